@@ -1,0 +1,32 @@
+"""The stated limits of size. Work past one is refused before it starts."""
+
+from dataclasses import dataclass
+
+from .errors import LimitError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    unit: str
+    advice: str
+
+    def check(self, amount: float, subject: str) -> None:
+        if amount > self.most:
+            raise LimitError(f"{subject} has more than the limit of {self.most:,} {self.unit}. {self.advice}")
+
+
+NODES = Limit(20_000_000, "nodes", "Load a part of it, with --where for instance.")
+LINKS = Limit(50_000_000, "links", "Load a part of it, with --where for instance.")
+CONTACTS = Limit(100_000_000, "contacts", "Load a part of it, with --where or --max-recipients.")
+# Neo4j's index takes keys of about 8 kB, and a character takes up to four bytes.
+ID_LENGTH = Limit(1_000, "characters", "Check that --source and --target name the right columns.")
+NAME_LENGTH = Limit(200, "characters", "Choose a shorter one.")
+FILE_BYTES = Limit(2**31, "bytes when unpacked", "Split it, and add the parts with --append.")
+TWO_PATHS = Limit(
+    50_000_000_000, "2-paths", "A few hubs usually cause this: leave them out with --where, or use --d 0."
+)
+ALL_PAIRS = Limit(
+    5_000_000_000, "core pairs", "This score visits every pair: use cn, jaccard, ra, aa or auto instead."
+)
+DENSE_NODES = 12_000

@@ -1,0 +1,70 @@
+"""The private server's settings: loopback only, silent to the outside, sized from the machine."""
+
+import socket
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psutil
+
+HOST = "127.0.0.1"
+# Not Neo4j's own 7687 and 7474, which the user's server may want later.
+PREFERRED_PORTS = (17687, 17474)
+MEGABYTE = 2**20
+OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
+
+
+def free_ports(wanted: tuple[int, int]) -> tuple[int, int]:
+    """Bolt's and HTTP's ports: those wanted where they are free, else ones that the system picks."""
+    ports = []
+    with ExitStack() as held:
+        for port in wanted:
+            probe = held.enter_context(socket.socket())
+            try:
+                probe.bind((HOST, port))
+            except OSError:
+                probe.bind((HOST, 0))
+            ports.append(probe.getsockname()[1])
+    return ports[0], ports[1]
+
+
+def _megabytes() -> int:
+    total = int(psutil.virtual_memory().total)
+    with suppress(OSError, ValueError):  # a container's cap, which psutil does not see
+        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return total // MEGABYTE
+
+
+def java_options() -> list[str]:
+    return [
+        f"-Xmx{max(_megabytes() // 4, 512)}m",
+        "-XX:+UseParallelGC",
+        "-Dfile.encoding=UTF-8",
+        *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
+    ]
+
+
+def settings(bolt_port: int, http_port: int) -> dict[str, str]:
+    return {
+        "server.default_listen_address": HOST,
+        "server.bolt.enabled": "true",
+        "server.bolt.listen_address": f"{HOST}:{bolt_port}",
+        "server.bolt.advertised_address": f"{HOST}:{bolt_port}",
+        "server.http.enabled": "true",
+        "server.http.listen_address": f"{HOST}:{http_port}",
+        "server.http.advertised_address": f"{HOST}:{http_port}",
+        "dbms.security.auth_enabled": "true",
+        "dbms.usage_report.enabled": "false",
+        "client.allow_telemetry": "false",
+        # Browser calls analytics and font services unless the page forbids it.
+        "dbms.security.http_static_content_security_policy_header": (
+            f"default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob: ws://{HOST}:{bolt_port}"
+        ),
+        # Unset, LOAD CSV reads any file of the user's.
+        "server.directories.import": "import",
+        "server.memory.pagecache.size": f"{max(_megabytes() // 5, 128)}m",
+        "db.tx_log.preallocate": "false",
+        "db.tx_log.rotation.retention_policy": "keep_none",
+        # A command that finds a lock taken gives up through a transaction timeout.
+        "db.transaction.monitor.check.interval": "100ms",
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
+    }

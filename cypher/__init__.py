@@ -1,0 +1,1 @@
+"""Every query that the toolkit runs, one to a file."""
