@@ -1,0 +1,43 @@
+"""Link prediction in networks that were only partly observed.
+
+Start with `connect()`. Names load on first use, so that importing the package is instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import CflpError, InputError, LimitError, ServerError, UnknownDatasetError
+
+if TYPE_CHECKING:
+    from . import generate, snr
+    from .connection import Store, connect
+    from .dataset import Dataset
+    from .results import combine
+
+__version__ = "0.1.0"
+__all__ = [
+    "CflpError",
+    "Dataset",
+    "InputError",
+    "LimitError",
+    "ServerError",
+    "Store",
+    "UnknownDatasetError",
+    "combine",
+    "connect",
+    "generate",
+    "snr",
+]
+_HOMES = {"Store": "connection", "connect": "connection", "Dataset": "dataset", "combine": "results"}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    if name in __all__:
+        return import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

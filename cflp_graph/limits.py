@@ -29,4 +29,11 @@ TWO_PATHS = Limit(
 ALL_PAIRS = Limit(
     5_000_000_000, "core pairs", "This score visits every pair: use cn, jaccard, ra, aa or auto instead."
 )
-DENSE_NODES = 12_000
+THREE_PATHS = Limit(50_000_000_000, "3-paths", "lp walks them all: use cn, jaccard, ra, aa or auto instead.")
+INVERSE_ROWS = 15_000
+EIGEN_ROWS = 6_000
+MODEL_NODES = Limit(5_000_000, "nodes", "Choose a smaller core or --max-d.")
+SIMULATED_LINKS = Limit(10_000_000_000, "links to draw", "Choose a smaller --simulate or --max-d.")
+PREDICTIONS = Limit(1_000_000, "rows", "Ask for fewer.")
+GRAPHML_LINKS = Limit(3_000_000, "links for GraphML", "Export Parquet, CSV or MatrixMarket instead.")
+DRAWN_LINKS = Limit(300_000, "links to draw", "Derive a smaller core for the picture.")

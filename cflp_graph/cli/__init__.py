@@ -1,0 +1,67 @@
+"""The `cflp` command: parse, call the Python API, print. Heavy libraries load only inside a command."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from .. import __version__
+from ..errors import CflpError
+from . import analyses, data, models, pages, server
+
+app = typer.Typer(
+    help="Link prediction in partly observed networks. New here? Try: cflp demo",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for panel, commands in {
+    "Start": [pages.demo],
+    "Data": [data.load, data.fetch, data.derive, data.list_, data.info, data.export, data.drop, data.query],
+    "Analysis": [analyses.sweep, analyses.evaluate, analyses.pnr, analyses.predict, analyses.runs],
+    "Pages": [pages.report, pages.reproduce],
+}.items():
+    for command in commands:
+        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)  # type: ignore[attr-defined]
+app.add_typer(models.app, name="snr", rich_help_panel="Analysis")
+app.add_typer(server.app, name="db", rich_help_panel="Server")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"cflp-graph {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    from .output import NoteHandler, say
+
+    logging.getLogger("cflp_graph").addHandler(NoteHandler())
+    status = 0
+    try:
+        app(prog_name="cflp")
+    except SystemExit as ending:
+        status = ending.code if isinstance(ending.code, int) else 0
+    except CflpError as error:
+        say(f"Error: {error}")
+        status = 2
+    except MemoryError:
+        say(
+            "Error: out of memory. Use less fringe (--d), fewer threads (CFLP_THREADS=1) or a smaller dataset."
+        )
+        status = 2
+    if status == 130:  # Ctrl-C: do not wait for threads. The store survives any sudden end.
+        say("Interrupted. Nothing is left half-changed.")
+        os._exit(status)
+    sys.exit(status)

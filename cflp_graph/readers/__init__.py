@@ -1,0 +1,1 @@
+"""Files, frames, graphs and mailboxes, all read into one `Network`. The way in is `sources.read`."""

@@ -1,0 +1,47 @@
+"""The likeliest new core links, each with its chance and the common neighbours behind it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .evaluation import Method
+from .graph import Graph
+from .pnr import calibrate
+from .splits import Protocol, Purpose
+from .top import top_for, top_pairs
+
+FEWEST_LINKS_TO_CALIBRATE = 5
+
+
+@dataclass(frozen=True)
+class Predicted:
+    first: Ints
+    second: Ints
+    scores: Floats
+    chances: Floats
+    via: list[Ints]
+    """Each pair's common neighbours, the most particular to it (lowest degree) first."""
+    d: int
+
+
+def predict(
+    whole: Graph, method: Method, protocol: Protocol, count: int, node: int | None, pnr: bool
+) -> Predicted:
+    d, fringe = method.fringe(whole, protocol)
+    graph = whole.with_fringe(fringe)
+    plain = method.score.on(graph, protocol.rng(0, Purpose.SCORE))
+    calibration = None
+    if (pnr or not method.score.learns) and len(graph.core_keys) >= FEWEST_LINKS_TO_CALIBRATE:
+        calibration = calibrate(graph, method.score, protocol.rng(0, Purpose.CALIBRATION))
+    scorer = calibration.rerank(plain) if calibration and pnr else plain
+    ranked = top_pairs(scorer, graph, count) if node is None else top_for(scorer, graph, node, count)
+    first, second = ranked.pairs
+    scores = plain.pairs(first, second)
+    chances = calibration.chance(scores, graph.horizon, pnr) if calibration else plain.chances(scores)
+    shared, numbers = graph.adjacency.shared(first, second), np.concatenate([np.arange(graph.core), fringe])
+    rows = np.split(shared.indices, shared.indptr[1:-1])[: len(first)]
+    via = [numbers[row[np.lexsort((row, graph.adjacency.degrees[row]))]] for row in rows]
+    if node is not None:
+        first, second = np.full(len(first), node), first + second - node
+    return Predicted(first, second, scores, chances, via, d)

@@ -1,0 +1,87 @@
+"""Rank one fixed set of links against one fixed set of non-links, under many choices of fringe."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, is_among, key_pairs, pair_keys
+from .graph import Graph
+from .scores import Score
+from .scores.neighbourhood import Neighbourhood
+from .slots import Slots
+from .splits import Split
+from .tally import Tally, beaten
+
+MOST_LINKS = 5_000
+MOST_NON_LINKS = 50_000
+MOST_NEIGHBOURS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Probe:
+    first: Ints
+    second: Ints
+    negatives: int
+    placements: Callable[[Ints], Floats]
+    """With these fringe nodes, the share of the non-links that each link beats."""
+
+
+def probe_test(split: Split, score: Score, rng: np.random.Generator) -> Probe:
+    """The split's test links against its negatives."""
+    graph = split.training
+    if score.neighbourhood:
+        keys = pair_keys(*graph.unlinked_pairs(np.arange(graph.core), _sample_size(graph), rng))
+        return _sampled(
+            graph, score.neighbourhood, split.test_keys, keys[~is_among(keys, split.test_keys)], rng, 0
+        )
+    seed = rng.integers(2**32)
+
+    def placements(fringe: Ints) -> Floats:
+        return Tally.of(score.on(graph, np.random.default_rng(seed), fringe), split).placements
+
+    return Probe(*split.test, split.negatives, placements)
+
+
+def probe_training(graph: Graph, kind: Neighbourhood, rng: np.random.Generator) -> Probe:
+    """The graph's own core links, each scored as if it were absent, against its other pairs.
+
+    Only seen nodes take part, since which others are in the core can depend on the test period.
+    """
+    non_links = graph.unlinked_pairs(np.flatnonzero(graph.seen), _sample_size(graph), rng)
+    return _sampled(graph, kind, graph.core_keys, pair_keys(*non_links), rng, 1)
+
+
+def _sample_size(graph: Graph) -> int:
+    mean_degree = 2 * len(graph.links) / max(graph.seen.sum(), 1)
+    return int(np.clip(MOST_NEIGHBOURS / max(mean_degree, 1), MOST_LINKS, MOST_NON_LINKS))
+
+
+def _sampled(
+    graph: Graph, kind: Neighbourhood, links: Ints, non_links: Ints, rng: np.random.Generator, own_link: int
+) -> Probe:
+    if len(links) > MOST_LINKS:
+        links = np.sort(rng.choice(links, MOST_LINKS, replace=False))
+    first, second = key_pairs(np.concatenate([links, non_links]))
+    adjacency, count = graph.adjacency, len(links)
+    shared = adjacency.shared(first, second)
+    # Most non-links score 0 under any fringe, and need only be counted.
+    scoring = np.flatnonzero((np.diff(shared.indptr) > 0) | (np.arange(len(first)) < count) | kind.everywhere)
+    first, second, shared = first[scoring], second[scoring], shared[scoring]
+    zeros, absent = count + len(non_links) - len(scoring), own_link * (scoring < count)
+    ends = np.unique(np.concatenate([first, second, shared.indices]))
+    rows, shared = adjacency.matrix[ends], shared[:, ends]
+    left, right = np.searchsorted(ends, first), np.searchsorted(ends, second)
+
+    def placements(fringe: Ints) -> Floats:
+        inside = np.zeros(graph.nodes)
+        inside[: graph.core] = inside[fringe] = 1
+        degrees = rows @ inside
+        common = shared @ (kind.weights(degrees) * inside[ends])
+        scores = kind.score(common, degrees[left] - absent, degrees[right] - absent)
+        slots = Slots.around(scores[:count])
+        negatives = np.bincount(slots.of(scores[count:]), minlength=len(slots))
+        negatives[slots.of(0.0)] += zeros
+        return beaten(negatives)[slots.of(scores[:count])] / max(len(non_links), 1)
+
+    return Probe(first[:count], second[:count], len(non_links), placements)

@@ -1,0 +1,48 @@
+"""Choose how much fringe to use from the training graph alone."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats
+from .graph import Graph, Ordering, spread_points
+from .probe import probe_test, probe_training
+from .scores import Score
+from .splits import TEST_FRACTION, split_at_random
+
+POINTS = 40
+COSTLY_POINTS = 8
+FEWEST_LINKS = 5
+STANDARD_ERRORS = 2
+
+
+def recommend(
+    graph: Graph, score: Score, ordering: Ordering, rng: np.random.Generator, most_points: int = POINTS
+) -> int:
+    """All the fringe, unless some prefix ranks the training links clearly better."""
+    if not len(ordering) or len(graph.core_keys) < FEWEST_LINKS:
+        return len(ordering)
+    seen = np.flatnonzero(graph.seen)
+    if score.neighbourhood:
+        probe, core, count = probe_training(graph, score.neighbourhood, rng), graph.core, POINTS
+    else:  # such a score cannot forget one link at a time, so some are held out together
+        inner = replace(graph.with_nodes(seen, np.arange(graph.core, graph.nodes)), forecast=False)
+        split = split_at_random(inner, TEST_FRACTION, rng)
+        if split.negatives < 1:
+            return len(ordering)
+        probe, core, count = probe_test(split, score, rng), len(seen), min(COSTLY_POINTS, most_points)
+    points = spread_points(len(ordering), count)
+    placements = np.array([probe.placements(ordering.prefix(core, d)) for d in points])
+    gains, errors = _gains_over(placements, -1)
+    clear = np.flatnonzero(gains > STANDARD_ERRORS * errors)
+    if not len(clear):
+        return len(ordering)
+    # The peak itself is noisy. The middle of the plateau that cannot be told from it is steadier.
+    shortfalls, errors = _gains_over(placements, clear[gains[clear].argmax()])
+    plateau = points[(shortfalls + errors >= 0) & (gains > 0)]
+    return int(plateau[(len(plateau) - 1) // 2])
+
+
+def _gains_over(placements: Floats, point: int) -> tuple[Floats, Floats]:
+    differences = placements - placements[point]
+    return differences.mean(axis=1), differences.std(axis=1) / np.sqrt(placements.shape[1])

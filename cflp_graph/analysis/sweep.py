@@ -1,0 +1,169 @@
+"""The accuracy of each score as each ordering adds the fringe, over trials."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array, Floats, Ints, offsets_of
+from ..errors import InputError
+from . import workers
+from .curves import is_affordable, whole_curve
+from .graph import Graph, Ordering, spread_points
+from .scores import Score
+from .splits import Protocol, Purpose, Split
+from .tally import Tally
+from .verdict import Verdict, judge, shape
+
+DEFAULT_POINTS = 20
+FEW_STEPS = 64
+"""A neighbourhood score gets every step of an ordering this short, whatever the graph's size."""
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What the figures rest on. Counts are those of the first trial."""
+
+    split: str
+    cutoff: float | None
+    core: int
+    fringe: int
+    test_links: int
+    unseen_test_links: int
+    negatives: int
+
+    @staticmethod
+    def of(split: Split, protocol: Protocol) -> "Basis":
+        graph, unseen = split.training, int(np.sum(~split.test_seen))
+        fringe = graph.nodes - graph.core
+        return Basis(
+            protocol.kind, protocol.cutoff, graph.core, fringe, len(split.test_keys), unseen, split.negatives
+        )
+
+
+@dataclass(frozen=True)
+class Curve:
+    score: str
+    order: str
+    trials: int
+    d: Ints
+    added: pd.Index | None
+    """What each step from 1 brings in, unless that differs between trials."""
+    accuracy: Floats
+    accuracy_std: Floats
+    snr: Floats
+    two_paths: Array
+    verdict: Verdict | None
+
+    @property
+    def best(self) -> int:
+        """The place of the highest accuracy, the first of equals."""
+        return int(np.argmax(self.accuracy >= self.accuracy.max() - 1e-14))
+
+    @property
+    def shape(self) -> tuple[str, int]:
+        return shape(self.d, self.accuracy)
+
+    @property
+    def complete(self) -> bool:
+        return bool(len(self.d) == self.d[-1] + 1)
+
+
+@dataclass(frozen=True)
+class Trials:
+    graph: Graph
+    protocol: Protocol
+
+    @cached_property
+    def first(self) -> Split:
+        return self.protocol.split(self.graph)
+
+    def split(self, trial: int) -> Split:
+        return (
+            self.protocol.split(self.graph, trial) if trial and self.protocol.kind == "random" else self.first
+        )
+
+
+@dataclass(frozen=True)
+class _Plan:
+    score: Score
+    ordering: Ordering
+    points: Ints
+    incremental: bool
+    trials: int
+
+
+def sweep(
+    trials: Trials, scores: Sequence[Score], orderings: Sequence[Ordering], steps: int | None, verdict: bool
+) -> list[Curve]:
+    if steps is not None and steps < 2:
+        raise InputError(f"--steps must be at least 2, for no fringe and all of it, not {steps}.")
+    plans = [_plan(trials, score, ordering, steps) for score in scores for ordering in orderings]
+    jobs = [(index, trial) for index, plan in enumerate(plans) for trial in range(plan.trials)]
+    threads = workers.fills_cores(len(jobs)) and all(score.neighbourhood for score in scores)
+    results = iter(list(workers.each(_run, (trials, plans, verdict), jobs, "Sweeping", threads=threads)))
+    return [_curve(plan, trials.protocol, [next(results) for _ in range(plan.trials)]) for plan in plans]
+
+
+def _plan(trials: Trials, score: Score, ordering: Ordering, steps: int | None) -> _Plan:
+    kind = score.neighbourhood
+    incremental = kind is not None and is_affordable(trials.first.training.adjacency, kind)
+    every = incremental or (kind is not None and len(ordering) <= FEW_STEPS)
+    points = spread_points(len(ordering), steps or (len(ordering) + 1 if every else DEFAULT_POINTS))
+    return _Plan(score, ordering, points, incremental, trials.protocol.trial_count(ordering, score.seeded))
+
+
+def _run(shared: tuple[Trials, list[_Plan], bool], job: tuple[int, int]) -> tuple[Floats, Verdict | None]:
+    """One trial's accuracy, SNR and 2-paths at each point, and its verdict."""
+    (trials, plans, verdict), (index, trial) = shared, job
+    plan, split, protocol = plans[index], trials.split(trial), trials.protocol
+    ordering, graph, kind = (
+        protocol.order(plan.ordering, trial),
+        split.training.adjacency,
+        plan.score.neighbourhood,
+    )
+    fringe, sizes = ordering.prefix(graph.core), ordering.sizes[plan.points]
+    paths = graph.paths_through[: graph.core].sum() + offsets_of(graph.paths_through[fringe])[sizes]
+    if plan.incremental and kind:
+        values = np.array(whole_curve(graph.with_fringe(fringe), split, kind))[:, sizes]
+    else:
+        threads = kind is not None and workers.fills_cores(len(sizes))
+        context = (split, plan.score, fringe, protocol, trial)
+        values = np.array(
+            list(workers.each(_point, context, sizes.tolist(), "Evaluating prefixes", threads=threads))
+        ).T
+    judged = judge(split, plan.score, plan.ordering, protocol, trial, len(sizes)) if verdict else None
+    return np.vstack([values, 2 * paths]), judged
+
+
+def _point(shared: tuple[Split, Score, Ints, Protocol, int], size: int) -> tuple[float, float]:
+    split, score, fringe, protocol, trial = shared
+    tally = Tally.of(score.on(split.training, protocol.rng(trial, Purpose.SCORE), fringe[:size]), split)
+    return tally.auc, tally.snr
+
+
+def _curve(plan: _Plan, protocol: Protocol, results: list[tuple[Floats, Verdict | None]]) -> Curve:
+    values = np.array([values for values, _ in results])
+    accuracy, snr, paths = values.mean(axis=0)
+    verdicts = [verdict for _, verdict in results if verdict]
+    varies = plan.ordering.shuffled and plan.trials > 1
+    return Curve(
+        plan.score.name,
+        plan.ordering.name,
+        plan.trials,
+        plan.points,
+        None if varies else protocol.order(plan.ordering, 0).labels,
+        accuracy,
+        spread(values[:, 0]),
+        snr,
+        paths.astype(np.int64) if plan.trials == 1 else paths,
+        Verdict.pooled(verdicts) if verdicts else None,
+    )
+
+
+def spread(values: Floats) -> Floats:
+    """The sample standard deviation over trials (the first axis), and 0 for a single one."""
+    deviation: Floats = (values - values[0]).std(axis=0, ddof=int(len(values) > 1))
+    return deviation

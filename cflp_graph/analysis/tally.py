@@ -1,0 +1,159 @@
+"""Count all candidate pairs by slot, and derive every metric from the counts. Ties take their expected value."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import digamma
+
+from ..arrays import Array, Floats, Ints, Mask
+from . import workers
+from .graph import pair_count
+from .kernels.slots import count_slots
+from .scores.base import Scorer
+from .slots import Slots
+from .splits import Split
+
+
+@dataclass(frozen=True)
+class Census:
+    """Unlinked core pairs by slot: all of them, and those whose ends are both seen."""
+
+    every: Ints
+    seen: Ints
+    total: float
+    squares: float
+
+
+def census(scorer: Scorer, slots: Slots, seen: Mask) -> Census:
+    graph = scorer.adjacency
+    counts, total, squares = np.zeros(2 * len(slots), np.int64), 0.0, 0.0
+    shared = (scorer, slots.lookup, seen)
+    for part in workers.each(_count_block, shared, scorer.blocks, "Scoring pairs", threads=scorer.threads):
+        counts += part[0]
+        total, squares = total + part[1], squares + part[2]
+    every, both_seen = counts[::2] + counts[1::2], counts[1::2].copy()
+    links = int(np.sum(graph.core_ends[: graph.core] - graph.indptr[: graph.core])) // 2
+    unlisted = pair_count(graph.core) - links - int(every.sum())
+    both_seen[slots.of(scorer.rest)] += pair_count(int(seen.sum())) - links - both_seen.sum()
+    every[slots.of(scorer.rest)] += unlisted
+    return Census(every, both_seen, total + unlisted * scorer.rest, squares + unlisted * scorer.rest**2)
+
+
+def _count_block(
+    shared: tuple[Scorer, tuple[Floats, Ints, int, int], Mask], block: tuple[int, int]
+) -> tuple[Ints, float, float]:
+    scorer, lookup, seen = shared
+    counts, total, squares = np.zeros(2 * (len(lookup[0]) - 1), np.int64), 0.0, 0.0
+    for first, second, scores in scorer.batches(*block):
+        sums = count_slots(first, second, scores, scores.view(np.int64), seen, *lookup, counts)
+        total, squares = total + sums[0], squares + sums[1]
+    return counts, total, squares
+
+
+def snr(sums: Array, positives: int, negatives: int) -> Floats:
+    """(mean⁺ − mean⁻) / √(var⁺ + var⁻), from the sums of negatives and of positives, then of their squares."""
+    moments = sums / np.array([negatives, positives, negatives, positives], float)
+    spread = moments[..., 2] + moments[..., 3]
+    variance = spread - moments[..., 0] ** 2 - moments[..., 1] ** 2
+    ratio: Floats = (moments[..., 1] - moments[..., 0]) / np.sqrt(
+        np.where(variance > 1e-12 * spread, variance, np.nan)
+    )
+    return ratio
+
+
+def beaten(negatives: Array) -> Floats:
+    """For each slot, how many negatives a score in it beats, a tie counting a half."""
+    counts: Floats = np.cumsum(negatives) - negatives / 2
+    return counts
+
+
+def hits_in_top(positives: Array, negatives: Array, length: float) -> float:
+    """The expected positives among the first `length` pairs, for groups of tied pairs in rising order."""
+    sizes = (positives + negatives)[::-1]
+    taken = np.clip(length - (np.cumsum(sizes) - sizes), 0, sizes)
+    return float(np.sum(positives[::-1] * (taken / np.maximum(sizes, 1))))
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How the test links rank among all negatives."""
+
+    scores: Floats
+    slots: Ints
+    seen: Mask
+    """The first three are by test link, the next two by slot."""
+    negatives: Ints
+    seen_negatives: Ints
+    sums: Floats
+
+    @staticmethod
+    def of(scorer: Scorer, split: Split) -> "Tally":
+        scores, seen = scorer.pairs(*split.test), split.test_seen
+        slots = Slots.around(scores)
+        own, counted = slots.of(scores), census(scorer, slots, split.training.seen)
+        total, squares = scores.sum(), np.square(scores).sum()
+        return Tally(
+            scores,
+            own,
+            seen,
+            counted.every - np.bincount(own, minlength=len(slots)),
+            counted.seen - np.bincount(own[seen], minlength=len(slots)),
+            np.array([counted.total - total, total, counted.squares - squares, squares]),
+        )
+
+    @cached_property
+    def positives(self) -> Ints:
+        return np.bincount(self.slots, minlength=len(self.negatives))
+
+    @property
+    def placements(self) -> Floats:
+        """For each test link, the share of negatives that it beats."""
+        shares: Floats = beaten(self.negatives)[self.slots] / self.negatives.sum()
+        return shares
+
+    @property
+    def seen_placements(self) -> Floats:
+        if not self.seen_negatives.any():
+            return np.zeros(0)
+        shares: Floats = beaten(self.seen_negatives)[self.slots[self.seen]] / self.seen_negatives.sum()
+        return shares
+
+    @property
+    def auc(self) -> float:
+        return float(beaten(self.negatives)[self.slots].sum() / self.negatives.sum() / len(self.slots))
+
+    @property
+    def auc_seen(self) -> float:
+        return float(self.seen_placements.mean()) if len(self.seen_placements) else np.nan
+
+    @property
+    def snr(self) -> float:
+        return float(snr(self.sums, len(self.slots), int(self.negatives.sum())))
+
+    @property
+    def precision(self) -> float:
+        """Among the top L pairs, where L is the number of test links."""
+        return hits_in_top(self.positives, self.negatives, len(self.slots)) / len(self.slots)
+
+    def hits_at(self, k: int) -> float:
+        """The share of test links that fewer than `k` negatives outrank."""
+        above = self.negatives.sum() - np.cumsum(self.negatives)
+        return float(np.clip((k - above) / (self.negatives + 1), 0, 1)[self.slots].mean())
+
+    @property
+    def average_precision(self) -> float:
+        """The mean, over test links and over all orders of tied pairs, of the precision at the link's rank."""
+        sizes = (self.positives + self.negatives).astype(float)
+        held = self.positives > 0
+        ahead = (sizes.sum() - np.cumsum(sizes))[held]
+        found = (len(self.slots) - np.cumsum(self.positives))[held]
+        tied, sizes = self.positives[held], sizes[held]
+        # At place j of its tie, a link expects found + 1 + (j − 1) × share hits among ahead + j pairs.
+        share = (tied - 1) / np.maximum(sizes - 1, 1)
+        short = sizes * sizes < 1e-3 * ahead  # where the difference of digammas would lose its digits
+        harmonic = np.where(
+            short, sizes / (ahead + (sizes + 1) / 2), digamma(ahead + sizes + 1) - digamma(ahead + 1)
+        )
+        precisions = share + (found + 1 - share * (ahead + 1)) * harmonic / sizes
+        return float(np.sum(tied * precisions) / len(self.slots))

@@ -1,0 +1,73 @@
+"""The best-scoring unlinked pairs, found without holding all the scores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, is_among, key_pairs, pair_keys
+from . import workers
+from .graph import Graph
+from .scores.base import Scorer
+from .slots import TIE_TOLERANCE, ranks
+
+_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True)
+class Ranked:
+    keys: Ints
+    scores: Floats
+
+    @property
+    def pairs(self) -> tuple[Ints, Ints]:
+        return key_pairs(self.keys)
+
+    @staticmethod
+    def best(parts: list["Ranked"], count: int, fair: bool) -> "Ranked":
+        """Ties go by node number or, if `fair`, in a fixed order that has nothing to do with the graph."""
+        keys = np.concatenate([np.zeros(0, np.int64), *(part.keys for part in parts)])
+        scores = np.concatenate([np.zeros(0), *(part.scores for part in parts)])
+        if len(scores) > count:
+            keep = scores >= _loosened(np.partition(scores, -count)[-count])
+            keys, scores = keys[keep], scores[keep]
+        mixed = keys.view(np.uint64) * _ODD_MULTIPLIER
+        ties = (mixed ^ (mixed >> np.uint64(32))) * _ODD_MULTIPLIER if fair else keys
+        order = np.lexsort((ties, -ranks(scores)))[:count]
+        return Ranked(keys[order], scores[order])
+
+
+def _loosened(score: float) -> float:
+    return score - abs(score) * 2 * TIE_TOLERANCE
+
+
+def top_pairs(scorer: Scorer, graph: Graph, count: int, *, fair: bool = False) -> Ranked:
+    best = Ranked.best([], count, fair)
+    shared = (scorer, count, fair)
+    for part in workers.each(_top_of_block, shared, scorer.blocks, "Ranking pairs", threads=scorer.threads):
+        best = Ranked.best([best, part], count, fair)
+    if len(best.keys) == count and best.scores[-1] > scorer.rest:
+        return best
+    # The list reaches the pairs that the scorer leaves out. They all tie, so any will do.
+    keys = pair_keys(*graph.unlinked_pairs(np.arange(graph.core), 4 * count + 1000, np.random.default_rng(0)))
+    keys = keys[~is_among(keys, np.sort(best.keys))]
+    return Ranked.best([best, Ranked(keys, scorer.pairs(*key_pairs(keys)))], count, fair)
+
+
+def _top_of_block(shared: tuple[Scorer, int, bool], block: tuple[int, int]) -> Ranked:
+    scorer, count, fair = shared
+    parts: list[Ranked] = []
+    floor, waiting = -np.inf, 0
+    for first, second, scores in scorer.batches(*block):
+        keep = np.flatnonzero(scores >= floor)
+        parts.append(Ranked(pair_keys(first[keep], second[keep]), scores[keep]))
+        waiting += len(keep)
+        if waiting > 4 * count:
+            parts, waiting = [Ranked.best(parts, count, fair)], count
+            floor = _loosened(parts[0].scores[-1])
+    return Ranked.best(parts, count, fair)
+
+
+def top_for(scorer: Scorer, graph: Graph, node: int, count: int) -> Ranked:
+    keys = pair_keys(np.delete(np.arange(graph.core), node), np.array(node))
+    keys = keys[~is_among(keys, graph.core_keys)]
+    return Ranked.best([Ranked(keys, scorer.pairs(*key_pairs(keys)))], count, fair=False)

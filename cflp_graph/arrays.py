@@ -1,0 +1,55 @@
+"""Array types and small array tools that every layer shares."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Ints = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+
+
+def offsets_of(sizes: Array) -> Ints:
+    """Where each of consecutive runs starts, and where the last one ends."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def run_starts(values: Array) -> Mask:
+    """Which values differ from the one before."""
+    starts = np.ones(len(values), bool)
+    starts[1:] = values[1:] != values[:-1]
+    return starts
+
+
+def distinct(values: Array) -> Array:
+    """The distinct values in order. Sorting is many times faster than the hashing in `numpy.unique`."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
+
+
+def pair_keys(first: Array, second: Array) -> Ints:
+    """One sortable integer for each unordered pair of node numbers."""
+    keys: Ints = (np.minimum(first, second).astype(np.int64) << 32) | np.maximum(first, second)
+    return keys
+
+
+def key_pairs(keys: Array) -> tuple[Ints, Ints]:
+    return (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
+
+
+def is_among(values: Array, ordered: Array) -> Mask:
+    if not len(ordered):
+        return np.zeros(len(values), bool)
+    found: Mask = ordered[np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)] == values
+    return found
+
+
+def blocks_of(costs: Array, budget: float) -> list[tuple[int, int]]:
+    """Cut items into consecutive ranges that each cost about `budget`."""
+    spent_before = np.cumsum(costs) - costs
+    cuts = [*np.flatnonzero(run_starts(spent_before // budget)).tolist(), len(costs)]
+    return [(cuts[index], cuts[index + 1]) for index in range(len(cuts) - 1)]

@@ -1,0 +1,186 @@
+"""Commands that analyse a stored dataset."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..errors import InputError
+from . import options as o
+from .output import Format, say, show, show_rows
+
+RUN_COLUMNS = """run dataset kind created current score order calibration accuracy_none accuracy_all recommended_d
+accuracy_recommended auc precision""".split()
+
+
+def sweep(
+    names: o.Names,
+    score: o.Scores = None,
+    order: Annotated[
+        list[str] | None, Option(help=f"{o.ORDERS}. Repeatable.", show_default="most-connected")
+    ] = None,
+    by: o.By = None,
+    steps: Annotated[
+        int | None, Option(metavar="N", help="Report N log-spaced values of d, not every one.")
+    ] = None,
+    split: o.Split = None,
+    test_fraction: o.Fraction = None,
+    cutoff: o.Cutoff = None,
+    test: o.Test = None,
+    trials: o.Trials = None,
+    seed: o.Seed = 0,
+    plot: o.Plot = None,
+    snr: Annotated[bool, Option("--snr", help="Plot the empirical SNR under the accuracy.")] = False,
+    summary: Annotated[
+        bool, Option("--summary", help="In CSV or JSON, a row for each curve's verdict.")
+    ] = False,
+    save: o.Save = False,
+    scheduler: o.Scheduler = None,
+    format: o.Output = Format.TABLE,
+) -> None:
+    """Show how well core links are predicted as the fringe is added, and how much of it to use."""
+    from ..results import combine
+
+    verdict = format == Format.TABLE or summary or save or plot is not None
+    with o.opened() as store, o.dask_client(scheduler) as executor:
+        result = combine(
+            dataset.sweep(
+                o.each(score, "cn"), o.each(order, "most-connected"), by=by, steps=steps, verdict=verdict, save=save,
+                split=split, test_fraction=test_fraction, cutoff=cutoff, test=test, trials=trials, seed=seed,
+                executor=executor,
+            )
+            for dataset in [store[name] for name in names]
+        )  # fmt: skip
+    if summary and format != Format.TABLE:
+        show_rows(result.summary(), format)
+    else:
+        show(result, format)
+    if plot:
+        result.plot(plot, snr=snr)
+        say(f"Saved {plot}")
+
+
+def evaluate(
+    names: o.Names,
+    score: o.Scores = None,
+    d: o.D = "all",
+    order: o.Order = "most-connected",
+    by: o.By = None,
+    split: o.Split = None,
+    test_fraction: Annotated[
+        list[str] | None,
+        Option(
+            metavar="F",
+            help="The share to hold out. Repeatable.",
+            show_default="0.2",
+            rich_help_panel="Split",
+        ),
+    ] = None,
+    cutoff: o.Cutoff = None,
+    test: o.Test = None,
+    trials: o.Trials = None,
+    seed: o.Seed = 0,
+    pnr: Annotated[bool, Option("--pnr", help="Also re-rank by PNR.")] = False,
+    pnr_published: Annotated[
+        bool, Option("--pnr-published", help="Also re-rank as the PNR paper does.")
+    ] = False,
+    bins: o.Bins = None,
+    k: Annotated[int, Option("--k", help="The K of hits at K.")] = 20,
+    giant_component: Annotated[
+        bool, Option("--giant-component", help="Use the largest component only.")
+    ] = False,
+    plot: o.Plot = None,
+    save: o.Save = False,
+    scheduler: o.Scheduler = None,
+    format: o.Output = Format.TABLE,
+) -> None:
+    """Measure scores on held-out links: AUC, precision and more, exactly."""
+    from ..results import combine
+
+    try:
+        fractions = [float(text) for text in o.each(test_fraction, "")] if test_fraction else None
+    except ValueError as error:
+        raise InputError(f"--test-fraction takes numbers such as 0.1: {error}.") from error
+    with o.opened() as store, o.dask_client(scheduler) as executor:
+        result = combine(
+            dataset.evaluate(
+                o.each(score, "cn"), d=d, order=order, by=by, pnr=pnr, pnr_published=pnr_published, bins=bins, k=k,
+                split=split, test_fraction=fractions, cutoff=cutoff, test=test, trials=trials, seed=seed,
+                giant_component=giant_component, save=save, executor=executor,
+            )
+            for dataset in [store[name] for name in names]
+        )  # fmt: skip
+    show(result, format)
+    if plot:
+        result.plot(plot)
+        say(f"Saved {plot}")
+
+
+def pnr(
+    name: o.Name,
+    score: o.Score = "cn",
+    d: o.D = "all",
+    order: o.Order = "most-connected",
+    by: o.By = None,
+    bins: o.Bins = None,
+    published: Annotated[bool, Option("--published", help="Use the paper's own recipe.")] = False,
+    seed: o.Seed = 0,
+    plot: o.Plot = None,
+    communities: Annotated[Path | None, o.picture("Draw the predicted links over the communities.")] = None,
+    format: o.Output = Format.TABLE,
+) -> None:
+    """Compare a score's distribution among links and non-links, and show what PNR selects."""
+    with o.opened() as store:
+        result = store[name].pnr(score, d=d, order=order, by=by, bins=bins, published=published, seed=seed)
+    show(result, format)
+    for file, draw in ((plot, result.plot), (communities, result.plot_communities)):
+        if file:
+            draw(file)
+            say(f"Saved {file}")
+
+
+def predict(
+    name: o.Name,
+    top: Annotated[int, Option(metavar="K", help="How many pairs.")] = 20,
+    for_: Annotated[
+        str | None, Option("--for", metavar="NODE", help="One core member's likely contacts.")
+    ] = None,
+    score: o.Score = "auto",
+    pnr: Annotated[bool, Option("--pnr", help="Re-rank the score by PNR.")] = False,
+    d: o.D = "all",
+    order: o.Order = "most-connected",
+    by: o.By = None,
+    test_fraction: Annotated[
+        float | None,
+        Option(help="Probabilities are for when this share of the links are new.", show_default="0.2"),
+    ] = None,
+    seed: o.Seed = 0,
+    check: Annotated[bool, Option(help="Also try the method on held-out links.")] = True,
+    write: Annotated[
+        bool, Option("--write", help="Store the rows as PREDICTED links, in place of earlier ones.")
+    ] = False,
+    scheduler: o.Scheduler = None,
+    format: o.Output = Format.TABLE,
+) -> None:
+    """List the core links that are likeliest to come, with reasons and probabilities."""
+    with o.opened() as store, o.dask_client(scheduler) as executor:
+        result = store[name].predict(
+            top, for_=for_, score=score, pnr=pnr, d=d, order=order, by=by, test_fraction=test_fraction, seed=seed,
+            check=check, write=write, executor=executor,
+        )  # fmt: skip
+    show(result, format)
+    if format != Format.TABLE and check:
+        say(result.trust())
+
+
+def runs(
+    name: Annotated[str | None, Argument(help="Only this dataset's.")] = None, format: o.Output = Format.TABLE
+) -> None:
+    """List the saved runs side by side. Those on data that has since changed are not current."""
+    with o.opened() as store:
+        rows = store.runs(name)
+    if format == Format.TABLE and len(rows):
+        rows = rows[[column for column in RUN_COLUMNS if column in rows]].convert_dtypes()
+        rows = rows.assign(created=[f"{time:%Y-%m-%d %H:%M}" for time in rows["created"]])
+        rows = rows.assign(current=rows["current"].map({True: "yes", False: "no, data changed"}))
+    show_rows(rows, format, empty="There are no saved runs. Give --save to sweep or evaluate.")

@@ -1,0 +1,189 @@
+"""Commands that put data in, look at it, and take it out."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from ..errors import InputError
+from . import options as o
+from .output import Format, say, show, show_rows
+
+if TYPE_CHECKING:
+    from ..connection import Store
+
+_TABLE = "Reading"
+
+
+def _column(meaning: str) -> object:
+    return Option(metavar="COL", help=f"{meaning}, by name or position from 1.", rich_help_panel=_TABLE)
+
+
+def _show_stored(store: "Store", names: list[str], format: Format, single: bool = False) -> None:
+    rows = store.datasets()
+    show_rows(rows[rows["name"].isin(names)], format, single=single)
+
+
+def load(
+    name: o.Name,
+    file: Annotated[
+        Path | None, Argument(help="An edge list, workbook, graph file, mailbox or mail folder.")
+    ] = None,
+    cypher: Annotated[
+        str | None, Option(metavar="QUERY", help="Copy the rows of this query instead.")
+    ] = None,
+    core: o.Core = None,
+    core_match: o.CoreMatch = None,
+    core_where: o.CoreWhere = None,
+    core_top: o.CoreTop = None,
+    cutoff: o.CoreCutoff = None,
+    replace: o.Replace = False,
+    append: Annotated[bool, Option("--append", help="Add to the dataset.")] = False,
+    source: Annotated[str | None, _column("One end's column")] = None,
+    target: Annotated[str | None, _column("The other end's column")] = None,
+    time: Annotated[str | None, _column("'none', or the time's column")] = None,
+    where: Annotated[
+        list[str] | None,
+        Option(metavar="TEST", help="Keep rows such as 'rating>0'. Repeatable.", rich_help_panel=_TABLE),
+    ] = None,
+    max_recipients: Annotated[
+        int | None, Option(metavar="N", help="Leave out mail to more people.", rich_help_panel=_TABLE)
+    ] = None,
+    header: Annotated[
+        bool | None,
+        Option("--header/--no-header", help="Where the file leaves it open.", rich_help_panel=_TABLE),
+    ] = None,
+    day_first: Annotated[
+        bool | None,
+        Option("--day-first/--month-first", help="For dates such as 01/02/2024.", rich_help_panel=_TABLE),
+    ] = None,
+    nodes: Annotated[Path | None, Option(metavar="FILE", help="A table of node attributes.")] = None,
+    node_columns: Annotated[
+        str | None, Option(metavar="NAME=COL,…", help="Which of its columns to take, as in id=1,country=4.")
+    ] = None,
+    format: o.Output = Format.TABLE,
+) -> None:
+    """Store a contact list, a graph or a mailbox under a name."""
+    with o.opened() as store:
+        store.load(
+            name, file, cypher=cypher, replace=replace, append=append, nodes=nodes, node_columns=node_columns,
+            core=core, core_match=core_match, core_where=core_where, core_top=core_top, cutoff=cutoff,
+            source=source, target=target, time=time, where=where or (), max_recipients=max_recipients,
+            header=header, day_first=day_first,
+        )  # fmt: skip
+        _show_stored(store, [name], format, single=True)
+
+
+def derive(
+    name: o.Name,
+    new: Annotated[str, Argument(help="The new dataset's name.")],
+    core: o.Core = None,
+    core_match: o.CoreMatch = None,
+    core_where: o.CoreWhere = None,
+    core_top: o.CoreTop = None,
+    cutoff: o.CoreCutoff = None,
+    within: Annotated[
+        str | None, Option(metavar="ATTR=VALUE", help="Keep only the nodes of this region.")
+    ] = None,
+    parts: Annotated[int | None, Option(metavar="K", help="Deal the core into NEW-1 … NEW-K.")] = None,
+    seed: o.Seed = 0,
+    replace: o.Replace = False,
+    format: o.Output = Format.TABLE,
+) -> None:
+    """Make a new dataset from a stored one, with another core."""
+    with o.opened() as store:
+        made = store.derive(
+            name, new, core=core, core_match=core_match, core_where=core_where, core_top=core_top, cutoff=cutoff,
+            within=within, parts=parts, seed=seed, replace=replace,
+        )  # fmt: skip
+        _show_stored(store, [dataset.name for dataset in made], format)
+
+
+def fetch(
+    recipes: Annotated[list[str] | None, Argument(help="Without any, list them.")] = None,
+    from_: o.From = None,
+    replace: o.Replace = False,
+    format: o.Output = Format.TABLE,
+) -> None:
+    """List the public datasets, or download, verify and load some."""
+    import pandas as pd
+
+    from ..recipes import Recipe
+
+    if not recipes:
+        rows = [(recipe.name, recipe.description, recipe.citation) for recipe in Recipe.all()]
+        show_rows(pd.DataFrame(rows, columns=["name", "description", "citation"]), format)
+        return
+    found = [Recipe.named(recipe) for recipe in recipes]
+    with o.opened() as store:
+        for given, recipe in zip(recipes, found, strict=True):
+            store.fetch(given, from_=from_, replace=replace)
+            say(f"Please cite {recipe.name} as: {recipe.citation}")
+        _show_stored(store, [recipe.name for recipe in found], format)
+
+
+def list_(format: o.Output = Format.TABLE) -> None:
+    """List the stored datasets."""
+    with o.opened() as store:
+        show_rows(store.datasets(), format, empty="There are no datasets yet. Try cflp demo, or cflp load.")
+
+
+def info(name: o.Name, format: o.Output = Format.TABLE) -> None:
+    """Count a dataset's nodes, links and contacts."""
+    with o.opened() as store:
+        show(store[name].info(), format, single=True)
+
+
+def export(
+    name: o.Name,
+    file: Annotated[Path, Argument(help="Ending in .csv, .parquet, .graphml or .mtx.")],
+    d: o.D = "all",
+    order: o.Order = "most-connected",
+    by: o.By = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace files that exist.")] = False,
+) -> None:
+    """Write a dataset, or a prefix of it, to files."""
+    with o.opened() as store:
+        files = [
+            shlex.quote(str(each))
+            for each in store[name].export(file, d=d, order=order, by=by, overwrite=overwrite)
+        ]
+    again = f" To load it back: cflp load NAME {' --nodes '.join(files)}" * (file.suffix.lower() != ".mtx")
+    say(f"Wrote {' and '.join(files)}.{again}")
+
+
+def drop(name: o.Name, yes: o.Yes = False) -> None:
+    """Delete a dataset, with its runs and predictions."""
+    with o.opened() as store:
+        o.confirm(f"Delete the dataset {store[name].name!r}?", yes)
+        store.drop(name)
+    say(f"Dropped {name!r}.")
+
+
+def query(
+    query: Annotated[
+        str | None, Argument(help="Cypher, or a saved query's name. Without it, list those.")
+    ] = None,
+    param: Annotated[list[str] | None, Option(metavar="K=V", help="A parameter. Repeatable.")] = None,
+    write: Annotated[bool, Option("--write", help="Allow the query to change the database.")] = False,
+    format: o.Output = Format.TABLE,
+) -> None:
+    """Run Cypher, read-only unless asked, or one of the saved queries."""
+    import pandas as pd
+
+    from ..store.explore import parameter_value, saved_queries
+
+    if query is None:
+        rows = [(saved.name, saved.question, saved.parameters) for saved in saved_queries().values()]
+        show_rows(pd.DataFrame(rows, columns=["name", "question", "parameters"]), format)
+        return
+    pairs = [pair.partition("=") for pair in param or []]
+    for key, equals, _ in pairs:
+        if not equals:
+            raise InputError(f"--param {key!r} is not K=V, as in dataset=mail.")
+    with o.opened() as store:
+        show_rows(
+            store.query(query, {key: parameter_value(key, text) for key, _, text in pairs}, write=write),
+            format,
+        )

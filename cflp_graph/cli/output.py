@@ -1,0 +1,97 @@
+"""Print results as a table, CSV or JSON, and notes on standard error."""
+
+import json
+import logging
+import re
+import sys
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..results import Block, Result
+
+SHOWN_ROWS = 200
+PIPE_WIDTH = 10_000
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+def harmless(text: str) -> str:
+    """Users' text must not steer the terminal."""
+    return re.sub("[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda mark: repr(mark[0])[1:-1], text)
+
+
+def say(text: str) -> None:
+    print(harmless(text), file=sys.stderr, flush=True)
+
+
+class NoteHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def show(result: "Result", format: Format, *, single: bool = False) -> None:
+    if format == Format.TABLE:
+        show_blocks(result.describe())
+    else:
+        show_rows(result.to_frame(), format, single=single)
+
+
+def show_rows(
+    frame: "pd.DataFrame", format: Format, *, single: bool = False, empty: str = "No rows."
+) -> None:
+    """With `single`, JSON is the one row's object and not a list."""
+    if format == Format.TABLE:
+        more = [f"{len(frame) - SHOWN_ROWS:,} more rows are in --format csv."] * (len(frame) > SHOWN_ROWS)
+        show_blocks([frame.head(SHOWN_ROWS), *more] if len(frame) else [empty])
+        return
+    if format == Format.CSV:
+        from ..readers.cells import csv_text
+
+        text = csv_text(frame)
+    else:
+        columns = [column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items()]
+        rows = [dict(zip(frame.columns, values, strict=True)) for values in zip(*columns, strict=True)]
+        text = json.dumps(rows[0] if single else rows, ensure_ascii=False, default=_jsonable) + "\n"
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.flush()
+
+
+def _jsonable(value: Any) -> Any:
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+
+def show_blocks(blocks: "list[Block]") -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    console = Console(width=None if sys.stdout.isatty() else PIPE_WIDTH, highlight=False)
+    for index, block in enumerate(blocks):
+        if index:
+            console.print()
+        if isinstance(block, str):
+            console.print(Text(harmless(block)))
+            continue
+        from ..results.base import as_shown
+
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for name, column in block.items():
+            numeric = column.dtype.kind in "iuf"
+            table.add_column(
+                Text(harmless(str(name))),
+                justify="right" if numeric else "left",
+                overflow="fold",
+                no_wrap=numeric,
+            )
+        for row in as_shown(block).itertuples(index=False):
+            table.add_row(*(Text(harmless(cell)) for cell in row))
+        console.print(table)

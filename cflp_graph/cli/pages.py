@@ -1,0 +1,62 @@
+"""Commands that end in a page to open."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from . import options as o
+from .output import Format, say, show
+
+NEXT_STEPS = """What to try next:
+  cflp sweep {name} --by group --order most-connected --order random
+  cflp evaluate {name} --score cn --score ra --score auto
+  cflp predict {name} --top 10
+  cflp load mine contacts.csv --core members.txt
+  cflp db stop"""
+
+
+def demo(seed: o.Seed = 0, format: o.Output = Format.TABLE) -> None:
+    """Generate a network, store it, sweep it, and write its plot and report here."""
+    from ..demo import store_demo
+
+    with o.opened() as store:
+        dataset = store_demo(store, seed)
+        say(
+            f"Stored {dataset.name!r}: an organisation whose best-connected outsiders help, while the rest add noise."
+        )
+        result = dataset.sweep(["cn", "jaccard"], ["most-connected", "random"], seed=seed)
+        show(result, format)
+        result.plot("cflp-demo.png")
+        page = dataset.report("cflp-demo.html", seed=seed)
+    say(f"\nSaved the plot as cflp-demo.png. Open the report: {page.resolve().as_uri()}\n")
+    say(NEXT_STEPS.format(name=shlex.quote(dataset.name)))
+
+
+def report(
+    names: o.Names,
+    by: o.By = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", show_default="NAME-report.html")
+    ] = None,
+    seed: o.Seed = 0,
+) -> None:
+    """Write one self-contained HTML page with the answer, the evidence and the predictions."""
+    stem = (
+        "".join(letter if letter.isalnum() else "-" for letter in "-".join(names))[:80].strip("-") or "cflp"
+    )
+    with o.opened() as store:
+        print(store.report(names, output or Path(f"{stem}-report.html"), by=by, seed=seed))
+
+
+def reproduce(
+    folder: Annotated[Path, Argument(help="Where to write the figures and their index page.")],
+    from_: o.From = None,
+    trials: Annotated[int, Option(min=1, help="Random splits for each figure.")] = 10,
+) -> None:
+    """Redraw the figures and tables of both papers from public data."""
+    from ..reproduction import reproduce
+
+    with o.opened() as store:
+        print(reproduce(store, folder, from_, trials))

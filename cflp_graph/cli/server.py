@@ -1,0 +1,103 @@
+"""`cflp db`: the private Neo4j."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from ..errors import InputError
+from . import options as o
+from .output import Format, say, show_rows
+
+if TYPE_CHECKING:
+    from ..server import PrivateServer
+
+app = Typer(help="Start, stop, open, back up and restore the private Neo4j.", no_args_is_help=True)
+FIRST_QUERY = "MATCH (d:CflpDataset) RETURN d"
+
+
+def _server(*, exclusive: bool = False) -> "PrivateServer":
+    from ..server import PrivateServer
+
+    if uri := os.environ.get("NEO4J_URI"):
+        if exclusive:
+            raise InputError(
+                f"This is for the private server, and NEO4J_URI selects {uri}. Unset it, or use that server's tools."
+            )
+        say(f"NEO4J_URI is set, so other commands use {uri} and not the private server.")
+    return PrivateServer()
+
+
+@app.command()
+def start() -> None:
+    """Start the server. Any command that needs it does so too."""
+    print(f"Neo4j is running at {_server().start().uri}")
+
+
+@app.command()
+def stop() -> None:
+    """Stop the server. The data stays."""
+    print("Neo4j has stopped." if _server().stop() else "Neo4j was not running.")
+
+
+@app.command()
+def status(format: o.Output = Format.TABLE) -> None:
+    """Say whether the server is running, and where its files are."""
+    server = _server()
+    address = server.status()
+    if format == Format.TABLE:
+        print(
+            f"Neo4j is running at {address.uri} (process {address.pid})."
+            if address
+            else "Neo4j is not running."
+        )
+        print(
+            f"Files: {server.home}"
+            + (f"\nUser: neo4j; the password is in {server.password_file}" if address else "")
+        )
+        return
+    import pandas as pd
+
+    row = {"running": address is not None, "uri": address and address.uri, "pid": address and address.pid}
+    files = {
+        "home": str(server.home),
+        "password_file": str(server.password_file),
+        "version": server.release.version,
+    }
+    show_rows(pd.DataFrame([row | files]), format, single=True)
+
+
+@app.command()
+def browser(
+    query: Annotated[str, Argument(help="Cypher to put in the editor.")] = FIRST_QUERY,
+    open_: Annotated[bool, Option("--open/--no-open", help="Open it, or only print its address.")] = True,
+) -> None:
+    """Open Neo4j Browser on the private server."""
+    import webbrowser
+
+    server = _server(exclusive=True)
+    url = server.start().browser_url(query)
+    print(url)
+    say(f"Log in as neo4j with the password in {server.password_file}")
+    if open_:
+        webbrowser.open(url)
+
+
+@app.command()
+def backup(file: Annotated[Path, Argument(help="The dump to write.")]) -> None:
+    """Dump the whole database to one file. The server stops meanwhile."""
+    from ..server.backup import backup
+
+    backup(_server(exclusive=True), file)
+    say(f"Wrote {file}")
+
+
+@app.command()
+def restore(file: Annotated[Path, Argument(help="A dump from cflp db backup.")], yes: o.Yes = False) -> None:
+    """Replace the whole database with a dump."""
+    from ..server.backup import restore
+
+    server = _server(exclusive=True)
+    o.confirm(f"Replace every dataset with those of {file}?", yes)
+    say(f"Restored {file}. The data from before is in {restore(server, file)} until the next restore.")

@@ -1,0 +1,141 @@
+"""Write a network as CSV, Parquet, GraphML or MatrixMarket."""
+
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from . import limits
+from .errors import InputError
+from .names import listed
+from .network import Network, Role
+from .readers.cells import csv_text, escape, matches
+from .readers.core import CUTOFF_COLUMN, ROLE_COLUMN
+from .readers.tables import EXPORT_MARK
+from .store.explore import plain
+
+NODE_TABLES = {".csv": ".nodes.csv", ".parquet": ".nodes.parquet", ".mtx": ".nodes.csv", ".graphml": None}
+
+
+@dataclass(frozen=True)
+class Export:
+    file: Path
+    overwrite: bool
+
+    def __post_init__(self) -> None:
+        if self.file.suffix.lower() not in NODE_TABLES:
+            raise InputError(f"The ending of {self.file.name} must name a format: {listed(NODE_TABLES)}.")
+        for file in self.files:
+            if file.exists() and not self.overwrite:
+                raise InputError(f"{file} already exists. Choose another name, or give --overwrite.")
+
+    @property
+    def files(self) -> list[Path]:
+        ending = NODE_TABLES[self.file.suffix.lower()]
+        return [self.file, *([self.file.with_suffix(ending)] if ending else [])]
+
+    def write(self, network: Network) -> list[Path]:
+        write = {".csv": _csv, ".parquet": _parquet, ".mtx": _matrix_market, ".graphml": _graphml}
+        try:
+            with tempfile.TemporaryDirectory(dir=self.file.parent) as scratch:
+                write[self.file.suffix.lower()](network, *(Path(scratch, file.name) for file in self.files))
+                for file in self.files:
+                    Path(scratch, file.name).replace(file)
+        except OSError as error:
+            raise InputError(f"Cannot write {self.file}: {error.strerror}.") from error
+        return self.files
+
+
+def _nodes(network: Network) -> pd.DataFrame:
+    roles = np.array([role.name.lower() for role in Role], object)[network.roles]
+    frame = pd.DataFrame({"id": network.ids, ROLE_COLUMN: roles})
+    if network.cutoff is not None:
+        frame[CUTOFF_COLUMN] = network.cutoff
+    attributes = {
+        name: pd.Series([plain(value) for value in column.tolist()], column.index, dtype=object)
+        for name, column in network.attributes.items()
+    }
+    return frame.join(pd.DataFrame(attributes, dtype=object)) if attributes else frame
+
+
+def _contacts(network: Network, ids: Any) -> pa.Table:
+    source, target, times = network.links.contacts()
+    names = pa.array(ids, pa.large_string())
+    columns = {"source": names.take(source), "target": names.take(target)}
+    if times is not None and network.dates:
+        unit, ticks = (
+            ("s", times) if times.dtype.kind == "i" else ("us", np.rint(times * 1e6).astype(np.int64))
+        )
+        columns["time"] = pa.array(ticks, pa.timestamp(unit, "UTC"))
+    elif times is not None:
+        columns["time"] = times
+    return pa.table(columns)
+
+
+def _csv(network: Network, links: Path, nodes: Path) -> None:
+    from pyarrow import csv
+
+    ids = escape(pd.Series(network.ids), reloadable=True)
+    table, quoting = _contacts(network, ids), "needed" if matches(ids, '.*[,"\r\n].*').any() else "none"
+    with links.open("wb") as file:
+        file.write(",".join(table.column_names).encode() + b"\n")
+        csv.write_csv(table, file, csv.WriteOptions(include_header=False, quoting_style=quoting))
+    _node_csv(network, nodes)
+
+
+def _node_csv(network: Network, file: Path) -> None:
+    file.write_text(csv_text(_nodes(network), reloadable=True), encoding="utf-8", newline="")
+
+
+def _parquet(network: Network, links: Path, nodes: Path) -> None:
+    import pyarrow.parquet as pq
+
+    columns = {}
+    for name, column in _nodes(network).items():
+        try:
+            columns[name] = pa.array(column, from_pandas=True)
+        except (pa.ArrowException, TypeError):  # values of several types, which one column cannot hold
+            columns[name] = pa.array(column.map(str, na_action="ignore"), from_pandas=True)
+    for table, file in ((_contacts(network, network.ids), links), (pa.table(columns), nodes)):
+        pq.write_table(table.replace_schema_metadata({EXPORT_MARK: "1"}), file)
+
+
+def _matrix_market(network: Network, matrix: Path, nodes: Path) -> None:
+    from scipy import io, sparse
+
+    network = network.over(network.ids[network.roles != Role.UNLINKED])
+    ends, size = (network.links.target, network.links.source), len(network.ids)
+    with matrix.open("wb") as file:
+        lower = sparse.coo_array((np.ones(len(network.links)), ends), shape=(size, size))
+        io.mmwrite(file, lower, field="pattern", symmetry="symmetric")
+    _node_csv(network, nodes)
+
+
+def _graphml(network: Network, file: Path) -> None:
+    import networkx as nx
+
+    limits.GRAPHML_LINKS.check(len(network.links), "The dataset")
+    graph = nx.Graph()
+    for row in _nodes(network)[network.roles != Role.UNLINKED].to_dict("records"):
+        simple = {
+            name: value if isinstance(value, str | int | float | None) else str(value)
+            for name, value in row.items()
+        }
+        if re.search(
+            "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "".join(map(str, [*simple, *simple.values()]))
+        ):
+            raise InputError(
+                f"GraphML cannot hold a control character of node {row['id']!r}. Use Parquet or CSV."
+            )
+        node = simple.pop("id")
+        graph.add_nodes_from([(node, {name: value for name, value in simple.items() if pd.notna(value)})])
+    firsts = _contacts(network, network.ids).take(network.links.offsets[:-1])
+    if network.dates:
+        firsts = firsts.set_column(2, "time", firsts["time"].cast(pa.string()))
+    graph.add_edges_from((row.pop("source"), row.pop("target"), row) for row in firsts.to_pylist())
+    nx.write_graphml(graph, file)

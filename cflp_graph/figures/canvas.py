@@ -1,0 +1,65 @@
+"""The figure that every plot is drawn on, and the look that they share."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from ..errors import InputError
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
+CORE_COLOUR, FRINGE_COLOUR = COLOURS[2], COLOURS[4]
+STYLE: Any = {
+    "text.parse_math": False,  # a name with dollar signs stays text
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#e8e8e8",
+    "axes.titlesize": 10.5,
+    "font.size": 9.5,
+    "legend.frameon": False,
+}
+
+
+class Canvas(Figure):
+    """A figure that shows in a notebook without pyplot, and so needs no display."""
+
+    def saved(self, file: str | Path | None) -> Self:
+        if file is not None:
+            try:
+                self.savefig(Path(file).expanduser(), dpi=150)
+            except (OSError, ValueError) as error:
+                raise InputError(f"Cannot save the plot as {file}: {error}") from error
+        return self
+
+    def _repr_png_(self) -> bytes:
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="png", dpi=110)
+        return buffer.getvalue()
+
+
+@contextmanager
+def panels(rows: int, columns: int, width: float = 4.4, height: float = 3.2) -> Iterator[tuple[Canvas, Any]]:
+    with matplotlib.rc_context(STYLE):
+        figure = Canvas(figsize=(max(width * columns, 6), height * rows + 0.5), layout="constrained")
+        yield figure, figure.subplots(rows, columns, squeeze=False)
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def legend_below(figure: Figure) -> None:
+    entries = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    columns = min(len(entries), int(figure.get_figwidth() // 1.5))
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)

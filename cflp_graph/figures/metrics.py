@@ -1,0 +1,91 @@
+"""Metrics by score or test fraction, and PNR's distributions."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from .canvas import Canvas, colour, legend_below, panels
+
+LINES = {"none": "-", "pnr": "--", "pnr-published": ":"}
+LABELS = {"none": "plain", "pnr": "PNR", "pnr-published": "PNR as published"}
+METRICS = {"auc": "AUC", "precision": "precision at L"}
+
+
+def plot_evaluation(frame: pd.DataFrame, metrics: tuple[str, ...] = tuple(METRICS)) -> Canvas:
+    """A row of panels for each dataset or, with one metric, three datasets to a row."""
+    cells = [
+        (name, rows, metric) for name, rows in frame.groupby("dataset", sort=False) for metric in metrics
+    ]
+    columns = len(metrics) if len(metrics) > 1 else min(len(cells), 3)
+    with panels(-(-len(cells) // columns), columns, height=2.9) as (figure, grid):
+        for axes, (name, rows, metric) in zip(grid.flat, cells, strict=False):
+            (_against_fraction if rows["test_fraction"].nunique() > 1 else _by_score)(axes, rows, metric)
+            axes.set(title=name, ylabel=METRICS.get(metric, metric.replace("_", " ")))
+        for axes in grid.flat[len(cells) :]:
+            axes.remove()
+        legend_below(figure)
+    return figure
+
+
+def _by_score(axes: Axes, rows: pd.DataFrame, metric: str) -> None:
+    scores, kinds = list(dict.fromkeys(rows["score"])), list(dict.fromkeys(rows["calibration"]))
+    for index, kind in enumerate(kinds):
+        own = rows[rows["calibration"] == kind]
+        places = own["score"].map(scores.index) + (index - (len(kinds) - 1) / 2) * 0.8 / len(kinds)
+        spread = own.get(f"{metric}_std")
+        style = {"elinewidth": 0.8}
+        axes.bar(
+            places,
+            own[metric],
+            0.8 / len(kinds),
+            yerr=spread,
+            error_kw=style,
+            color=colour(1 - index),
+            label=LABELS[kind],
+        )
+    if metric == "auc":
+        axes.axhline(0.5, color="black", lw=0.8, ls=":", label="chance")
+    axes.set_xticks(range(len(scores)), scores, rotation=45 if len(scores) > 6 else 0)
+    axes.grid(axis="x", visible=False)
+
+
+def _against_fraction(axes: Axes, rows: pd.DataFrame, metric: str) -> None:
+    scores = list(dict.fromkeys(rows["score"]))
+    for (score, kind), own in rows.sort_values("test_fraction", kind="stable").groupby(
+        ["score", "calibration"], sort=False
+    ):
+        label = score if kind == "none" else f"{score}, {LABELS[kind]}"
+        style = {
+            "ls": LINES[kind],
+            "marker": "o",
+            "ms": 3,
+            "color": colour(scores.index(score)),
+            "label": label,
+        }
+        axes.errorbar(own["test_fraction"], own[metric], own.get(f"{metric}_std"), elinewidth=0.6, **style)
+    axes.set_xlabel("test fraction")
+
+
+def plot_pnr(bins: pd.DataFrame) -> Canvas:
+    """Bins differ in width, so they stand side by side, each labelled with its lowest score."""
+    places, ticks = np.arange(len(bins)), np.unique(np.linspace(0, len(bins) - 1, 7).round().astype(int))
+    with panels(1, 2) as (figure, grid):
+        shares, ratio = grid[0]
+        for index, (column, label) in enumerate({"p_links": "links", "p_non_links": "non-links"}.items()):
+            shares.plot(
+                places, bins[column].where(bins[column] > 0), "o-", ms=3, color=colour(index), label=label
+            )
+        ratio.plot(places, bins["pnr"].where(bins["pnr"] > 0), "o-", ms=3, color=colour(2))
+        for place in places[bins["selected"] > 0]:
+            ratio.axvspan(place - 0.5, place + 0.5, color=colour(2), alpha=0.15, lw=0, label="selected")
+        for axes, label in ((shares, "share in the bin"), (ratio, "PNR")):
+            axes.set(yscale="log", ylabel=label, xlabel=f"{bins['score'].iloc[0]}, by bin")
+            axes.set_xticks(
+                ticks, [f"{low:.2g}" if abs(low) < 10 else f"{low:.0f}" for low in bins["low"].iloc[ticks]]
+            )
+            axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+            axes.yaxis.set_minor_formatter(NullFormatter())
+        figure.suptitle(bins["dataset"].iloc[0], fontsize=10.5)
+        legend_below(figure)
+    return figure

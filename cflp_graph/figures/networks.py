@@ -1,0 +1,95 @@
+"""Pictures of the graph itself: its core and fringe, and predicted links over its communities."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from scipy import sparse
+
+from .. import limits
+from ..analysis.graph import Graph
+from ..arrays import Array, Floats, Ints
+from .canvas import CORE_COLOUR, FRINGE_COLOUR, Canvas, colour, legend_below, panels
+
+MOST_CORE, MOST_FRINGE, MOST_LINES = 400, 2_500, 6_000
+GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+
+
+def plot_core_fringe(matrix: sparse.csr_array, core: int) -> Canvas:
+    """The core in a disc, and each fringe node outside it towards its contacts, nearer the more it has."""
+    rng, degrees = np.random.default_rng(0), np.diff(matrix.indptr)
+    members = np.sort(np.argsort(-degrees[:core], kind="stable")[:MOST_CORE])
+    inner, outward = matrix[members][:, members], matrix[core:][:, members]
+    linked = np.flatnonzero(np.diff(outward.indptr))
+    outward = outward[np.sort(rng.permutation(linked)[:MOST_FRINGE])]
+    places = _community_layout(inner + (outward.T @ outward) * 0.1)[0]
+    pull, contacts = outward @ places, np.diff(outward.indptr)
+    angles = np.arctan2(pull[:, 1], pull[:, 0]) + rng.normal(0, 0.25, len(pull))
+    radii = 1.25 + rng.uniform(0.3, 1, len(pull)) / np.sqrt(contacts)
+    outside = radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    with panels(1, 1, width=6, height=5.6) as (figure, grid):
+        axes = _bare(grid[0, 0])
+        rows, columns = outward.nonzero()
+        _lines(axes, outside[rows], places[columns], color=FRINGE_COLOUR, lw=0.25, alpha=0.14)
+        rows, columns = sparse.triu(inner).nonzero()
+        _lines(axes, places[rows], places[columns], color=CORE_COLOUR, lw=0.4, alpha=0.4)
+        for points, total, name, shade, size in (
+            (places, core, "core", CORE_COLOUR, 14),
+            (outside, matrix.shape[0] - core, "fringe", FRINGE_COLOUR, 4),
+        ):
+            drawn = f"{len(points):,} drawn of " if len(points) < total else ""
+            axes.scatter(*points.T, s=size, color=shade, lw=0, zorder=3, label=f"{name} ({drawn}{total:,})")
+        legend_below(figure)
+    return figure
+
+
+def plot_communities(graph: Graph, lists: Mapping[str, tuple[Ints, Ints]]) -> Canvas:
+    limits.DRAWN_LINKS.check(len(graph.core_keys), "This core")
+    matrix = graph.adjacency.matrix[: graph.core, : graph.core]
+    places, communities = _community_layout(matrix)
+    with panels(1, len(lists), width=5, height=4.9) as (figure, grid):
+        for axes, (name, (first, second)) in zip(map(_bare, grid[0]), lists.items(), strict=True):
+            across = communities[first] != communities[second]
+            for chosen, shade, label in ((~across, "#777777", "within"), (across, "black", "between")):
+                ends = places[first[chosen]], places[second[chosen]]
+                _lines(axes, *ends, color=shade, lw=0.5, alpha=0.5, label=f"predicted {label} communities")
+            axes.scatter(*places.T, s=8, c=[colour(index) for index in communities], lw=0, zorder=3)
+            axes.set_title(f"{name}: {across.mean():.0%} between communities")
+        legend_below(figure)
+    return figure
+
+
+def _community_layout(matrix: sparse.csr_array) -> tuple[Floats, Ints]:
+    """Places in the unit disc, with each Louvain community in a disc of its own, and each node's community."""
+    graph = nx.from_scipy_sparse_array(matrix)
+    graph.remove_edges_from(list(nx.selfloop_edges(graph)))
+    found = nx.community.louvain_communities(graph, seed=0) if graph.number_of_edges() else [set(graph)]
+    # Tiny communities share a disc, or they would crowd out the rest.
+    small = {node for nodes in found if len(nodes) < 3 for node in nodes}
+    groups = [
+        *sorted((nodes for nodes in found if len(nodes) >= 3), key=len, reverse=True),
+        *([small] if small else []),
+    ]
+    radii = np.sqrt([len(nodes) for nodes in groups])
+    turns = 2 * np.pi * (np.cumsum(radii) - radii / 2) / radii.sum()
+    ring = max(1.2 * radii.sum() / np.pi, 1.25 * radii.max()) * (len(groups) > 1)
+    places, communities = np.zeros((len(graph), 2)), np.zeros(len(graph), np.int64)
+    for index, nodes in enumerate(groups):
+        members, steps = sorted(nodes, key=graph.degree, reverse=True), np.arange(len(nodes))
+        spiral = ring * np.exp(1j * turns[index]) + np.sqrt(steps + 0.5) * np.exp(1j * GOLDEN_ANGLE * steps)
+        places[members], communities[members] = np.column_stack([spiral.real, spiral.imag]), index
+    return places / np.linalg.norm(places, axis=1).max(), communities
+
+
+def _bare(axes: Axes) -> Axes:
+    axes.set_aspect("equal")
+    axes.set_axis_off()
+    return axes
+
+
+def _lines(axes: Axes, starts: Array, ends: Array, **style: Any) -> None:
+    chosen = np.random.default_rng(0).permutation(len(starts))[:MOST_LINES]
+    axes.add_collection(LineCollection(list(np.stack([starts[chosen], ends[chosen]], axis=1)), **style))

@@ -1,0 +1,93 @@
+"""The links of a simple undirected graph, with their contact times."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Array, Ints, Mask, key_pairs, offsets_of, pair_keys, run_starts
+
+
+@dataclass(frozen=True)
+class Links:
+    """Distinct pairs in order, `source < target`. Link `i` has `times[offsets[i]:offsets[i + 1]]`."""
+
+    source: Ints
+    target: Ints
+    offsets: Ints
+    times: Array | None
+
+    @staticmethod
+    def from_contacts(source: Array, target: Array, times: Array | None = None) -> "Links":
+        """Drop self-loops and repeats, and forget the direction."""
+        proper = source != target
+        keys = pair_keys(source, target)[proper]
+        if times is None:
+            keys.sort()
+            keys = keys[run_starts(keys)]
+        else:
+            times = times[proper]
+            order = np.argsort(keys, kind="stable")
+            if not run_starts(keys[order]).all():
+                order = np.lexsort((times, keys))
+            keys, times = keys[order], times[order]
+            fresh = run_starts(keys) | run_starts(times)
+            keys, times = keys[fresh], times[fresh]
+        starts = np.flatnonzero(run_starts(keys))
+        return Links(*key_pairs(keys[starts]), np.append(starts, len(keys)), times)
+
+    @staticmethod
+    def of_keys(keys: Array) -> "Links":
+        return Links.from_contacts(*key_pairs(keys))
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    @property
+    def keys(self) -> Ints:
+        return pair_keys(self.source, self.target)
+
+    @property
+    def sizes(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @property
+    def first(self) -> Array:
+        assert self.times is not None
+        return self.times[self.offsets[:-1]]
+
+    @property
+    def last(self) -> Array:
+        assert self.times is not None
+        return self.times[self.offsets[1:] - 1]
+
+    def degrees(self, nodes: int) -> Ints:
+        return np.bincount(self.source, minlength=nodes) + np.bincount(self.target, minlength=nodes)
+
+    def contacts(self) -> tuple[Ints, Ints, Array | None]:
+        return np.repeat(self.source, self.sizes), np.repeat(self.target, self.sizes), self.times
+
+    def where(self, keep: Mask) -> "Links":
+        times = None if self.times is None else self.times[np.repeat(keep, self.sizes)]
+        return Links(self.source[keep], self.target[keep], offsets_of(self.sizes[keep]), times)
+
+    def before(self, cutoff: float) -> "Links":
+        """The links as they stood at `cutoff`: later contacts of earlier links go too."""
+        assert self.times is not None
+        early = self.times < cutoff
+        sizes = np.diff(offsets_of(early)[self.offsets])
+        keep = sizes > 0
+        return Links(self.source[keep], self.target[keep], offsets_of(sizes[keep]), self.times[early])
+
+    def renumbered(self, numbers: Array) -> "Links":
+        """The links under new node numbers, without those of nodes whose number is negative."""
+        source, target, times = self.where(
+            (numbers[self.source] >= 0) & (numbers[self.target] >= 0)
+        ).contacts()
+        return Links.from_contacts(numbers[source], numbers[target], times)
+
+    def joined(self, other: "Links") -> "Links":
+        ours, theirs = self.contacts(), other.contacts()
+        times = None if ours[2] is None or theirs[2] is None else np.concatenate([ours[2], theirs[2]])
+        return Links.from_contacts(
+            np.concatenate([ours[0], theirs[0]]), np.concatenate([ours[1], theirs[1]]), times
+        )

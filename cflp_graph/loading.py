@@ -1,0 +1,103 @@
+"""Put together the network that a load, an append or a derivation stores."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from . import limits
+from .errors import InputError
+from .messages import note, plural
+from .network import Network, Role
+from .readers.contacts import Reading
+from .readers.core import CoreRule, having, suggest_domains, take_exported_roles
+from .readers.nodes import NodeColumns, annotate, read_node_table
+from .readers.sources import as_path, read
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """A source that has been read, with the node table and core rule still to be applied."""
+
+    network: Network
+    rule: CoreRule
+    nodes: Any
+    node_columns: NodeColumns
+    has_roles: bool
+
+    @staticmethod
+    def of(
+        source: Any, reading: Reading, rule: CoreRule, nodes: Any, node_columns: NodeColumns
+    ) -> "Incoming":
+        if node_columns and nodes is None:
+            raise InputError("--node-columns describes the table of --nodes, and there is none.")
+        has_roles = isinstance(source, Network)
+        return Incoming(
+            source if has_roles else read(source, reading), rule, as_path(nodes), node_columns, has_roles
+        )
+
+    def fresh(self) -> tuple[Network, str]:
+        network, has_roles = take_exported_roles(self._annotated(self.network))
+        rule = self.rule
+        if not rule.given and not (has_roles or self.has_roles):
+            rule = CoreRule(everyone=True)
+            suggest_domains(network)
+        return _finished(network, rule)
+
+    def added_to(self, old: Network, stored_rule: str) -> tuple[Network, str]:
+        """What loading both at once would give, except that attributes already stored are kept."""
+        new = self.network
+        if not self.has_roles:
+            new = replace(new, roles=np.full_like(new.roles, Role.FRINGE))
+        network = old.joined(new)
+        network, _ = take_exported_roles(self._annotated(network))
+        network, rule = _finished(network, self.rule if self.rule.given else CoreRule.loads(stored_rule))
+        before = old.roles != Role.UNLINKED
+        if moved := int(np.sum(network.roles[network.ids.get_indexer(old.ids[before])] != old.roles[before])):
+            note(f"{plural(moved, 'node')} moved between the core and the fringe.")
+        return network, rule
+
+    def _annotated(self, network: Network) -> Network:
+        if self.nodes is None:
+            return network
+        known = network.ids[network.roles != Role.UNLINKED]
+        return annotate(network, read_node_table(self.nodes, self.node_columns, known))
+
+
+def _finished(network: Network, rule: CoreRule) -> tuple[Network, str]:
+    network = rule.apply(network)
+    limits.NODES.check(len(network.ids), "The dataset")
+    limits.LINKS.check(len(network.links), "The dataset")
+    return network, rule.dumps()
+
+
+def with_other_core(network: Network, rule: CoreRule, within: str | None) -> tuple[Network, str]:
+    if not rule.given:
+        raise InputError(
+            "Choose the new core with --core, --core-match, --core-where or --core-top, or give --parts."
+        )
+    if within is not None:
+        network = network.over(network.ids[having(network, within)])
+    return _finished(_without_strays(network, keep_core=False), rule)
+
+
+def core_parts(network: Network, count: int, seed: int) -> list[Network]:
+    """Deal the core at random into equal parts. Each part's network lacks the other parts' core nodes."""
+    core = np.flatnonzero(network.roles == Role.CORE)
+    if not 2 <= count <= len(core) / 2:
+        raise InputError(
+            f"--parts must be at least 2 and leave two core nodes in each part, which {count} does not."
+        )
+    parts = np.array_split(np.random.default_rng(seed).permutation(core), count)
+    return [
+        _without_strays(network.over(network.ids.delete(np.setdiff1d(core, part))), keep_core=True)
+        for part in parts
+    ]
+
+
+def _without_strays(network: Network, *, keep_core: bool) -> Network:
+    """Nodes left with no link become rows of the node table, or go if they have no attributes."""
+    stays = network.linked | ((network.roles == Role.CORE) & keep_core)
+    network = replace(network, roles=np.where(stays, network.roles, Role.UNLINKED).astype(np.int8))
+    stays[network.attributes.index.to_numpy(np.int64)] = True
+    return network.over(network.ids[stays])

@@ -1,0 +1,153 @@
+"""Decide which columns of a table are a link's ends and its time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..names import listed
+from . import vocabulary
+from .cells import as_text, matches
+from .table import Column, Table
+from .times import CLOCK, looks_like_dates, read_times
+
+# Clock readings since 1970 or any earlier epoch are above this from 1973 on. Weights seldom all are.
+SMALLEST_CLOCK_READING = 10**8
+MOST_UNNAMED_COLUMNS = 4
+
+
+@dataclass(frozen=True)
+class Columns:
+    source: int
+    targets: list[int]
+    time: list[int]
+    """Nothing, one column, or a date and a time of day."""
+
+    def time_cells(self, table: Table) -> pd.Series:
+        if len(self.time) == 1:
+            return table.columns[self.time[0]]
+        date, clock = (table.text(index) for index in self.time)
+        return date.str.replace(r"T00:00:00$", "", regex=True) + " " + clock.fillna("")
+
+    def describe(self, table: Table) -> str:
+        used = {"source": [self.source], "target": self.targets, "time": self.time}
+        text = ", ".join(
+            f"{role} = {' + '.join(map(table.label, at)) or 'none'}" for role, at in used.items()
+        )
+        others = [
+            index for index in range(len(table.columns)) if not any(index in at for at in used.values())
+        ]
+        return text + (f"; not used: {listed(map(table.label, others))}" if others else "")
+
+
+def choose_columns(
+    table: Table, source: Column | None, target: Column | None, time: Column | None
+) -> Columns:
+    if len(table.columns) < 2:
+        raise InputError(f"{table.name} has one column, and a link needs two: a source and a target.")
+    untimed = isinstance(time, str) and time.lower() == "none"
+    given_time = None if time is None or untimed else table.find(time)
+    first, second = _ends(table, source, target, given_time)
+    targets = [second]
+    if target is None:
+        targets += vocabulary.positions(table.header, vocabulary.COPIES)
+    others = [index for index in range(len(table.columns)) if index not in (first, *targets)]
+    if given_time in (first, second):
+        raise InputError(
+            f"{table.label(table.find(str(time)))} cannot be both an end of the link and its time."
+        )
+    clocks = [index for index in others if _is_clock(table, index)]
+    others = [index for index in others if index not in clocks]
+    chosen = None if untimed else _time(table, others) if given_time is None else given_time
+    if chosen is None:
+        return Columns(first, targets, [])
+    named_clocks = [index for index in clocks if index in vocabulary.positions(table.header, vocabulary.TIME)]
+    beside = named_clocks or [index for index in clocks if index == chosen + 1 and not table.header]
+    date_only = (
+        not matches(_sample(table, chosen), r".*\d:\d\d.*").any()
+        or matches(_sample(table, chosen), ".*T00:00:00").all()
+    )
+    joined = beside[:1] if date_only and looks_like_dates(_sample(table, chosen)) else []
+    return Columns(first, targets, [chosen, *joined])
+
+
+def _sample(table: Table, index: int) -> pd.Series:
+    column = table.columns[index]
+    return as_text(column.iloc[:: max(len(column) // 1000, 1)]).dropna()
+
+
+def _is_clock(table: Table, index: int) -> bool:
+    sample = _sample(table, index)
+    return len(sample) > 0 and matches(sample, CLOCK).mean() > 0.5
+
+
+def _ends(table: Table, source: Column | None, target: Column | None, time: int | None) -> tuple[int, int]:
+    ends: list[int | None] = []
+    for given, usual, option in (
+        (source, vocabulary.SOURCE, "--source"),
+        (target, vocabulary.TARGET, "--target"),
+    ):
+        found = vocabulary.positions(table.header, usual) if given is None else [table.find(given)]
+        if len(found) > 1:
+            raise InputError(f"{table.name} has {listed(map(table.label, found))}. Choose one with {option}.")
+        ends.append(found[0] if found else None)
+    if None in ends:
+        taken = {*ends, time, *vocabulary.positions(table.header, vocabulary.TIME | vocabulary.WEIGHT)}
+        free = [
+            index
+            for index in range(len(table.columns))
+            if index not in taken
+            and (table.header is None or table.header[index])
+            and (len(sample := _sample(table, index)) or not len(table))
+            and (len(table.columns) == 2 or not (looks_like_dates(sample) or _is_clock(table, index)))
+        ]
+        # Under a header the ends may be anywhere. Without one they come first, by custom.
+        most = ends.count(None) if table.header else MOST_UNNAMED_COLUMNS
+        if not ends.count(None) <= len(free) <= most:
+            raise InputError(
+                f"Which columns of {table.name} are the two ends of a link? Name them with --source and --target: "
+                f"it has {listed(map(table.label, range(len(table.columns))))}."
+            )
+        ends = [free.pop(0) if end is None else end for end in ends]
+    first, second = ends
+    if first is None or second is None or first == second:
+        raise InputError("--source and --target name the same column.")
+    return first, second
+
+
+def _time(table: Table, others: list[int]) -> int | None:
+    named = [index for index in others if index in vocabulary.positions(table.header, vocabulary.TIME)]
+    dated = [index for index in others if looks_like_dates(_sample(table, index))]
+    weights = vocabulary.positions(table.header, vocabulary.WEIGHT)
+    numbers = {index: _numbers(table, index) for index in others if index not in (*dated, *weights)}
+    numbers = {index: values for index, values in numbers.items() if len(values)}
+    large = [
+        index for index, values in numbers.items() if np.quantile(values, 0.05) >= SMALLEST_CLOCK_READING
+    ]
+    likely = [index for index in named if len(_sample(table, index))] or dated + (
+        [] if table.header else large
+    )
+    if len(likely) > 1:
+        raise InputError(
+            f"{table.name} has times in {listed(map(table.label, likely))}. Choose one with --time."
+        )
+    if likely:
+        return likely[0]
+    varying = [index for index, values in numbers.items() if np.ptp(values) > 0]
+    doubtful = large if table.header else varying if len(table.columns) <= MOST_UNNAMED_COLUMNS else []
+    if doubtful:
+        raise InputError(
+            f"In {table.name}, {table.label(doubtful[-1])} could be a time or a weight. "
+            f"Give --time {doubtful[-1] + 1} if it is a time, or --time none."
+        )
+    return None
+
+
+def _numbers(table: Table, index: int) -> np.ndarray[tuple[int, ...], np.dtype[np.float64]]:
+    """A sample of the column's numbers, or none if it is mostly something else."""
+    try:
+        times = read_times(_sample(table, index), "")
+    except InputError:  # numbers, whichever way their commas are read
+        return np.arange(2.0)
+    return times.values[times.known & (times.known.sum() > len(times.known) / 2)].astype(float)

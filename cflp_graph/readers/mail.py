@@ -1,0 +1,81 @@
+"""Mailboxes to a table of senders, recipients and dates. Nothing else of a message is kept."""
+
+import datetime
+import mailbox
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from email.parser import HeaderParser
+from email.utils import parsedate_to_datetime
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+from fsspec.utils import infer_compression
+
+from ..errors import InputError
+from ..messages import progress
+from .files import parsing, read_bytes, suffix
+from .ids import addresses
+from .table import Table
+
+Opener = Callable[[], IO[bytes] | Any]
+
+
+def is_mail(path: Path) -> bool:
+    if path.is_dir() or suffix(path) in (".mbox", ".mbx", ".eml"):
+        return True
+    if suffix(path) or not path.is_file():
+        return False
+    with path.open("rb") as file:  # mail programs save an mbox with no ending
+        return file.readline(1000).startswith(b"From ") and b": " in file.readline(1000)
+
+
+def read_mail(path: Path) -> Table:
+    with parsing(path, "mail"):
+        rows = [_headers(opener) for opener in _messages(path)]
+    if not rows:
+        raise InputError(f"{path} holds no mail: neither an mbox, a Maildir nor .eml files.")
+    frame = pd.DataFrame(rows, columns=["From", "To", "Date"])
+    frame["Date"] = pd.to_datetime(frame["Date"], utc=True, errors="coerce")
+    return Table.of_frame(frame, path.name, unit="message", verbatim=True)
+
+
+def _messages(path: Path) -> Iterator[Opener]:
+    if path.is_dir():
+        files = [file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith(".")]
+        with progress(f"Reading {path.name}", len(files)) as advance:
+            for file in files:
+                if file.parent.name in ("cur", "new") and suffix(file) != ".mbox":
+                    yield partial(file.open, "rb")
+                elif is_mail(file):
+                    yield from _messages(file)
+                advance(1)
+    elif infer_compression(path.name.lower()):
+        with tempfile.TemporaryDirectory() as scratch:  # the mailbox module reads only plain files
+            unpacked = Path(scratch, f"mail{suffix(path)}")
+            unpacked.write_bytes(read_bytes(path))
+            yield from _messages(unpacked)
+    elif suffix(path) == ".eml":
+        yield partial(path.open, "rb")
+    else:
+        with closing(mailbox.mbox(path.resolve(strict=True), create=False)) as box:
+            with progress(f"Reading {path.name}", len(box)) as advance:
+                for key in box.iterkeys():
+                    yield partial(box.get_file, key)
+                    advance(1)
+
+
+def _headers(opener: Opener) -> tuple[list[str], list[str], datetime.datetime | None]:
+    with opener() as file:
+        head = b"".join(takewhile(lambda line: line.rstrip(b"\r\n"), file))
+    message = HeaderParser().parsestr(head.decode("utf-8-sig", errors="replace"))
+    recipients = [value for field in ("To", "Cc", "Bcc") for value in message.get_all(field, [])]
+    try:
+        date = parsedate_to_datetime(message.get("Date", ""))
+        date = date.replace(tzinfo=date.tzinfo or datetime.UTC).astimezone(datetime.UTC)
+    except (ValueError, OverflowError):
+        date = None
+    return addresses(message.get("From", ""))[:1], addresses(", ".join(recipients)), date

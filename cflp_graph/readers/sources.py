@@ -1,0 +1,58 @@
+"""Tell what kind of source this is, and hand it to its reader."""
+
+import sys
+from dataclasses import replace
+from functools import reduce
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..errors import InputError
+from ..network import Network, Role
+from . import graphs
+from .contacts import Reading, read_contacts
+from .files import suffix
+from .mail import is_mail, read_mail
+from .nodes import annotate, attributes_of
+from .table import Table
+from .tables import read_table
+
+
+def as_path(source: Any) -> Any:
+    return Path(source).expanduser() if isinstance(source, str | PathLike) else source
+
+
+def read(source: Any, reading: Reading) -> Network:
+    """The links of `source`, and the nodes and attributes that it declares, all as core."""
+    if isinstance(source, list) and source and all(isinstance(part, str | PathLike) for part in source):
+        return reduce(Network.joined, (read(part, reading) for part in source))
+    edges, nodes = _tables(as_path(source), reading)
+    network = read_contacts(edges, reading)
+    if nodes is not None:
+        network = annotate(network, attributes_of(nodes, None, network.ids))
+    return replace(network, roles=np.full(len(network.ids), Role.CORE, np.int8))
+
+
+def _tables(source: Any, reading: Reading) -> tuple[Table, Table | None]:
+    if isinstance(source, Table):
+        return source, None
+    if isinstance(source, Path) and is_mail(source):
+        return read_mail(source), None
+    if isinstance(source, Path) and suffix(source) in graphs.FORMATS:
+        return graphs.read_graph_file(source)
+    if isinstance(source, Path | pd.DataFrame):
+        return read_table(source, reading.expected()), None
+    if sparse.issparse(source):
+        return graphs.from_matrix(source)
+    if "networkx" in sys.modules and isinstance(source, sys.modules["networkx"].Graph):
+        return graphs.from_networkx(source)
+    if isinstance(source, list):
+        return Table.of_frame(pd.DataFrame(source, dtype=object), "the list"), None
+    raise InputError(
+        f"Cannot load a {type(source).__name__}. Give a path, a DataFrame, a list of pairs, "
+        "a NetworkX graph or a scipy sparse matrix."
+    )

@@ -1,0 +1,23 @@
+"""What the analyses give back: small frozen objects that become frames, text and plots."""
+
+from .base import Block, Result
+from .evaluation import Evaluation
+from .info import Info, Prefix
+from .pnr import Pnr
+from .prediction import Prediction
+from .snr import Snr
+from .sweep import DatasetSweep, Sweep, combine
+
+__all__ = [
+    "Block",
+    "DatasetSweep",
+    "Evaluation",
+    "Info",
+    "Pnr",
+    "Prediction",
+    "Prefix",
+    "Result",
+    "Snr",
+    "Sweep",
+    "combine",
+]

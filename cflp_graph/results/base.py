@@ -1,0 +1,76 @@
+"""What all results share: rows for programs, and a short account for people."""
+
+import html
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ..messages import plural
+from ..readers.times import show_time
+
+if TYPE_CHECKING:
+    from ..analysis.sweep import Basis
+
+Block = str | pd.DataFrame
+"""A paragraph or a small table."""
+
+
+class Result(ABC):
+    @abstractmethod
+    def to_frame(self) -> pd.DataFrame:
+        """Every row."""
+
+    @abstractmethod
+    def describe(self) -> list[Block]:
+        """The summary for a person."""
+
+    def __repr__(self) -> str:
+        return "\n\n".join(
+            block if isinstance(block, str) else as_shown(block).to_string(index=False)
+            for block in self.describe()
+        )
+
+    def _repr_html_(self) -> str:
+        return "".join(
+            f"<p>{html.escape(block)}</p>" if isinstance(block, str) else as_shown(block).to_html(index=False)
+            for block in self.describe()
+        )
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, list | np.ndarray):
+        return ", ".join(map(shown, value))
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{name}: {shown(item)}" for name, item in value.items()) + "}"
+    if pd.isna(value):
+        return "–"
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, int | np.integer):
+        return f"{value:,}"
+    if isinstance(value, float | np.floating):
+        return (
+            f"{value:.2g}"
+            if 0 < abs(value) < 0.001
+            else f"{value:,.3f}"
+            if abs(value) < 1000
+            else f"{value:,.0f}"
+        )
+    return str(value)
+
+
+def as_shown(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.astype(object).map(shown)
+
+
+def describe_basis(name: str, basis: "Basis", dates: bool) -> str:
+    chosen = {"random": "drawn at random", "given": "as given"}.get(basis.split)
+    if basis.cutoff is not None:
+        chosen = f"from {show_time(basis.cutoff, dates=dates)} on"
+    return (
+        f"{name}: {plural(basis.test_links, 'test link')} ({chosen}), {basis.unseen_test_links:,} of them touching "
+        f"a node unseen in training, against {plural(basis.negatives, 'unlinked pair')}. "
+        f"Core of {basis.core:,}; fringe of {basis.fringe:,} in training."
+    )

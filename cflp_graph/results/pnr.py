@@ -1,0 +1,85 @@
+"""A score's distribution among links and non-links, and the ranges that PNR selects."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import run_starts
+from .base import Block, Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from ..analysis.graph import Graph
+    from ..analysis.pnr import Calibration
+    from ..analysis.scores.base import Scorer
+
+
+@dataclass(frozen=True, repr=False)
+class Pnr(Result):
+    dataset: str
+    score: str
+    calibration: "Calibration"
+    graph: "Graph"
+    scorer: "Scorer"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each bin of scores. `selected` is the share of the bin that the list of predictions takes."""
+        bins = self.calibration
+        edges = np.concatenate([bins.bounds[:1], bins.edges, bins.bounds[1:]])
+        edges = np.array([float(f"{edge:.6g}") if abs(edge) > 1e-17 else 0.0 for edge in edges])
+        return pd.DataFrame(
+            {
+                **{"dataset": self.dataset, "score": self.score, "low": edges[:-1], "high": edges[1:]},
+                **{
+                    "links": bins.links,
+                    "non_links": bins.non_links,
+                    "p_links": bins.links / bins.links.sum(),
+                },
+                **{"p_non_links": bins.non_links / max(bins.non_links.sum(), 1), "pnr": bins.ratio},
+                **{"selected": bins.selected, "expected_precision": bins.expected_precision},
+            }
+        )
+
+    def ranges(self) -> list[tuple[float, float]]:
+        """The ranges of the score from which PNR takes its predictions."""
+        rows = self.to_frame()
+        runs = rows.groupby(np.cumsum(run_starts(rows["selected"].to_numpy() > 0)))
+        return [(run["low"].iloc[0], run["high"].iloc[-1]) for _, run in runs if run["selected"].any()]
+
+    def plot(self, file: str | Path | None = None) -> "Figure":
+        """The two distributions, and their ratio with the selected ranges shaded."""
+        from ..figures.metrics import plot_pnr
+
+        return plot_pnr(self.to_frame()).saved(file)
+
+    def plot_communities(self, file: str | Path | None = None) -> "Figure":
+        """The predicted links over the core's communities: the plain score's beside PNR's."""
+        from ..analysis.top import top_pairs
+        from ..figures.networks import plot_communities
+
+        count = max(len(self.graph.core_keys) // 10, 1)
+        scorers = {self.score: self.scorer, f"{self.score} with PNR": self.calibration.rerank(self.scorer)}
+        lists = {
+            name: top_pairs(scorer, self.graph, count, fair=True).pairs for name, scorer in scorers.items()
+        }
+        return plot_communities(self.graph, lists).saved(file)
+
+    def verdict(self) -> str:
+        if self.calibration.published:
+            return "This is the published recipe, which scores links that are present and can mislead."
+        if self.calibration.reranks:
+            return "Re-ranking did clearly better on held-out links, so PNR departs from the plain order."
+        return "Re-ranking did not do clearly better on held-out links, so PNR keeps the plain order."
+
+    def describe(self) -> list[Block]:
+        rows = self.to_frame()
+        ranges = ", ".join(f"{low:.3g} to {high:.3g}" for low, high in self.ranges())
+        return [
+            rows.loc[rows["links"] + rows["non_links"] > 0, "low":"selected"],
+            f"{self.dataset}, {self.score}: PNR selects the scores {ranges}, and expects a precision of "
+            f"{self.calibration.expected_precision:.3f}. {self.verdict()}",
+        ]

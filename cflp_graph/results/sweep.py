@@ -1,0 +1,195 @@
+"""The curves of a sweep, and what they allow one to say."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import run_starts
+from ..errors import InputError
+from ..messages import plural
+from .base import Block, Result, describe_basis
+from .evaluation import Evaluation
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from ..analysis.sweep import Basis, Curve
+
+SHAPES = {
+    "flat": "the curve is flat",
+    "none": "no fringe is best",
+    "intermediate": "an intermediate amount is best, at d = {:,}",
+    "enough": "a little fringe hurts, and enough of it helps, from d = {:,}",
+    "saturates": "it saturates from d = {:,}",
+    "all": "all of the fringe is best",
+}
+ORDER_FINDINGS = {1: "beats a random order", 0: "no clear difference", -1: "loses to a random order"}
+MOST_SAVED_POINTS = 2_000
+
+
+@dataclass(frozen=True)
+class DatasetSweep:
+    name: str
+    dates: bool
+    by: str | None
+    basis: "Basis"
+    curves: list["Curve"]
+
+
+@dataclass(frozen=True, repr=False)
+class Sweep(Result):
+    datasets: tuple[DatasetSweep, ...]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each dataset, score, order and d."""
+        return pd.concat([_rows(part.name, curve) for part, curve in self._curves()], ignore_index=True)
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each curve: its landmarks, its verdict, and what they rest on."""
+        return pd.DataFrame(
+            [
+                {"dataset": part.name, **_summary(curve), **asdict(part.basis)}
+                for part, curve in self._curves()
+            ]
+        )
+
+    def influence(self, count: int = 5) -> pd.DataFrame:
+        """The nodes or groups whose arrival raised and lowered the accuracy most, in hindsight."""
+        rows = [
+            (part.name, curve.score, curve.order, *step)
+            for part, curve in self._curves()
+            for step in _movers(curve, count)
+        ]
+        return pd.DataFrame(rows, columns=["dataset", "score", "order", "d", "added", "change"])
+
+    def plot(self, file: str | Path | None = None, *, snr: bool = False) -> "Figure":
+        """Accuracy against d, a panel for each dataset and score; with `snr`, the empirical SNR beneath."""
+        from ..figures.curves import plot_sweep
+
+        return plot_sweep(self.datasets, snr).saved(file)
+
+    def records(self) -> pd.DataFrame:
+        """The summary with each curve's turning points, as a saved run keeps them."""
+        points = []
+        for _, curve in self._curves():
+            turns = np.flatnonzero(run_starts(curve.accuracy))
+            turns = np.unique(np.append(turns[:: len(turns) // MOST_SAVED_POINTS + 1], len(curve.d) - 1))
+            points.append((curve.d[turns].tolist(), curve.accuracy[turns].tolist()))
+        return self.summary().join(pd.DataFrame(points, columns=["curve_d", "curve_accuracy"]))
+
+    def describe(self) -> list[Block]:
+        blocks: list[Block] = []
+        for part in self.datasets:
+            blocks += [
+                describe_basis(part.name, part.basis, part.dates),
+                pd.DataFrame(map(_landmarks, part.curves)),
+            ]
+            blocks += filter(None, map(_account, part.curves))
+        return blocks
+
+    def _curves(self) -> list[tuple[DatasetSweep, "Curve"]]:
+        return [(part, curve) for part in self.datasets for curve in part.curves]
+
+
+Combinable = TypeVar("Combinable", Sweep, Evaluation)
+
+
+def combine(results: Iterable[Combinable]) -> Combinable:
+    """Several datasets' sweeps, or evaluations, as one result, for one table and one plot."""
+    parts: list[Any] = list(results)
+    if not parts or len({type(part) for part in parts}) > 1:
+        raise InputError("combine takes one or more sweeps, or one or more evaluations.")
+    joined: Any = (
+        Sweep(sum((part.datasets for part in parts), ()))
+        if isinstance(parts[0], Sweep)
+        else Evaluation.joined(parts)
+    )
+    return joined  # type: ignore[no-any-return]
+
+
+def _rows(name: str, curve: "Curve") -> pd.DataFrame:
+    added = None if curve.added is None else curve.added.array.take(curve.d - 1, allow_fill=True)
+    return pd.DataFrame(
+        {
+            **{"dataset": name, "score": curve.score, "order": curve.order, "d": curve.d, "added": added},
+            **{column: getattr(curve, column) for column in ("accuracy", "accuracy_std", "snr", "two_paths")},
+        }
+    )
+
+
+def _summary(curve: "Curve") -> dict[str, Any]:
+    shape, shape_d = curve.shape
+    row = {
+        **{"score": curve.score, "order": curve.order, "steps": int(curve.d[-1]), "points": len(curve.d)},
+        **{"trials": curve.trials, "accuracy_none": curve.accuracy[0], "accuracy_all": curve.accuracy[-1]},
+        **{"best_d": int(curve.d[curve.best]), "accuracy_best": curve.accuracy[curve.best]},
+        **{"shape": shape, "shape_d": shape_d},
+    }
+    if verdict := curve.verdict:
+        row |= {
+            "recommended_d": verdict.recommended_d,
+            "accuracy_recommended": verdict.accuracy["recommended"],
+        }
+        row |= {"verdict": verdict.finding, "verdict_seen": verdict.seen_finding}
+        row |= {f"accuracy_{name}_seen": value for name, value in verdict.seen_accuracy.items()}
+        gains = {f"{one}_vs_{other}": gain for (one, other), gain in verdict.gains.items()}
+        gains |= {f"{one}_vs_{other}_seen": gain for (one, other), gain in verdict.seen_gains.items()}
+        if verdict.over_random:
+            row["order_verdict"], gains["order_vs_random"] = (
+                ORDER_FINDINGS[verdict.over_random.sign],
+                verdict.over_random,
+            )
+        for name, gain in gains.items():
+            row |= {name: gain.mean, f"{name}_low": gain.low, f"{name}_high": gain.high}
+    return row
+
+
+def _landmarks(curve: "Curve") -> dict[str, Any]:
+    row = {
+        "score": curve.score,
+        "order": curve.order,
+        "no fringe": curve.accuracy[0],
+        "all": curve.accuracy[-1],
+    }
+    if verdict := curve.verdict:
+        row["recommended"] = f"{verdict.accuracy['recommended']:.3f} at d = {verdict.recommended_d:,}"
+    return row | {"best in hindsight": f"{curve.accuracy[curve.best]:.3f} at d = {curve.d[curve.best]:,}"}
+
+
+def _movers(curve: "Curve", count: int) -> list[tuple[int, str, float]]:
+    if curve.added is None or not curve.complete:
+        return []
+    changes = np.diff(curve.accuracy)
+    helped, hurt = (np.argsort(sign * changes, kind="stable")[:count] for sign in (-1, 1))
+    steps = [*helped[changes[helped] > 0], *hurt[changes[hurt] < 0]]
+    return [(int(step) + 1, curve.added[step], float(changes[step])) for step in steps]
+
+
+def _account(curve: "Curve") -> str:
+    verdict, (shape, shape_d) = curve.verdict, curve.shape
+    trials = f" (mean of {curve.trials} trials)" if curve.trials > 1 else ""
+    lines = [f"{curve.score}, {curve.order}{trials}:" + (f" {verdict.finding}." if verdict else "")]
+    if verdict:
+        for one, other in verdict.gains if 0 < verdict.recommended_d < curve.d[-1] else [("all", "none")]:
+            lines.append(
+                f"{one} vs {other}: {verdict.gains[one, other]}; seen pairs {verdict.seen_gains[one, other]}"
+            )
+        if verdict.seen_finding != verdict.finding:
+            lines.append(f"On seen pairs alone: {verdict.seen_finding}.")
+        if lead := verdict.over_random:
+            lines.append(f"This order vs random ones: {ORDER_FINDINGS[lead.sign]}, {lead}")
+    lines.append(f"Shape, in hindsight: {SHAPES[shape].format(shape_d)}.")
+    for verb, sign in (("Helped", 1), ("Hurt", -1)):
+        if movers := [
+            f"{name} ({change:+.2g})" for _, name, change in _movers(curve, 3) if sign * change > 0
+        ]:
+            lines.append(f"{verb} most: {', '.join(movers)}")
+    if not curve.complete:
+        lines.append(
+            f"Exact at {plural(len(curve.d), 'value')} of d out of {curve.d[-1] + 1:,}; --steps sets how many."
+        )
+    return "\n  ".join(lines)

@@ -1,0 +1,130 @@
+"""Load, replace, append and drop, each all or nothing; and reading that never sees half of one."""
+
+import uuid
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from ..arrays import is_among
+from ..errors import InputError
+from ..messages import note
+from ..network import Network, Role
+from .bolt import Database, Result
+from .reading import count_nodes, read_network
+from .records import FORMAT, Record, State, all_records, existing_record, find_record
+from .schema import ensure_schema
+from .writer import is_being_written, writing
+
+
+def refuse_if_taken(database: Database, name: str) -> None:
+    record = find_record(database, name)
+    if record and record.exists:
+        raise InputError(
+            f"Dataset {name!r} already exists. Use --replace to overwrite it or --append to add to it."
+        )
+
+
+def save(database: Database, datasets: Mapping[str, tuple[Network, str]], *, overwrite: bool) -> None:
+    """Create or replace datasets, each given with its core rule. One transaction commits them all."""
+    ensure_schema(database)
+    with ExitStack() as locks:
+        writers = [locks.enter_context(writing(database, name)) for name in sorted(datasets)]
+        commits = []
+        for writer in writers:
+            if not overwrite:
+                refuse_if_taken(database, writer.name)
+            if not find_record(database, writer.name) and any(
+                count_nodes(database, writer.name, role) for role in Role
+            ):
+                raise InputError(
+                    f"The database has nodes of its own with dataset = {writer.name!r}. "
+                    "They stay untouched: choose another name."
+                )
+        for writer in writers:
+            network, core_rule = datasets[writer.name]
+            if find_record(database, writer.name):
+                writer.enter(State.STAGING)
+                writer.put(network, writer.staged)
+                commits.append(writer.entering(State.RETIRING, **_described(network, core_rule)))
+            else:
+                writer.create_record()
+                writer.put(network, writer.name)
+                commits.append(writer.entering(State.READY, **_described(network, core_rule)))
+        database.transact(lambda run: [commit(run) for commit in commits], write=True)
+
+
+def grow(database: Database, name: str, grown: Callable[[Record, Network], tuple[Network, str]]) -> None:
+    """Turn the dataset into `grown(record, network)`, a network that contains it and its core rule.
+
+    Only the difference is staged and merged in, so whatever the user added in Cypher stays.
+    """
+    with writing(database, name) as writer:
+        record = existing_record(database, name)
+        old = read_network(database, record)
+        new, core_rule = grown(record, old)
+        writer.enter(State.STAGING)
+        writer.put(_difference(old, new), writer.staged)
+        writer.enter(State.MERGING, **_described(new, core_rule))
+
+
+def drop(database: Database, name: str) -> None:
+    existing_record(database, name)
+    with writing(database, name) as writer:
+        existing_record(database, name)
+        writer.enter(State.DROPPING)
+
+
+def clear_leftovers(database: Database) -> None:
+    for record in all_records(database):
+        if (
+            record.state != State.READY
+            and record.format <= FORMAT
+            and not is_being_written(database, record.name)
+        ):
+            note(f"Tidying up after an interrupted change to {record.name!r}.")
+            with writing(database, record.name):
+                pass
+
+
+def consistently(database: Database, name: str, read: Callable[[Record], Result]) -> Result:
+    """What `read` gives on one whole version of the dataset, however many change meanwhile."""
+    while True:
+        record = existing_record(database, name)
+        if not record.readable:
+            with writing(database, name):
+                continue
+        try:
+            result = read(record)
+        except Exception:
+            if existing_record(database, name).version == record.version:
+                raise
+        else:
+            if existing_record(database, name).version == record.version:
+                return result
+
+
+def _described(network: Network, core_rule: str) -> dict[str, Any]:
+    return {
+        **asdict(network.counts()),
+        "timed": network.timed,
+        "dates": network.dates,
+        "cutoff": network.cutoff,
+        "core_rule": core_rule,
+        "version": uuid.uuid4().hex,
+    }
+
+
+def _difference(old: Network, new: Network) -> Network:
+    """The links with new contacts, and the nodes that they touch or that are new or changed."""
+    touched = ~new.ids.isin(old.ids)
+    old = old.over(new.ids)
+    had = np.zeros(len(new.links), np.int64)
+    had[is_among(new.links.keys, old.links.keys)] = old.links.sizes
+    links = new.links.where(new.links.sizes > had)
+    attributes = new.attributes.where(old.attributes.reindex_like(new.attributes).isna()).dropna(how="all")
+    touched |= (old.roles != new.roles) | (links.degrees(len(new.ids)) > 0)
+    touched[attributes.index.to_numpy(np.int64)] = True
+    return replace(new, links=links, attributes=attributes).over(new.ids[touched])

@@ -1,0 +1,145 @@
+"""Read nodes and links as columns, a bounded page at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array, Ints
+from ..errors import InputError
+from ..links import Links
+from ..messages import progress
+from ..network import Counts, Network, Role, text_index
+from .bolt import Database, Run, cypher
+from .records import Record
+from .schema import LABELS
+
+NODES_IN_A_PAGE = 50_000
+VALUES_IN_A_PAGE = 100_000
+
+
+@dataclass(frozen=True)
+class Nodes:
+    ids: pd.Index
+    refs: Ints
+    """Neo4j's internal ids, which hold only while the dataset's version does."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, which: Any) -> "Nodes":
+        return Nodes(self.ids[which], self.refs[which])
+
+    def __add__(self, other: "Nodes") -> "Nodes":
+        return Nodes(self.ids.append(other.ids), np.concatenate([self.refs, other.refs]))
+
+    @staticmethod
+    def of(ids: list[str], refs: list[int]) -> "Nodes":
+        return Nodes(text_index(ids), np.array(refs, np.int64))
+
+
+def node_pages(
+    database: Database, name: str, role: Role, size: int = NODES_IN_A_PAGE, attributes: bool = False
+) -> Iterator[list[Any]]:
+    """Pages of ids, refs and, if asked for, property maps, in the order of the ids."""
+    query, after = cypher("export/nodes", LABELS[role]), ""
+    while True:
+        (page,) = database.read(query, dataset=name, after=after, limit=size, attributes=attributes)
+        if page[0]:
+            yield page
+        if len(page[0]) < size:
+            return
+        after = page[0][-1]
+
+
+def read_nodes(database: Database, name: str, role: Role) -> Nodes:
+    return sum((Nodes.of(ids, refs) for ids, refs, _ in node_pages(database, name, role)), Nodes.of([], []))
+
+
+def count_nodes(database: Database, name: str, role: Role) -> int:
+    return int(database.read(cypher("export/count_nodes", LABELS[role]), dataset=name)[0][0])
+
+
+def read_links(
+    database: Database,
+    record: Record,
+    query: str,
+    starts: Nodes,
+    nodes: Nodes,
+    *,
+    contacts: bool,
+    cutoff: float | None = None,
+) -> Links:
+    """The links that `query` finds from `starts`, numbered as `nodes`, with every contact or only the first."""
+    counts = record.counts
+    values = counts.contacts if contacts else counts.core_core + counts.core_fringe + counts.fringe_fringe
+    size = int(np.clip(VALUES_IN_A_PAGE * len(starts) / max(values, 1), 1, NODES_IN_A_PAGE))
+    # Dealt out in turn, so that the hubs at the head of an ordering do not share a page.
+    pages = -(-len(starts) // size)
+    numbers = pd.Index(nodes.refs)
+    numbers.get_indexer(nodes.refs[:1])  # builds its table before the threads race to
+    contacts = contacts and record.timed
+
+    def read_page(run: Run, page: int) -> tuple[Array, Array, Array]:
+        refs = np.sort(starts.refs[page::pages]).tolist()
+        ((sources, targets, times),) = run(
+            cypher(query), refs=refs, timed=record.timed, contacts=contacts, cutoff=cutoff
+        )
+        source, target = (numbers.get_indexer(np.array(ends, np.int64)) for ends in (sources, targets))
+        if record.timed and len(times) != len(sources):
+            raise InputError(
+                f"Dataset {record.name!r} is timed, but a LINK added in Cypher has no time. Set one."
+            )
+        if contacts:
+            times = [each if isinstance(each, list) else [each] for each in times]
+            sizes = np.fromiter(map(len, times), np.int64, len(times))
+            source, target = np.repeat(source, sizes), np.repeat(target, sizes)
+            times = list(chain.from_iterable(times))
+        time = np.array(times) if times else np.zeros(len(source), np.int64)
+        if time.dtype.kind not in "if":
+            raise InputError(f"A LINK of dataset {record.name!r} has a time that is not a number.")
+        ours = (source >= 0) & (target >= 0)
+        return source[ours].astype(np.int32), target[ours].astype(np.int32), time[ours]
+
+    parts: list[tuple[Array, Array, Array]] = [(np.zeros(0, np.int32),) * 2 + (np.zeros(0, np.int64),)]
+    with progress("Reading links", pages) as advance:
+        for part in database.each(read_page, range(pages), write=False):
+            parts.append(part)
+            advance(1)
+    source, target, time = (np.concatenate(column) for column in zip(*parts, strict=True))
+    return Links.from_contacts(source, target, time if record.timed else None)
+
+
+def read_network(database: Database, record: Record, name: str | None = None) -> Network:
+    """The whole dataset, or what stands under one of its working names."""
+    nodes, roles, frames = Nodes.of([], []), [np.zeros(0, np.int8)], [pd.DataFrame()]
+    for role in Role:
+        for ids, refs, properties in node_pages(database, name or record.name, role, attributes=True):
+            frame = pd.DataFrame(properties, dtype=object).drop(columns=["dataset", "id"])
+            frames.append(frame.set_axis(frame.index + len(nodes)).dropna(how="all"))
+            roles.append(np.full(len(ids), role, np.int8))
+            nodes += Nodes.of(ids, refs)
+    order = nodes.ids.argsort()
+    attributes = pd.concat(frames)
+    attributes.index = np.argsort(order)[attributes.index.to_numpy(np.int64)]
+    nodes = nodes[order]
+    links = read_links(database, record, "export/links", nodes, nodes, contacts=True)
+    attributes = attributes[sorted(attributes)].sort_index()
+    return Network(nodes.ids, np.concatenate(roles)[order], links, attributes, record.dates, record.cutoff)
+
+
+def count(database: Database, name: str) -> Counts:
+    """Count what is there now, edits in Cypher included."""
+    rows = database.read(cypher("export/counts"), dataset=name)
+    links = {core_ends: total for core_ends, total, _ in rows}
+    core, fringe = (count_nodes(database, name, role) for role in (Role.CORE, Role.FRINGE))
+    return Counts(
+        core, fringe, links.get(2, 0), links.get(1, 0), links.get(0, 0), sum(row[2] for row in rows)
+    )
+
+
+def attribute_names(database: Database, name: str) -> list[str]:
+    return [row[0] for row in database.read(cypher("export/attribute_names"), dataset=name)]

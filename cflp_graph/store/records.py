@@ -1,0 +1,93 @@
+"""The CflpDataset node: what a dataset is, and how far a change to it has come."""
+
+import difflib
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import Any
+
+from .. import limits
+from ..errors import CflpError, InputError, UnknownDatasetError
+from ..network import Counts
+from .bolt import Database, cypher
+
+FORMAT = 1
+NOTHING = Counts(0, 0, 0, 0, 0, 0)
+
+
+class State(StrEnum):
+    READY = "ready"
+    CREATING = "creating"
+    """A first load is writing under the final name. Undone if its writer dies."""
+    STAGING = "staging"
+    """The dataset is whole. Nodes under its working names are being written, or cleared away."""
+    RETIRING = "retiring"
+    PROMOTING = "promoting"
+    """The two halves of a committed replacement: the old nodes give up the name, then the new take it."""
+    MERGING = "merging"
+    """A committed append is being copied in."""
+    DROPPING = "dropping"
+
+
+@dataclass(frozen=True)
+class Record:
+    name: str
+    format: int
+    state: str = State.READY
+    version: str = ""
+    """Changes whenever a change commits."""
+    timed: bool = False
+    dates: bool = False
+    cutoff: float | None = None
+    core_rule: str = "{}"
+    counts: Counts = NOTHING
+
+    @staticmethod
+    def of(properties: dict[str, Any]) -> "Record":
+        known = {field.name: properties[field.name] for field in fields(Record) if field.name in properties}
+        return Record(**known, counts=Counts(*(properties.get(field.name, 0) for field in fields(Counts))))
+
+    @property
+    def exists(self) -> bool:
+        return self.state not in (State.CREATING, State.DROPPING)
+
+    @property
+    def readable(self) -> bool:
+        return self.state in (State.READY, State.STAGING)
+
+
+def working_name(name: str, purpose: str) -> str:
+    """A name for nodes on their way in or out. No dataset has it, since no name holds a NUL."""
+    return f"{name}\0{purpose}"
+
+
+def check_name(name: str) -> None:
+    if not name.strip() or "\0" in name:
+        raise InputError(f"{name!r} cannot be the name of a dataset.")
+    limits.NAME_LENGTH.check(len(name), "The dataset's name")
+
+
+def all_records(database: Database) -> list[Record]:
+    return [Record.of(properties) for (properties,) in database.read(cypher("export/records"))]
+
+
+def find_record(database: Database, name: str) -> Record | None:
+    rows = database.read(cypher("export/record"), dataset=name)
+    record = Record.of(rows[0][0]) if rows else None
+    if record and record.format > FORMAT:
+        raise CflpError(
+            f"Dataset {name!r} is stored in format {record.format}, and this version of cflp-graph reads "
+            f"formats up to {FORMAT}. Upgrade cflp-graph to use it."
+        )
+    return record
+
+
+def existing_record(database: Database, name: str) -> Record:
+    record = find_record(database, name)
+    if record and record.exists:
+        return record
+    names = [other.name for other in all_records(database) if other.exists]
+    close = difflib.get_close_matches(name, names, n=1)
+    hint = (
+        f"Did you mean {close[0]!r}?" if close else "cflp list shows those there are, and cflp load adds one."
+    )
+    raise UnknownDatasetError(f"There is no dataset named {name!r}. {hint}")

@@ -1,0 +1,178 @@
+"""The one writer of a dataset: its lock, its batches, and finishing what a dead writer began."""
+
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints, blocks_of
+from ..errors import CflpError, ServerError
+from ..links import Links
+from ..messages import note, progress
+from ..network import Network, Role
+from .bolt import Database, LockBusyError, Result, Rows, Run, cypher
+from .reading import count_nodes, node_pages, read_network
+from .records import FORMAT, Record, State, find_record, working_name
+from .schema import LABELS
+
+BATCH = 10_000
+CONTACTS_PER_LINK = 20  # a link costs the server about as much as this many of its times
+LOCK_PROBE_SECONDS = 0.1
+
+
+def is_being_written(database: Database, name: str) -> bool:
+    try:
+        with database.holding(cypher("write/lock"), timeout=LOCK_PROBE_SECONDS, dataset=name):
+            return False
+    except LockBusyError:
+        return True
+
+
+@contextmanager
+def writing(database: Database, name: str) -> Iterator["Writer"]:
+    """Wait to be the only writer. The dataset is whole on entry, and again on leaving."""
+    record = find_record(database, name)
+    if record and record.state != State.READY and is_being_written(database, name):
+        note(f"Waiting for another command to finish changing {name!r}.")
+    with database.holding(cypher("write/lock"), timeout=0, dataset=name):
+        writer = Writer(database, name)
+        writer.settle()
+        try:
+            yield writer
+        except Exception:  # not Ctrl-C, which must be quick: the next command tidies up
+            with suppress(CflpError):
+                writer.settle()
+            raise
+        writer.settle()
+
+
+class Writer:
+    def __init__(self, database: Database, name: str) -> None:
+        self.database, self.name = database, name
+        self.staged, self._retired = working_name(name, "new"), working_name(name, "old")
+        self._token = uuid.uuid4().hex
+        database.write(cypher("write/claim_record"), dataset=name, writer=self._token, format=FORMAT)
+
+    def create_record(self) -> None:
+        properties = {"format": FORMAT, "state": State.CREATING.value, "writer": self._token}
+        self.database.write(cypher("write/create_record"), dataset=self.name, properties=properties)
+
+    def enter(self, state: State, **properties: Any) -> None:
+        self.database.transact(self.entering(state, **properties), write=True)
+
+    def entering(self, state: State, **properties: Any) -> Callable[[Run], Rows]:
+        properties["state"] = state.value
+        return self._fenced(
+            lambda run: run(cypher("write/update_record"), dataset=self.name, properties=properties)
+        )
+
+    def transact(self, work: Callable[[Run], Result]) -> Result:
+        return self.database.transact(self._fenced(work), write=True)
+
+    def _fenced(self, work: Callable[[Run], Result]) -> Callable[[Run], Result]:
+        """The same work, failing if the lock was lost to another writer."""
+
+        def fenced(run: Run) -> Result:
+            if run(cypher("write/fence"), dataset=self.name, writer=self._token) != [[1]]:
+                raise ServerError(f"Another command took over {self.name!r}. Run this one again.")
+            return work(run)
+
+        return fenced
+
+    def settle(self) -> None:
+        """Carry a committed change through, or clear an uncommitted one away. Any step can be repeated."""
+        while (record := find_record(self.database, self.name)) and record.state != State.READY:
+            if not record.exists:
+                self._delete(self.name)
+                self._write("write/delete_record", dataset=self.name)
+            elif record.state == State.RETIRING:
+                self._rename(self.name, self._retired)
+                self.enter(State.PROMOTING)
+            elif record.state == State.PROMOTING:
+                self._rename(self.staged, self.name)
+                self.enter(State.STAGING)
+            elif record.state == State.MERGING:
+                self._merge_staged(record)
+                self.enter(State.STAGING)
+            else:
+                self._delete(self.staged)
+                self._delete(self._retired)
+                self.enter(State.READY)
+
+    def put(self, network: Network, name: str, verb: str = "create") -> None:
+        """Write nodes and links under `name`. The verb is `create` or `merge`."""
+        with progress("Writing to Neo4j", len(network.ids) + len(network.links)) as advance:
+            refs = np.zeros(len(network.ids), np.int64)
+            for role, label in LABELS.items():
+                members = np.flatnonzero(network.roles == role)
+                for start in range(0, len(members), BATCH):
+                    batch = members[start : start + BATCH]
+                    ids, attributes = network.ids[batch].tolist(), _property_maps(network.attributes, batch)
+                    if verb == "merge":
+                        self._write("write/change_role", dataset=name, ids=ids, role=label)
+                    ((refs[batch],),) = self._write(
+                        f"write/{verb}_nodes", label, dataset=name, ids=ids, attributes=attributes
+                    )
+                    advance(len(batch))
+            for written in self._put_links(network.links, refs, name, verb):
+                advance(written)
+
+    def _put_links(self, links: Links, refs: Ints, name: str, verb: str) -> Iterator[int]:
+        # Not fenced, so that two run at once: a link cannot outlive its nodes, and those are.
+        def put_batch(run: Run, batch: tuple[int, int]) -> int:
+            start, stop = batch
+            bounds, timed = links.offsets[start : stop + 1], links.times is not None
+            ((written,),) = run(
+                cypher(f"write/{verb}_links"),
+                dataset=name,
+                sources=refs[links.source[start:stop]].tolist(),
+                targets=refs[links.target[start:stop]].tolist(),
+                offsets=(bounds - bounds[0]).tolist() if timed else None,
+                times=None if links.times is None else links.times[bounds[0] : bounds[-1]].tolist(),
+            )
+            if written != stop - start:
+                raise ServerError(f"Nodes of {self.name!r} were deleted while it was being written.")
+            return stop - start
+
+        batches = blocks_of(links.sizes + CONTACTS_PER_LINK, BATCH * CONTACTS_PER_LINK)
+        return self.database.each(put_batch, batches, write=True)
+
+    def _write(self, query: str, label: str = "Core", /, **parameters: Any) -> Rows:
+        return self.transact(lambda run: run(cypher(query, label), **parameters))
+
+    def _merge_staged(self, record: Record) -> None:
+        self.put(read_network(self.database, record, self.staged), self.name, "merge")
+
+    def _batches(self, name: str, doing: str) -> Iterator[list[int]]:
+        totals = {role: count_nodes(self.database, name, role) for role in Role}
+        with progress(doing, sum(totals.values())) as advance:
+            for role in filter(totals.get, Role):
+                for _, refs, _ in node_pages(self.database, name, role, BATCH):
+                    yield refs
+                    advance(len(refs))
+
+    def _rename(self, name: str, to: str) -> None:
+        for refs in self._batches(name, "Swapping in the new data"):
+            self._write("write/rename_nodes", dataset=name, refs=refs, name=to)
+
+    def _delete(self, name: str) -> None:
+        limit = 3 * BATCH
+        for refs in self._batches(name, "Deleting old data"):
+            while self._write("write/delete_links", dataset=name, refs=refs, limit=limit) == [[limit]]:
+                pass
+            self._write("write/delete_nodes", dataset=name, refs=refs)
+
+
+def _property_maps(attributes: pd.DataFrame, nodes: Ints) -> list[dict[str, Any]] | None:
+    if attributes.empty:
+        return None
+    rows = attributes.reindex(nodes)
+    return [
+        {name: value for name, value, known in zip(rows.columns, values, present, strict=True) if known}
+        for values, present in zip(
+            rows.to_numpy(object).tolist(), rows.notna().to_numpy().tolist(), strict=True
+        )
+    ]

@@ -1,0 +1,9 @@
+// The links and contacts of a dataset, by how many of their ends are in the core.
+CALL {
+  MATCH (a:Core {dataset: $dataset}) RETURN a
+  UNION ALL
+  MATCH (a:Fringe {dataset: $dataset}) RETURN a
+}
+MATCH (a)-[link:LINK]->(b) WHERE b:Core OR b:Fringe
+RETURN toInteger(a:Core) + toInteger(b:Core) AS core_ends, count(*) AS links,
+       sum(coalesce(size(link.times), 1)) AS contacts

@@ -1,0 +1,7 @@
+// A page of nodes, run once for each role with its label in place of Core.
+// Ordering by the whole key lets the index serve the page.
+MATCH (n:Core) USING INDEX n:Core(dataset, id)
+WHERE n.dataset = $dataset AND n.id > $after
+WITH n ORDER BY n.dataset, n.id LIMIT $limit
+RETURN collect(n.id) AS ids, collect(id(n)) AS refs,
+       collect(CASE WHEN $attributes THEN properties(n) END) AS attributes

@@ -1,0 +1,1 @@
+MATCH (d:CflpDataset) RETURN properties(d) ORDER BY d.name

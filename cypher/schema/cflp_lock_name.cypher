@@ -1,0 +1,1 @@
+CREATE CONSTRAINT cflp_lock_name IF NOT EXISTS FOR (l:CflpLock) REQUIRE l.name IS UNIQUE

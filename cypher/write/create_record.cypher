@@ -1,0 +1,1 @@
+CREATE (d:CflpDataset {name: $dataset}) SET d += $properties

@@ -1,0 +1,3 @@
+MATCH (c:Core {dataset: $dataset})
+WITH c MATCH (c)-[predicted:PREDICTED]->()
+DELETE predicted

@@ -1,0 +1,3 @@
+MATCH (d:CflpDataset {name: $dataset})
+OPTIONAL MATCH (d)-[:HAS_RUN]->(run:CflpRun)
+DETACH DELETE run, d

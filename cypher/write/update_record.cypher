@@ -1,0 +1,1 @@
+MATCH (d:CflpDataset {name: $dataset}) SET d += $properties
