@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,9 @@ from .errors import InputError
 from .names import listed
 from .network import Network, Role
 from .readers.cells import csv_text, escape, matches
-from .readers.core import CUTOFF_COLUMN, ROLE_COLUMN
+from .readers.nodes import storable
 from .readers.tables import EXPORT_MARK
+from .readers.vocabulary import CUTOFF_COLUMN, ROLE_COLUMN
 from .store.explore import plain
 
 NODE_TABLES = {".csv": ".nodes.csv", ".parquet": ".nodes.parquet", ".mtx": ".nodes.csv", ".graphml": None}
@@ -47,11 +49,15 @@ class Export:
                 for file in self.files:
                     Path(scratch, file.name).replace(file)
         except OSError as error:
-            raise InputError(f"Cannot write {self.file}: {error.strerror}.") from error
+            raise InputError(f"Cannot write {self.file}: {error.strerror or error}.") from error
         return self.files
 
 
 def _nodes(network: Network) -> pd.DataFrame:
+    if taken := {"id", ROLE_COLUMN, CUTOFF_COLUMN}.intersection(network.attributes):
+        raise InputError(
+            f"An export needs the name {listed(sorted(taken))} for itself. Rename that attribute."
+        )
     roles = np.array([role.name.lower() for role in Role], object)[network.roles]
     frame = pd.DataFrame({"id": network.ids, ROLE_COLUMN: roles})
     if network.cutoff is not None:
@@ -89,18 +95,27 @@ def _csv(network: Network, links: Path, nodes: Path) -> None:
 
 
 def _node_csv(network: Network, file: Path) -> None:
-    file.write_text(csv_text(_nodes(network), reloadable=True), encoding="utf-8", newline="")
+    text = csv_text(_nodes(network), reloadable=True)
+    if "\0" in text:
+        raise InputError("CSV cannot hold the NUL character in a node's id or attribute. Use Parquet.")
+    file.write_text(text, encoding="utf-8", newline="")
+
+
+def _arrow_column(column: pd.Series) -> pa.Array:
+    """The column in its own type or, where one type would alter a value (1 beside 2.5), as text."""
+    values = column.astype(object).where(column.notna(), None).tolist()
+    text = [None if value is None else str(value) for value in values]
+    with suppress(pa.ArrowException, TypeError, OverflowError):
+        array = pa.array(values)
+        if [None if value is None else str(storable(value)) for value in array.to_pylist()] == text:
+            return array
+    return pa.array(text, pa.large_string())
 
 
 def _parquet(network: Network, links: Path, nodes: Path) -> None:
     import pyarrow.parquet as pq
 
-    columns = {}
-    for name, column in _nodes(network).items():
-        try:
-            columns[name] = pa.array(column, from_pandas=True)
-        except (pa.ArrowException, TypeError):  # values of several types, which one column cannot hold
-            columns[name] = pa.array(column.map(str, na_action="ignore"), from_pandas=True)
+    columns = {name: _arrow_column(column) for name, column in _nodes(network).items()}
     for table, file in ((_contacts(network, network.ids), links), (pa.table(columns), nodes)):
         pq.write_table(table.replace_schema_metadata({EXPORT_MARK: "1"}), file)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..arrays import Array
 from ..errors import InputError
 from ..names import listed
 from . import vocabulary
@@ -14,6 +15,8 @@ from .times import CLOCK, looks_like_dates, read_times
 
 # Clock readings since 1970 or any earlier epoch are above this from 1973 on. Weights seldom all are.
 SMALLEST_CLOCK_READING = 10**8
+# And they stay within a factor of ten, which large amounts seldom do.
+WIDEST_CLOCK_RATIO = 10
 MOST_UNNAMED_COLUMNS = 4
 
 
@@ -104,16 +107,24 @@ def _ends(table: Table, source: Column | None, target: Column | None, time: int 
         ]
         # Under a header the ends may be anywhere. Without one they come first, by custom.
         most = ends.count(None) if table.header else MOST_UNNAMED_COLUMNS
-        if not ends.count(None) <= len(free) <= most:
+        misplaced = ends == [None, None] and len(free) > 2 and _ends_seem_later(table, free)
+        if misplaced or not ends.count(None) <= len(free) <= most:
             raise InputError(
-                f"Which columns of {table.name} are the two ends of a link? Name them with --source and --target: "
-                f"it has {listed(map(table.label, range(len(table.columns))))}."
+                f"Which columns of {table.name} are the two ends of a link? Name them with --source and "
+                f"--target: it has {listed(map(table.label, range(len(table.columns))))}."
             )
         ends = [free.pop(0) if end is None else end for end in ends]
     first, second = ends
     if first is None or second is None or first == second:
         raise InputError("--source and --target name the same column.")
     return first, second
+
+
+def _ends_seem_later(table: Table, free: list[int]) -> bool:
+    """Whether the second column shares its values with the third, as after a row number or a time."""
+    first, second, third = (set(as_text(table.columns[index].head(5000)).dropna()) for index in free[:3])
+    earlier, later = (len(second & other) / max(len(second | other), 1) for other in (first, third))
+    return len(second & third) > 2 and later > max(2 * earlier, 0.25)
 
 
 def _time(table: Table, others: list[int]) -> int | None:
@@ -125,9 +136,8 @@ def _time(table: Table, others: list[int]) -> int | None:
     large = [
         index for index, values in numbers.items() if np.quantile(values, 0.05) >= SMALLEST_CLOCK_READING
     ]
-    likely = [index for index in named if len(_sample(table, index))] or dated + (
-        [] if table.header else large
-    )
+    clock_like = [] if table.header else [index for index in large if _is_narrow(numbers[index])]
+    likely = [index for index in named if len(_sample(table, index))] or dated + clock_like
     if len(likely) > 1:
         raise InputError(
             f"{table.name} has times in {listed(map(table.label, likely))}. Choose one with --time."
@@ -144,7 +154,12 @@ def _time(table: Table, others: list[int]) -> int | None:
     return None
 
 
-def _numbers(table: Table, index: int) -> np.ndarray[tuple[int, ...], np.dtype[np.float64]]:
+def _is_narrow(values: Array) -> bool:
+    low, high = np.quantile(values, [0.05, 0.95])
+    return bool(high < WIDEST_CLOCK_RATIO * low)
+
+
+def _numbers(table: Table, index: int) -> Array:
     """A sample of the column's numbers, or none if it is mostly something else."""
     try:
         times = read_times(_sample(table, index), "")

@@ -1,7 +1,7 @@
 """A table of contacts to a network, with an account of every row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,11 +12,11 @@ from ..errors import InputError
 from ..links import Links
 from ..messages import note, plural
 from ..names import simplified
-from ..network import Network, Role
+from ..network import Network, Role, text_index
 from . import vocabulary
-from .cells import matches
+from .cells import BOM, WHOLE_WITH_POINT, containing, matches
 from .columns import Columns, choose_columns
-from .grid import Expected
+from .header import Expected
 from .ids import read_ids
 from .table import Column, Table
 from .times import Times, read_times
@@ -53,7 +53,7 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     if reading.max_recipients is not None and reading.max_recipients < 1:
         raise InputError(f"--max-recipients must be at least 1, not {reading.max_recipients}.")
     columns = choose_columns(table, reading.source, reading.target, reading.time)
-    ids, sender, rows, recipient = _ends(table, columns)
+    ids, sender, rows, recipient = _ends(_without_needless_points(table, columns), columns)
     recipients = np.bincount(rows, minlength=len(table))
     times = None
     if columns.time:
@@ -87,35 +87,57 @@ def read_contacts(table: Table, reading: Reading) -> Network:
         *([f"{np.sum(~wanted):,} left out by --where"] if reading.where else []),
         *([f"{mass.sum():,} left out by --max-recipients"] if reading.max_recipients else []),
     ]
+    lists = int(np.sum((recipients > 1) & wanted & ~unusable & ~mass))
+    split = f" Split {plural(lists, 'row')} with several recipients." if lists else ""
     skipped = f" Skipped {' and '.join(table.remarks)}." if table.remarks else ""
     note(
-        f"Read {plural(len(table), 'row')} of {table.name} ({columns.describe(table)}): {', '.join(account)}.{skipped}"
+        f"Read {plural(len(table), 'row')} of {table.name} ({columns.describe(table)}): "
+        f"{', '.join(account)}.{split}{skipped}"
     )
     if examples:
         note(examples)
+    if not table.verbatim:
+        _warn_of_lookalikes(ids)
     if reading.max_recipients is None:
         _warn_of_mass_mail(source, target, recipients[rows], len(links))
     network = Network(ids, np.full(len(ids), Role.CORE, np.int8), links, dates=bool(times and times.dates))
     return network if network.linked.all() else network.over(ids[network.linked])
 
 
+def _without_needless_points(table: Table, columns: Columns) -> Table:
+    """pandas saves a column of whole numbers with a gap as 7.0, beside a column that says 7."""
+    cells, ends = list(table.columns), (columns.source, columns.targets[0])
+    for pointed, whole in (ends, ends[::-1]) if table.written else ():
+        if _all_match(table, pointed, WHOLE_WITH_POINT) and _all_match(table, whole, r"-?\d+"):
+            cells[pointed] = cells[pointed].str.removesuffix(".0")
+            note(f"Every id in {table.label(pointed)} ends in .0, and was read without it.")
+    return replace(table, columns=cells)
+
+
+def _all_match(table: Table, index: int, pattern: str) -> bool:
+    column, pattern = table.columns[index], f"{pattern}|"
+    return bool(matches(column.head(10).dropna(), pattern).all() and matches(column.dropna(), pattern).all())
+
+
 def _ends(table: Table, columns: Columns) -> tuple[pd.Index, Ints, Ints, Ints]:
     """All ids; each row's sender (-1 for none, -2 for several); and the row and number of each recipient."""
     parts = [read_ids(table, columns.source)]
     # Names with a comma ("Lee, Ann") show in the source column, where there is never a list.
-    plain_names = not matches(pd.Series(parts[0][2]), ".*[,;].*").any()
+    separators = "".join(mark for mark in ";," if not containing(pd.Series(parts[0][2]), mark).any())
     list_columns = vocabulary.positions(table.header, vocabulary.RECIPIENT_LISTS)
     parts += [
-        read_ids(table, index, lists=plain_names and index in list_columns) for index in columns.targets
+        read_ids(table, index, separators=separators if index in list_columns else "")
+        for index in columns.targets
     ]
-    ids = parts[0][2].append([names for _, _, names in parts[1:]]).unique().sort_values()
-    numbers = [ids.get_indexer(names)[codes] for _, codes, names in parts]
+    places, ids = parts[0][2].append([names for _, _, names in parts[1:]]).factorize(sort=True)
+    starts = np.cumsum([0, *(len(names) for _, _, names in parts[:-1])])
+    numbers = [places[start + codes] for start, (_, codes, _) in zip(starts, parts, strict=True)]
     sender = np.full(len(table), -1)
     sender[parts[0][0]] = numbers[0]
     sender[np.bincount(parts[0][0], minlength=len(table)) > 1] = -2
     rows = np.concatenate([rows for rows, _, _ in parts[1:]])
     sent = distinct(rows * len(ids) + np.concatenate(numbers[1:]))  # once, though in both To and Cc
-    return ids, sender, sent // max(len(ids), 1), sent % max(len(ids), 1)
+    return text_index(ids), sender, sent // max(len(ids), 1), sent % max(len(ids), 1)
 
 
 def _faults(
@@ -129,8 +151,10 @@ def _faults(
     }
     if table.header and table.written:
         ends = [columns.source, columns.targets[0]]
+        # Files joined end to end keep their byte-order marks.
         repeated = [
-            (table.columns[index] == table.header[index]).to_numpy(bool, na_value=False) for index in ends
+            table.columns[index].isin([table.header[index], BOM + table.header[index]]).to_numpy(bool)
+            for index in ends
         ]
         faults["repeats the header"] = repeated[0] & repeated[1]
     if times:
@@ -148,6 +172,16 @@ def _examples(table: Table, columns: Columns, faults: dict[str, Mask], unusable:
         )
     more = f"; and {unusable.sum() - len(sentences):,} more" if unusable.sum() > len(sentences) else ""
     return f"Unusable: {'; '.join(sentences)}{more}." if sentences else ""
+
+
+def _warn_of_lookalikes(ids: pd.Index) -> None:
+    folded = ids.str.lower().str.replace("\xa0", " ", regex=False)
+    if not folded.equals(ids) and len(repeated := folded[folded.duplicated()]):
+        first, second = ids[folded == repeated[0]][:2]
+        note(
+            f"Ids that differ only in letter case or kind of space stay apart, "
+            f"as {first!r} and {second!r} do."
+        )
 
 
 def _warn_of_mass_mail(source: Array, target: Array, recipients: Array, links: int) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,10 +20,8 @@ from ..network import Network, Role
 from .cells import matches, text_of
 from .nodes import read_id_list
 from .times import read_time, show_time
+from .vocabulary import CUTOFF_COLUMN, ROLE_COLUMN
 from .where import compile_pattern
-
-ROLE_COLUMN, CUTOFF_COLUMN = "cflp_role", "cflp_cutoff"
-"""How an exported node table records the core."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +52,9 @@ class CoreRule:
 
     def dumps(self) -> str:
         """What an append needs to sort new nodes. A list needs nothing: its nodes are all there."""
-        return json.dumps(
-            {name: value for name, value in vars(self).items() if name != "listed" and value}, default=str
-        )
+        options = {name: value for name, value in vars(self).items() if name != "listed"}
+        given = {name: value for name, value in options.items() if value is not None and value is not False}
+        return json.dumps(given, default=str)
 
     @staticmethod
     def loads(text: str) -> "CoreRule":
@@ -90,12 +89,17 @@ def having(network: Network, test: str) -> Mask:
         raise InputError(f"{test!r} is not ATTRIBUTE=VALUE, as in country=Germany.")
     name = find_name(name, network.attributes.columns, "node attribute", also="and --nodes adds more")
     values = network.attributes[name].dropna().map(text_of)
-    found = values.index[values.map(str.casefold) == value.casefold()]
+    found = values.index[values.map(_folded) == _folded(value)]
     if not len(found):
         raise InputError(
-            f"No node has {name} = {value!r}. The commonest values: {listed(values.value_counts().index[:8])}."
+            f"No node has {name} = {value!r}. "
+            f"The commonest values: {listed(values.value_counts().index[:8])}."
         )
     return np.isin(np.arange(len(network.ids)), found)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
 
 
 def take_exported_roles(network: Network) -> tuple[Network, bool]:
@@ -105,7 +109,7 @@ def take_exported_roles(network: Network) -> tuple[Network, bool]:
     roles = np.where(network.linked, Role.FRINGE, network.roles).astype(np.int8)
     for role in (Role.CORE, Role.FRINGE):
         roles[network.attributes.index[network.attributes[ROLE_COLUMN] == role.name.lower()]] = role
-    cutoffs = network.attributes.get(CUTOFF_COLUMN, pd.Series()).dropna()
+    cutoffs = pd.to_numeric(network.attributes.get(CUTOFF_COLUMN, pd.Series()), errors="coerce").dropna()
     attributes = network.attributes.drop(columns=[ROLE_COLUMN, CUTOFF_COLUMN], errors="ignore").dropna(
         how="all"
     )
@@ -136,7 +140,8 @@ def _listed(network: Network, source: str | Path | Iterable[Any]) -> tuple[Netwo
     absent = network.ids[core & ~network.linked]
     if 0 < len(absent) < len(ids):
         note(
-            f"{plural(len(absent), 'listed core member')} without any link: {listed(absent[:3])}{', …' * (len(absent) > 3)}"
+            f"{plural(len(absent), 'listed core member')} without any link: "
+            f"{listed(absent[:3])}{', …' * (len(absent) > 3)}"
         )
     return replace(network, roles=np.where(core, Role.CORE, network.roles)), core
 
@@ -161,7 +166,8 @@ def _most_active(network: Network, count: int, given_cutoff: object) -> tuple[Ma
         )
         links = links.before(cutoff)
         note(
-            f"The core is the most active before {show_time(cutoff, dates=network.dates)}, which is now the default cutoff."
+            f"The core is the most active before {show_time(cutoff, dates=network.dates)}, "
+            "which is now the default cutoff."
         )
     elif given_cutoff is not None:
         raise InputError("--cutoff needs times, and these links have none.")

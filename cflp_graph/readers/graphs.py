@@ -11,7 +11,7 @@ import pandas as pd
 from .. import limits
 from ..errors import InputError
 from . import vocabulary
-from .cells import TEXT, text_of
+from .cells import BOM, TEXT, text_of
 from .files import parsing, read_bytes, read_text, suffix
 from .table import Table
 
@@ -36,9 +36,9 @@ def from_networkx(graph: Any, name: str = "the graph") -> GraphTables:
 def from_matrix(matrix: Any, name: str = "the matrix", first_id: int = 0) -> GraphTables:
     from scipy import sparse
 
-    if matrix.shape[0] != matrix.shape[1]:
+    if matrix.shape != (matrix.shape[0],) * 2:
         raise InputError(
-            f"An adjacency matrix is square, and {name} is {matrix.shape[0]} by {matrix.shape[1]}."
+            f"An adjacency matrix is square, and {name} is {' by '.join(map(str, matrix.shape))}."
         )
     limits.NODES.check(matrix.shape[0], name)
     matrix = sparse.csr_array(matrix, copy=True)
@@ -56,7 +56,7 @@ def _tables(
         list(map(str, data)), vocabulary.SOURCE | vocabulary.TARGET | vocabulary.COPIES
     )
     edges = pd.concat([pd.DataFrame(ends).astype(TEXT), data.drop(columns=data.columns[lookalikes])], axis=1)
-    nodes = pd.concat([pd.Series(ids, name="id").astype(TEXT), attributes], axis=1)
+    nodes = pd.concat([pd.DataFrame({"id": ids}).astype(TEXT), attributes], axis=1)
     return (
         Table.of_frame(edges, name, unit="edge", verbatim=True),
         Table.of_frame(nodes, name, unit="node", verbatim=True),
@@ -91,11 +91,18 @@ def _pajek(path: Path) -> GraphTables:
     ]
     if any(re.match(r"\*(edges|arcs)list", line, re.IGNORECASE) for line in lines):
         raise InputError(f"{path} has a list section. Save it with *Edges or *Arcs, one link to a line.")
-    # Every section of links becomes one of edges, since NetworkX takes a later section's title for a link.
-    titles = [index for index, line in enumerate(lines) if re.match(r"\*(edges|arcs)", line, re.IGNORECASE)]
-    graph = nx.parse_pajek([line for index, line in enumerate(lines) if index not in titles[1:]])
+    sections = [index for index, line in enumerate(lines) if re.match(r"\*(edges|arcs|matrix)", line, re.I)]
     declared = re.search(r"^\*vertices\s+(\d+)", "\n".join(lines[:2]), re.IGNORECASE | re.MULTILINE)
-    if declared and len(graph) < int(declared[1]):
+    if not declared or not sections:
+        raise InputError(f"{path} is not Pajek: it needs *Vertices, and then *Edges, *Arcs or *Matrix.")
+    count = int(declared[1])
+    limits.NODES.check(count, path.name)
+    # NetworkX needs a line with a label for every vertex, and takes a later section's title for a link.
+    labelled = {line.split()[0]: line for line in lines[: sections[0]] if len(line.split()) > 1}
+    vertices = [labelled.get(str(number), f"{number} {number}") for number in range(1, count + 1)]
+    links = [line for line in lines[sections[0] + 1 :] if line[0] != "*"]
+    graph = nx.parse_pajek([f"*vertices {count}", *vertices, lines[sections[0]], *links])
+    if len(graph) < count:
         raise InputError(
             f"Vertices of {path} share a label, so they cannot be told apart. Make the labels distinct."
         )
@@ -107,7 +114,9 @@ def _pajek(path: Path) -> GraphTables:
 def _matrix_market(path: Path) -> GraphTables:
     from scipy.io import mminfo, mmread
 
-    content = b"%%" + read_bytes(path).lstrip(b"%")  # Network Repository's banner has one %
+    content = b"%%" + read_bytes(path).removeprefix(BOM.encode()).lstrip(
+        b"%"
+    )  # Network Repository's banner has one %
     limits.LINKS.check(mminfo(io.BytesIO(content))[2] / 2, path.name)
     return from_matrix(mmread(io.BytesIO(content)), path.name, first_id=1)
 

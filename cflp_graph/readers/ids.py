@@ -9,7 +9,7 @@ from .. import limits
 from ..arrays import Ints, offsets_of
 from ..errors import InputError
 from ..network import text_index
-from .cells import TEXT, as_text, is_escaped, matches
+from .cells import TEXT, as_text, composed, containing, is_escaped, matches
 from .table import Table
 
 # Looser than the standard, as real mail is: "a@x; b@y", and an unquoted "Lee, Ann <ann@x>".
@@ -30,22 +30,22 @@ def addresses(text: str) -> list[str]:
     return [address.strip("' ").lower().removeprefix("mailto:") for address in found]
 
 
-def read_ids(table: Table, index: int, *, lists: bool = False) -> tuple[Ints, Ints, pd.Index]:
+def read_ids(table: Table, index: int, *, separators: str = "") -> tuple[Ints, Ints, pd.Index]:
     """The row of each id in a column, its code, and the ids by code. An empty cell has none, a list several.
 
-    With `lists`, cells of plain names are split at commas and semicolons too.
+    A cell of plain names is split too, at the first of `separators` that it holds.
     """
     column = table.columns[index]
     rows = np.arange(len(table))
-    if column.dtype == object and any(isinstance(cell, list | tuple | np.ndarray) for cell in column):
-        column = column.explode()
+    if _holds_lists(column):
+        column = column.astype(object).explode()
         rows, text = column.index.to_numpy(), as_text(column)
     else:
         text = table.text(index)
     codes, cells = pd.factorize(text)
     rows, codes, cells = rows[codes >= 0], codes[codes >= 0], pd.Series(cells, dtype=TEXT)
-    ids = cells if table.verbatim else _tidied(cells, table.written, lists)
-    if len(broken := ids.index[matches(ids, r".*\x00.*")]):
+    ids = cells if table.verbatim else _tidied(cells, table, separators)
+    if len(broken := ids.index[containing(ids, r"\x00")]):
         raise InputError(
             f"An id in {table.name}, {table.place(rows[codes == broken[0]][0])}, holds a NUL character."
         )
@@ -63,18 +63,35 @@ def read_ids(table: Table, index: int, *, lists: bool = False) -> tuple[Ints, In
     return rows, codes, text_index(ids.array)
 
 
-def _tidied(cells: pd.Series, written: bool, lists: bool) -> pd.Series:
+def _holds_lists(column: pd.Series) -> bool:
+    if column.dtype.kind != "O" or isinstance(column.dtype, pd.StringDtype):
+        return False
+    return any(isinstance(cell, list | tuple | set | np.ndarray) for cell in column)
+
+
+def _tidied(cells: pd.Series, table: Table, separators: str) -> pd.Series:
     """The ids of each cell, under that cell's index."""
-    escaped = is_escaped(cells) & written
-    plain = matches(cells, _PLAIN_ADDRESS) & ~escaped
-    mail = matches(cells, r".*\S@\S.*") & ~plain & ~escaped
-    several = matches(cells, ".*[,;].*") & lists & ~mail & ~escaped
-    cells = cells.mask(escaped, cells.str.slice(1)).mask(plain, cells.str.lower())
-    split = [
-        cells[mail].astype(object).map(lambda cell: addresses(cell) or [cell]),
-        cells[several]
-        .astype(object)
-        .map(lambda cell: list(filter(None, map(str.strip, re.split("[,;]", cell))))),
-    ]
-    parts = [cells[~mail & ~several], *(part.explode().dropna().astype(TEXT) for part in split if len(part))]
-    return pd.concat(parts).sort_index(kind="stable")
+    mail = containing(cells, r"\S@\S")
+    # Outside an export, an apostrophe before an address is Outlook's quote.
+    escaped = is_escaped(cells) & table.written & (table.may_be_export | ~mail)
+    cells = composed(cells).mask(escaped, cells.str.slice(1))
+    mail &= ~escaped
+    several = mail.copy()
+    if mail.any():
+        plain = mail & matches(cells, _PLAIN_ADDRESS)
+        cells, several = cells.mask(plain, cells.str.lower()), mail & ~plain
+    if separators:
+        several |= containing(cells, f"[{separators}]") & ~escaped
+    if not several.any():
+        return cells
+    split = cells[several].astype(object).map(lambda cell: _recipients(cell, separators))
+    return pd.concat([cells[~several], split.explode().dropna().astype(TEXT)]).sort_index(kind="stable")
+
+
+def _recipients(cell: str, separators: str) -> list[str]:
+    if re.search(r"\S@\S", cell):
+        # Outlook lists colleagues by name alone, between the addresses of outsiders.
+        parts = [part.strip() for part in re.findall(r'(?:"[^"]*"|[^;])+', cell)]
+        return [id for part in parts if part for id in addresses(part) or [part]]
+    separator = next((mark for mark in separators if mark in cell), None)
+    return [name.strip() for name in cell.split(separator) if name.strip()] if separator else [cell]

@@ -2,9 +2,11 @@
 
 import datetime
 import mailbox
+import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from email.parser import HeaderParser
 from email.utils import parsedate_to_datetime
 from functools import partial
@@ -27,45 +29,49 @@ Opener = Callable[[], IO[bytes] | Any]
 def is_mail(path: Path) -> bool:
     if path.is_dir() or suffix(path) in (".mbox", ".mbx", ".eml"):
         return True
-    if suffix(path) or not path.is_file():
+    if suffix(path) not in ("", ".txt") or not path.is_file():
         return False
-    with path.open("rb") as file:  # mail programs save an mbox with no ending
-        return file.readline(1000).startswith(b"From ") and b": " in file.readline(1000)
+    with parsing(path, "a file"), path.open("rb") as file:  # mail programs save an mbox with no ending
+        return re.match(rb"From .*\n[\w-]+: ", file.read(2000)) is not None
 
 
 def read_mail(path: Path) -> Table:
+    places, rows = [], []
     with parsing(path, "mail"):
-        rows = [_headers(opener) for opener in _messages(path)]
+        for place, opener in _messages(path):
+            places.append(place)
+            rows.append(_headers(opener))
     if not rows:
         raise InputError(f"{path} holds no mail: neither an mbox, a Maildir nor .eml files.")
     frame = pd.DataFrame(rows, columns=["From", "To", "Date"])
     frame["Date"] = pd.to_datetime(frame["Date"], utc=True, errors="coerce")
-    return Table.of_frame(frame, path.name, unit="message", verbatim=True)
+    return replace(Table.of_frame(frame, path.name, unit="message", verbatim=True), places=places)
 
 
-def _messages(path: Path) -> Iterator[Opener]:
+def _messages(path: Path) -> Iterator[tuple[str, Opener]]:
+    """Where each message is, and how to open it."""
     if path.is_dir():
         files = [file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith(".")]
         with progress(f"Reading {path.name}", len(files)) as advance:
             for file in files:
                 if file.parent.name in ("cur", "new") and suffix(file) != ".mbox":
-                    yield partial(file.open, "rb")
-                elif is_mail(file):
+                    yield file.name, partial(file.open, "rb")
+                elif file.suffix.lower() != ".zip" and is_mail(file):
                     yield from _messages(file)
                 advance(1)
     elif infer_compression(path.name.lower()):
         with tempfile.TemporaryDirectory() as scratch:  # the mailbox module reads only plain files
-            unpacked = Path(scratch, f"mail{suffix(path)}")
+            unpacked = Path(scratch, path.stem).with_suffix(suffix(path))
             unpacked.write_bytes(read_bytes(path))
             yield from _messages(unpacked)
     elif suffix(path) == ".eml":
-        yield partial(path.open, "rb")
+        yield path.name, partial(path.open, "rb")
     else:
-        with closing(mailbox.mbox(path.resolve(strict=True), create=False)) as box:
-            with progress(f"Reading {path.name}", len(box)) as advance:
-                for key in box.iterkeys():
-                    yield partial(box.get_file, key)
-                    advance(1)
+        box = mailbox.mbox(path.resolve(strict=True), create=False)
+        with closing(box), progress(f"Reading {path.name}", len(box)) as advance:
+            for number, key in enumerate(box.iterkeys(), 1):
+                yield f"message {number} of {path.name}", partial(box.get_file, key)
+                advance(1)
 
 
 def _headers(opener: Opener) -> tuple[list[str], list[str], datetime.datetime | None]:

@@ -50,9 +50,9 @@ def _tables(source: Any, reading: Reading) -> tuple[Table, Table | None]:
         return graphs.from_matrix(source)
     if "networkx" in sys.modules and isinstance(source, sys.modules["networkx"].Graph):
         return graphs.from_networkx(source)
-    if isinstance(source, list):
+    if isinstance(source, list) and all(map(pd.api.types.is_list_like, source)):
         return Table.of_frame(pd.DataFrame(source, dtype=object), "the list"), None
     raise InputError(
-        f"Cannot load a {type(source).__name__}. Give a path, a DataFrame, a list of pairs, "
+        f"Cannot load this {type(source).__name__}. Give a path, a DataFrame, a list of pairs, "
         "a NetworkX graph or a scipy sparse matrix."
     )

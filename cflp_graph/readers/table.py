@@ -10,6 +10,7 @@ from ..arrays import Ints, Mask
 from ..errors import InputError
 from ..names import find_name
 from .cells import as_text
+from .vocabulary import ROLE_COLUMN
 
 Column = str | int
 
@@ -27,25 +28,37 @@ class Table:
     """Its ids are a graph's own, and are neither split nor tidied."""
     overlong: Mask | None = None
     remarks: list[str] = field(default_factory=list)
+    places: Sequence[str] = ()
+    """Where each row is, if a number cannot say."""
 
     @staticmethod
     def of_frame(frame: pd.DataFrame, name: str, *, unit: str = "row", verbatim: bool = False) -> "Table":
-        header = None if all(isinstance(label, int) for label in frame) else [str(label) for label in frame]
+        header = (
+            None
+            if all(isinstance(label, int | np.integer) for label in frame)
+            else [str(label) for label in frame]
+        )
         columns = [frame.iloc[:, index].reset_index(drop=True) for index in range(frame.shape[1])]
         return Table(name, header, columns, np.arange(1, len(frame) + 1), unit, verbatim=verbatim)
 
     def __len__(self) -> int:
         return len(self.lines)
 
+    @property
+    def may_be_export(self) -> bool:
+        return self.written and (self.header or [])[:2] in (["source", "target"], ["id", ROLE_COLUMN])
+
     def text(self, index: int) -> pd.Series:
         column = self.columns[index]
-        return column.mask(column == "") if self.verbatim and column.dtype == "string" else as_text(column)
+        if self.verbatim and isinstance(column.dtype, pd.StringDtype):
+            return column.mask(column == "")
+        return as_text(column)
 
     def label(self, index: int) -> str:
         return repr(self.header[index]) if self.header and self.header[index] else f"column {index + 1}"
 
     def place(self, row: int) -> str:
-        return f"{self.unit} {self.lines[row]}"
+        return self.places[row] if self.places else f"{self.unit} {self.lines[row]}"
 
     def find(self, column: Column) -> int:
         """The index of a column that is given by name, or by its position from 1."""

@@ -10,21 +10,34 @@ from ..errors import InputError
 from .cells import text_of
 from .delimited import read_grid
 from .files import parsing, read_bytes, read_text, suffix
-from .grid import Expected, Grid, trimmed
+from .grid import Grid, trimmed
+from .header import Expected, table_of
 from .table import Table
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
+# Split at commas or spaces, some of these would pass for an edge list.
+NOT_TABLES = (".json", ".jsonl", ".xml", ".gexf", ".dot", ".gv", ".html", ".adjlist", ".tar", ".tgz", ".pst")
 EXPORT_MARK = b"cflp_export"
 
 
 def read_table(source: Path | pd.DataFrame, expected: Expected) -> Table:
     if isinstance(source, pd.DataFrame):
+        if any(source.index.names):  # a groupby leaves the ends there
+            source = source.reset_index(allow_duplicates=True, drop=set(source.index.names) <= set(source))
         return Table.of_frame(source, "the DataFrame")
-    if suffix(source) in PARQUET:
+    if not isinstance(source, Path):
+        raise InputError(f"A table is a path or a DataFrame, not a {type(source).__name__}.")
+    ending = suffix(source)
+    if ending in NOT_TABLES:
+        raise InputError(
+            f"{source.name} is in a format that cflp does not read. Unpack it, or save it as CSV."
+        )
+    if ending in PARQUET:
         return _parquet(source)
-    grid = _workbook(source) if suffix(source) in WORKBOOKS else read_grid(read_text(source), source.name)
-    return grid.table(expected)
+    if ending in WORKBOOKS:
+        return table_of(_workbook(source), expected)
+    return table_of(read_grid(read_text(source), source.name, ids=expected.ids), expected)
 
 
 def _parquet(path: Path) -> Table:

@@ -3,6 +3,7 @@
 import datetime
 import re
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -13,37 +14,19 @@ from .cells import NUMBER, TEXT, as_text, matches
 
 _SHORT_DATE = r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d{2})(?:[ T,]+(.*))?"
 _ISO_DATE = r"\d{4}[-/.]\d{1,2}(?:[-/.]\d{1,2}(?:[ T].*)?)?|\d{8}T.*"
-_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_WORDED_DATE = rf".*{_MONTH}.*\b\d{{4}}\b.*|\d{{4}}\W+{_MONTH}.*|\d{{1,2}}[- ]{_MONTH}[a-z]*[- ]\d\d\b.*"
+_MONTH = (
+    r"\b(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
+)
+_WORDED_DATE = rf"[^@]*{_MONTH}[^@]*\b\d{{4}}\b[^@]*|\d{{4}}\W+{_MONTH}.*|\d{{1,2}}[- ]{_MONTH}[- ]\d\d\b.*"
 _GROUPED = r"[+-]?\d{1,3}(?:%s\d{3})+(?:%s\d+)?"
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?i:[ap]m)?(?: ?(?:[+-][\d:]+|[A-Z]+))?"
 # The zones of RFC 5322, and other abbreviations that have one meaning.
-ZONES = {
-    **{
-        "UT": 0,
-        "UTC": 0,
-        "GMT": 0,
-        "EST": -5,
-        "EDT": -4,
-        "CST": -6,
-        "CDT": -5,
-        "MST": -7,
-        "MDT": -6,
-        "PST": -8,
-    },
-    **{
-        "PDT": -7,
-        "WET": 0,
-        "WEST": 1,
-        "CET": 1,
-        "CEST": 2,
-        "EET": 2,
-        "EEST": 3,
-        "JST": 9,
-        "AEST": 10,
-        "AEDT": 11,
-    },
-}
+_ZONES_BY_HOURS = {
+    -8: "PST", -7: "PDT MST", -6: "MDT CST", -5: "CDT EST", -4: "EDT", 0: "UT UTC GMT WET",
+    1: "WEST CET", 2: "CEST EET", 3: "EEST", 9: "JST", 10: "AEST", 11: "AEDT",
+}  # fmt: skip
+ZONES = {zone: hours for hours, zones in _ZONES_BY_HOURS.items() for zone in zones.split()}
 
 
 @dataclass(frozen=True)
@@ -62,6 +45,8 @@ def looks_like_dates(text: pd.Series) -> bool:
 def read_times(column: pd.Series, label: str, day_first: bool | None = None) -> Times:
     if column.dtype.kind == "M":
         return _from_dates(pd.to_datetime(column, utc=True))
+    if column.dtype.kind == "m":
+        return _from_numbers(column.dt.total_seconds())
     if column.dtype.kind in "iuf":
         return _from_numbers(column)
     text = as_text(column).str.strip()
@@ -74,9 +59,10 @@ def read_times(column: pd.Series, label: str, day_first: bool | None = None) -> 
 
 def read_numbers(text: pd.Series, label: str) -> Times:
     """Numbers, with the decimal mark and the grouping of digits decided for the whole column."""
-    whole = matches(text, r"-?\d{1,18}")
+    whole = matches(text, r"-?[1-8]?\d{1,18}")  # as many digits as 64 bits hold
     if (whole | text.isna().to_numpy()).all():
         return Times(text.fillna("0").astype("int64[pyarrow]").to_numpy(np.int64), whole, dates=False)
+    text = text.str.replace("−", "-", regex=False)
     text = text.mask(
         matches(text, _GROUPED % ("[ '’\u00a0\u202f]", "[.,]")),
         text.str.replace("[^0-9.,+-]", "", regex=True),
@@ -88,7 +74,8 @@ def read_numbers(text: pd.Series, label: str) -> Times:
         text, english = text.str.replace(".", "", regex=False).str.replace(",", ".", regex=False), continental
     elif continental.sum() == english.sum() and commas.any():
         raise InputError(
-            f"In {label}, is the comma of {text[commas].iloc[0]} a decimal mark? Write it as a point, or drop it."
+            f"In {label}, is the comma of {text[commas].iloc[0]} a decimal mark? "
+            "Write it as a point, or drop it."
         )
     return _from_numbers(text.str.replace(",", "", regex=False).where(english).astype("float64[pyarrow]"))
 
@@ -98,6 +85,8 @@ def read_time(value: object, *, dates: bool) -> float:
     text = pd.Series([value], dtype=object)
     if dates and matches(as_text(text), r"\d{4}")[0]:
         text = pd.Series([f"{value}-01-01"])
+    elif dates and matches(as_text(text), r"(?:19|20)\d{6}")[0]:
+        text = pd.Series([f"{value}T00:00"])
     times = read_times(text, "the time")
     if not times.known[0]:
         raise InputError(f"{value!r} is neither a number nor a date such as 2024-03-31.")
@@ -126,9 +115,10 @@ def _from_dates(moments: pd.Series) -> Times:
 
 
 def _parse_dates(text: pd.Series, label: str, day_first: bool | None) -> pd.Series:
-    text = text.str.replace(r"\s*\([^()]*\)$", "", regex=True).str.replace(
-        r"(?:GMT|UTC) ?([+-]\d)", r"\1", regex=True
-    )
+    # Beside an offset, the name of its zone adds nothing.
+    text = text.str.replace(r"\s*(?:\([^()]*\)|\[[^\[\]]*\])$", "", regex=True)
+    text = text.str.replace(r"( [+-]\d\d:?\d\d) [A-Z]{3,5}$", r"\1", regex=True)
+    text = text.str.replace(r"(?:GMT|UTC) ?([+-]\d)", r"\1", regex=True)
     if matches(text, r".*[\d ][A-Z]{2,4}(?: \d{4})?").any():
         zones = re.compile(rf"(?<![A-Z]) ?({'|'.join(ZONES)})\b")
         text = text.str.replace(zones, lambda zone: f" {ZONES[zone[1]]:+03d}00", regex=True)
@@ -138,12 +128,15 @@ def _parse_dates(text: pd.Series, label: str, day_first: bool | None) -> pd.Seri
     moments = pd.Series(pd.NaT, index=text.index, dtype="datetime64[us, UTC]")
     # A zone that is left is unknown, and pandas would take it for the machine's own.
     usable = ~matches(text, r".*:\d\d ?(?:[AP]M )?(?:[A-Z]{3,5}|[A-Z][a-z]+/\S+)(?: \d{4})?")
-    for pattern, style in ((_ISO_DATE, "ISO8601"), (f"{_ISO_DATE}|{_WORDED_DATE}", "mixed")):
-        waiting = matches(text, pattern) & moments.isna().to_numpy() & usable
+    # pandas 2 lends a date without a zone the offset of the date before it, so the two kinds go apart.
+    zoned = matches(text, r".*[T ]\d.*(?:Z|[+-]\d[\d:]*)")
+    styles = ((_ISO_DATE, "ISO8601"), (f"{_ISO_DATE}|{_WORDED_DATE}", "mixed"))
+    for (pattern, style), kind in product(styles, (zoned, ~zoned)):
+        waiting = moments.isna().to_numpy() & usable & kind
+        waiting[waiting] = matches(text[waiting], pattern)
         if waiting.any():
-            moments[waiting] = pd.to_datetime(
-                text[waiting], format=style, utc=True, errors="coerce"
-            ).dt.as_unit("us")
+            parsed = pd.to_datetime(text[waiting], format=style, utc=True, errors="coerce")
+            moments[waiting] = parsed.dt.as_unit("us")
     return moments
 
 
@@ -162,6 +155,12 @@ def _year_first(text: pd.Series, label: str, day_first: bool | None) -> pd.Serie
                 "Write the year first or, when loading, give --day-first or --month-first."
             )
         day_first = len(days) > 0
+        # Days vary more than years do.
+        if day_first and matches(parts[2], r"[0-2]\d|3[01]").all() and parts[2].nunique() > first.nunique():
+            raise InputError(
+                f"In {label}, {days.iloc[0]} could have the day or the year first. "
+                "Write the year in full or, when loading, give --day-first."
+            )
     day, month = (parts[0], parts[1]) if day_first else (parts[1], parts[0])
     year = parts[2].mask(parts[2].str.len() == 2, np.where(parts[2] < "69", "20", "19") + parts[2])
     iso = (year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + " " + parts[3].fillna("")).str.strip()

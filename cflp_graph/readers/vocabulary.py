@@ -5,9 +5,13 @@ from ..names import simplified
 _ENDINGS = ("", "id", "node", "nodeid", "address", "email", "name", "user", "userid", "number")
 
 
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def _variants(stems: str, *others: str) -> frozenset[str]:
-    spelt = {stem + ending for stem in stems.split() for ending in _ENDINGS}
-    return frozenset(spelt | {f"email{stem}" for stem in stems.split()} | set(others))
+    spelt = {stem + ending for stem in _words(stems) for ending in _ENDINGS}
+    return frozenset(spelt | {f"email{stem}" for stem in _words(stems)} | set(others))
 
 
 SOURCE = _variants("source src from sender caller origin", "u", "node1", "id1", "user1", "nodea", "startid")
@@ -17,15 +21,20 @@ TARGET = _variants(
 )
 COPIES = frozenset({"cc", "bcc"})
 RECIPIENT_LISTS = COPIES | {"to", "recipients"}
-TIME = frozenset(
-    "time t ts timestamp date datetime when sent sentat datesent created createdat unixtime unixts epoch year".split()
+TIME = _words(
+    "time t ts timestamp date datetime when sent sentat datesent created createdat unixtime unixts epoch year"
 )
-WEIGHT = frozenset("weight rating score count value amount duration length size sign".split())
-NODE = frozenset(
-    "id ids node nodes nodeid core member members email address user userid name cflprole".split()
-)
+WEIGHT = _words("weight rating score count value amount duration length size sign")
+NODE = _words("id ids node nodes nodeid core member members email address user userid name cflprole")
 EDGE = SOURCE | TARGET | COPIES | TIME | WEIGHT
+ROLE_COLUMN, CUTOFF_COLUMN = "cflp_role", "cflp_cutoff"
+"""How an exported node table records the core."""
+SURE_OPENINGS = {("source", "target"), ("from", "to"), ("id", simplified(ROLE_COLUMN))}
 
 
 def positions(header: list[str] | None, names: frozenset[str]) -> list[int]:
     return [index for index, name in enumerate(header or []) if simplified(name) in names]
+
+
+def names_both_ends(header: list[str]) -> bool:
+    return bool(positions(header, SOURCE) and positions(header, TARGET))

@@ -1,0 +1,28 @@
+"""What the tests of the readers share."""
+
+from cflp_graph.loading import Incoming
+from cflp_graph.readers.contacts import Reading
+from cflp_graph.readers.core import CoreRule
+
+
+def load(data, core=None, nodes=None, node_columns=None, **reading):
+    return Incoming.of(data, Reading(**reading), core or CoreRule(), nodes, node_columns).fresh()[0]
+
+
+def links(network):
+    """Each contact as (id, id) or (id, id, time), in order."""
+    source, target, times = network.links.contacts()
+    return list(
+        zip(network.ids[source], network.ids[target], *([] if times is None else [times]), strict=True)
+    )
+
+
+def attributes(network):
+    return {network.ids[number]: row.dropna().to_dict() for number, row in network.attributes.iterrows()}
+
+
+def saved(folder, content, name="links.csv"):
+    file = folder / name
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(content.encode() if isinstance(content, str) else content)
+    return file
