@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,7 +43,12 @@ class Export:
         return [self.file, *([self.file.with_suffix(ending)] if ending else [])]
 
     def write(self, network: Network) -> list[Path]:
-        write = {".csv": _csv, ".parquet": _parquet, ".mtx": _matrix_market, ".graphml": _graphml}
+        write: dict[str, Callable[..., None]] = {
+            ".csv": _csv,
+            ".parquet": _parquet,
+            ".mtx": _matrix_market,
+            ".graphml": _graphml,
+        }
         try:
             with tempfile.TemporaryDirectory(dir=self.file.parent) as scratch:
                 write[self.file.suffix.lower()](network, *(Path(scratch, file.name) for file in self.files))

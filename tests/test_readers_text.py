@@ -56,6 +56,7 @@ def test_forms_of_one_edge_list(tmp_path, text):
         ("#c,#go\nada,#c\n# a comment\n", [("#c", "#go"), ("#c", "ada")]),
         ("user1,user2\nuser2,user3\n", [("user1", "user2"), ("user2", "user3")]),
         ("source,target\nsource,a\na,target\n", [("a", "source"), ("a", "target")]),
+        ("node,neighbour\nann,bo\n", [("ann", "bo")]),
         ("Person A,Person B\nann,bo\n", [("ann", "bo")]),
         ("gene1,gene2\ngene3,gene4\n", [("gene1", "gene2"), ("gene3", "gene4")]),
         ("source,target\n'+44,'-1\n't Hart,'=x\n", [("'t Hart", "=x"), ("+44", "-1")]),

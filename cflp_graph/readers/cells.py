@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..arrays import Mask
 from ..errors import InputError
@@ -28,8 +30,14 @@ _FRAGILE = (
 _TYPED = rf"{NUMBER}|True|False|Infinity|\[.*"
 
 
+def containing(text: pd.Series | pa.Array, pattern: str) -> Mask:
+    """In Arrow's regular expressions, whichever pandas would choose: they are fast, and `\\d` is only 0-9."""
+    cells = pa.array(text.astype(TEXT)) if isinstance(text, pd.Series) else text
+    return np.array(pc.match_substring_regex(cells, pattern).fill_null(False), bool)
+
+
 def matches(text: pd.Series, pattern: str) -> Mask:
-    return np.array(text.str.fullmatch(f"(?s:{pattern})").fillna(False), bool)
+    return containing(text, f"^(?s:{pattern})$")
 
 
 def text_of(value: Any) -> str:
@@ -52,17 +60,14 @@ def as_text(column: pd.Series) -> pd.Series:
     return text.mask(text.isin(["", "\\N"]))
 
 
-def containing(text: pd.Series, pattern: str) -> Mask:
-    return np.array(text.str.contains(pattern).fillna(False), bool)
-
-
 def composed(text: pd.Series) -> pd.Series:
     """With one spelling for each accented letter. macOS writes the accent as a character of its own."""
     foreign = containing(text, r"[^\x00-\x7f]")
-    if foreign.any():
-        text = text.copy()
-        text[foreign] = [unicodedata.normalize("NFC", cell) for cell in text[foreign].tolist()]
-    return text
+    if not foreign.any():
+        return text
+    cells = text.to_numpy(object, copy=True)
+    cells[foreign] = [unicodedata.normalize("NFC", cell) for cell in cells[foreign]]
+    return pd.Series(cells, text.index, dtype=TEXT)
 
 
 def escape(text: pd.Series, *, reloadable: bool, attribute: bool = False) -> pd.Series:

@@ -11,13 +11,14 @@ from ..names import listed
 from . import vocabulary
 from .cells import as_text, matches
 from .table import Column, Table
-from .times import CLOCK, looks_like_dates, read_times
+from .times import CLOCK, COMPACT_DATE, looks_like_dates, read_times
 
 # Clock readings since 1970 or any earlier epoch are above this from 1973 on. Weights seldom all are.
 SMALLEST_CLOCK_READING = 10**8
 # And they stay within a factor of ten, which large amounts seldom do.
 WIDEST_CLOCK_RATIO = 10
 MOST_UNNAMED_COLUMNS = 4
+MIDNIGHT = "T00:00:00"
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Columns:
         if len(self.time) == 1:
             return table.columns[self.time[0]]
         date, clock = (table.text(index) for index in self.time)
-        return date.str.replace(r"T00:00:00$", "", regex=True) + " " + clock.fillna("")
+        return date.str.removesuffix(MIDNIGHT) + " " + clock.fillna("")
 
     def describe(self, table: Table) -> str:
         used = {"source": [self.source], "target": self.targets, "time": self.time}
@@ -67,12 +68,13 @@ def choose_columns(
         return Columns(first, targets, [])
     named_clocks = [index for index in clocks if index in vocabulary.positions(table.header, vocabulary.TIME)]
     beside = named_clocks or [index for index in clocks if index == chosen + 1 and not table.header]
-    date_only = (
-        not matches(_sample(table, chosen), r".*\d:\d\d.*").any()
-        or matches(_sample(table, chosen), ".*T00:00:00").all()
-    )
-    joined = beside[:1] if date_only and looks_like_dates(_sample(table, chosen)) else []
-    return Columns(first, targets, [chosen, *joined])
+    return Columns(first, targets, [chosen, *(beside[:1] if _has_only_days(table, chosen) else [])])
+
+
+def _has_only_days(table: Table, index: int) -> bool:
+    sample = _sample(table, index).str.removesuffix(MIDNIGHT)
+    dated = looks_like_dates(sample) or matches(sample, COMPACT_DATE).all()
+    return bool(dated and not matches(sample, r".*\d:\d\d.*").any())
 
 
 def _sample(table: Table, index: int) -> pd.Series:
@@ -83,6 +85,14 @@ def _sample(table: Table, index: int) -> pd.Series:
 def _is_clock(table: Table, index: int) -> bool:
     sample = _sample(table, index)
     return len(sample) > 0 and matches(sample, CLOCK).mean() > 0.5
+
+
+def _may_be_end(table: Table, index: int) -> bool:
+    sample = _sample(table, index)
+    if not len(sample) or (table.header and not table.header[index]):
+        return False
+    is_arrow = matches(sample, "<?-+>?").all()
+    return len(table.columns) == 2 or not (is_arrow or looks_like_dates(sample) or _is_clock(table, index))
 
 
 def _ends(table: Table, source: Column | None, target: Column | None, time: int | None) -> tuple[int, int]:
@@ -98,16 +108,11 @@ def _ends(table: Table, source: Column | None, target: Column | None, time: int 
     if None in ends:
         taken = {*ends, time, *vocabulary.positions(table.header, vocabulary.TIME | vocabulary.WEIGHT)}
         free = [
-            index
-            for index in range(len(table.columns))
-            if index not in taken
-            and (table.header is None or table.header[index])
-            and (len(sample := _sample(table, index)) or not len(table))
-            and (len(table.columns) == 2 or not (looks_like_dates(sample) or _is_clock(table, index)))
+            index for index in range(len(table.columns)) if index not in taken and _may_be_end(table, index)
         ]
         # Under a header the ends may be anywhere. Without one they come first, by custom.
         most = ends.count(None) if table.header else MOST_UNNAMED_COLUMNS
-        misplaced = ends == [None, None] and len(free) > 2 and _ends_seem_later(table, free)
+        misplaced = ends == [None, None] and len(free) > 2 and _ends_seem_elsewhere(table, free)
         if misplaced or not ends.count(None) <= len(free) <= most:
             raise InputError(
                 f"Which columns of {table.name} are the two ends of a link? Name them with --source and "
@@ -120,11 +125,15 @@ def _ends(table: Table, source: Column | None, target: Column | None, time: int 
     return first, second
 
 
-def _ends_seem_later(table: Table, free: list[int]) -> bool:
-    """Whether the second column shares its values with the third, as after a row number or a time."""
+def _ends_seem_elsewhere(table: Table, free: list[int]) -> bool:
+    """Whether the third column shares far more values with one of the first two than those do together."""
     first, second, third = (set(as_text(table.columns[index].head(5000)).dropna()) for index in free[:3])
-    earlier, later = (len(second & other) / max(len(second | other), 1) for other in (first, third))
-    return len(second & third) > 2 and later > max(2 * earlier, 0.25)
+
+    def overlap(one: set[str], other: set[str]) -> float:
+        return len(one & other) / max(len(one | other), 1)
+
+    bar = max(2 * overlap(first, second), 0.25)
+    return any(len(end & third) > 2 and overlap(end, third) > bar for end in (first, second))
 
 
 def _time(table: Table, others: list[int]) -> int | None:
@@ -165,4 +174,5 @@ def _numbers(table: Table, index: int) -> Array:
         times = read_times(_sample(table, index), "")
     except InputError:  # numbers, whichever way their commas are read
         return np.arange(2.0)
-    return times.values[times.known & (times.known.sum() > len(times.known) / 2)].astype(float)
+    mostly_numbers = times.known.sum() > len(times.known) / 2
+    return np.array(times.values[times.known & mostly_numbers], float)

@@ -16,6 +16,7 @@ from ..arrays import Ints, Mask
 from ..errors import InputError
 from ..messages import plural, progress
 from . import vocabulary
+from .cells import containing
 from .grid import Grid, has_text, trimmed
 
 SAMPLE_LINES = 60
@@ -103,8 +104,8 @@ def _split_lines(lines: pa.Array, name: str, delimiter: str) -> tuple[Grid, Mark
     with progress(f"Reading {name}", len(lines)) as advance:
         for start in range(0, len(lines), LINES_IN_A_BATCH):
             batch = lines[start : start + LINES_IN_A_BATCH]
-            has_mark = _matching(batch, rf"^\s*[{COMMENT_MARKS}]")
-            with_quotes = start + np.flatnonzero(_matching(batch, '"') & ~has_mark)
+            has_mark = containing(batch, rf"^\s*[{COMMENT_MARKS}]")
+            with_quotes = start + np.flatnonzero(containing(batch, '"') & ~has_mark)
             quoted = _quoted_rows(lines, with_quotes, name, delimiter, in_quotes)
             left = ~in_quotes[start : start + len(batch)]
             for index in (start + np.flatnonzero(left & has_mark)).tolist():
@@ -117,10 +118,6 @@ def _split_lines(lines: pa.Array, name: str, delimiter: str) -> tuple[Grid, Mark
             advance(len(batch))
     rows = pa.concat_arrays([grid.rows for grid in grids])
     return Grid(name, rows, np.concatenate([grid.lines for grid in grids])), marked
-
-
-def _matching(text: pa.Array, pattern: str) -> Mask:
-    return np.array(pc.match_substring_regex(text, pattern), bool)
 
 
 def _plain_rows(lines: pa.Array, delimiter: str) -> pa.Array:
@@ -208,7 +205,7 @@ def _row_lookalikes(
 
 
 def _targets_have_marks(grid: Grid) -> bool:
-    return bool(_matching(pc.list_slice(grid.rows, 1, 2).flatten(), "^" + _MARKED_ID).any())
+    return bool(containing(pc.list_slice(grid.rows, 1, 2).flatten(), "^" + _MARKED_ID).any())
 
 
 def _as_konect(grid: Grid, *, bipartite: bool) -> Grid:

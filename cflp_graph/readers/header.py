@@ -140,7 +140,10 @@ class _Top:
         if self.expected.ids is not None:
             recurs = any(below.column(place).isin([cell]).any() for place, cell in enumerate(row))
             return not recurs and not self.expected.ids.isin(row).any()
-        if _is_numbered_pair(row, below):
+        has_usual_name = any(
+            len(cell) > 2 and simplified(cell) in vocabulary.NODE | vocabulary.EDGE for cell in row[:2]
+        )
+        if has_usual_name or _is_numbered_pair(row, below):
             return True
         if len(below) >= FEWEST_ROWS_TO_JUDGE and _share_of_lone_links(below) < 0.1:
             raise InputError(

@@ -76,7 +76,7 @@ def _messages(path: Path) -> Iterator[tuple[str, Opener]]:
 
 def _headers(opener: Opener) -> tuple[list[str], list[str], datetime.datetime | None]:
     with opener() as file:
-        head = b"".join(takewhile(lambda line: line.rstrip(b"\r\n"), file))
+        head = b"".join(takewhile(lambda line: line not in (b"\n", b"\r\n"), file))
     message = HeaderParser().parsestr(head.decode("utf-8-sig", errors="replace"))
     recipients = [value for field in ("To", "Cc", "Bcc") for value in message.get_all(field, [])]
     try:

@@ -13,13 +13,14 @@ from ..errors import InputError
 from .cells import NUMBER, TEXT, as_text, matches
 
 _SHORT_DATE = r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d{2})(?:[ T,]+(.*))?"
-_ISO_DATE = r"\d{4}[-/.]\d{1,2}(?:[-/.]\d{1,2}(?:[ T].*)?)?|\d{8}T.*"
+_ISO_DATE = r"\d{4}[-/.]\d{1,2}(?:[-/.]\d{1,2}(?:[ T].*)?)?|\d{8}(?:T| \d\d?:).*"
 _MONTH = (
     r"\b(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
 )
 _WORDED_DATE = rf"[^@]*{_MONTH}[^@]*\b\d{{4}}\b[^@]*|\d{{4}}\W+{_MONTH}.*|\d{{1,2}}[- ]{_MONTH}[- ]\d\d\b.*"
 _GROUPED = r"[+-]?\d{1,3}(?:%s\d{3})+(?:%s\d+)?"
+COMPACT_DATE = r"(?:19|20)\d{6}"
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?i:[ap]m)?(?: ?(?:[+-][\d:]+|[A-Z]+))?"
 # The zones of RFC 5322, and other abbreviations that have one meaning.
 _ZONES_BY_HOURS = {
@@ -85,7 +86,7 @@ def read_time(value: object, *, dates: bool) -> float:
     text = pd.Series([value], dtype=object)
     if dates and matches(as_text(text), r"\d{4}")[0]:
         text = pd.Series([f"{value}-01-01"])
-    elif dates and matches(as_text(text), r"(?:19|20)\d{6}")[0]:
+    elif dates and matches(as_text(text), COMPACT_DATE)[0]:
         text = pd.Series([f"{value}T00:00"])
     times = read_times(text, "the time")
     if not times.known[0]:
