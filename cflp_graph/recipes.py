@@ -19,7 +19,7 @@ class Recipe:
     description: str
     citation: str
     files: list[dict[str, str]]
-    """Each with a `url`, a `sha256` and the option of `load` that it is `for`."""
+    """Each with a `url` (or only a `name`), a `sha256` and the option of `load` that it is `for`."""
     load: dict[str, Any]
 
     @staticmethod
@@ -61,6 +61,10 @@ class Recipe:
         }
 
     def _downloaded(self, file: dict[str, str]) -> Path:
+        if "url" not in file:
+            raise InputError(
+                f"{self.name} is not published in this format. Name the folder of {_name(file)} with --from."
+            )
         pinned = Pinned(
             file["url"], file["sha256"], default_home() / "downloads" / file["sha256"][:16] / _name(file)
         )
@@ -82,4 +86,4 @@ class Recipe:
 
 
 def _name(file: dict[str, str]) -> str:
-    return unquote(PurePosixPath(file["url"]).name)
+    return file.get("name") or unquote(PurePosixPath(file["url"]).name)

@@ -9,7 +9,7 @@ from ..arrays import Floats, Ints, blocks_of, offsets_of
 from . import workers
 from .graph import Adjacency
 from .kernels import formulas
-from .kernels.changes import list_changes, number_pairs, replay_changes
+from .kernels.changes import PAGE, list_changes, number_pairs, replay_changes
 from .kernels.counting import NEGATIVE, POSITIVE, STEP, replay_counts, trace_counts
 from .scores.neighbourhood import Neighbourhood, path_blocks
 from .slots import Slots
@@ -49,19 +49,19 @@ def _counted(graph: Adjacency, split: Split) -> Floats:
     path_starts = offsets_of(graph.paths_through[graph.core :])
     events = np.empty(path_starts[-1], np.int32)
     levels = int(graph.degrees[: graph.core].max()) + 2
-    rows = (graph.indptr, graph.indices, graph.core_ends, split.test_indptr, split.test[1])
+    rows = (*graph.rows, split.test_indptr, split.test[1])
 
     def trace(_: None, block: tuple[int, int]) -> Ints:
         histogram = np.zeros(levels * STEP, np.int64)
-        state, touched = np.zeros(graph.core, np.int32), np.empty(graph.core + 1, np.int32)
-        trace_counts(*rows, *block, path_starts, state, touched, histogram, events)
+        state = np.zeros(graph.core, np.int32)
+        trace_counts(*rows, *block, path_starts, state, *graph.scratch(*block), histogram, events)
         return histogram
 
     histogram = sum(
         workers.each(trace, None, path_blocks(graph), "Tracing paths", remote=False), np.zeros(1, np.int64)
     )
-    histogram[NEGATIVE] = split.negatives - histogram[NEGATIVE::STEP].sum()
-    histogram[POSITIVE] = len(split.test_keys) - histogram[POSITIVE::STEP].sum()
+    histogram[NEGATIVE], histogram[POSITIVE] = split.negatives, len(split.test_keys)
+    histogram[:-STEP] -= histogram[STEP:].copy()
     opening = histogram[NEGATIVE::STEP].copy(), histogram[POSITIVE::STEP].copy()
     sums = [
         float(np.sum(counts * np.arange(float(levels)) ** power)) for power in (1, 2) for counts in opening
@@ -88,7 +88,7 @@ class _Listing:
 def _list_pairs(graph: Adjacency, split: Split, kind: Neighbourhood) -> _Listing:
     core, path_starts = graph.core, offsets_of(graph.paths_through)
     path_pairs, pairs = np.empty(path_starts[-1], np.int32), np.empty((path_starts[-1], 3), np.int32)
-    rows = (graph.indptr, graph.indices, graph.core_ends, split.test_indptr, split.test[1])
+    rows = (*graph.rows, split.test_indptr, split.test[1])
     count = number_pairs(
         *rows, path_starts, np.zeros(core, np.int32), np.full(core, -1, np.int32), path_pairs, pairs
     )
@@ -109,7 +109,9 @@ def _list_pairs(graph: Adjacency, split: Split, kind: Neighbourhood) -> _Listing
 def _listed(graph: Adjacency, split: Split, kind: Neighbourhood) -> Floats:
     listing = _list_pairs(graph, split, kind)
     # Each block starts afresh, so blocks are independent, and each has few distinct scores to rank among.
-    blocks = blocks_of(listing.costs, max(CHANGES_IN_A_BLOCK, 12 * len(listing.through[1]))) or [(0, 0)]
+    blocks = blocks_of(
+        listing.costs, max(CHANGES_IN_A_BLOCK, 3 * len(listing.through[1]) + 8 * len(listing.pairs))
+    ) or [(0, 0)]
     parts = list(workers.each(_listed_block, listing, blocks, "Adding the fringe"))
     return np.vstack([parts[0][:1], *(part[1:] for part in parts)])
 
@@ -122,7 +124,7 @@ def _listed_block(listing: _Listing, block: tuple[int, int]) -> Floats:
     changed, scores = np.empty(most, np.int32), np.empty(most)
     list_changes(
         graph.indptr, graph.indices, pairs, *listing.through, *listing.touching,
-        listing.kind.weights(np.arange(graph.degrees.max() + 1.0)), listing.kind.formula, first, graph.core + stop,
+        listing.kind.weight_table(graph), listing.kind.formula, first, graph.core + stop,
         degrees, np.zeros((len(pairs), 2)), current, ends, changed, scores,
     )  # fmt: skip
     kinds, count = np.ascontiguousarray(pairs[:, 2]), ends[-1] if len(ends) else 0
@@ -133,22 +135,12 @@ def _listed_block(listing: _Listing, block: tuple[int, int]) -> Floats:
     places = slots.of(current)
     counts = np.bincount(kinds * len(slots) + places, minlength=2 * len(slots)).reshape(2, -1)
     counts[:, slots.of(0.0)] += listing.unlisted
-    opening = counts.copy()
     sums = [float(np.sum(current[side] ** power)) for power in (1, 2) for side in (~positive, positive)]
-    below, index = np.vstack([offsets_of(row) for row in counts]), np.arange(len(slots) + 1)
-    trees = np.ascontiguousarray(below - below[:, index & (index - 1)])
+    negatives, standing = counts[NEGATIVE].copy(), (2 * beaten(counts[POSITIVE])).astype(np.int64)
+    page_negatives = np.add.reduceat(negatives, np.arange(0, len(slots), PAGE))
     changes = np.empty((stop - start, 5))
     replay_changes(
-        ends,
-        changed,
-        scores,
-        scores.view(np.int64),
-        kinds,
-        *slots.lookup,
-        current,
-        places,
-        counts,
-        trees,
-        changes,
-    )
-    return _totals(opening[NEGATIVE], opening[POSITIVE], sums, changes)
+        ends, changed, scores, scores.view(np.int64), kinds, *slots.lookup, current, places,
+        negatives, standing, page_negatives, np.zeros_like(page_negatives), changes,
+    )  # fmt: skip
+    return _totals(counts[NEGATIVE], counts[POSITIVE], sums, changes)

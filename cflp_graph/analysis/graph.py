@@ -37,19 +37,30 @@ class Adjacency:
         return sparse.csr_array(arrays, shape=(self.nodes, self.nodes))
 
     @cached_property
-    def _survey(self) -> tuple[Ints, Ints]:
+    def _survey(self) -> tuple[Ints, Ints, Array]:
         from .kernels.walks import survey
 
         core_ends, paths = np.empty(self.nodes, np.int64), np.zeros(self.core, np.int64)
-        survey(self.indptr, self.indices, self.core, core_ends, paths)
-        return core_ends, paths
+        runs = np.empty((self.indptr[self.core], 2), np.uint32)
+        survey(self.indptr, self.indices, self.indptr[: self.core].copy(), core_ends, runs, paths)
+        return core_ends, paths, runs
+
+    @property
+    def rows(self) -> tuple[Ints, Ints, Ints, Array]:
+        """The first arguments of every kernel that walks 2-paths."""
+        return self.indptr, self.indices, self.core_ends, self._survey[2]
+
+    def scratch(self, start: int, stop: int) -> tuple[Array, Array]:
+        """Room for the ends and the middles of the 2-paths of any of these rows, or for a whole row."""
+        size = int(self._survey[1][start:stop].max(initial=self.core))
+        return np.empty(size, np.uint32), np.empty(size, np.uint32)
 
     @property
     def core_ends(self) -> Ints:
         """Where each row's core neighbours end."""
         return self._survey[0]
 
-    @property
+    @cached_property
     def row_paths(self) -> Ints:
         """The 2-paths from each core node to later ones: the work of scoring its row."""
         limits.TWO_PATHS.check(2 * self._survey[1].sum(), "This graph")

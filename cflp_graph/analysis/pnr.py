@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import stdtrit
 
 from ..arrays import Array, Floats, Ints, distinct, key_pairs
 from ..errors import InputError
@@ -13,15 +14,19 @@ from .graph import Graph
 from .scores import Score
 from .scores.base import Batch, Scorer
 from .slots import Slots
-from .splits import INNER_FOLDS, InnerSplit, inner_splits
+from .splits import InnerSplit, inner_splits
 from .tally import census, hits_in_top
 
 BINS, PUBLISHED_BINS = 20, 100
-HELD_OUT_LINKS = 20_000
+FOLDS = 20
+"""Small folds keep the scores close to those on the whole graph, where the bins will be used."""
+LIST_SHARE = 0.1
+"""The length of a list of predictions, as a share of the links."""
+HELD_OUT_LINKS = 10_000
 """Rehearsals are added until they have held out about this many links."""
-FEWEST_REHEARSALS, MOST_REHEARSALS, MOST_COSTLY_REHEARSALS = 3, 20, 5
+FEWEST_REHEARSALS, MOST_REHEARSALS, MOST_COSTLY_REHEARSALS = 3, 40, 5
 PRIOR_LINKS = 3
-STANDARD_ERRORS = 2
+CONFIDENCE = 0.975
 # Each rehearsal is counted once on this fine grid, and bins are unions of its cells. The edges lie just
 # below round values, so that a score such as 1/2 never straddles one.
 _STEPS = 2.0 ** (np.arange(-60 * 128, 60 * 128) / 128) * (1 - 1e-9)
@@ -43,6 +48,8 @@ class Calibration:
     """What the bins are ranked by."""
     reranks: bool
     published: bool = False
+    lengthening: float = 1.0
+    """The list's length over the number of held-out links."""
     horizon: float = np.nan
     """The held-out links as a share of those that stayed."""
 
@@ -67,7 +74,9 @@ class Calibration:
                     self.selected * np.minimum(self.links / self.links.sum(), self.non_links / self.length)
                 )
             )
-        return float(np.sum(self.selected * self._candidates * self.worth) / self.length)
+        return float(
+            np.sum(self.selected * self._candidates * rescaled(self.worth, self.lengthening)) / self.length
+        )
 
     @property
     def _candidates(self) -> Array:
@@ -149,7 +158,7 @@ def calibrate_as_published(graph: Graph, scorer: Scorer, bins: int | None = None
         np.bincount(slots.of(own), minlength=len(slots)),
         census(scorer, slots, graph.seen).every,
     )
-    length = len(own) / INNER_FOLDS
+    length = len(own) * LIST_SHARE
     return Calibration(
         slots.edges, (low, high), links, non_links, length, pnr_of(links, non_links), True, True
     )
@@ -165,10 +174,10 @@ def _range_of_block(scorer: Scorer, block: tuple[int, int]) -> tuple[float, floa
 def calibrate(graph: Graph, score: Score, rng: np.random.Generator, bins: int | None = None) -> Calibration:
     """Estimate from links held out of `graph`, and leave the plain order only if that clearly gains there."""
     bins = _checked(BINS if bins is None else bins, graph)
-    wanted = -(-HELD_OUT_LINKS * INNER_FOLDS // len(graph.core_keys))
+    wanted = -(-HELD_OUT_LINKS * FOLDS // len(graph.core_keys))
     most = MOST_COSTLY_REHEARSALS if score.seeded else MOST_REHEARSALS
     graph = graph.with_nodes(np.flatnonzero(graph.seen), np.arange(graph.core, graph.nodes))
-    plans = inner_splits(graph, int(np.clip(wanted, FEWEST_REHEARSALS, most)), rng)
+    plans = inner_splits(graph, int(np.clip(wanted, FEWEST_REHEARSALS, most)), rng, FOLDS)
     jobs = list(zip(plans, rng.integers(2**32, size=len(plans)).tolist(), strict=True))
     threads = score.neighbourhood is not None and workers.fills_cores(len(jobs))
     rehearsals = list(workers.each(_rehearse, (graph, score), jobs, "Calibrating", threads=threads))
@@ -176,18 +185,20 @@ def calibrate(graph: Graph, score: Score, rng: np.random.Generator, bins: int | 
     used = np.flatnonzero(cells.sum(axis=(0, 1)))
     cells, total = cells[:, :, used], cells.sum(axis=0)[:, used]
 
+    # The list is as long as a forecast's rehearsal, or else as the usual protocol has it.
+    lengthening = 1.0 if plans[0].cutoff is not None else FOLDS * LIST_SHARE
     gains = []
     for own in cells if len(cells) > 1 else []:
         starts = _bin_starts(*(total - own), bins)
         order = np.argsort(_shrunk_rates(*np.add.reduceat(total - own, starts, axis=1)), kind="stable")
         by_bin = np.concatenate([np.split(np.arange(len(used)), starts[1:])[place] for place in order])
-        length = own[0].sum()
+        length = own[0].sum() * lengthening
         gains.append((hits_in_top(*own[:, by_bin], length) - hits_in_top(*own, length)) / length)
     # Rehearsals that share links are not separate evidence.
     independent = len(gains) * len(distinct(np.concatenate([plan.keys for plan in plans]))) / total[0].sum()
-    reranks = len(gains) > 1 and np.mean(gains) > STANDARD_ERRORS * np.std(gains, ddof=1) / np.sqrt(
-        independent
-    )
+    reranks = len(gains) > 1 and np.mean(gains) > stdtrit(max(independent - 1, 1), CONFIDENCE) * np.std(
+        gains, ddof=1
+    ) / np.sqrt(independent)
 
     starts = _bin_starts(*total, bins)
     links, non_links = np.add.reduceat(total, starts, axis=1)
@@ -197,9 +208,10 @@ def calibrate(graph: Graph, score: Score, rng: np.random.Generator, bins: int | 
         (float(outer[used[0]]), float(outer[used[-1] + 1])),
         links,
         non_links,
-        links.sum(),
+        links.sum() * lengthening,
         (_shrunk_rates if reranks else rising_rates)(links, non_links),
         bool(reranks),
+        lengthening=lengthening,
         horizon=links.sum() / max(sum(kept for _, kept in rehearsals), 1),
     )
 
@@ -219,8 +231,9 @@ def _bin_starts(links: Ints, non_links: Ints, bins: int) -> Ints:
     below = np.cumsum(links) * bins // max(links.sum(), 1)
     from_top = np.cumsum((links + non_links)[::-1])[::-1] / max(links.sum(), 1)
     doubling = np.ceil(np.log2(np.clip(from_top, 1 / 8, 8)))
-    heavy = links * bins >= links.sum()  # a value as common as that, such as 0, is a bin by itself
-    cuts = (np.diff(below) != 0) | (np.diff(doubling) != 0) | heavy[:-1]
+    # A very common value is a bin by itself: 0, or a Jaccard of 1/2, which many pairs of leaves have.
+    heavy = (links * bins >= links.sum()) | ((4 * non_links >= links.sum()) & (from_top <= 32))
+    cuts = (np.diff(below) != 0) | (np.diff(doubling) != 0) | heavy[:-1] | heavy[1:]
     return np.flatnonzero(np.append(True, cuts))
 
 

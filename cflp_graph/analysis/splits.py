@@ -138,22 +138,24 @@ class InnerSplit:
 
     def of(self, graph: Graph) -> Split:
         if self.cutoff is None:
-            return hold_out(graph, self.keys)
+            return hold_out(graph, self.keys) if len(self.keys) else Split(graph, self.keys)
         return Split(replace(graph, links=graph.links.before(self.cutoff)), self.keys)
 
 
-def inner_splits(graph: Graph, count: int, rng: np.random.Generator) -> list[InnerSplit]:
+def inner_splits(
+    graph: Graph, count: int, rng: np.random.Generator, folds: int = INNER_FOLDS
+) -> list[InnerSplit]:
     """Up to `count` rehearsals, the likest to the real task first.
 
     For a forecast they are earlier cutoffs, each followed by a horizon's worth of links. Otherwise they
-    are the folds of repeated ten-fold partitions.
+    are the folds of repeated partitions.
     """
     keys = graph.core_keys
     if len(keys) < 2:
         return []
     if not graph.forecast:
-        rounds = [np.array_split(rng.permutation(keys), INNER_FOLDS) for _ in range(-(-count // INNER_FOLDS))]
-        return [InnerSplit(np.sort(fold)) for folds in rounds for fold in folds if len(fold)][:count]
+        rounds = [np.array_split(rng.permutation(keys), folds) for _ in range(-(-count // folds))]
+        return [InnerSplit(np.sort(fold)) for each in rounds for fold in each if len(fold)][:count]
     times, latest = graph.links.first[graph.within_core], 1 / (1 + graph.horizon)
     splits = {}
     for share in np.linspace(latest, latest / 2, count):
@@ -161,4 +163,4 @@ def inner_splits(graph: Graph, count: int, rng: np.random.Generator) -> list[Inn
         if times.min() < start:
             splits[start] = InnerSplit(keys[(start <= times) & (times <= end)], float(start))
     usable = [split for split in splits.values() if len(split.keys)]
-    return usable or inner_splits(replace(graph, forecast=False), count, rng)
+    return usable or inner_splits(replace(graph, forecast=False), count, rng, folds)

@@ -12,6 +12,7 @@ from ..errors import InputError
 from . import workers
 from .curves import is_affordable, whole_curve
 from .graph import Graph, Ordering, spread_points
+from .points import curve_at
 from .scores import Score
 from .splits import Protocol, Purpose, Split
 from .tally import Tally
@@ -128,6 +129,8 @@ def _run(shared: tuple[Trials, list[_Plan], bool], job: tuple[int, int]) -> tupl
     paths = graph.paths_through[: graph.core].sum() + offsets_of(graph.paths_through[fringe])[sizes]
     if plan.incremental and kind:
         values = np.array(whole_curve(graph.with_fringe(fringe), split, kind))[:, sizes]
+    elif kind and not kind.everywhere:
+        values = np.array(curve_at(graph.with_fringe(fringe), split, kind, sizes))
     else:
         threads = kind is not None and workers.fills_cores(len(sizes))
         context = (split, plan.score, fringe, protocol, trial)

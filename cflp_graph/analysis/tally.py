@@ -97,8 +97,8 @@ class Tally:
             scores,
             own,
             seen,
-            counted.every - np.bincount(own, minlength=len(slots)),
-            counted.seen - np.bincount(own[seen], minlength=len(slots)),
+            np.maximum(counted.every - np.bincount(own, minlength=len(slots)), 0),
+            np.maximum(counted.seen - np.bincount(own[seen], minlength=len(slots)), 0),
             np.array([counted.total - total, total, counted.squares - squares, squares]),
         )
 

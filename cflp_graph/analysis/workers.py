@@ -11,7 +11,7 @@ from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from ..errors import InputError
@@ -95,13 +95,22 @@ def _in_turn(
         yield work(item)
 
 
+@cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401 (loaded now, so that its BLAS is found as well as numpy's)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
 def _in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     abandoned, count = threading.Event(), thread_count()
     pool = ThreadPoolExecutor(
         count, initializer=_setting.set, initargs=(replace(_Setting(), abandoned=abandoned),)
     )
     try:
-        yield from _windowed(partial(pool.submit, work), items, 4 * count)
+        with _blas().limit(limits=1):  # its threads would only spin against these
+            yield from _windowed(partial(pool.submit, work), items, 4 * count)
     finally:
         abandoned.set()
         pool.shutdown(wait=False, cancel_futures=True)

@@ -1,10 +1,12 @@
 """Any neighbourhood score's curve: list the scores that each fringe node changes, and rank them in turn."""
 
-from ...arrays import Floats, Ints
-from . import compiled, inlined
-from .counting import LINKED, NEGATIVE, POSITIVE, mark_row, path_run
+from ...arrays import Array, Floats, Ints
+from . import compiled, index, inlined
+from .counting import LINKED, NEGATIVE, POSITIVE, mark_row, place_of_run
 from .formulas import neighbourhood_score
 from .slots import slot_of
+
+PAGE = 128
 
 
 @compiled
@@ -12,6 +14,7 @@ def number_pairs(
     indptr: Ints,
     indices: Ints,
     core_ends: Ints,
+    runs: Array,
     test_indptr: Ints,
     test_targets: Ints,
     path_starts: Ints,
@@ -30,15 +33,15 @@ def number_pairs(
         mark_row(kinds, row, test_indptr, test_ends, test_targets, POSITIVE)
         first = count
         for at in range(indptr[row], indptr[row + 1]):
-            z = indices[at]
-            later, place = path_run(indices, path_starts[z], core_ends[z], row)
-            for member in range(later, core_ends[z]):
+            place = path_starts[indices[at]] + place_of_run(runs, at)
+            for member in range(runs[at, 0], runs[at, 1]):
                 v = indices[member]
                 if kinds[v] != LINKED and numbers[v] < first:
                     numbers[v] = count
                     pairs[count, 0], pairs[count, 1], pairs[count, 2] = row, v, kinds[v]
                     count += 1
-                path_pairs[place + member - later] = -1 if kinds[v] == LINKED else numbers[v]
+                path_pairs[place] = -1 if kinds[v] == LINKED else numbers[v]
+                place += 1
         mark_row(kinds, row, indptr, core_ends, indices, NEGATIVE)
         mark_row(kinds, row, test_indptr, test_ends, test_targets, NEGATIVE)
     return count
@@ -113,6 +116,16 @@ def list_changes(
         ends[z - first] = count
 
 
+@inlined
+def _cross(start: int, stop: int, amount: int, negatives: Ints, standing: Ints) -> int:
+    """Add `amount` to the standing of a run of cells, and count the negatives in them."""
+    passed = 0
+    for cell in range(index(start), index(stop)):
+        passed += negatives[cell]
+        standing[cell] += amount
+    return passed
+
+
 @compiled
 def replay_changes(
     ends: Ints,
@@ -126,53 +139,55 @@ def replay_changes(
     shift: int,
     current: Floats,
     slots: Ints,
-    counts: Ints,
-    trees: Ints,
+    negatives: Ints,
+    standing: Ints,
+    page_negatives: Ints,
+    page_standing: Ints,
     changes: Floats,
 ) -> None:
-    """What each node adds to twice the wins and to the moments. Each kind has a Fenwick tree over the slots."""
-    start, size = 0, trees.shape[1]
+    """What each node adds to twice the wins and to the moments.
+
+    A slot's standing, its own plus its page's, is twice the positives that a score in it beats. So a
+    negative moves in constant time. A positive, which is rare, passes whole pages at a step.
+    """
+    start = 0
     for node in range(len(ends)):
         wins = 0
-        negatives = positives = negative_squares = positive_squares = 0.0
-        for at in range(start, ends[node]):
-            pair, score = changed[at], scores[at]
-            kind, rise = kinds[pair], score - current[pair]
-            if kind == POSITIVE:
-                positives += rise
-                positive_squares += rise * (score + current[pair])
-            else:
-                negatives += rise
-                negative_squares += rise * (score + current[pair])
-            current[pair] = score
+        negative_sum = positive_sum = negative_squares = positive_squares = 0.0
+        for at in range(index(start), index(ends[node])):
+            pair, score = index(changed[at]), scores[at]
             old, new = slots[pair], slot_of(score, bits[at], edges, guide, base, shift)
-            if old == new:
+            rise, growth = score - current[pair], score * score - current[pair] * current[pair]
+            current[pair], slots[pair] = score, new
+            if kinds[pair] == NEGATIVE:
+                negative_sum += rise
+                negative_squares += growth
+                old_page, new_page = index(old // PAGE), index(new // PAGE)
+                wins += (
+                    standing[index(old)]
+                    + page_standing[old_page]
+                    - standing[index(new)]
+                    - page_standing[new_page]
+                )
+                negatives[index(old)] -= 1
+                negatives[index(new)] += 1
+                page_negatives[old_page] -= 1
+                page_negatives[new_page] += 1
                 continue
-            slots[pair] = new
-            # The two walks through a tree stop where they meet, so a short move is cheap.
-            passed, left, right = 0, old, new
-            while left != right:
-                if right > left:
-                    passed += trees[1 - kind, right]
-                    right &= right - 1
-                else:
-                    passed -= trees[1 - kind, left]
-                    left &= left - 1
-            gain = 2 * passed + counts[1 - kind, new] - counts[1 - kind, old]
-            wins += gain if kind == POSITIVE else -gain
-            counts[kind, old] -= 1
-            counts[kind, new] += 1
-            left, right = old + 1, new + 1
-            while left != right and min(left, right) < size:
-                if left < right:
-                    trees[kind, left] -= 1
-                    left += left & -left
-                else:
-                    trees[kind, right] += 1
-                    right += right & -right
+            positive_sum += rise
+            positive_squares += growth
+            low, high, sign = min(old, new), max(old, new), 1 if new > old else -1
+            first_page, last_page = -(-low // PAGE), high // PAGE
+            first_whole = min(first_page * PAGE, high)
+            passed = _cross(low, first_whole, -2 * sign, negatives, standing)
+            passed += _cross(first_page, last_page, -2 * sign, page_negatives, page_standing)
+            passed += _cross(max(last_page * PAGE, first_whole), high, -2 * sign, negatives, standing)
+            wins += 2 * sign * passed + negatives[new] - negatives[old]
+            standing[old] += 1
+            standing[new] -= 1
         start = ends[node]
         changes[node, 0] = wins
-        changes[node, 1] = negatives
-        changes[node, 2] = positives
+        changes[node, 1] = negative_sum
+        changes[node, 2] = positive_sum
         changes[node, 3] = negative_squares
         changes[node, 4] = positive_squares

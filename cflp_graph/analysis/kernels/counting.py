@@ -1,7 +1,10 @@
 """The common-neighbours curve: each fringe 2-path raises one pair's count, at constant cost."""
 
-from ...arrays import Floats, Ints
-from . import compiled, inlined
+import numpy as np
+
+from ...arrays import Array, Floats, Ints
+from . import compiled, index, inlined
+from .walks import gather
 
 NEGATIVE, POSITIVE, LINKED = 0, 1, 2
 STEP = 4
@@ -10,17 +13,15 @@ STEP = 4
 
 @inlined
 def mark_row(state: Ints, row: int, starts: Ints, ends: Ints, members: Ints, kind: int) -> None:
-    for at in range(starts[row], ends[row]):
-        state[members[at]] = kind
+    for at in range(index(starts[row]), index(ends[row])):
+        state[index(members[at])] = kind
 
 
 @inlined
-def path_run(indices: Ints, start: int, end: int, row: int) -> tuple[int, int]:
-    """Where the members after `row` start in a sorted row, and where their paths go among that row's paths."""
-    first = end
-    while indices[first - 1] > row:
-        first -= 1
-    return first, start + (end - first) * (end - first - 1) // 2
+def place_of_run(runs: Array, at: int) -> int:
+    """Where a run's paths go among all those through its middle node, whose runs have every length once."""
+    length = np.int64(runs[at, 1]) - np.int64(runs[at, 0])
+    return int(length * (length - 1) // 2)
 
 
 @compiled
@@ -28,46 +29,41 @@ def trace_counts(
     indptr: Ints,
     indices: Ints,
     core_ends: Ints,
+    runs: Array,
     test_indptr: Ints,
     test_targets: Ints,
     first: int,
     stop: int,
     path_starts: Ints,
     state: Ints,
-    touched: Ints,
+    ends: Array,
+    middles: Array,
     histogram: Ints,
     events: Ints,
 ) -> None:
     """For a block of rows: the states at d = 0, and the state that each fringe 2-path finds its pair in.
 
     Every path has a fixed place in `events`, by fringe node, so blocks run in any order and need no sort.
+    `histogram` counts the paths that reach each state, which is the pairs in it or above.
     """
     core, test_ends = len(state), test_indptr[1:]
     for row in range(first, stop):
+        listed = gather(indices, runs, indptr[row], indptr[row + 1], ends, middles)
         mark_row(state, row, indptr, core_ends, indices, LINKED)
         mark_row(state, row, test_indptr, test_ends, test_targets, POSITIVE)
-        count = 0
-        for at in range(indptr[row], core_ends[row]):
-            back = core_ends[indices[at]] - 1
-            while indices[back] > row:
-                v = indices[back]
-                touched[count] = v
-                count += state[v] < STEP
-                state[v] += STEP
-                back -= 1
-        for at in range(count):
-            histogram[state[touched[at]]] += 1
+        path = 0
+        while path < listed and middles[index(path)] < core:
+            state[ends[index(path)]] += STEP
+            histogram[index(state[ends[index(path)]])] += 1
+            path += 1
         for at in range(core_ends[row], indptr[row + 1]):
-            z = indices[at]
-            later, place = path_run(indices, path_starts[z - core], core_ends[z], row)
-            for member in range(later, core_ends[z]):
-                v = indices[member]
-                events[place + member - later] = state[v]
-                touched[count] = v
-                count += state[v] < STEP
-                state[v] += STEP
-        for at in range(count):
-            state[touched[at]] = 0
+            start = path_starts[indices[at] - core] + place_of_run(runs, at)
+            for place in range(start, start + np.int64(runs[at, 1]) - np.int64(runs[at, 0])):
+                events[index(place)] = state[ends[index(path)]]
+                state[ends[index(path)]] += STEP
+                path += 1
+        for path in range(listed):
+            state[ends[index(path)]] = 0
         mark_row(state, row, indptr, core_ends, indices, NEGATIVE)
         mark_row(state, row, test_indptr, test_ends, test_targets, NEGATIVE)
 

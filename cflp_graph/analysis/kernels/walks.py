@@ -3,8 +3,8 @@
 The callers allocate every array, which keeps compilation short.
 """
 
-from ...arrays import Floats, Ints, Mask
-from . import compiled
+from ...arrays import Array, Floats, Ints, Mask
+from . import compiled, index, inlined
 from .formulas import neighbourhood_score
 
 
@@ -31,15 +31,35 @@ def select(indptr: Ints, indices: Ints, kept: Ints, numbers: Ints, cursor: Ints,
 
 
 @compiled
-def survey(indptr: Ints, indices: Ints, core: int, core_ends: Ints, paths: Ints) -> None:
-    """Where each row's core neighbours end, and how many 2-paths lead from each core node to later ones."""
+def survey(indptr: Ints, indices: Ints, cursor: Ints, core_ends: Ints, runs: Array, paths: Ints) -> None:
+    """Where each row's core neighbours end, and each core node's 2-paths to later ones, listed and counted.
+
+    For the entry of core node u that names z, `runs` gets the stretch of z's row that follows u.
+    """
     for z in range(len(core_ends)):
         end = indptr[z]
-        while end < indptr[z + 1] and indices[end] < core:
+        while end < indptr[z + 1] and indices[end] < len(paths):
             end += 1
         core_ends[z] = end
         for at in range(indptr[z], end):
-            paths[indices[at]] += end - at - 1
+            u = indices[at]
+            runs[cursor[u], 0], runs[cursor[u], 1] = at + 1, end
+            cursor[u] += 1
+            paths[u] += end - at - 1
+
+
+@inlined
+def gather(indices: Ints, runs: Array, start: int, stop: int, ends: Array, middles: Array) -> int:
+    """List the 2-paths that open with these entries of a row.
+
+    Copying first, and looking the ends up afterwards, lets the processor wait for many rows at once.
+    """
+    count = 0
+    for at in range(index(start), index(stop)):
+        for member in range(index(runs[at, 0]), index(runs[at, 1])):
+            ends[index(count)], middles[index(count)] = indices[member], indices[at]
+            count += 1
+    return count
 
 
 @compiled
@@ -47,14 +67,18 @@ def score_rows(
     indptr: Ints,
     indices: Ints,
     core_ends: Ints,
+    runs: Array,
     weights: Floats,
     degrees: Floats,
     formula: int,
     everywhere: bool,
+    paths: Ints,
     row: int,
     stop: int,
     enough: int,
     common: Floats,
+    ends: Array,
+    middles: Array,
     firsts: Ints,
     seconds: Ints,
     scores: Floats,
@@ -65,30 +89,34 @@ def score_rows(
     """
     count = 0
     while row < stop and count < enough:
-        end = count
-        for at in range(indptr[row], core_ends[row]):
-            common[indices[at]] = -1e300  # linked: never zero, so never listed
-        for at in range(indptr[row], indptr[row + 1]):
-            z = indices[at]
-            weight, back = weights[z], core_ends[z] - 1
-            while indices[back] > row:  # `row` itself is in this row, and stops the walk
-                v = indices[back]
-                seconds[end] = v
-                end += common[v] == 0
-                common[v] += weight
-                back -= 1
-        if everywhere:
-            end = count
-            for later in range(row + 1, len(common)):
-                seconds[end] = later
-                end += common[later] >= 0
-        for at in range(count, end):
-            v = seconds[at]
-            firsts[at] = row
-            scores[at] = neighbourhood_score(formula, common[v], degrees[row], degrees[v])
-            common[v] = 0
-        for at in range(indptr[row], core_ends[row]):
-            common[indices[at]] = 0
+        if (
+            everywhere or 2 * paths[row] > len(common) - row
+        ):  # so many paths that it pays to look at every later node
+            for at in range(index(indptr[row]), index(indptr[row + 1])):
+                weight = weights[index(indices[at])]
+                for member in range(index(runs[at, 0]), index(runs[at, 1])):
+                    common[index(indices[member])] += weight
+            listed = len(common) - row - 1
+            for place in range(listed):
+                ends[index(place)] = row + 1 + place
+        else:
+            listed = gather(indices, runs, indptr[row], indptr[row + 1], ends, middles)
+            for place in range(index(listed)):
+                common[ends[place]] += weights[middles[place]]
+        for at in range(index(indptr[row]), index(core_ends[row])):
+            common[index(indices[at])] = -1
+        end, floor = count, -0.5 if everywhere else 0.0
+        for place in range(index(listed)):
+            seconds[index(end)], scores[index(end)] = ends[place], common[ends[place]]
+            end += common[ends[place]] > floor
+            common[ends[place]] = 0
+        for at in range(index(indptr[row]), index(core_ends[row])):
+            common[index(indices[at])] = 0
+        for place in range(index(count), index(end)):
+            firsts[place] = row
+            scores[place] = neighbourhood_score(
+                formula, scores[place], degrees[row], degrees[index(seconds[place])]
+            )
         row, count = row + 1, end
     return row, count
 
@@ -104,9 +132,9 @@ def intersect(
         if pair == 0 or larger[pair - 1] != u:
             for at in range(indptr[u], indptr[u + 1]):
                 marked[indices[at]] = True
-        for at in range(indptr[v], indptr[v + 1]):
-            found[count] = indices[at]
-            count += marked[indices[at]]
+        for at in range(index(indptr[v]), index(indptr[v + 1])):
+            found[index(count)] = indices[at]
+            count += marked[index(indices[at])]
         ends[pair] = count
         if pair + 1 == len(larger) or larger[pair + 1] != u:
             for at in range(indptr[u], indptr[u + 1]):

@@ -12,7 +12,7 @@ from ..graph import Adjacency, pair_count
 
 Batch = tuple[Ints, Ints, Floats]
 """Pairs `u < v` and their scores. The arrays may be reused for the next batch."""
-CELLS_IN_A_BLOCK = 1_000_000
+CELLS_IN_A_BLOCK = 500_000
 
 
 class Scorer(ABC):
@@ -40,7 +40,11 @@ class Scorer(ABC):
         """The unlinked pairs whose lower end is in these rows."""
         first, second = pairs_of(self.unlinked(start, stop), start)
         if len(first):
-            yield first, second, self.pairs(first, second)
+            yield first, second, self.block_scores(start, first, second)
+
+    def block_scores(self, start: int, first: Array, second: Array) -> Floats:
+        """The scores of the block that opens at row `start`."""
+        return self.pairs(first, second)
 
     def coverage(self, first: Array, second: Array) -> float:
         """The share of these pairs that the score considers at all."""

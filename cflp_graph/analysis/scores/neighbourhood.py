@@ -43,17 +43,21 @@ class Neighbourhood:
             return np.ones(len(degrees))
         return self.weight(np.maximum(degrees, 2.0))  # a node of lower degree joins no pair
 
+    def weight_table(self, adjacency: Adjacency) -> Floats:
+        """The weights by degree. Degree 0 stands for a node that has not joined, and weighs nothing."""
+        return np.append(0, self.weights(np.arange(1.0, adjacency.degrees.max() + 1)))
+
     def score(self, common: Floats, left: Array, right: Array) -> Floats:
         scores = np.empty(len(common))
         formulas.apply_formula(self.formula, common, left.astype(float), right.astype(float), scores)
         return scores
 
 
-def path_blocks(adjacency: Adjacency) -> list[tuple[int, int]]:
+def path_blocks(adjacency: Adjacency, effort: int = 1) -> list[tuple[int, int]]:
     """Enough blocks to share out, each large enough to repay its scratch arrays."""
-    costs = adjacency.row_paths + 4 * adjacency.degrees[: adjacency.core] + 1
+    costs = (adjacency.row_paths + 4 * adjacency.degrees[: adjacency.core] + 1) * effort
     budget = np.clip(
-        costs.sum() / 64, max(FEWEST_PATHS_IN_A_BLOCK, 16 * adjacency.core), MOST_PATHS_IN_A_BLOCK
+        costs.sum() / 64, max(FEWEST_PATHS_IN_A_BLOCK, 8 * adjacency.core), MOST_PATHS_IN_A_BLOCK
     )
     return blocks_of(costs, budget)
 
@@ -79,10 +83,17 @@ class NeighbourhoodScorer(Scorer):
         graph, size = self.adjacency, PAIRS_IN_A_BATCH + self.adjacency.core + 1
         common = np.zeros(graph.core)
         firsts, seconds, scores = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size)
-        rows = (graph.indptr, graph.indices, graph.core_ends, self._weights, self._degrees)
+        rows = (
+            *graph.rows,
+            self._weights,
+            self._degrees,
+            self.kind.formula,
+            self.kind.everywhere,
+            graph.row_paths,
+        )
+        scratch = graph.scratch(start, stop)
         while start < stop:
             start, count = score_rows(
-                *rows, self.kind.formula, self.kind.everywhere, start, stop, PAIRS_IN_A_BATCH,
-                common, firsts, seconds, scores,
-            )  # fmt: skip
+                *rows, start, stop, PAIRS_IN_A_BATCH, common, *scratch, firsts, seconds, scores
+            )
             yield firsts[:count], seconds[:count], scores[:count]

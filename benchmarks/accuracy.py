@@ -1,0 +1,126 @@
+"""How good the recommendation, PNR and the learned score are on the public datasets."""
+
+import time
+
+import numpy as np
+from harness import header, row, run
+
+from cflp_graph.analysis.scores import Score
+from cflp_graph.analysis.splits import Purpose
+from cflp_graph.analysis.sweep import Trials
+from cflp_graph.analysis.tally import Tally
+from cflp_graph.analysis.top import top_pairs
+from cflp_graph.reproduction.published import CORE_FRINGE, PNR_NETWORKS, SEAL
+from cflp_graph.task import Splitting, read_task
+
+TEMPORAL = ("mathoverflow", "email-Eu-temporal", "bitcoin-alpha")
+PLAIN = ("cn", "jaccard", "ra", "lp", "spm")
+PROTOCOL = {"test_fraction": 0.1, "giant_component": True}
+
+
+def recommendation(bench):
+    """mean accuracy over the eight core-fringe datasets"""
+    header("score", "no fringe", "all", "recommended", "best in hindsight")
+    for score in ("cn", "jaccard"):
+        rows = [bench.public(name).sweep(score).summary().iloc[0] for name in CORE_FRINGE]
+        row(
+            score,
+            *(
+                f"{np.mean([each[f'accuracy_{at}'] for each in rows]):.4f}"
+                for at in ("none", "all", "recommended", "best")
+            ),
+        )
+
+
+def _learned(bench, name, trials, **splitting):
+    """Means of AUC, seen AUC, precision, the top L's summed probabilities and its hits; and the longest time."""
+    task = read_task(
+        bench.store._database,
+        bench.public(name).name,
+        Splitting(**splitting),
+        ["most-connected"],
+        None,
+        contacts=True,
+    )
+    results, times = [], []
+    for trial in range(trials):
+        split, start = Trials(task.graph, task.protocol).split(trial), time.perf_counter()
+        scorer, length = (
+            Score("auto").on(split.training, task.protocol.rng(trial, Purpose.SCORE)),
+            len(split.test_keys),
+        )
+        tally, top = Tally.of(scorer, split), top_pairs(scorer, split.training, length)
+        results.append(
+            [tally.auc, tally.auc_seen, tally.precision, top.scores.sum(), tally.precision * length]
+        )
+        times.append(time.perf_counter() - start)
+    return np.mean(results, axis=0), max(times)
+
+
+def forecast(bench):
+    """auto beside cn with all the fringe, on the temporal split"""
+    header("dataset", "auto", "cn", "auto, seen", "cn, seen", "top L's probabilities", "hits")
+    rows = []
+    for name in (*CORE_FRINGE, *TEMPORAL):
+        (auc, seen, _, expected, hits), _ = _learned(bench, name, 1)
+        plain = bench.public(name).evaluate().to_frame().iloc[0]
+        rows.append([auc, plain["auc"], seen, plain["auc_seen"], expected, hits])
+        row(name, *(f"{value:.3f}" for value in rows[-1][:4]), f"{expected:.1f}", f"{hits:.0f}")
+        if len(rows) == len(CORE_FRINGE):
+            means, sums = np.mean(rows, axis=0), np.sum(rows, axis=0)
+            row(
+                "the eight: mean, or sum",
+                *(f"{value:.3f}" for value in means[:4]),
+                f"{sums[4]:.1f}",
+                f"{sums[5]:.0f}",
+            )
+
+
+def seal(bench):
+    """auto on the SEAL benchmark: 10% held out, mean of 10 splits"""
+    header("graph", "AUC × 100", "SEAL", "precision", "top L's probabilities", "hits", "slowest split, s")
+    aucs = []
+    for name, published in SEAL.items():
+        (auc, _, precision, expected, hits), slowest = _learned(bench, f"seal-{name}", 10, test_fraction=0.1)
+        aucs.append(100 * auc)
+        row(
+            name,
+            f"{aucs[-1]:.2f}",
+            published,
+            f"{precision:.3f}",
+            f"{expected:.0f}",
+            f"{hits:.0f}",
+            f"{slowest:.0f}",
+        )
+    row("mean", f"{np.mean(aucs):.2f}", f"{np.mean(list(SEAL.values())):.2f}", *[""] * 4)
+
+
+def pnr(bench):
+    """precision at L, plain / PNR: giant component, 10% held out, mean of 20 splits"""
+    header("network", *PLAIN)
+    for name in PNR_NETWORKS:
+        frame = bench.public(name).evaluate(PLAIN, pnr=True, trials=20, **PROTOCOL).to_frame()
+        row(
+            name,
+            *(
+                f"{plain:.3f} / {reranked:.3f}"
+                for plain, reranked in frame["precision"].to_numpy().reshape(-1, 2)
+            ),
+        )
+
+
+def precision(bench):
+    """auto's precision at L beside the best plain score's, on the same 5 splits"""
+    header("network", "auto", "best plain score")
+    for name in PNR_NETWORKS:
+        frame = (
+            bench.public(name)
+            .evaluate(["auto", *PLAIN, "aa", "katz", "pagerank", "pa"], trials=5, **PROTOCOL)
+            .to_frame()
+        )
+        best = frame.iloc[1:].sort_values("precision").iloc[-1]
+        row(name, f"{frame['precision'][0]:.3f}", f"{best['precision']:.3f} ({best['score']})")
+
+
+if __name__ == "__main__":
+    run(__doc__, [recommendation, forecast, seal, pnr, precision])

@@ -1,0 +1,129 @@
+"""Loading, reading and whole commands, beside the usual ways."""
+
+import subprocess
+import sys
+
+import neo4j
+import pandas as pd
+from baselines import record_for_each_link, unwind_and_merge
+from harness import california, command, header, row, run, seconds
+
+import cflp_graph as cflp
+from cflp_graph.network import Role
+from cflp_graph.server import PrivateServer
+from cflp_graph.store import reading, records
+
+SWEEP_IMPORTS = (
+    "import neo4j, numba, numpy, pandas, pyarrow, rich.console, scipy.sparse, scipy.special, typer"
+)
+
+
+def write_files(network, folder):
+    links, core = folder / "links.txt", folder / "core.txt"
+    source, target, times = network.links.contacts()
+    frame = pd.DataFrame({"source": network.ids[source], "target": network.ids[target], "time": times})
+    frame.sort_values("time").to_csv(links, sep=" ", header=False, index=False)
+    core.write_text("\n".join(network.ids[network.roles == Role.CORE]))
+    return links, core
+
+
+def transfer(bench):
+    """times faster than UNWIND and MERGE (the file's reading included), and than a record for each link"""
+    address, store = PrivateServer().start(), bench.store
+    small = bench.public("email-W3C")
+    header("dataset", "load, s", "loading", "read, s", "reading", "a sweep of email-W3C beside it, s")
+    with neo4j.GraphDatabase.driver(
+        address.uri, auth=address.auth, notifications_min_severity="OFF"
+    ) as driver:
+        for name, network, repeats in (("email-W3C", small.network(), 4), ("California", california(), 1)):
+            links, core = write_files(network, bench.scratch)
+            copies = [f"{name} {copy}" for copy in range(repeats)]
+            ours = min(seconds(lambda: store.load(copy, links, core=core), 1) for copy in copies)
+            theirs = min(
+                seconds(lambda: unwind_and_merge(driver, f"usual {copy}", links, core), 1) for copy in copies
+            )
+
+            def read():
+                database, record = store._database, records.existing_record(store._database, copies[0])
+                nodes = reading.read_nodes(database, copies[0], Role.CORE) + reading.read_nodes(
+                    database, copies[0], Role.FRINGE
+                )
+                return reading.read_links(database, record, "export/links", nodes, nodes, contacts=False)
+
+            assert len(read()) == len(record_for_each_link(driver, f"usual {copies[0]}"))
+            columns, rows = (
+                seconds(read, 3 * repeats),
+                seconds(lambda: record_for_each_link(driver, copies[0]), repeats),
+            )
+            row(name, ours, theirs / ours, columns, rows / columns, seconds(small.sweep))
+
+
+def startup(bench):
+    """`cflp sweep email-Enron` with the server up, beside importing the libraries that it needs"""
+    bench.public("email-Enron")
+    for _ in range(3):
+        command("sweep", "email-Enron")
+    header("command", "s", "over the imports")
+    imports = seconds(lambda: subprocess.run([sys.executable, "-c", SWEEP_IMPORTS], check=True), 7)
+    for arguments in (["sweep", "email-Enron"], ["--help"]):
+        whole = [sys.executable, "-m", "cflp_graph", *arguments]
+        time = seconds(lambda: subprocess.run(whole, check=True, capture_output=True), 7)
+        row("cflp " + " ".join(arguments), time, time / imports)
+
+
+def shapes(bench):
+    """seconds through Python, and through the command line, on inputs of awkward shape"""
+    core = [f"c{index}" for index in range(5_000)]
+    chain = list(zip(core, core[1:], strict=False))
+    datasets = [
+        bench.public("email-Enron"),
+        bench.public("mathoverflow"),
+        bench.store.load("star", [(core[0], other) for other in core[1:]] + chain[1:200]),
+        bench.store.load("dense core", cflp.generate.block_model(300, 0.6, 0.3, 0.2, 0.1, 200)),
+        bench.store.load("hub", chain + [("hub", member) for member in core[:4_500]], core=core),
+    ]
+    header(
+        "dataset",
+        "sweep, no verdict",
+        "sweep",
+        "sweep jaccard",
+        "evaluate",
+        "predict",
+        "cflp sweep",
+        "cflp evaluate",
+    )
+    for dataset in datasets:
+        calls = [
+            lambda: dataset.sweep(verdict=False),
+            dataset.sweep,
+            lambda: dataset.sweep("jaccard"),
+            dataset.evaluate,
+            dataset.predict,
+        ]
+        times = [seconds(call, 1 if call == dataset.predict else 2) for call in calls]
+        row(dataset.name, *times, *(command(verb, dataset.name)[0] for verb in ("sweep", "evaluate")))
+
+
+def scale(bench):
+    """each command at California's size and at ten times that, with default settings"""
+    results = {}
+    for times in (1, 10):
+        links, core = write_files(california(times), bench.scratch)
+        steps = {
+            "load": [links, "--core", core],
+            "sweep": [],
+            "evaluate": [],
+            "predict": ["--top", 1000],
+            "export": [bench.scratch / f"{times}.parquet"],
+            "drop": ["--yes"],
+        }
+        for verb, arguments in steps.items():
+            results[verb, times] = command(verb, "scale", *arguments)
+            print(f"<!-- {verb} at {times}: {results[verb, times]} -->", flush=True)
+    header("command", "s", "MB", "ten times, s", "ten times, MB", "time for each link, over California's")
+    for verb in steps:
+        row(verb, *results[verb, 1], *results[verb, 10], results[verb, 10][0] / results[verb, 1][0] / 10)
+
+
+if __name__ == "__main__":
+    run(__doc__, [transfer, startup, shapes, scale])

@@ -1,0 +1,117 @@
+"""What the benchmarks share: a scratch server, datasets, timing and tables."""
+
+import argparse
+import logging
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+import cflp_graph as cflp
+from cflp_graph.analysis.sweep import Trials
+from cflp_graph.server import PrivateServer
+from cflp_graph.task import Splitting, read_task
+
+CALIFORNIA = (152_171, 244_605, 712_803, 722_835)
+
+
+class Bench:
+    def __init__(self, store, folder, scratch):
+        self.store, self.folder, self.scratch = store, folder, scratch
+
+    def public(self, name):
+        return self.store[name] if name in self.store else self.store.fetch(name, from_=self.folder)
+
+    def california(self):
+        return (
+            self.store["california"]
+            if "california" in self.store
+            else self.store.load("california", california())
+        )
+
+    def split(self, dataset, by=None, **splitting):
+        """The first split as arrays, and its ordering: where both an engine and its baseline start."""
+        task = read_task(self.store._database, dataset.name, Splitting(**splitting), ["most-connected"], by)
+        return Trials(task.graph, task.protocol).first, task.orderings[0]
+
+
+def california(times=1):
+    return cflp.generate.heavy_tailed(*(times * size for size in CALIFORNIA), groups=51)
+
+
+def run(description, parts):
+    """Run the named parts, or all, against a private server that is thrown away afterwards."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", help=", ".join(part.__name__ for part in parts))
+    parser.add_argument("--from", dest="folder", type=Path, help="local copies of the public datasets")
+    options = parser.parse_args()
+    logging.getLogger("cflp_graph").setLevel("ERROR")
+    with _scratch_store() as (store, scratch):
+        for part in parts:
+            if part.__name__ in options.parts or not options.parts:
+                print(f"\n## {part.__name__}: {part.__doc__}\n", flush=True)
+                part(Bench(store, options.folder, scratch))
+
+
+@contextmanager
+def _scratch_store():
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.pop("NEO4J_URI", None)
+        os.environ["CFLP_HOME"] = scratch
+        try:
+            with cflp.connect() as store:
+                yield store, Path(scratch)
+        finally:
+            PrivateServer().stop()
+
+
+def seconds(work, repeats=5):
+    """The best of several runs."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def command(*arguments):
+    """The seconds and the peak megabytes of one `cflp` command."""
+    import psutil
+
+    start, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile() as errors:
+        process = psutil.Popen(
+            [sys.executable, "-m", "cflp_graph", *map(str, arguments)],
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+        )
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.01)
+        errors.seek(0)
+        assert process.returncode == 0, errors.read().decode()
+    return time.perf_counter() - start, peak / 1e6
+
+
+def geometric_mean(values):
+    return float(np.exp(np.mean(np.log(values))))
+
+
+def header(*names):
+    row(*names)
+    print("|" + "---|" * len(names))
+
+
+def row(*cells):
+    def text(cell):
+        return (
+            (f"{cell:,.0f}" if abs(cell) >= 100 else f"{cell:.3g}") if isinstance(cell, float) else str(cell)
+        )
+
+    print("| " + " | ".join(map(text, cells)) + " |", flush=True)

@@ -1,0 +1,163 @@
+"""Tests use a real Neo4j: by default the private server, in a folder of its own."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import cflp_graph as cflp
+from cflp_graph.server import PrivateServer
+from cflp_graph.server.release import PINNED, Release
+
+ROOT = Path(__file__).resolve().parents[1]
+CURRENT = Release(
+    version="2026.08.1",
+    main_class="org.neo4j.server.Neo4jCommunity",
+    java_versions=(21, 25),
+    manifest=Path(__file__).with_name("jars-2026.tsv"),
+    # Left on, these announce the server on the network.
+    settings={"server.fleet_discovery.enabled": "false", "dbms.fleet_manager.enabled": "false"},
+)
+# Another application's data, with labels and properties that look like ours.
+BYSTANDERS = """
+CREATE (a:Bystander:Person {id: 'a', dataset: 'net'})-[:LINK {time: 1}]->(b:Bystander:Core {id: 'b', dataset: 'theirs'}),
+       (b)-[:PREDICTED {rank: 1}]->(:Bystander:Fringe {id: 'c', dataset: 'theirs'})
+"""
+BYSTANDERS_NOW = """
+MATCH (n:Bystander) OPTIONAL MATCH (n)-[r]-(m) WITH n, r, m ORDER BY n.id, m.id
+RETURN labels(n), properties(n), type(r), properties(r), m.id
+"""
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--neo4j",
+        choices=["private", "2026", "container"],
+        default="private",
+        help="the server under test: the private one, a 2026 release through NEO4J_URI, or a testcontainers one",
+    )
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "the public datasets are not in ../shared/data"
+        )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def environment(tmp_path_factory):
+    """No test may reach the user's own data, whichever fixtures it asks for."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            patch.delenv(name)
+        patch.setenv("CFLP_HOME", str(tmp_path_factory.mktemp("home")))
+        yield patch
+        PrivateServer().stop()
+
+
+@pytest.fixture(scope="session")
+def jars(request):
+    """The jars are fetched once and kept in pytest's cache."""
+    folder = request.config.cache.mkdir(f"neo4j-{PINNED.version}")
+    PINNED.install(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def server(request, environment, tmp_path_factory):
+    """Makes `connect()` and `cflp` reach the server under test."""
+    kind = request.config.getoption("--neo4j")
+    if kind == "private":
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("CFLP_JARS", str(request.getfixturevalue("jars")))
+            PrivateServer().start()
+        yield
+        return
+    if kind == "container":
+        from testcontainers.community.neo4j import Neo4jContainer
+
+        running = Neo4jContainer(f"neo4j:{PINNED.version}-community").start()
+        uri, password = running.get_connection_url(), running.password
+    else:
+        running = PrivateServer(tmp_path_factory.mktemp("current"), CURRENT)
+        address = running.start()
+        uri, password = address.uri, address.password
+    environment.setenv("NEO4J_URI", uri)
+    environment.setenv("NEO4J_PASSWORD", password)
+    yield
+    running.stop()
+
+
+@pytest.fixture(scope="session")
+def session_store(server):
+    with cflp.connect() as store:
+        store.query(BYSTANDERS, write=True)
+        before = store.query(BYSTANDERS_NOW)
+        yield store
+        assert store.query(BYSTANDERS_NOW).equals(before), "the toolkit touched data that it does not own"
+
+
+@pytest.fixture
+def store(session_store):
+    """The store, cleared afterwards of the datasets that the test made."""
+    before = set(session_store)
+    yield session_store
+    for name in set(session_store) - before:
+        session_store.drop(name)
+
+
+@pytest.fixture(scope="session")
+def public(session_store, data):
+    """`public(recipe)` is that dataset, loaded once."""
+    return lambda name: (
+        session_store[name] if name in session_store else session_store.fetch(name, from_=data)
+    )
+
+
+@pytest.fixture
+def cli(capsysbinary, monkeypatch, tmp_path):
+    """Runs `cflp` in this process, in a scratch folder."""
+    from cflp_graph.cli import main
+    from cflp_graph.messages import logger
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["cflp", *map(str, arguments)])
+        capsysbinary.readouterr()
+        try:
+            with pytest.raises(SystemExit) as ending:
+                main()
+        finally:
+            logger.handlers.clear()
+        out, err = (stream.decode() for stream in capsysbinary.readouterr())
+        assert ending.value.code == status, err
+        return subprocess.CompletedProcess(arguments, status, out, err)
+
+    return run
