@@ -20,6 +20,7 @@ class Scipy:
         weights = {"ra": lambda: 1 / degrees, "aa": lambda: 1 / np.log(degrees)}.get(score)
         rows = prefix.tocsr()
         own = np.diff(rows.indptr)
+        degrees[: self.core] = np.maximum(own, 2)
         if weights:
             rows.data = weights()[rows.indices]
         scores = rows @ prefix.T

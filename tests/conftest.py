@@ -4,6 +4,9 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -161,3 +164,30 @@ def cli(capsysbinary, monkeypatch, tmp_path):
         return subprocess.CompletedProcess(arguments, status, out, err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def spare_home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("spare")
+    yield home
+    PrivateServer(home).stop()
+
+
+@pytest.fixture
+def own_server(spare_home, jars, monkeypatch):
+    """A second private server, which a test may stop, kill or damage."""
+    monkeypatch.setenv("CFLP_HOME", str(spare_home))
+    monkeypatch.setenv("CFLP_JARS", str(jars))
+    monkeypatch.delenv("NEO4J_URI", raising=False)
+    return PrivateServer()
+
+
+@pytest.fixture
+def web_folder(tmp_path):
+    """A folder, and the loopback address that serves it."""
+    folder = tmp_path / "served"
+    folder.mkdir()
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as web:
+        threading.Thread(target=web.serve_forever, daemon=True).start()
+        yield folder, f"http://127.0.0.1:{web.server_port}"
+        web.shutdown()

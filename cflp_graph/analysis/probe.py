@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, is_among, key_pairs, pair_keys
 from .graph import Graph
+from .paired import Gain
 from .scores import Score
 from .scores.neighbourhood import Neighbourhood
 from .slots import Slots
@@ -25,6 +26,9 @@ class Probe:
     negatives: int
     placements: Callable[[Ints], Floats]
     """With these fringe nodes, the share of the non-links that each link beats."""
+
+    def gain(self, differences: Floats) -> Gain:
+        return Gain.of(differences, self.first, self.second, max(self.negatives, 1))
 
 
 def probe_test(split: Split, score: Score, rng: np.random.Generator) -> Probe:

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .graph import Ordering, spread_points
 from .paired import Gain
-from .probe import probe_test
+from .probe import Probe, probe_test
 from .recommendation import recommend
 from .scores import Score
 from .splits import Protocol, Purpose, Split
@@ -18,7 +18,7 @@ from .tally import Tally
 CONTRASTS = (("all", "none"), ("recommended", "none"), ("recommended", "all"))
 NEGLIGIBLE = 0.005
 """A difference in accuracy that the description of a curve's shape ignores."""
-RIVAL_ORDERS, RIVAL_POINTS = 5, 8
+RIVAL_ORDERS, RIVAL_POINTS, MARGIN_POINTS = 4, 6, 20
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Verdict:
     seen_gains: dict[tuple[str, str], Gain]
     over_random: Gain | None
     """The ordering's mean lead over random ones, at log-spaced d."""
+    margins: dict[int, float]
+    """At log-spaced d, half the width of the interval of the gain over no fringe, for pictures."""
 
     @staticmethod
     def pooled(trials: Sequence["Verdict"]) -> "Verdict":
@@ -46,6 +48,7 @@ class Verdict:
             {pair: Gain.pooled([trial.gains[pair] for trial in trials]) for pair in CONTRASTS},
             {pair: Gain.pooled([trial.seen_gains[pair] for trial in trials]) for pair in CONTRASTS},
             Gain.pooled(leads) if leads else None,
+            {d: float(np.mean([trial.margins[d] for trial in trials])) for d in trials[0].margins},
         )
 
     @property
@@ -87,9 +90,15 @@ def judge(
         gains[pair] = Gain.of(one.placements - other.placements, first, second, split.negatives)
         differences = one.seen_placements - other.seen_placements
         seen_gains[pair] = Gain.of(differences, first[seen], second[seen], seen_negatives)
-    lead = None
+    lead, margins = None, {}
     if not ordering.shuffled and len(ordering) > 1:
-        lead = _lead_over_random(split, score, order, protocol.rng(trial, Purpose.VERDICT), points)
+        rng = protocol.rng(trial, Purpose.VERDICT)
+        probe = probe_test(split, score, rng)
+        rivals, count = (
+            (RIVAL_ORDERS, RIVAL_POINTS) if score.neighbourhood else (2, int(np.clip(points // 4, 1, 4)))
+        )
+        lead = _lead_over_random(probe, graph.core, order, rivals, count, rng)
+        margins = _margins(probe, graph.core, order) if score.neighbourhood else {}
     return Verdict(
         chosen,
         {name: tally.auc for name, tally in tallies.items()},
@@ -97,23 +106,30 @@ def judge(
         gains,
         seen_gains,
         lead,
+        margins,
     )
 
 
 def _lead_over_random(
-    split: Split, score: Score, ordering: Ordering, rng: np.random.Generator, points: int
+    probe: Probe, core: int, ordering: Ordering, rivals: int, points: int, rng: np.random.Generator
 ) -> Gain:
-    rivals, count = (RIVAL_ORDERS, RIVAL_POINTS) if score.neighbourhood else (2, min(max(points // 4, 1), 4))
-    probe, inside = probe_test(split, score, rng), spread_points(len(ordering), count + 2)[1:-1]
+    inside = spread_points(len(ordering), points + 2)[1:-1]
 
     def level(order: Ordering) -> Floats:
-        mean: Floats = np.mean(
-            [probe.placements(order.prefix(split.training.core, d)) for d in inside], axis=0
-        )
+        mean: Floats = np.mean([probe.placements(order.prefix(core, d)) for d in inside], axis=0)
         return mean
 
-    lead = level(ordering) - np.mean([level(ordering.shuffle(rng)) for _ in range(rivals)], axis=0)
-    return Gain.of(lead, probe.first, probe.second, max(probe.negatives, 1))
+    return probe.gain(
+        level(ordering) - np.mean([level(ordering.shuffle(rng)) for _ in range(rivals)], axis=0)
+    )
+
+
+def _margins(probe: Probe, core: int, ordering: Ordering) -> dict[int, float]:
+    start, *later = spread_points(len(ordering), MARGIN_POINTS).tolist()
+    without = probe.placements(ordering.prefix(core, start))
+    return {start: 0.0} | {
+        d: probe.gain(probe.placements(ordering.prefix(core, d)) - without).margin for d in later
+    }
 
 
 def shape(d: Ints, accuracy: Floats) -> tuple[str, int]:

@@ -53,7 +53,7 @@ def report(
 def reproduce(
     folder: Annotated[Path, Argument(help="Where to write the figures and their index page.")],
     from_: o.From = None,
-    trials: Annotated[int, Option(min=1, help="Random splits for each figure.")] = 10,
+    trials: Annotated[int, Option(min=1, help="Random splits for each figure.")] = 5,
 ) -> None:
     """Redraw the figures and tables of both papers from public data."""
     from ..reproduction import reproduce

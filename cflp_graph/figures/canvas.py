@@ -39,8 +39,11 @@ class Canvas(Figure):
         return self
 
     def _repr_png_(self) -> bytes:
+        return self.image("png")
+
+    def image(self, format: str) -> bytes:
         buffer = io.BytesIO()
-        self.savefig(buffer, format="png", dpi=110)
+        self.savefig(buffer, format=format, dpi=120)
         return buffer.getvalue()
 
 

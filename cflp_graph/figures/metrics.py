@@ -68,24 +68,26 @@ def _against_fraction(axes: Axes, rows: pd.DataFrame, metric: str) -> None:
 
 
 def plot_pnr(bins: pd.DataFrame) -> Canvas:
-    """Bins differ in width, so they stand side by side, each labelled with its lowest score."""
-    places, ticks = np.arange(len(bins)), np.unique(np.linspace(0, len(bins) - 1, 7).round().astype(int))
+    """Bins differ in width, so the distributions are drawn as densities."""
+    edges = np.append(bins["low"], bins["high"].iloc[-1])
+    widths, positive = np.diff(edges), edges[edges > 0]
     with panels(1, 2) as (figure, grid):
-        shares, ratio = grid[0]
+        density, ratio = grid[0]
         for index, (column, label) in enumerate({"p_links": "links", "p_non_links": "non-links"}.items()):
-            shares.plot(
-                places, bins[column].where(bins[column] > 0), "o-", ms=3, color=colour(index), label=label
-            )
-        ratio.plot(places, bins["pnr"].where(bins["pnr"] > 0), "o-", ms=3, color=colour(2))
-        for place in places[bins["selected"] > 0]:
-            ratio.axvspan(place - 0.5, place + 0.5, color=colour(2), alpha=0.15, lw=0, label="selected")
-        for axes, label in ((shares, "share in the bin"), (ratio, "PNR")):
-            axes.set(yscale="log", ylabel=label, xlabel=f"{bins['score'].iloc[0]}, by bin")
-            axes.set_xticks(
-                ticks, [f"{low:.2g}" if abs(low) < 10 else f"{low:.0f}" for low in bins["low"].iloc[ticks]]
-            )
-            axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-            axes.yaxis.set_minor_formatter(NullFormatter())
+            heights = (bins[column] / widths).where((bins[column] > 0) & (widths > 0))
+            density.stairs(heights, edges, baseline=None, color=colour(index), lw=1.2, label=label)
+        ratio.stairs(bins["pnr"].where(bins["pnr"] > 0), edges, baseline=None, color=colour(2), lw=1.2)
+        for low, high in bins.loc[bins["selected"] > 0, ["low", "high"]].to_numpy():
+            ratio.axvspan(low, high, color=colour(2), alpha=0.18, lw=0, label="selected")
+        for axes, label in ((density, "density"), (ratio, "PNR")):
+            axes.set(yscale="log", ylabel=label, xlabel=bins["score"].iloc[0])
+            if len(positive) and positive[-1] > 20 * np.median(
+                positive
+            ):  # a long tail would squeeze the rest
+                axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(np.median(positive))))
+            for axis in (axes.xaxis, axes.yaxis):
+                axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+                axis.set_minor_formatter(NullFormatter())
         figure.suptitle(bins["dataset"].iloc[0], fontsize=10.5)
         legend_below(figure)
     return figure

@@ -1,0 +1,46 @@
+"""Redraw both papers from public data, into a folder with an index page."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from ..connection import Store
+from ..errors import InputError
+from ..figures.page import write_page
+from ..messages import note
+from ..readers.cells import csv_text
+from . import core_fringe, pnr
+from .workshop import Exhibit, Workshop
+
+PAPERS = {
+    "Link Prediction in Networks with Core-Fringe Data (Benson and Kleinberg 2019)": core_fringe.exhibits,
+    "Re-ranking by the precision-to-noise ratio (PNR)": pnr.exhibits,
+}
+
+
+def reproduce(store: Store, folder: str | Path, from_: str | Path | None = None, trials: int = 5) -> Path:
+    """Gives the index page. The datasets are stored under scratch names, and dropped again."""
+    folder = Path(folder).expanduser()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot create {folder}: {error.strerror}.") from error
+    papers: dict[str, list[Exhibit]] = {}
+    with Workshop(store, None if from_ is None else Path(from_), trials) as workshop:
+        for paper, exhibits in PAPERS.items():
+            papers[paper] = []
+            for exhibit in exhibits(workshop):
+                if exhibit.figure:
+                    exhibit.figure.saved(folder / f"{exhibit.file}.png")
+                if exhibit.table is not None:
+                    (folder / f"{exhibit.file}.csv").write_text(
+                        csv_text(exhibit.table), encoding="utf-8", newline=""
+                    )
+                note(f"Drew {exhibit.title}")
+                papers[paper].append(exhibit)
+    credits = pd.DataFrame(
+        [(each.name, each.citation) for each in workshop.recipes], columns=["dataset", "source"]
+    )
+    return write_page(
+        "reproduction.html", folder / "index.html", papers=papers, credits=credits, trials=trials
+    )

@@ -10,7 +10,7 @@ import pandas as pd
 from .base import Block, Result, describe_basis
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from ..figures.canvas import Canvas
 
     from ..analysis.sweep import Basis
 
@@ -36,7 +36,7 @@ class Evaluation(Result):
         """A row for each dataset, test fraction, score and calibration."""
         return pd.concat([rows for _, rows in self.parts], ignore_index=True)
 
-    def plot(self, file: str | Path | None = None) -> "Figure":
+    def plot(self, file: str | Path | None = None) -> "Canvas":
         """AUC and precision by score or, with several test fractions, against the fraction."""
         from ..figures.metrics import plot_evaluation
 

@@ -11,7 +11,7 @@ from ..arrays import run_starts
 from .base import Block, Result
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from ..figures.canvas import Canvas
 
     from ..analysis.graph import Graph
     from ..analysis.pnr import Calibration
@@ -50,13 +50,13 @@ class Pnr(Result):
         runs = rows.groupby(np.cumsum(run_starts(rows["selected"].to_numpy() > 0)))
         return [(run["low"].iloc[0], run["high"].iloc[-1]) for _, run in runs if run["selected"].any()]
 
-    def plot(self, file: str | Path | None = None) -> "Figure":
+    def plot(self, file: str | Path | None = None) -> "Canvas":
         """The two distributions, and their ratio with the selected ranges shaded."""
         from ..figures.metrics import plot_pnr
 
         return plot_pnr(self.to_frame()).saved(file)
 
-    def plot_communities(self, file: str | Path | None = None) -> "Figure":
+    def plot_communities(self, file: str | Path | None = None) -> "Canvas":
         """The predicted links over the core's communities: the plain score's beside PNR's."""
         from ..analysis.top import top_pairs
         from ..figures.networks import plot_communities

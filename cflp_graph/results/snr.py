@@ -10,7 +10,7 @@ import pandas as pd
 from .base import Block, Result
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from ..figures.canvas import Canvas
 
 SHOWN_ROWS = 15
 
@@ -27,7 +27,7 @@ class Snr(Result):
     def to_frame(self) -> pd.DataFrame:
         return self.rows.copy()
 
-    def plot(self, file: str | Path | None = None) -> "Figure":
+    def plot(self, file: str | Path | None = None) -> "Canvas":
         """The SNR against d and, after a simulation, the true accuracy beside its bound."""
         from ..figures.curves import plot_snr
 

@@ -15,7 +15,7 @@ from .base import Block, Result, describe_basis
 from .evaluation import Evaluation
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from ..figures.canvas import Canvas
 
     from ..analysis.sweep import Basis, Curve
 
@@ -66,7 +66,7 @@ class Sweep(Result):
         ]
         return pd.DataFrame(rows, columns=["dataset", "score", "order", "d", "added", "change"])
 
-    def plot(self, file: str | Path | None = None, *, snr: bool = False) -> "Figure":
+    def plot(self, file: str | Path | None = None, *, snr: bool = False) -> "Canvas":
         """Accuracy against d, a panel for each dataset and score; with `snr`, the empirical SNR beneath."""
         from ..figures.curves import plot_sweep
 

@@ -20,6 +20,8 @@ from .examples import CLOSE, FAR, NEAR, Examples, Sampling, draw_examples, resou
 from .features import Features
 
 MOST_CORE_FOR_ALL_PAIRS = 8_000
+SHORTLIST = 1_000_000
+"""On a larger core the model scores this many pairs, or more if there are many links."""
 HELD_OUT_LINKS = 15_000
 """Rehearsals are added until they have held out about this many links."""
 MOST_REHEARSALS, MOST_EARLIER_CUTOFFS = 30, 8
@@ -32,6 +34,8 @@ def learn(graph: Graph, rng: np.random.Generator) -> Scorer:
     plain = Score("cn").on(graph, rng)
     if len(graph.core_keys) < FEWEST_LINKS:
         return plain
+    if graph.forecast and inner_splits(graph, MOST_EARLIER_CUTOFFS, rng)[0].cutoff is None:
+        graph = replace(graph, forecast=False)  # its links all came at once, so time tells nothing
     known = _rehearsal_graph(graph)
     every_pair = graph.core <= MOST_CORE_FOR_ALL_PAIRS
     reach = Reach.affordable(known.adjacency) if every_pair and not graph.forecast else None
@@ -39,7 +43,7 @@ def learn(graph: Graph, rng: np.random.Generator) -> Scorer:
     plans = inner_splits(
         known, int(np.clip(wanted, 2, MOST_EARLIER_CUTOFFS if graph.forecast else MOST_REHEARSALS)), rng
     )
-    sampling = Sampling.of(known, max(len(plan.keys) for plan in plans), reach)
+    sampling = Sampling.of(known, max(len(plan.keys) for plan in plans), reach, 0 if every_pair else SHORTLIST)
     jobs = list(zip(plans, rng.integers(2**32, size=len(plans)).tolist(), strict=True))
     parts = list(workers.each(draw_examples, (known, sampling, reach), jobs, "Learning"))
     everything, by_time = Examples.joined(parts), plans[0].cutoff is not None

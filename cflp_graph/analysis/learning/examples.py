@@ -39,10 +39,10 @@ class Sampling:
     """The chance that a non-link of each stratum is drawn."""
 
     @staticmethod
-    def of(graph: Graph, held_out: int, reach: Reach | None) -> "Sampling":
+    def of(graph: Graph, held_out: int, reach: Reach | None, fewest_close: int) -> "Sampling":
         counts = census(resource_allocation(graph), _RA_GRID, graph.seen).every
         above = np.cumsum(counts[::-1])[::-1]
-        slot = max(int(np.argmax(above <= CLOSE_PAIRS_PER_LINK * len(graph.core_keys))), 1)
+        slot = max(int(np.argmax(above <= max(CLOSE_PAIRS_PER_LINK * len(graph.core_keys), fewest_close))), 1)
         sizes = np.array([counts[0], above[1] - above[slot], above[slot]])
         links = min(held_out, MOST_LINKS)
         # Distant features are paid for by the row, so non-links then come from some of the rows.

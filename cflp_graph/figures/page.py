@@ -1,0 +1,32 @@
+"""Render an HTML page from a template. Whatever a template is given is escaped."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from .. import __version__
+from ..errors import InputError
+from ..results.base import shown
+from .canvas import Canvas
+
+
+def write_page(template: str, file: Path, **content: Any) -> Path:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    environment.filters.update(shown=shown, embedded=_embedded)
+    page = environment.get_template(template).render(version=__version__, **content)
+    try:
+        file.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {file}: {error.strerror}.") from error
+    return file
+
+
+def _embedded(figure: Canvas) -> str:
+    return "data:image/webp;base64," + base64.b64encode(figure.image("webp")).decode()

@@ -1,0 +1,109 @@
+"""The figures and tables of the PNR paper."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from ..errors import InputError
+from ..figures.metrics import LABELS, plot_evaluation
+from .published import PNR_NETWORKS, PRECISION, SEAL, SEAL_BASELINES
+from .workshop import Exhibit, Workshop
+
+SCORES = ["cn", "jaccard", "ra", "lp", "spm"]
+AIRPORTS = "us-airports"
+
+
+def exhibits(shop: Workshop) -> Iterator[Exhibit]:
+    counts = pd.concat([shop.dataset(name).info().to_frame().assign(name=name) for name in PNR_NETWORKS])
+    yield Exhibit(
+        "pnr-table-1",
+        "Table 1: the networks, with arenas-email as a stand-in",
+        "The paper's mail network is Enron's, of a size that our copy of the paper does not give; a university's stands "
+        "in. That copy has lost its tables, so the paper's claims, and not its numbers, stand beside ours below. The "
+        "figures use each giant component with 10% of the links held out. Figure 1 is a diagram of the method.",
+        table=counts[["name", "core", "core_core"]].set_axis(["network", "nodes", "links"], axis=1),
+    )
+    both = {"pnr": True, "pnr_published": True, "giant_component": True}
+    frame = pd.concat([shop.evaluate(name, SCORES, **both) for name in PNR_NETWORKS], ignore_index=True)
+    plain = frame[frame["calibration"] == "none"]
+    yield Exhibit(
+        "pnr-figure-2",
+        "Figure 2: AUC and precision disagree",
+        "As the paper says, scores of similar AUC can differ greatly in precision. Here it is Jaccard, and not resource "
+        "allocation as the paper's text has it, whose precision is low.",
+        plot_evaluation(plain[plain["dataset"] == AIRPORTS]),
+    )
+    yield Exhibit(
+        "pnr-figure-3",
+        "Figure 3: the two distributions and their ratio",
+        "Common neighbours on US airports, by the paper's recipe. The ratio jumps about at high scores, where a bin "
+        "holds few pairs.",
+        replace(shop.dataset(AIRPORTS).pnr("cn", published=True), dataset=AIRPORTS).plot(),
+    )
+    fractions = {"test_fraction": [0.05, 0.1, 0.2, 0.4], "pnr_published": True, "giant_component": True}
+    yield Exhibit(
+        "pnr-figure-4",
+        "Figure 4: the size of the probe set",
+        "The paper finds PNR ahead of the plain scores while the probe set is small. By its recipe, we find that for Jaccard alone.",
+        plot_evaluation(shop.evaluate(AIRPORTS, SCORES, **fractions), ("precision",)),
+    )
+    yield Exhibit(
+        "pnr-figure-5",
+        "Figure 5: predicted links over the communities",
+        "The paper finds that PNR predicts more links between communities than Jaccard does. Ours are Louvain's.",
+        shop.dataset(AIRPORTS).pnr("jaccard").plot_communities(),
+    )
+    table = frame.pivot_table("precision", ["dataset", "score"], "calibration", sort=False).rename(
+        columns=LABELS
+    )
+    elsewhere = [PRECISION.get(key, float("nan")) for key in table.index]
+    yield Exhibit(
+        "pnr-figure-6",
+        "Figure 6: precision, plain and re-ranked",
+        "The paper reports gains in most cases. Its recipe takes the links' distribution from training links, whose own "
+        "presence inflates lp and spm, and here it often loses. Our default uses held-out training links, and keeps the "
+        "plain order unless they show a gain. The last column is from Scientific Reports 6:38938.",
+        plot_evaluation(frame, ("precision",)),
+        table.assign(**{"plain, published elsewhere": elsewhere}).reset_index(),
+    )
+    yield Exhibit(
+        "pnr-table-2",
+        "Table 2: the best precision of any score",
+        "The paper has PNR ahead on all six networks. PNR lifts a poor score much more than it lifts the best one.",
+        table=table.groupby("dataset", sort=False).max().reset_index(),
+    )
+    for number, metric, claim in (
+        (7, "mean_distance", "farther apart"),
+        (8, "mean_similarity", "less similar"),
+    ):
+        shown = frame.assign(
+            mean_similarity=frame["mean_similarity"]
+            / frame.groupby(["dataset", "score"])["mean_similarity"].transform("first")
+        )
+        text = f"The paper finds PNR's pairs {claim}. That follows wherever it departs from the plain order."
+        title = (
+            f"Figure {number}: {metric.replace('_', ' ')} of the predicted links"
+            + ", over the plain score's" * (number == 8)
+        )
+        yield Exhibit(f"pnr-figure-{number}", title, text, plot_evaluation(shown, (metric,)))
+    yield from _baselines(shop)
+
+
+def _baselines(shop: Workshop) -> Iterator[Exhibit]:
+    title, rows = "A check of the scores against Zhang and Chen 2018, Table 1", []
+    try:
+        for index, name in enumerate(SEAL):
+            aucs = 100 * shop.evaluate(f"seal-{name}", list(SEAL_BASELINES)).set_index("score")["auc"]
+            rows.append(
+                {"graph": name}
+                | {
+                    score: f"{aucs[score]:.2f} ({theirs[index]:.2f})"
+                    for score, theirs in SEAL_BASELINES.items()
+                }
+            )
+    except InputError as error:  # these graphs can come only from a local folder
+        yield Exhibit("baselines", title, f"Left out. {error}")
+        return
+    text = "AUC × 100, with the published value in brackets. The differences come from the random splits."
+    yield Exhibit("baselines", title, text, table=pd.DataFrame(rows))

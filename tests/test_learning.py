@@ -1,0 +1,66 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from graphs import analysed, graph_of, random_graph, rng
+
+from cflp_graph import generate
+from cflp_graph.analysis import learning
+from cflp_graph.analysis.learning.distant import Reach
+from cflp_graph.analysis.learning.features import Features
+from cflp_graph.analysis.scores import Score
+from cflp_graph.analysis.splits import Protocol, cutoff_of
+from cflp_graph.analysis.tally import Tally
+from cflp_graph.analysis.top import top_pairs
+
+
+@pytest.fixture(scope="module")
+def split():
+    graph = analysed(generate.demo())
+    return Protocol(cutoff=cutoff_of(graph.links.first[graph.within_core], 0.2)).split(graph)
+
+
+def test_features_are_symmetric_and_open_with_the_plain_scores(split):
+    for graph, reach in ((split.training, None), (random_graph(30, 10, 0.1, seed=0), Reach(8, True))):
+        first, second = graph.unlinked_pairs(np.arange(graph.core), 500, rng())
+        features = Features(graph, reach)
+        assert features.of(first, second) == pytest.approx(features.of(second, first), abs=1e-3)
+        for row, name in enumerate(["cn", "ra"]):
+            assert np.expm1(features.of(first, second)[row]) == pytest.approx(
+                Score(name).on(graph, None).pairs(first, second), rel=1e-5
+            )
+
+
+def test_auto_beats_common_neighbours_and_expects_about_the_hits_that_it_gets(split):
+    scorer = learning.learn(split.training, rng())
+    tally, length = Tally.of(scorer, split), len(split.test_keys)
+    assert tally.auc > Tally.of(Score("cn").on(split.training, None), split).auc
+    assert 1 / 1.5 < top_pairs(scorer, split.training, length).scores.sum() / (tally.precision * length) < 1.5
+
+
+def test_a_large_core_gets_a_shortlist_whose_coverage_is_known(split, monkeypatch):
+    monkeypatch.setattr(learning, "MOST_CORE_FOR_ALL_PAIRS", 100)
+    monkeypatch.setattr(learning, "SHORTLIST", 10_000)
+    graph = split.training
+    scorer = learning.learn(graph, rng())
+    every = np.sort(scorer.pairs(*graph.unlinked_pairs(np.arange(graph.core), 10**6, rng())))
+    assert scorer.coverage(*graph.unlinked_pairs(np.arange(graph.core), 10**6, rng())) * len(every) == pytest.approx(10_000, rel=0.1)
+    assert 10_000 / len(every) < scorer.coverage(*split.test) < 1
+    assert top_pairs(scorer, graph, 50).scores == pytest.approx(every[:-51:-1])
+    assert Tally.of(scorer, split).auc > Tally.of(Score("cn").on(graph, None), split).auc
+
+
+def test_with_next_to_no_links_auto_is_common_neighbours():
+    graph = graph_of(5, 5, [(0, 1), (1, 2), (2, 3)])
+    assert learning.learn(graph, rng()).pairs(np.array([0, 0]), np.array([2, 3])).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_small_and_odd_graphs_get_probabilities(seed):
+    graph = random_graph(5 + seed, seed % 4, [0.3, 0.6, 0.95][seed % 3], seed)
+    if seed % 2:  # few distinct times, down to one
+        times = rng(seed).integers(1 + seed // 2, size=len(graph.links))
+        graph = replace(graph, links=replace(graph.links, times=times), forecast=True)
+    scorer = learning.learn(graph, rng())
+    chances = scorer.chances(scorer.pairs(*np.triu_indices(graph.core, 1)))
+    assert np.isnan(chances).all() or ((chances >= 0) & (chances <= 1)).all()

@@ -1,0 +1,49 @@
+import shlex
+from pathlib import Path
+
+import pytest
+from graphs import contacts
+
+HOSTILE = "<img src=x onerror=\"document.title='run'\">{{ 7*7 }}$x$"
+
+
+@pytest.fixture
+def page(chromium):
+    page = chromium.new_page(viewport={"width": 375, "height": 700})
+    page.requested = []
+    page.on("request", lambda request: page.requested.append(request.url))
+    yield page
+    page.close()
+
+
+def test_the_demo_ends_with_a_report_that_stands_alone(store, cli, page):
+    mine = store.load("demo", [("a", "b")])
+    assert "cflp predict demo-2" in cli("demo").stderr
+    assert mine.info().core == 2 and Path("cflp-demo.png").exists()
+    file = Path("cflp-demo.html").resolve()
+    page.goto(file.as_uri())
+    assert "The best-connected outsiders help, and the rest add noise" in page.locator(".answer").inner_text()
+    assert [url for url in page.requested if not url.startswith("data:")] == [file.as_uri()]
+    assert file.stat().st_size < 250_000, "twenty such sections must fit in 5 MB"
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
+    spot = page.locator(".spot").nth(5)
+    assert not spot.locator("text").first.is_visible()
+    spot.locator("rect").hover()
+    assert spot.locator("text").first.is_visible() and "accuracy 0." in spot.text_content()
+    assert page.pdf().startswith(b"%PDF")
+
+
+def test_a_comparison_keeps_users_text_as_text_and_its_commands_run(store, cli, page):
+    store.load(
+        HOSTILE, contacts().replace({"target": "^f"}, {"target": HOSTILE}, regex=True), core_match="^c"
+    )
+    store.load("no fringe", contacts(core=12, fringe=5, rows=60))
+    cli("report", HOSTILE, "no fringe", "-o", "both.html")
+    page.goto(Path("both.html").resolve().as_uri())
+    assert page.locator("h2").all_inner_texts() == [HOSTILE, "no fringe"]
+    assert page.locator("img").count() == 4 and page.title() != "run"
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert "none to use" in page.locator(".answer").first.inner_text()
+    for command in page.locator("pre").first.inner_text().splitlines()[:-1]:
+        assert cli(*shlex.split(command)[1:]).stdout
