@@ -35,12 +35,7 @@ def recommendation(bench):
 def _learned(bench, name, trials, **splitting):
     """Means of AUC, seen AUC, precision, the top L's summed probabilities and its hits; and the longest time."""
     task = read_task(
-        bench.store._database,
-        bench.public(name).name,
-        Splitting(**splitting),
-        ["most-connected"],
-        None,
-        contacts=True,
+        bench.store._database, bench.public(name).name, Splitting(**splitting), ["most-connected"], None, contacts=True
     )
     results, times = [], []
     for trial in range(trials):
@@ -50,9 +45,7 @@ def _learned(bench, name, trials, **splitting):
             len(split.test_keys),
         )
         tally, top = Tally.of(scorer, split), top_pairs(scorer, split.training, length)
-        results.append(
-            [tally.auc, tally.auc_seen, tally.precision, top.scores.sum(), tally.precision * length]
-        )
+        results.append([tally.auc, tally.auc_seen, tally.precision, top.scores.sum(), tally.precision * length])
         times.append(time.perf_counter() - start)
     return np.mean(results, axis=0), max(times)
 
@@ -68,12 +61,7 @@ def forecast(bench):
         row(name, *(f"{value:.3f}" for value in rows[-1][:4]), f"{expected:.1f}", f"{hits:.0f}")
         if len(rows) == len(CORE_FRINGE):
             means, sums = np.mean(rows, axis=0), np.sum(rows, axis=0)
-            row(
-                "the eight: mean, or sum",
-                *(f"{value:.3f}" for value in means[:4]),
-                f"{sums[4]:.1f}",
-                f"{sums[5]:.0f}",
-            )
+            row("the eight: mean, or sum", *(f"{value:.3f}" for value in means[:4]), f"{sums[4]:.1f}", f"{sums[5]:.0f}")
 
 
 def seal(bench):
@@ -83,15 +71,7 @@ def seal(bench):
     for name, published in SEAL.items():
         (auc, _, precision, expected, hits), slowest = _learned(bench, f"seal-{name}", 10, test_fraction=0.1)
         aucs.append(100 * auc)
-        row(
-            name,
-            f"{aucs[-1]:.2f}",
-            published,
-            f"{precision:.3f}",
-            f"{expected:.0f}",
-            f"{hits:.0f}",
-            f"{slowest:.0f}",
-        )
+        row(name, f"{aucs[-1]:.2f}", published, f"{precision:.3f}", f"{expected:.0f}", f"{hits:.0f}", f"{slowest:.0f}")
     row("mean", f"{np.mean(aucs):.2f}", f"{np.mean(list(SEAL.values())):.2f}", *[""] * 4)
 
 
@@ -101,11 +81,7 @@ def pnr(bench):
     for name in PNR_NETWORKS:
         frame = bench.public(name).evaluate(PLAIN, pnr=True, trials=20, **PROTOCOL).to_frame()
         row(
-            name,
-            *(
-                f"{plain:.3f} / {reranked:.3f}"
-                for plain, reranked in frame["precision"].to_numpy().reshape(-1, 2)
-            ),
+            name, *(f"{plain:.3f} / {reranked:.3f}" for plain, reranked in frame["precision"].to_numpy().reshape(-1, 2))
         )
 
 

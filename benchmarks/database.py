@@ -1,5 +1,6 @@
 """Loading, reading and whole commands, beside the usual ways."""
 
+import itertools
 import subprocess
 import sys
 
@@ -13,9 +14,7 @@ from cflp_graph.network import Role
 from cflp_graph.server import PrivateServer
 from cflp_graph.store import reading, records
 
-SWEEP_IMPORTS = (
-    "import neo4j, numba, numpy, pandas, pyarrow, rich.console, scipy.sparse, scipy.special, typer"
-)
+SWEEP_IMPORTS = "import neo4j, numba, numpy, pandas, pyarrow, rich.console, scipy.sparse, scipy.special, typer"
 
 
 def write_files(network, folder):
@@ -32,16 +31,12 @@ def transfer(bench):
     address, store = PrivateServer().start(), bench.store
     small = bench.public("email-W3C")
     header("dataset", "load, s", "loading", "read, s", "reading", "a sweep of email-W3C beside it, s")
-    with neo4j.GraphDatabase.driver(
-        address.uri, auth=address.auth, notifications_min_severity="OFF"
-    ) as driver:
+    with neo4j.GraphDatabase.driver(address.uri, auth=address.auth, notifications_min_severity="OFF") as driver:
         for name, network, repeats in (("email-W3C", small.network(), 4), ("California", california(), 1)):
             links, core = write_files(network, bench.scratch)
             copies = [f"{name} {copy}" for copy in range(repeats)]
             ours = min(seconds(lambda: store.load(copy, links, core=core), 1) for copy in copies)
-            theirs = min(
-                seconds(lambda: unwind_and_merge(driver, f"usual {copy}", links, core), 1) for copy in copies
-            )
+            theirs = min(seconds(lambda: unwind_and_merge(driver, f"usual {copy}", links, core), 1) for copy in copies)
 
             def read():
                 database, record = store._database, records.existing_record(store._database, copies[0])
@@ -74,7 +69,7 @@ def startup(bench):
 def shapes(bench):
     """seconds through Python, and through the command line, on inputs of awkward shape"""
     core = [f"c{index}" for index in range(5_000)]
-    chain = list(zip(core, core[1:], strict=False))
+    chain = list(itertools.pairwise(core))
     datasets = [
         bench.public("email-Enron"),
         bench.public("mathoverflow"),
@@ -83,14 +78,7 @@ def shapes(bench):
         bench.store.load("hub", chain + [("hub", member) for member in core[:4_500]], core=core),
     ]
     header(
-        "dataset",
-        "sweep, no verdict",
-        "sweep",
-        "sweep jaccard",
-        "evaluate",
-        "predict",
-        "cflp sweep",
-        "cflp evaluate",
+        "dataset", "sweep, no verdict", "sweep", "sweep jaccard", "evaluate", "predict", "cflp sweep", "cflp evaluate"
     )
     for dataset in datasets:
         calls = [

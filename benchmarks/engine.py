@@ -33,9 +33,7 @@ def curves(bench):
         theirs, ours = {}, []
         for score in SCORES:
             curve = whole_curve(fresh(split), split, NEIGHBOURHOODS[score])[0]
-            assert np.allclose(
-                curve[sizes], [scipy.accuracy(score, size) for size in sizes], rtol=0, atol=1e-9
-            )
+            assert np.allclose(curve[sizes], [scipy.accuracy(score, size) for size in sizes], rtol=0, atol=1e-9)
             theirs[score] = (
                 seconds(lambda: [scipy.accuracy(score, size) for size in sizes], 3) / len(sizes) * len(curve)
             )

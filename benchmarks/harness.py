@@ -28,11 +28,7 @@ class Bench:
         return self.store[name] if name in self.store else self.store.fetch(name, from_=self.folder)
 
     def california(self):
-        return (
-            self.store["california"]
-            if "california" in self.store
-            else self.store.load("california", california())
-        )
+        return self.store["california"] if "california" in self.store else self.store.load("california", california())
 
     def split(self, dataset, by=None, **splitting):
         """The first split as arrays, and its ordering: where both an engine and its baseline start."""
@@ -87,9 +83,7 @@ def command(*arguments):
     start, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile() as errors:
         process = psutil.Popen(
-            [sys.executable, "-m", "cflp_graph", *map(str, arguments)],
-            stdout=subprocess.DEVNULL,
-            stderr=errors,
+            [sys.executable, "-m", "cflp_graph", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=errors
         )
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
@@ -110,8 +104,6 @@ def header(*names):
 
 def row(*cells):
     def text(cell):
-        return (
-            (f"{cell:,.0f}" if abs(cell) >= 100 else f"{cell:.3g}") if isinstance(cell, float) else str(cell)
-        )
+        return (f"{cell:,.0f}" if abs(cell) >= 100 else f"{cell:.3g}") if isinstance(cell, float) else str(cell)
 
     print("| " + " | ".join(map(text, cells)) + " |", flush=True)

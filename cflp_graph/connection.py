@@ -20,9 +20,7 @@ if TYPE_CHECKING:
 Core = str | Path | Iterable[Any] | None
 
 
-def connect(
-    uri: str | None = None, *, auth: tuple[str, str] | None = None, database: str | None = None
-) -> "Store":
+def connect(uri: str | None = None, *, auth: tuple[str, str] | None = None, database: str | None = None) -> "Store":
     """Open the server at `uri` or NEO4J_URI. With neither, open the private one, starting it if need be."""
     if uri := uri or os.environ.get("NEO4J_URI"):
         if auth is None and "NEO4J_PASSWORD" in os.environ:
@@ -66,7 +64,7 @@ class Store:
         return (record.name for record in records.all_records(self._database) if record.exists)
 
     def __contains__(self, name: object) -> bool:
-        return name in iter(self)
+        return name in set(self)
 
     def datasets(self) -> pd.DataFrame:
         """Every dataset's counts as they were when it was last written."""
@@ -147,9 +145,7 @@ class Store:
 
         rule = CoreRule(core, core_match, core_where, core_top, cutoff)
         if parts is not None and (rule.given or within):
-            raise InputError(
-                "--parts divides the present core, so it goes with no other core and no --within."
-            )
+            raise InputError("--parts divides the present core, so it goes with no other core and no --within.")
         network = self[name].network()
         if parts is None:
             derived = {new: with_other_core(network, rule, within)}
@@ -174,9 +170,7 @@ class Store:
             changes.refuse_if_taken(self._database, found.name)
         return self.load(found.name, replace=replace, **found.options(None if from_ is None else Path(from_)))
 
-    def query(
-        self, query: str, param: Mapping[str, Any] | None = None, *, write: bool = False
-    ) -> pd.DataFrame:
+    def query(self, query: str, param: Mapping[str, Any] | None = None, *, write: bool = False) -> pd.DataFrame:
         """Run Cypher, or a saved query by name. The server refuses writes unless `write` is set."""
         return explore.ask(self._database, query, param or {}, write=write)
 

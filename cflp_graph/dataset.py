@@ -50,9 +50,7 @@ class Dataset:
     def info(self) -> Info:
         """The counts of nodes, links and contacts."""
         return changes.consistently(
-            self._database,
-            self.name,
-            lambda record: Info.of(record, reading.count(self._database, self.name)),
+            self._database, self.name, lambda record: Info.of(record, reading.count(self._database, self.name))
         )
 
     def network(self) -> Network:
@@ -81,10 +79,7 @@ class Dataset:
             if cutoff is not None and not record.timed:
                 raise InputError(f"Dataset {self.name!r} has no times, so it has no cutoff.")
             time = None if cutoff is None else read_time(cutoff, dates=record.dates)
-            core, fringe = (
-                reading.read_nodes(database, self.name, Role.CORE),
-                Fringe(database, self.name, time, by),
-            )
+            core, fringe = (reading.read_nodes(database, self.name, Role.CORE), Fringe(database, self.name, time, by))
             inner = reading.read_links(database, record, "export/core_links", core, core, contacts=False)
             inner = inner if time is None else inner.before(time)
 
@@ -97,13 +92,9 @@ class Dataset:
 
             method = Method(Score.of(score), fringe.ordering(order), d)
             # Only a recommendation needs more of the fringe than the prefix.
-            steps, numbers = method.fringe(
-                induced(fringe.nodes if d == "auto" else fringe.nodes[:0]), protocol
-            )
+            steps, numbers = method.fringe(induced(fringe.nodes if d == "auto" else fringe.nodes[:0]), protocol)
             members = fringe.nodes[numbers - len(core)]
-            return Prefix(
-                induced(members).adjacency.matrix, (core + members).ids.to_numpy(object), len(core), steps
-            )
+            return Prefix(induced(members).adjacency.matrix, (core + members).ids.to_numpy(object), len(core), steps)
 
         with _working():
             return changes.consistently(database, self.name, read)
@@ -132,13 +123,9 @@ class Dataset:
         with _working(executor):
             splits = Trials(task.graph, task.protocol)
             curves = sweep(splits, scores, task.orderings, steps, verdict)
-        result = Sweep(
-            (DatasetSweep(self.name, task.record.dates, by, Basis.of(splits.first, task.protocol), curves),)
-        )
+        result = Sweep((DatasetSweep(self.name, task.record.dates, by, Basis.of(splits.first, task.protocol), curves),))
         if save:
-            runs.save(
-                self._database, task, "sweep", {"by": by, "steps": steps, **vars(splitting)}, result.records()
-            )
+            runs.save(self._database, task, "sweep", {"by": by, "steps": steps, **vars(splitting)}, result.records())
         return result
 
     def evaluate(
@@ -177,17 +164,8 @@ class Dataset:
                     task = task.within(evaluation.giant_component(task.graph))
                 parts.append(self._evaluate(task, splitting, scores, d, measuring))
             if save:
-                options = {
-                    "d": d,
-                    "order": order,
-                    "by": by,
-                    "k": k,
-                    "bins": bins,
-                    "giant_component": giant_component,
-                }
-                runs.save(
-                    self._database, task, "evaluate", {**options, **vars(splitting)}, parts[-1].to_frame()
-                )
+                options = {"d": d, "order": order, "by": by, "k": k, "bins": bins, "giant_component": giant_component}
+                runs.save(self._database, task, "evaluate", {**options, **vars(splitting)}, parts[-1].to_frame())
         return Evaluation.joined(parts)
 
     def pnr(
@@ -205,9 +183,7 @@ class Dataset:
         chosen, d = Score.of(score), _checked(d)
         task = self._task(Splitting(seed=seed), [order], by, [chosen], hold_out=False)
         with _working():
-            graph = task.graph.with_fringe(
-                Method(chosen, task.orderings[0], d).fringe(task.graph, task.protocol)[1]
-            )
+            graph = task.graph.with_fringe(Method(chosen, task.orderings[0], d).fringe(task.graph, task.protocol)[1])
             scorer = chosen.on(graph, task.protocol.rng(0, Purpose.SCORE))
             if published:
                 calibration = pnr.calibrate_as_published(graph, scorer, bins)
@@ -247,9 +223,7 @@ class Dataset:
         task = self._task(splitting, [order], by, [chosen], hold_out=False, fingerprint=write)
         node = None if for_ is None else find_node(str(for_), task.ids[: task.graph.core], self.name)
         with _working(executor):
-            predicted = predict(
-                task.graph, Method(chosen, task.orderings[0], d), task.protocol, top, node, pnr
-            )
+            predicted = predict(task.graph, Method(chosen, task.orderings[0], d), task.protocol, top, node, pnr)
             trial: Evaluation | str = ""
             if check:
                 try:
@@ -258,19 +232,9 @@ class Dataset:
                     trial = self._evaluate(held_out, splitting, [chosen], d, measuring)
                 except InputError as error:
                     trial = str(error)
-        result = Prediction.of(
-            self.name, chosen.name + " with PNR" * pnr, predicted, task.ids, task.graph, trial
-        )
+        result = Prediction.of(self.name, chosen.name + " with PNR" * pnr, predicted, task.ids, task.graph, trial)
         if write:
-            options = {
-                "top": top,
-                "for": for_,
-                "pnr": pnr,
-                "d": d,
-                "order": order,
-                "by": by,
-                **vars(splitting),
-            }
+            options = {"top": top, "for": for_, "pnr": pnr, "d": d, "order": order, "by": by, **vars(splitting)}
             runs.save(self._database, task, "predict", options, result.record(chosen.name), result.to_frame())
         return result
 
@@ -289,9 +253,7 @@ class Dataset:
         target = Export(Path(file).expanduser(), overwrite)
         network = self.network()
         if _checked(d) != "all":
-            network = network.over(
-                network.ids.intersection(self.prefix(d, order=order, by=by).nodes)
-            ).observed()
+            network = network.over(network.ids.intersection(self.prefix(d, order=order, by=by).nodes)).observed()
         return target.write(network)
 
     def report(self, file: str | Path, *, by: str | None = None, seed: int = 0) -> Path:
@@ -301,12 +263,7 @@ class Dataset:
         return write_report([self], Path(file), by, seed)
 
     def _task(
-        self,
-        splitting: Splitting,
-        orders: Sequence[Order],
-        by: str | None,
-        scores: Sequence[Score],
-        **options: bool,
+        self, splitting: Splitting, orders: Sequence[Order], by: str | None, scores: Sequence[Score], **options: bool
     ) -> Task:
         contacts = any(score.learns for score in scores)
         return read_task(self._database, self.name, splitting, orders, by, contacts=contacts, **options)
@@ -315,9 +272,7 @@ class Dataset:
         self, task: Task, splitting: Splitting, scores: Sequence[Score], d: D, measuring: Measuring
     ) -> Evaluation:
         splits = Trials(task.graph, task.protocol)
-        rows = evaluation.evaluate(
-            splits, [Method(score, task.orderings[0], d) for score in scores], measuring
-        )
+        rows = evaluation.evaluate(splits, [Method(score, task.orderings[0], d) for score in scores], measuring)
         basis = Basis.of(splits.first, task.protocol)
         fixed = splitting.cutoff is not None or splitting.test is not None or task.record.cutoff is not None
         share = basis.test_links / (basis.test_links + len(splits.first.training.core_keys))

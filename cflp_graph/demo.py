@@ -12,8 +12,6 @@ def store_demo(store: Store, seed: int = 0) -> Dataset:
     network = generate.demo(seed)
     names = ("demo" if number == 1 else f"demo-{number}" for number in count(1))
     name = next(
-        name
-        for name in names
-        if name not in store or store[name].network().fingerprint() == network.fingerprint()
+        name for name in names if name not in store or store[name].network().fingerprint() == network.fingerprint()
     )
     return store[name] if name in store else store.load(name, network)

@@ -52,16 +52,10 @@ def download(files: Sequence[Pinned], label: str) -> None:
         try:
             file.target.parent.mkdir(parents=True, exist_ok=True)
             pooch.retrieve(
-                str(file.source),
-                file.sha256,
-                fname=file.target.name,
-                path=file.target.parent,
-                downloader=write,
+                str(file.source), file.sha256, fname=file.target.name, path=file.target.parent, downloader=write
             )
         except requests.HTTPError as error:
-            raise DownloadError(
-                f"Could not fetch {file.source} (HTTP {error.response.status_code})."
-            ) from error
+            raise DownloadError(f"Could not fetch {file.source} (HTTP {error.response.status_code}).") from error
         except OSError as error:
             raise DownloadError(f"Could not fetch {file.source} ({type(error).__name__}).") from error
         except ValueError as error:

@@ -61,9 +61,7 @@ class Export:
 
 def _nodes(network: Network) -> pd.DataFrame:
     if taken := {"id", ROLE_COLUMN, CUTOFF_COLUMN}.intersection(network.attributes):
-        raise InputError(
-            f"An export needs the name {listed(sorted(taken))} for itself. Rename that attribute."
-        )
+        raise InputError(f"An export needs the name {listed(sorted(taken))} for itself. Rename that attribute.")
     roles = np.array([role.name.lower() for role in Role], object)[network.roles]
     frame = pd.DataFrame({"id": network.ids, ROLE_COLUMN: roles})
     if network.cutoff is not None:
@@ -80,9 +78,7 @@ def _contacts(network: Network, ids: Any) -> pa.Table:
     names = pa.array(ids, pa.large_string())
     columns = {"source": names.take(source), "target": names.take(target)}
     if times is not None and network.dates:
-        unit, ticks = (
-            ("s", times) if times.dtype.kind == "i" else ("us", np.rint(times * 1e6).astype(np.int64))
-        )
+        unit, ticks = ("s", times) if times.dtype.kind == "i" else ("us", np.rint(times * 1e6).astype(np.int64))
         columns["time"] = pa.array(ticks, pa.timestamp(unit, "UTC"))
     elif times is not None:
         columns["time"] = times
@@ -144,15 +140,10 @@ def _graphml(network: Network, file: Path) -> None:
     graph = nx.Graph()
     for row in _nodes(network)[network.roles != Role.UNLINKED].to_dict("records"):
         simple = {
-            name: value if isinstance(value, str | int | float | None) else str(value)
-            for name, value in row.items()
+            name: value if isinstance(value, str | int | float | None) else str(value) for name, value in row.items()
         }
-        if re.search(
-            "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "".join(map(str, [*simple, *simple.values()]))
-        ):
-            raise InputError(
-                f"GraphML cannot hold a control character of node {row['id']!r}. Use Parquet or CSV."
-            )
+        if re.search("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "".join(map(str, [*simple, *simple.values()]))):
+            raise InputError(f"GraphML cannot hold a control character of node {row['id']!r}. Use Parquet or CSV.")
         node = simple.pop("id")
         graph.add_nodes_from([(node, {name: value for name, value in simple.items() if pd.notna(value)})])
     firsts = _contacts(network, network.ids).take(network.links.offsets[:-1])

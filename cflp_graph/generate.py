@@ -19,16 +19,7 @@ HEAVIEST = 100
 
 
 def block_model(
-    nc: int,
-    p: float,
-    q: float,
-    r: float,
-    s: float,
-    nf: int,
-    *,
-    noisy: int = 0,
-    noise: float = 0.0,
-    seed: int = 0,
+    nc: int, p: float, q: float, r: float, s: float, nf: int, *, noisy: int = 0, noise: float = 0.0, seed: int = 0
 ) -> Network:
     """Two core blocks of `nc`, two fringe blocks of `nf`, and `noisy` nodes that link anywhere with chance `noise`."""
     check_chances(p=p, q=q, r=r, s=s, noise=noise)
@@ -38,13 +29,12 @@ def block_model(
         for other, chance in enumerate(chances):
             cells = sizes[one] * sizes[other]
             limits.LINKS.check(cells * chance, "This model")
-            row, column = np.divmod(
-                rng.choice(cells, rng.binomial(cells, chance), replace=False), max(sizes[other], 1)
-            )
+            row, column = np.divmod(rng.choice(cells, rng.binomial(cells, chance), replace=False), max(sizes[other], 1))
             keep = (row < column) | (one != other)
             ends.append([row[keep] + starts[one], column[keep] + starts[other]])
     blocks = np.repeat(["core-1", "core-2", "fringe-1", "fringe-2", "noise"], sizes)
-    return _network(2 * nc, len(blocks), *np.hstack(ends), None, block=blocks)
+    source, target = np.hstack(ends)
+    return _network(2 * nc, len(blocks), source, target, None, block=blocks)
 
 
 def lattice(c: int, d: int, *, alpha: float = 1.0, seed: int = 0) -> Network:
@@ -53,7 +43,7 @@ def lattice(c: int, d: int, *, alpha: float = 1.0, seed: int = 0) -> Network:
     positions = np.arange(size) - c - d
     order = np.argsort(np.abs(positions) > c, kind="stable")
     numbers, ends = np.argsort(order), [np.zeros((2, 0), int)]
-    limits.LINKS.check(np.sum(np.arange(size - 1, 0, -1) * np.arange(1.0, size) ** -alpha), "This model")
+    limits.LINKS.check(float(np.arange(size - 1, 0, -1) @ np.arange(1.0, size) ** -alpha), "This model")
     for gap in range(1, size):
         left = rng.choice(size - gap, rng.binomial(size - gap, gap**-alpha), replace=False)
         ends.append(np.array([numbers[left], numbers[left + gap]]))
@@ -91,9 +81,7 @@ def heavy_tailed(
         or core_links > pair_count(core) / 2
         or not fringe <= fringe_links <= core * fringe / 2
     ):
-        raise InputError(
-            "Each fringe node needs a link, and at most half of all possible links can be there."
-        )
+        raise InputError("Each fringe node needs a link, and at most half of all possible links can be there.")
     rng = np.random.default_rng(seed)
     activity = np.minimum(rng.pareto(1.6, core) + 1, HEAVIEST)
     reach = np.sort(np.minimum(rng.pareto(1.6, fringe) + 1, HEAVIEST))[::-1]
@@ -129,12 +117,9 @@ def heavy_tailed(
     # Groups take the fringe in order of reach, so the noise gathers in the last ones.
     bounds = np.cumsum(np.sqrt(np.arange(1, groups + 1)))
     group = np.append(
-        np.zeros(core, int),
-        1 + np.searchsorted(bounds / bounds[-1], (np.arange(fringe) + 0.5) / max(fringe, 1)),
+        np.zeros(core, int), 1 + np.searchsorted(bounds / bounds[-1], (np.arange(fringe) + 0.5) / max(fringe, 1))
     )
-    names = np.array(
-        ["home", *(f"region-{index:0{len(str(groups))}}" for index in range(1, groups + 1))], object
-    )
+    names = np.array(["home", *(f"region-{index:0{len(str(groups))}}" for index in range(1, groups + 1))], object)
     places = rng.uniform([-60, -180], [60, 180], (groups + 1, 2)).round(2)
     times = START + rng.integers(SPAN, size=len(keys))
     attributes = {"group": names[group], "latitude": places[group, 0], "longitude": places[group, 1]}
@@ -150,14 +135,10 @@ def demo(seed: int = 0) -> Network:
     return heavy_tailed(400, 4_000, 1_000, 24_000, groups=12, team=20, cohesion=0.85, noise=0.97, seed=seed)
 
 
-def _network(
-    core: int, nodes: int, source: Array, target: Array, times: Array | None, **attributes: Any
-) -> Network:
+def _network(core: int, nodes: int, source: Array, target: Array, times: Array | None, **attributes: Any) -> Network:
     width = len(str(nodes))
     ids = [f"member-{number:0{width}}" for number in range(core)]
     ids += [f"outsider-{number:0{width}}" for number in range(nodes - core)]
     roles = np.where(np.arange(nodes) < core, Role.CORE, Role.FRINGE).astype(np.int8)
     frame = pd.DataFrame(attributes).astype(object)
-    return Network(
-        text_index(ids), roles, Links.from_contacts(source, target, times), frame, dates=times is not None
-    )
+    return Network(text_index(ids), roles, Links.from_contacts(source, target, times), frame, dates=times is not None)

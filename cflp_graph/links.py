@@ -80,14 +80,10 @@ class Links:
 
     def renumbered(self, numbers: Array) -> "Links":
         """The links under new node numbers, without those of nodes whose number is negative."""
-        source, target, times = self.where(
-            (numbers[self.source] >= 0) & (numbers[self.target] >= 0)
-        ).contacts()
+        source, target, times = self.where((numbers[self.source] >= 0) & (numbers[self.target] >= 0)).contacts()
         return Links.from_contacts(numbers[source], numbers[target], times)
 
     def joined(self, other: "Links") -> "Links":
         ours, theirs = self.contacts(), other.contacts()
         times = None if ours[2] is None or theirs[2] is None else np.concatenate([ours[2], theirs[2]])
-        return Links.from_contacts(
-            np.concatenate([ours[0], theirs[0]]), np.concatenate([ours[1], theirs[1]]), times
-        )
+        return Links.from_contacts(np.concatenate([ours[0], theirs[0]]), np.concatenate([ours[1], theirs[1]]), times)

@@ -26,15 +26,11 @@ class Incoming:
     has_roles: bool
 
     @staticmethod
-    def of(
-        source: Any, reading: Reading, rule: CoreRule, nodes: Any, node_columns: NodeColumns
-    ) -> "Incoming":
+    def of(source: Any, reading: Reading, rule: CoreRule, nodes: Any, node_columns: NodeColumns) -> "Incoming":
         if node_columns and nodes is None:
             raise InputError("--node-columns describes the table of --nodes, and there is none.")
         has_roles = isinstance(source, Network)
-        return Incoming(
-            source if has_roles else read(source, reading), rule, as_path(nodes), node_columns, has_roles
-        )
+        return Incoming(source if has_roles else read(source, reading), rule, as_path(nodes), node_columns, has_roles)
 
     def fresh(self) -> tuple[Network, str]:
         network, has_roles = take_exported_roles(self._annotated(self.network))
@@ -73,9 +69,7 @@ def _finished(network: Network, rule: CoreRule) -> tuple[Network, str]:
 
 def with_other_core(network: Network, rule: CoreRule, within: str | None) -> tuple[Network, str]:
     if not rule.given:
-        raise InputError(
-            "Choose the new core with --core, --core-match, --core-where or --core-top, or give --parts."
-        )
+        raise InputError("Choose the new core with --core, --core-match, --core-where or --core-top, or give --parts.")
     if within is not None:
         network = network.over(network.ids[having(network, within)])
     return _finished(_without_strays(network, keep_core=False), rule)
@@ -85,13 +79,10 @@ def core_parts(network: Network, count: int, seed: int) -> list[Network]:
     """Deal the core at random into equal parts. Each part's network lacks the other parts' core nodes."""
     core = np.flatnonzero(network.roles == Role.CORE)
     if not 2 <= count <= len(core) / 2:
-        raise InputError(
-            f"--parts must be at least 2 and leave two core nodes in each part, which {count} does not."
-        )
+        raise InputError(f"--parts must be at least 2 and leave two core nodes in each part, which {count} does not.")
     parts = np.array_split(np.random.default_rng(seed).permutation(core), count)
     return [
-        _without_strays(network.over(network.ids.delete(np.setdiff1d(core, part))), keep_core=True)
-        for part in parts
+        _without_strays(network.over(network.ids.delete(np.setdiff1d(core, part))), keep_core=True) for part in parts
     ]
 
 

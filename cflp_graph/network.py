@@ -68,9 +68,7 @@ class Network:
         roles[numbers[kept]] = self.roles[kept]
         moved = numbers[self.attributes.index.to_numpy(np.int64)]
         attributes = self.attributes.set_axis(moved)[moved >= 0]
-        return replace(
-            self, ids=ids, roles=roles, links=self.links.renumbered(numbers), attributes=attributes
-        )
+        return replace(self, ids=ids, roles=roles, links=self.links.renumbered(numbers), attributes=attributes)
 
     def including(self, ids: pd.Index) -> "Network":
         new = ids.difference(self.ids)
@@ -79,10 +77,7 @@ class Network:
     def joined(self, other: "Network") -> "Network":
         """The links and nodes of both. Where both give a node a role or an attribute, this one's stays."""
         if (self.timed, self.dates) != (other.timed, other.dates):
-            kinds = [
-                "dates" if each.dates else "numeric times" if each.timed else "no times"
-                for each in (self, other)
-            ]
+            kinds = ["dates" if each.dates else "numeric times" if each.timed else "no times" for each in (self, other)]
             raise InputError(f"Links with {kinds[0]} cannot be joined by links with {kinds[1]}.")
         ids = self.ids.union(other.ids)
         ours, theirs = self.over(ids), other.over(ids)

@@ -24,13 +24,9 @@ class Recipe:
 
     @staticmethod
     def all() -> list["Recipe"]:
-        found = sorted(
-            files("cflp_graph.loaders").iterdir(), key=lambda file: file.name.removesuffix(".toml").lower()
-        )
+        found = sorted(files("cflp_graph.loaders").iterdir(), key=lambda file: file.name.removesuffix(".toml").lower())
         return [
-            Recipe.parse(file.name, file.read_text(encoding="utf-8"))
-            for file in found
-            if file.name.endswith(".toml")
+            Recipe.parse(file.name, file.read_text(encoding="utf-8")) for file in found if file.name.endswith(".toml")
         ]
 
     @staticmethod
@@ -52,22 +48,15 @@ class Recipe:
         """The keywords of `Store.load`, with the files fetched, or found under `folder`, and verified."""
         paths: dict[str, list[Path]] = {}
         for file in self.files:
-            paths.setdefault(file["for"], []).append(
-                self._found(file, folder) if folder else self._downloaded(file)
-            )
-        return {
-            **self.load,
-            **{option: each[0] if len(each) == 1 else each for option, each in paths.items()},
-        }
+            paths.setdefault(file["for"], []).append(self._found(file, folder) if folder else self._downloaded(file))
+        return {**self.load, **{option: each[0] if len(each) == 1 else each for option, each in paths.items()}}
 
     def _downloaded(self, file: dict[str, str]) -> Path:
         if "url" not in file:
             raise InputError(
                 f"{self.name} is not published in this format. Name the folder of {_name(file)} with --from."
             )
-        pinned = Pinned(
-            file["url"], file["sha256"], default_home() / "downloads" / file["sha256"][:16] / _name(file)
-        )
+        pinned = Pinned(file["url"], file["sha256"], default_home() / "downloads" / file["sha256"][:16] / _name(file))
         if not pinned.is_in_place():
             try:
                 download([pinned], f"Fetching {self.name}")

@@ -102,18 +102,14 @@ def _section(dataset: Dataset, by: str | None, seed: int) -> Section:
         plot_core_fringe(whole.matrix, whole.core),
         [chart(curve) for curve in part.curves if part.basis.fringe],
         _movers(sweep, unit),
-        pd.DataFrame({"Score": scores["score"].map(SCORE_NAMES)}).join(
-            scores[list(columns)].rename(columns=columns)
-        ),
+        pd.DataFrame({"Score": scores["score"].map(SCORE_NAMES)}).join(scores[list(columns)].rename(columns=columns)),
         learned["chance_precision"],
         pnr.plot(),
         pnr.verdict(),
         pd.DataFrame(
             {
                 "Pair": rows["source"] + " and " + rows["target"],
-                "Probability": [
-                    "–" if pd.isna(chance) else f"{chance:.0%}" for chance in rows["probability"]
-                ],
+                "Probability": ["–" if pd.isna(chance) else f"{chance:.0%}" for chance in rows["probability"]],
                 "Contacts in common": prediction.reasons(),
             }
         ),
@@ -129,10 +125,7 @@ def _answer(part: DatasetSweep, unit: str) -> list[tuple[str, str]]:
         return [("Does the fringe help?", "There is none to use: no outsider had a link to the core.")]
     d, accuracy, gain = verdict.recommended_d, verdict.accuracy, verdict.gains["all", "none"]
     keep = f"All {plural(total, unit)}: no smaller amount did clearly better on the earlier links."
-    figures, subject = (
-        f"{accuracy['none']:.3f} with no fringe and {accuracy['all']:.3f} with all of it",
-        "all of it",
-    )
+    figures, subject = (f"{accuracy['none']:.3f} with no fringe and {accuracy['all']:.3f} with all of it", "all of it")
     if d < total:
         keep = f"The {d:,} best connected of the {plural(total, unit)}." if d else "None of it."
     if 0 < d < total:

@@ -46,9 +46,7 @@ class Splitting:
         kind = self.split and find_name(self.split, ("temporal", "random"), "split")
         if self.test is not None:
             if kind or self.cutoff is not None or self.test_fraction is not None:
-                raise InputError(
-                    "--test gives the test links itself: drop --split, --cutoff and --test-fraction."
-                )
+                raise InputError("--test gives the test links itself: drop --split, --cutoff and --test-fraction.")
             return replace(self.plain, given=_given_links(self.test, core.ids))
         if self.cutoff is not None and (kind == "random" or self.test_fraction is not None):
             raise InputError("--cutoff fixes the test links: drop --split random and --test-fraction.")
@@ -56,9 +54,7 @@ class Splitting:
             raise InputError(f"Dataset {record.name!r} has no times, so it can only be split at random.")
         if kind == "random" or not record.timed:
             if "top" in record.core_rule.split('"'):
-                note(
-                    "The core was chosen by activity that includes the links now held out, which biases the figures."
-                )
+                note("The core was chosen by activity that includes the links now held out, which biases the figures.")
             return self.plain
         if self.cutoff is not None:
             cutoff = read_time(self.cutoff, dates=record.dates)
@@ -119,13 +115,7 @@ def read_task(
         orderings = list({each.name: each for each in map(fringe.ordering, orders)}.values())
         nodes = core + fringe.nodes
         outer = read_links(
-            database,
-            record,
-            "export/prefix_links",
-            fringe.nodes,
-            nodes,
-            contacts=contacts,
-            cutoff=protocol.cutoff,
+            database, record, "export/prefix_links", fringe.nodes, nodes, contacts=contacts, cutoff=protocol.cutoff
         )
         graph = Graph(len(core), len(nodes), links.joined(outer), record.timed, protocol.horizon)
         digest = read_network(database, record).fingerprint() if fingerprint else None

@@ -27,7 +27,8 @@ CURRENT = Release(
 )
 # Another application's data, with labels and properties that look like ours.
 BYSTANDERS = """
-CREATE (a:Bystander:Person {id: 'a', dataset: 'net'})-[:LINK {time: 1}]->(b:Bystander:Core {id: 'b', dataset: 'theirs'}),
+CREATE (a:Bystander:Person {id: 'a', dataset: 'net'})
+       -[:LINK {time: 1}]->(b:Bystander:Core {id: 'b', dataset: 'theirs'}),
        (b)-[:PREDICTED {rank: 1}]->(:Bystander:Fringe {id: 'c', dataset: 'theirs'})
 """
 BYSTANDERS_NOW = """
@@ -54,9 +55,7 @@ def pytest_addoption(parser):
 def data():
     folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "the public datasets are not in ../shared/data"
-        )
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("the public datasets are not in ../shared/data")
     return folder
 
 
@@ -138,9 +137,7 @@ def store(session_store):
 @pytest.fixture(scope="session")
 def public(session_store, data):
     """`public(recipe)` is that dataset, loaded once."""
-    return lambda name: (
-        session_store[name] if name in session_store else session_store.fetch(name, from_=data)
-    )
+    return lambda name: session_store[name] if name in session_store else session_store.fetch(name, from_=data)
 
 
 @pytest.fixture

@@ -48,9 +48,7 @@ def random_graph(core, fringe, density, seed):
 def splits(draw, most_core=9, most_fringe=7):
     """Dense and sparse, with isolated nodes and several components, and always a test link and a negative."""
     core, seed = draw(st.integers(4, most_core)), draw(st.integers(0, 10**6))
-    graph = random_graph(
-        core, draw(st.integers(0, most_fringe)), draw(st.sampled_from([0.1, 0.3, 0.6, 0.9])), seed
-    )
+    graph = random_graph(core, draw(st.integers(0, most_fringe)), draw(st.sampled_from([0.1, 0.3, 0.6, 0.9])), seed)
     every = rng(seed).permutation([u << 32 | v for u, v in itertools.combinations(range(core), 2)])
     without_negative = hold_out(graph, every[:1]).training
     return hold_out(without_negative, np.sort(every[1 : 1 + draw(st.integers(1, len(every) // 3))]))
@@ -99,6 +97,4 @@ def contacts(seed=0, core=30, fringe=60, rows=900):
     target = np.where(
         generator.random(rows) < 0.25, near, core + (2 * source + generator.integers(12, size=rows)) % fringe
     )
-    return pd.DataFrame(
-        {"source": names[source], "target": names[target], "time": generator.integers(1000, size=rows)}
-    )
+    return pd.DataFrame({"source": names[source], "target": names[target], "time": generator.integers(1000, size=rows)})

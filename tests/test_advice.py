@@ -25,11 +25,7 @@ PLANTED = {
 def curve_of(network, score="cn", seed=0, **options):
     graph = analysed(network)
     return sweep(
-        Trials(graph, Protocol(trials=1, seed=seed)),
-        [Score(score)],
-        [in_order(graph)],
-        options.get("steps"),
-        True,
+        Trials(graph, Protocol(trials=1, seed=seed)), [Score(score)], [in_order(graph)], options.get("steps"), True
     )[0]
 
 
@@ -39,9 +35,7 @@ def test_the_recommendation_recovers_most_of_the_gain(right, score):
     chosen, choices = [], []
     for seed in range(6):
         p = 0.35 if right == "none" else 0.15
-        curve = curve_of(
-            generate.block_model(50, p, 0.02, 0.3, 0.02, **PLANTED[right], seed=seed), score, seed
-        )
+        curve = curve_of(generate.block_model(50, p, 0.02, 0.3, 0.02, **PLANTED[right], seed=seed), score, seed)
         chosen.append(curve.verdict.accuracy["recommended"])
         choices.append(curve.accuracy[[0, 2 * PLANTED[right]["nf"], -1]])
     means = np.mean(choices, axis=0)
@@ -67,17 +61,11 @@ def test_a_gain_is_seldom_claimed_for_pure_noise(model):
 
 @pytest.mark.parametrize(
     ("right", "finding"),
-    [
-        ("none", "the fringe hurts"),
-        ("some", "some fringe helps, the rest hurts"),
-        ("all", "the fringe helps"),
-    ],
+    [("none", "the fringe hurts"), ("some", "some fringe helps, the rest hurts"), ("all", "the fringe helps")],
 )
 def test_a_plain_truth_is_found(right, finding):
     p = 0.3 if right == "none" else 0.08
-    assert (
-        curve_of(generate.block_model(100, p, 0.01, 0.3, 0.02, **PLANTED[right])).verdict.finding == finding
-    )
+    assert curve_of(generate.block_model(100, p, 0.01, 0.3, 0.02, **PLANTED[right])).verdict.finding == finding
 
 
 def test_an_order_that_puts_the_signal_first_beats_a_random_one():

@@ -37,10 +37,7 @@ def world(store):
         ("c1", "zero"),
     ]
     return store.load(
-        "world",
-        [(f"c{index}", f"c{index + 1}") for index in range(9)] + outside,
-        nodes=nodes,
-        core_match=r"^c\d",
+        "world", [(f"c{index}", f"c{index + 1}") for index in range(9)] + outside, nodes=nodes, core_match=r"^c\d"
     )
 
 
@@ -71,23 +68,14 @@ def test_a_users_ordering_gets_the_dataset_and_the_cutoff(net, tmp_path):
         """MATCH (f:Fringe {dataset: $dataset})-[link:LINK]-(:Core) WHERE link.time < $cutoff
         WITH f, max(link.time) AS last RETURN f.id ORDER BY last DESC, f.id LIMIT 5"""
     )
-    last = (
-        contacts()
-        .groupby(["source", "target"])["time"]
-        .min()
-        .loc[lambda time: time < 600]
-        .groupby("target")
-        .max()
-    )
+    last = contacts().groupby(["source", "target"])["time"].min().loc[lambda time: time < 600].groupby("target").max()
     expected = sorted((id for id in last.index if id[0] == "f"), key=lambda id: (-last[id], id))[:5]
     rows = net.sweep(order=tmp_path / "latest.cypher", cutoff=600).to_frame()
     assert (rows["added"][1:].tolist(), rows["order"][0]) == (expected, "latest")
 
 
 def test_chance_follows_the_seed(net):
-    one, same, other = (
-        net.sweep("jaccard", "random", split="random", seed=seed).to_frame() for seed in (1, 1, 2)
-    )
+    one, same, other = (net.sweep("jaccard", "random", split="random", seed=seed).to_frame() for seed in (1, 1, 2))
     assert one.equals(same) and not one.equals(other)
     assert (one["accuracy_std"] > 0).all()
 
@@ -171,13 +159,7 @@ def test_a_graph_too_small_to_learn_from_still_gets_a_list(store):
 def test_results_show_users_text_as_text_in_a_notebook(store):
     rows = contacts().replace({"target": r"^f"}, {"target": "<b>"}, regex=True)
     dataset = store.load("<i>", rows, core_match="^c")
-    for result in (
-        dataset.info(),
-        dataset.sweep(),
-        dataset.evaluate(),
-        dataset.predict(score="cn"),
-        dataset.pnr(),
-    ):
+    for result in (dataset.info(), dataset.sweep(), dataset.evaluate(), dataset.predict(score="cn"), dataset.pnr()):
         assert "&lt;" in result._repr_html_()
         assert "<b>" not in result._repr_html_() and "<i>" not in result._repr_html_()
 

@@ -40,9 +40,7 @@ def test_csv_and_json_hold_the_same_rows_under_the_fixed_columns(net, cli, comma
 def test_results_go_to_standard_output_and_notes_to_standard_error(net, cli):
     assert "Read 900 rows" in net.stderr and "core_core" in net.stdout and "Read" not in net.stdout
     summary = cli("sweep", "net").stdout
-    assert all(
-        words in summary for words in ("test links", "unseen in training", "fringe of 60", "recommended")
-    )
+    assert all(words in summary for words in ("test links", "unseen in training", "fringe of 60", "recommended"))
 
 
 @pytest.mark.parametrize(

@@ -4,17 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from graphs import (
-    FORMULAS,
-    analysed,
-    graph_of,
-    random_graph,
-    rng,
-    slow_accuracy,
-    slow_scores,
-    slow_snr,
-    splits,
-)
+from graphs import FORMULAS, analysed, graph_of, random_graph, rng, slow_accuracy, slow_scores, slow_snr, splits
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
@@ -78,15 +68,7 @@ def test_sums_that_are_equal_on_paper_tie():
 
 def test_small_scores_that_differ_do_not_tie():
     scores = np.array([1e-30, 2e-30, 0.1 + 0.2, 0.3, 0.3 + 1e-11, 0.0, -1e-30])
-    assert np.unique(Slots.around(scores).of(scores), return_inverse=True)[1].tolist() == [
-        2,
-        3,
-        4,
-        4,
-        5,
-        1,
-        0,
-    ]
+    assert np.unique(Slots.around(scores).of(scores), return_inverse=True)[1].tolist() == [2, 3, 4, 4, 5, 1, 0]
 
 
 @given(st.lists(st.floats(-1e6, 1e6), min_size=1, max_size=30), st.integers(0, 99))
@@ -138,16 +120,10 @@ def test_ties_take_their_mean_over_every_order(split, k):
         hits = np.array([hit for _, hit in sorted(order, key=lambda pair: -pair[0])])
         precisions = np.cumsum(hits) / np.arange(1, len(hits) + 1)
         outcomes.append(
-            [
-                precisions[hits.sum() - 1],
-                precisions[hits == 1].mean(),
-                (np.cumsum(1 - hits)[hits == 1] < k).mean(),
-            ]
+            [precisions[hits.sum() - 1], precisions[hits == 1].mean(), (np.cumsum(1 - hits)[hits == 1] < k).mean()]
         )
     tally = Tally.of(Score("cn").on(split.training, None), split)
-    assert [tally.precision, tally.average_precision, tally.hits_at(k)] == pytest.approx(
-        np.mean(outcomes, axis=0)
-    )
+    assert [tally.precision, tally.average_precision, tally.hits_at(k)] == pytest.approx(np.mean(outcomes, axis=0))
 
 
 @given(st.integers(0, 10**6), st.integers(2, 60))

@@ -81,14 +81,8 @@ def reloaded(network, file):
 def formulas(text):
     """The cells that open as a formula does, other than negative numbers."""
     cells = [cell for row in csv.reader(io.StringIO(text, newline="")) for cell in row]
-    opening = [
-        cell for cell in cells if cell.startswith(tuple("\t\r")) or cell.lstrip(" ").startswith(tuple("=+-@"))
-    ]
-    return [
-        cell
-        for cell in opening
-        if cell[0] != "-" or not cell[1:2].isdigit() or set(cell) - set("0123456789.e+-")
-    ]
+    opening = [cell for cell in cells if cell.startswith(tuple("\t\r")) or cell.lstrip(" ").startswith(tuple("=+-@"))]
+    return [cell for cell in opening if cell[0] != "-" or not cell[1:2].isdigit() or set(cell) - set("0123456789.e+-")]
 
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])

@@ -20,16 +20,12 @@ def futures(store):
     again = past.head(200).assign(time=950)
     first = pd.concat([past, contacts(1, core=34).query("time >= @CUTOFF")])
     second = pd.concat([past, contacts(2, core=40).query("time >= @CUTOFF"), newcomers, again])
-    return [
-        store.load(f"future {index}", rows, core_match="^c") for index, rows in enumerate([first, second])
-    ]
+    return [store.load(f"future {index}", rows, core_match="^c") for index, rows in enumerate([first, second])]
 
 
 @pytest.mark.parametrize("order", ["most-connected", "random"])
 def test_the_future_changes_no_ordering_and_no_recommendation(futures, order):
-    sweeps = [
-        each.sweep(["cn", "jaccard", "hdi", "katz"], order, cutoff=CUTOFF, trials=1) for each in futures
-    ]
+    sweeps = [each.sweep(["cn", "jaccard", "hdi", "katz"], order, cutoff=CUTOFF, trials=1) for each in futures]
     one, other = (sweep.summary() for sweep in sweeps)
     assert one["accuracy_all"][0] != other["accuracy_all"][0]
     assert one["recommended_d"].tolist() == other["recommended_d"].tolist()
@@ -41,9 +37,7 @@ def watch(monkeypatch):
     found, measure = [], Tally.of
 
     def watching(scorer, split):
-        first, second = np.flatnonzero(split.training.seen)[
-            np.array(np.triu_indices(split.training.seen.sum(), 1))
-        ]
+        first, second = np.flatnonzero(split.training.seen)[np.array(np.triu_indices(split.training.seen.sum(), 1))]
         found.append(scorer.pairs(first, second))
         return measure(scorer, split)
 
@@ -64,14 +58,10 @@ def test_the_probe_set_reaches_neither_the_learner_nor_the_calibration(store, mo
     training, found, calibrations = contacts()[["source", "target"]], watch(monkeypatch), []
     calibrate = evaluation.calibrate
     monkeypatch.setattr(
-        evaluation,
-        "calibrate",
-        lambda *arguments: calibrations.append(calibrate(*arguments)) or calibrations[-1],
+        evaluation, "calibrate", lambda *arguments: calibrations.append(calibrate(*arguments)) or calibrations[-1]
     )
     for gap in (11, 14):
-        probe = pd.DataFrame(
-            [(f"c{index}", f"c{index + gap}") for index in range(15)], columns=["source", "target"]
-        )
+        probe = pd.DataFrame([(f"c{index}", f"c{index + gap}") for index in range(15)], columns=["source", "target"])
         dataset = store.load(f"probe {gap}", pd.concat([training, probe]), core_match="^c")
         dataset.evaluate("auto", test=probe)
         dataset.evaluate("jaccard", test=probe, pnr=True)

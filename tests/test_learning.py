@@ -7,9 +7,10 @@ from graphs import analysed, graph_of, random_graph, rng
 from cflp_graph import generate
 from cflp_graph.analysis import learning
 from cflp_graph.analysis.learning.distant import Reach
+from cflp_graph.analysis.learning.examples import FEWEST_NON_LINKS, Sampling, draw_examples
 from cflp_graph.analysis.learning.features import Features
 from cflp_graph.analysis.scores import Score
-from cflp_graph.analysis.splits import Protocol, cutoff_of
+from cflp_graph.analysis.splits import Protocol, cutoff_of, inner_splits
 from cflp_graph.analysis.tally import Tally
 from cflp_graph.analysis.top import top_pairs
 
@@ -44,7 +45,9 @@ def test_a_large_core_gets_a_shortlist_whose_coverage_is_known(split, monkeypatc
     graph = split.training
     scorer = learning.learn(graph, rng())
     every = np.sort(scorer.pairs(*graph.unlinked_pairs(np.arange(graph.core), 10**6, rng())))
-    assert scorer.coverage(*graph.unlinked_pairs(np.arange(graph.core), 10**6, rng())) * len(every) == pytest.approx(10_000, rel=0.1)
+    assert scorer.coverage(*graph.unlinked_pairs(np.arange(graph.core), 10**6, rng())) * len(every) == pytest.approx(
+        10_000, rel=0.1
+    )
     assert 10_000 / len(every) < scorer.coverage(*split.test) < 1
     assert top_pairs(scorer, graph, 50).scores == pytest.approx(every[:-51:-1])
     assert Tally.of(scorer, split).auc > Tally.of(Score("cn").on(graph, None), split).auc
@@ -64,3 +67,12 @@ def test_small_and_odd_graphs_get_probabilities(seed):
     scorer = learning.learn(graph, rng())
     chances = scorer.chances(scorer.pairs(*np.triu_indices(graph.core, 1)))
     assert np.isnan(chances).all() or ((chances >= 0) & (chances <= 1)).all()
+
+
+def test_a_star_draws_no_more_examples_than_its_links_call_for():
+    # Every pair of leaves has the same score, and each rehearsal gives it another.
+    graph = graph_of(600, 600, [(0, leaf) for leaf in range(1, 600)])
+    plans = inner_splits(graph, 10, rng())
+    sampling = Sampling.of(graph, plans, None, 0)
+    for plan in plans:
+        assert len(draw_examples((graph, sampling, None), (plan, 0)).keys) < 4 * FEWEST_NON_LINKS

@@ -58,16 +58,14 @@ class TestThePapersResults:
     def test_lemma_3_3_some_s_makes_a_dip_before_the_rise(self, published):
         ratio = blocks(0.17, 40_000, published=published)["snr"].to_numpy()
         low = ratio.argmin()
-        assert 0 < low and (np.diff(ratio[: low + 1]) < 0).all() and (np.diff(ratio[low:]) > 0).all()
+        assert low > 0 and (np.diff(ratio[: low + 1]) < 0).all() and (np.diff(ratio[low:]) > 0).all()
 
     def test_a_noise_block_makes_an_intermediate_amount_best(self, published):
         assert blocks(0, nf=20, noise=0.2, published=published)["snr"].argmax() == 20
 
     def test_lemma_3_4_the_mean_has_a_positive_limit(self, published):
         limits = [2 * (2 * digamma(gap) + 1 / gap + 2 * np.euler_gamma) / gap for gap in (4, 9)]
-        assert lattice(4, 50_000, published=published)["mean"].iloc[-1] == pytest.approx(
-            limits[0] - limits[1]
-        )
+        assert lattice(4, 50_000, published=published)["mean"].iloc[-1] == pytest.approx(limits[0] - limits[1])
         assert limits[0] > limits[1]
 
     def test_theorem_3_5_the_snr_saturates(self, published):

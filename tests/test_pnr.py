@@ -22,15 +22,12 @@ def backwards(matrix, pairs):
     return -(matrix @ matrix)[pairs[:, 0], pairs[:, 1]]
 
 
-@given(
-    st.lists(st.tuples(st.integers(0, 20), st.integers(1, 50)), min_size=2, max_size=5), st.integers(1, 100)
-)
+@given(st.lists(st.tuples(st.integers(0, 20), st.integers(1, 50)), min_size=2, max_size=5), st.integers(1, 100))
 def test_no_order_of_the_bins_beats_pnr_given_the_true_distributions(bins, length):
     links, non_links = np.array(bins).T
     order = np.argsort(pnr_of(links, non_links))
     best = max(
-        hits_in_top(links[list(other)], non_links[list(other)], length)
-        for other in itertools.permutations(order)
+        hits_in_top(links[list(other)], non_links[list(other)], length) for other in itertools.permutations(order)
     )
     assert hits_in_top(links[order], non_links[order], length) == pytest.approx(best)
 
@@ -60,20 +57,14 @@ def test_the_published_recipe_matches_two_histograms():
     assert reranked.pairs(*upper) == pytest.approx(ratio[np.digitize(scores, edges[1:-1])])
 
 
-@pytest.mark.parametrize(
-    ("name", "score", "least"), [("us-airports", "jaccard", 0.18), ("pdzbase", "lp", 0.08)]
-)
+@pytest.mark.parametrize(("name", "score", "least"), [("us-airports", "jaccard", 0.18), ("pdzbase", "lp", 0.08)])
 def test_pnr_lifts_the_scores_that_are_not_monotone(public, name, score, least):
-    rows = (
-        public(name).evaluate(score, pnr=True, test_fraction=0.1, trials=20, giant_component=True).to_frame()
-    )
+    rows = public(name).evaluate(score, pnr=True, test_fraction=0.1, trials=20, giant_component=True).to_frame()
     assert rows["precision"][0] < 0.02
     assert rows["precision"][1] >= least
 
 
 def test_the_default_is_safe_where_the_published_recipe_is_not(public):
     options = {"pnr": True, "pnr_published": True, "test_fraction": 0.1, "trials": 2, "giant_component": True}
-    plain, default, published = (
-        public("celegans-metabolic").evaluate("spm", **options).to_frame()["precision"]
-    )
+    plain, default, published = public("celegans-metabolic").evaluate("spm", **options).to_frame()["precision"]
     assert published < 0.1 < plain - 0.01 <= default

@@ -12,9 +12,7 @@ SCORES = ["cn", "jaccard", "ra", "aa"]
 
 @pytest.fixture(scope="module")
 def expected(data):
-    return lambda table, name: pd.read_csv(data.parent / "expected" / f"{table}.csv").query(
-        "dataset == @name"
-    )
+    return lambda table, name: pd.read_csv(data.parent / "expected" / f"{table}.csv").query("dataset == @name")
 
 
 @pytest.fixture(scope="module")
@@ -36,9 +34,7 @@ def test_counts_cutoffs_and_curves(eight, expected, name):
         summary[["test_links", "negatives", "fringe"]].tolist()
         == counts[["test_edges", "negative_pairs", "fringe_in_training"]].tolist()
     )
-    rows = {
-        score: frame.set_index("d").loc[points["d"]] for score, frame in sweep.to_frame().groupby("score")
-    }
+    rows = {score: frame.set_index("d").loc[points["d"]] for score, frame in sweep.to_frame().groupby("score")}
     for score in SCORES:
         assert rows[score]["accuracy"].tolist() == pytest.approx(points[score].tolist(), abs=1e-8)
     assert rows["cn"]["snr"].tolist() == pytest.approx(points["cn_snr"].tolist(), abs=1e-8)

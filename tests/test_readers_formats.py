@@ -68,13 +68,7 @@ def test_workbook(tmp_path, caplog):
     book.active.append(["About this file"])
     sheet = book.create_sheet("calls")
     day, clock = datetime.date(1970, 1, 2), datetime.time(0, 1)
-    rows = [
-        ["Calls"],
-        [],
-        ["Caller", "Callee", "Date", "Time"],
-        [7, "007", day, clock],
-        [7, None, day, clock],
-    ]
+    rows = [["Calls"], [], ["Caller", "Callee", "Date", "Time"], [7, "007", day, clock], [7, None, day, clock]]
     for row in rows:
         sheet.append([None, *row])
     book.save(tmp_path / "a.xlsx")

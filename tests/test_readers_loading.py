@@ -18,8 +18,7 @@ def incoming(rows, rule=None, nodes=None):
 
 
 @pytest.mark.parametrize(
-    "rule",
-    [CoreRule(), CoreRule(["a", "e"]), CoreRule(match="[ae]"), CoreRule(where="town=x"), CoreRule(top=2)],
+    "rule", [CoreRule(), CoreRule(["a", "e"]), CoreRule(match="[ae]"), CoreRule(where="town=x"), CoreRule(top=2)]
 )
 def test_appending_in_parts_equals_loading_at_once(rule):
     parts = incoming(CALLS[:3], rule, NODES).fresh()

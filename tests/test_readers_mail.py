@@ -32,8 +32,7 @@ def test_mailboxes(tmp_path, caplog, name, content):
     saved(tmp_path, content, name)
     assert links(load(tmp_path / name.split("/")[0])) == SENT
     assert (
-        r"acme.com (2), x.org (1). To choose one, load again with --replace --core-match '@acme\.com$'"
-        in caplog.text
+        r"acme.com (2), x.org (1). To choose one, load again with --replace --core-match '@acme\.com$'" in caplog.text
     )
 
 

@@ -12,9 +12,7 @@ def load(data, core=None, nodes=None, node_columns=None, **reading):
 def links(network):
     """Each contact as (id, id) or (id, id, time), in order."""
     source, target, times = network.links.contacts()
-    return list(
-        zip(network.ids[source], network.ids[target], *([] if times is None else [times]), strict=True)
-    )
+    return list(zip(network.ids[source], network.ids[target], *([] if times is None else [times]), strict=True))
 
 
 def attributes(network):

@@ -93,8 +93,7 @@ def test_every_row_is_accounted_for(tmp_path, caplog):
 
 
 @pytest.mark.parametrize(
-    ("text", "said"),
-    [("a b\n#c d\nb c\n", "line 2 looks like a row"), ("Ann,bo\nann,bo\n", "as 'Ann' and 'ann' do")],
+    ("text", "said"), [("a b\n#c d\nb c\n", "line 2 looks like a row"), ("Ann,bo\nann,bo\n", "as 'Ann' and 'ann' do")]
 )
 def test_doubts_are_noted(tmp_path, caplog, text, said):
     load(saved(tmp_path, text))

@@ -16,8 +16,7 @@ def times(*cells, day_first=None):
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["2024-01-31", "2024/1/31", "31.01.2024", "1/31/24", "31 Jan 2024", "January 31, 2024", "31-JAN-24"],
+    "text", ["2024-01-31", "2024/1/31", "31.01.2024", "1/31/24", "31 Jan 2024", "January 31, 2024", "31-JAN-24"]
 )
 def test_days(text):
     assert times(text) == [MIDNIGHT]

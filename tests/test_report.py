@@ -35,9 +35,7 @@ def test_the_demo_ends_with_a_report_that_stands_alone(store, cli, page):
 
 
 def test_a_comparison_keeps_users_text_as_text_and_its_commands_run(store, cli, page):
-    store.load(
-        HOSTILE, contacts().replace({"target": "^f"}, {"target": HOSTILE}, regex=True), core_match="^c"
-    )
+    store.load(HOSTILE, contacts().replace({"target": "^f"}, {"target": HOSTILE}, regex=True), core_match="^c")
     store.load("no fringe", contacts(core=12, fringe=5, rows=60))
     cli("report", HOSTILE, "no fringe", "-o", "both.html")
     page.goto(Path("both.html").resolve().as_uri())

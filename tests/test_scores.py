@@ -11,9 +11,7 @@ from cflp_graph.analysis.evaluation import mean_distance
 from cflp_graph.analysis.scores import NAMES, Score, dense
 
 
-@pytest.fixture(
-    params=[(25, 0, 0.06), (14, 9, 0.25), (6, 40, 0.3)], ids=["components", "fringe", "wide fringe"]
-)
+@pytest.fixture(params=[(25, 0, 0.06), (14, 9, 0.25), (6, 40, 0.3)], ids=["components", "fringe", "wide fringe"])
 def graph(request):
     return random_graph(*request.param, seed=3)
 
@@ -40,9 +38,7 @@ def test_neighbourhood_scores_match_networkx(graph, name, theirs):
 
 def test_rooted_pagerank_matches_networkx(graph):
     theirs = nx.from_scipy_sparse_array(graph.adjacency.matrix)
-    ranks = [
-        nx.pagerank(theirs, personalization={root: 1}, tol=1e-13, max_iter=999) for root in range(graph.core)
-    ]
+    ranks = [nx.pagerank(theirs, personalization={root: 1}, tol=1e-13, max_iter=999) for root in range(graph.core)]
     expected = [ranks[u][v] + ranks[v][u] for u, v in zip(*np.triu_indices(graph.core, 1), strict=True)]
     assert every_score(graph, "pagerank") == pytest.approx(expected, abs=1e-9)
 
@@ -50,9 +46,7 @@ def test_rooted_pagerank_matches_networkx(graph):
 def test_path_scores_match_their_series(graph):
     matrix, upper = graph.adjacency.matrix.toarray(), np.triu_indices(graph.core, 1)
     scaled = matrix * 0.5 / np.linalg.eigvalsh(matrix)[-1]
-    assert every_score(graph, "lp") == pytest.approx(
-        (matrix @ matrix + 0.01 * matrix @ matrix @ matrix)[upper]
-    )
+    assert every_score(graph, "lp") == pytest.approx((matrix @ matrix + 0.01 * matrix @ matrix @ matrix)[upper])
     assert every_score(graph, "katz") == pytest.approx(
         sum(np.linalg.matrix_power(scaled, n) for n in range(1, 60))[upper]
     )
@@ -84,15 +78,11 @@ def test_spm_is_the_limit_of_a_small_perturbation(graph):
     rest = graph.adjacency.matrix.toarray() - delta
     vectors = np.linalg.eigh(rest + 1e-7 * delta)[1]
     expected = (vectors * np.diag(vectors.T @ (rest + delta) @ vectors)) @ vectors.T
-    assert dense.perturbed(graph.adjacency, aside) == pytest.approx(
-        expected[: graph.core, : graph.core], abs=1e-3
-    )
+    assert dense.perturbed(graph.adjacency, aside) == pytest.approx(expected[: graph.core, : graph.core], abs=1e-3)
 
 
 def test_spm_is_the_same_under_any_relabelling(graph):
-    order = np.concatenate(
-        [rng(1).permutation(graph.core), graph.core + rng(2).permutation(graph.nodes - graph.core)]
-    )
+    order = np.concatenate([rng(1).permutation(graph.core), graph.core + rng(2).permutation(graph.nodes - graph.core)])
     relabelled, numbers = graph.with_nodes(order[: graph.core], order[graph.core :]), np.argsort(order)
     aside = rng().random(len(graph.links)) < 0.2
     moved = np.isin(relabelled.links.keys, graph.links.where(aside).renumbered(numbers).keys)

@@ -23,17 +23,14 @@ def test_two_commands_start_one_server_despite_a_taken_port_a_stale_pid_and_a_da
     own_server.stop()
     (own_server.home / "lib").mkdir(exist_ok=True)
     (own_server.home / "lib" / f"neo4j-{PINNED.version}.jar").write_bytes(b"half a jar")
-    (own_server.home / "server.json").write_text(
-        json.dumps({"pid": os.getpid(), "bolt_port": 1, "http_port": 2})
-    )
+    (own_server.home / "server.json").write_text(json.dumps({"pid": os.getpid(), "bolt_port": 1, "http_port": 2}))
     with socket.socket() as squatter:
         with suppress(OSError):  # taken already, which serves as well
             squatter.bind((config.HOST, config.PREFERRED_PORTS[0]))
             squatter.listen()
         arguments = [sys.executable, "-m", "cflp_graph", "list"]
         commands = [
-            subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-            for _ in "ab"
+            subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) for _ in "ab"
         ]
         said = "".join(command.communicate()[1] for command in commands)
     assert [command.returncode for command in commands] == [0, 0], said
@@ -45,9 +42,7 @@ def test_the_server_is_private(own_server):
     address = own_server.start()
     process = psutil.Process(address.pid)
     listening = {
-        each.laddr.ip.removeprefix("::ffff:")
-        for each in process.net_connections()
-        if each.status in ("LISTEN", "NONE")
+        each.laddr.ip.removeprefix("::ffff:") for each in process.net_connections() if each.status in ("LISTEN", "NONE")
     }
     assert listening == {config.HOST}
     assert address.password not in " ".join(process.cmdline())

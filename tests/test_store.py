@@ -1,6 +1,7 @@
 """Loading, appending, deriving and querying, on a real server."""
 
 import datetime
+import itertools
 import json
 
 import numpy as np
@@ -83,7 +84,7 @@ def test_pages_and_batches_lose_nothing(store, monkeypatch):
 @pytest.mark.parametrize("name", ["net~new", "a'b\"c` $x", "line\nbreak"])
 def test_any_text_is_safe_in_names_ids_and_attributes(store, net, name):
     nodes = pd.DataFrame({"id": AWKWARD, "x`} SET n:Bad //": AWKWARD, "dataset": "other"})
-    dataset = store.load(name, list(zip(AWKWARD, AWKWARD[1:], strict=False)), nodes=nodes)
+    dataset = store.load(name, list(itertools.pairwise(AWKWARD)), nodes=nodes)
     store.load("net", SMALL, replace=True)
     network = dataset.network()
     assert network.ids.tolist() == network.attributes["x`} SET n:Bad //"].tolist() == sorted(AWKWARD)
@@ -108,13 +109,7 @@ def test_the_users_own_nodes_are_not_taken_over(store):
 @pytest.mark.parametrize("timed", [True, False])
 @pytest.mark.parametrize(
     "core",
-    [
-        {},
-        {"core_match": "^c"},
-        {"core": ["c1", "c2", "c29", "loner"]},
-        {"core_top": 8},
-        {"core_where": "team=1"},
-    ],
+    [{}, {"core_match": "^c"}, {"core": ["c1", "c2", "c29", "loner"]}, {"core_top": 8}, {"core_where": "team=1"}],
 )
 def test_appending_in_parts_equals_loading_at_once(store, core, timed):
     rows = contacts(rows=150).iloc[:, : 2 + timed]
@@ -189,11 +184,7 @@ def test_parts_share_out_the_core_and_come_all_or_not_at_all(store):
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
 def test_an_export_loads_back_as_the_same_dataset(store, tmp_path, ending):
     rows = pd.DataFrame(
-        {
-            "from": AWKWARD,
-            "to": np.roll(AWKWARD, 1),
-            "date": pd.date_range("2024-01-30", periods=len(AWKWARD)),
-        }
+        {"from": AWKWARD, "to": np.roll(AWKWARD, 1), "date": pd.date_range("2024-01-30", periods=len(AWKWARD))}
     )
     dataset = store.load(
         "net", rows, core=[*AWKWARD[:4], "loner"], nodes=pd.DataFrame({"id": ["NA", "spare"], "size": [1, 2]})
@@ -230,10 +221,7 @@ def test_queries_are_read_only_unless_asked(store, net):
     }.items(),
 )
 def test_saved_queries_answer_their_questions(store, net, name, first_row):
-    assert (
-        store.query(name, {"dataset": "net", "node": "a", "other": "b", "at": 3}).iloc[0].tolist()
-        == first_row
-    )
+    assert store.query(name, {"dataset": "net", "node": "a", "other": "b", "at": 3}).iloc[0].tolist() == first_row
     assert saved_queries()[name].question.endswith("?")
 
 

@@ -12,9 +12,7 @@ from pathlib import Path
 POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>pin</groupId><artifactId>pin</artifactId><version>1</version>
 <dependencies>{}</dependencies></project>"""
-SERVER = (
-    "<dependency><groupId>org.neo4j</groupId><artifactId>neo4j</artifactId><version>{}</version></dependency>"
-)
+SERVER = "<dependency><groupId>org.neo4j</groupId><artifactId>neo4j</artifactId><version>{}</version></dependency>"
 BROWSER = """<dependency><groupId>org.neo4j.client</groupId><artifactId>neo4j-browser</artifactId>
 <version>{}</version></dependency>"""
 

@@ -57,15 +57,11 @@ def _counted(graph: Adjacency, split: Split) -> Floats:
         trace_counts(*rows, *block, path_starts, state, *graph.scratch(*block), histogram, events)
         return histogram
 
-    histogram = sum(
-        workers.each(trace, None, path_blocks(graph), "Tracing paths", remote=False), np.zeros(1, np.int64)
-    )
+    histogram = sum(workers.each(trace, None, path_blocks(graph), "Tracing paths", remote=False), np.zeros(1, np.int64))
     histogram[NEGATIVE], histogram[POSITIVE] = split.negatives, len(split.test_keys)
     histogram[:-STEP] -= histogram[STEP:].copy()
     opening = histogram[NEGATIVE::STEP].copy(), histogram[POSITIVE::STEP].copy()
-    sums = [
-        float(np.sum(counts * np.arange(float(levels)) ** power)) for power in (1, 2) for counts in opening
-    ]
+    sums = [float(np.sum(counts * np.arange(float(levels)) ** power)) for power in (1, 2) for counts in opening]
     changes = np.empty((graph.nodes - graph.core, 5))
     replay_counts(events, path_starts, histogram, changes)
     return _totals(*opening, sums, changes)
@@ -89,9 +85,7 @@ def _list_pairs(graph: Adjacency, split: Split, kind: Neighbourhood) -> _Listing
     core, path_starts = graph.core, offsets_of(graph.paths_through)
     path_pairs, pairs = np.empty(path_starts[-1], np.int32), np.empty((path_starts[-1], 3), np.int32)
     rows = (*graph.rows, split.test_indptr, split.test[1])
-    count = number_pairs(
-        *rows, path_starts, np.zeros(core, np.int32), np.full(core, -1, np.int32), path_pairs, pairs
-    )
+    count = number_pairs(*rows, path_starts, np.zeros(core, np.int32), np.full(core, -1, np.int32), path_pairs, pairs)
     pairs = pairs[:count]
     through = offsets_of(path_pairs >= 0)[path_starts], path_pairs[path_pairs >= 0]
     ends = pairs[: count if kind.formula != formulas.OVERLAP else 0, :2]
@@ -129,9 +123,7 @@ def _listed_block(listing: _Listing, block: tuple[int, int]) -> Floats:
     )  # fmt: skip
     kinds, count = np.ascontiguousarray(pairs[:, 2]), ends[-1] if len(ends) else 0
     positive = kinds == POSITIVE
-    slots = Slots.around(
-        np.concatenate([[0.0], current[positive], scores[:count][positive.take(changed[:count])]])
-    )
+    slots = Slots.around(np.concatenate([[0.0], current[positive], scores[:count][positive.take(changed[:count])]]))
     places = slots.of(current)
     counts = np.bincount(kinds * len(slots) + places, minlength=2 * len(slots)).reshape(2, -1)
     counts[:, slots.of(0.0)] += listing.unlisted

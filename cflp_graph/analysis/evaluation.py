@@ -54,9 +54,7 @@ def evaluate(trials: Trials, methods: Sequence[Method], measuring: Measuring) ->
     counts = [protocol.trial_count(method.ordering, method.score.seeded) for method in methods]
     jobs = [(index, trial) for index, count in enumerate(counts) for trial in range(count)]
     threads = workers.fills_cores(len(jobs)) and all(method.score.neighbourhood for method in methods)
-    results = iter(
-        list(workers.each(_trial, (trials, methods, measuring), jobs, "Evaluating", threads=threads))
-    )
+    results = iter(list(workers.each(_trial, (trials, methods, measuring), jobs, "Evaluating", threads=threads)))
     rows: list[dict[str, object]] = []
     for method, count in zip(methods, counts, strict=True):
         by_trial = [next(results) for _ in range(count)]
@@ -64,9 +62,7 @@ def evaluate(trials: Trials, methods: Sequence[Method], measuring: Measuring) ->
             values = {name: np.array([each[index][name] for each in by_trial]) for name in by_trial[0][index]}
             means = {name: _mean(column) for name, column in values.items()}
             spreads = {f"{name}_std": float(spread(values[name])) for name in ("auc", "precision")}
-            rows.append(
-                {"score": method.score.name, "calibration": calibration, **means, **spreads, "trials": count}
-            )
+            rows.append({"score": method.score.name, "calibration": calibration, **means, **spreads, "trials": count})
     return rows
 
 
@@ -75,9 +71,7 @@ def _mean(values: Floats) -> float:
     return float(known.mean()) if len(known) else np.nan
 
 
-def _trial(
-    shared: tuple[Trials, Sequence[Method], Measuring], job: tuple[int, int]
-) -> list[dict[str, float]]:
+def _trial(shared: tuple[Trials, Sequence[Method], Measuring], job: tuple[int, int]) -> list[dict[str, float]]:
     (trials, methods, measuring), (index, trial) = shared, job
     method, split, protocol = methods[index], trials.split(trial), trials.protocol
     d, fringe = method.fringe(split.training, protocol, trial)

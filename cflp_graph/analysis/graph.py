@@ -70,7 +70,8 @@ class Adjacency:
     def paths_through(self) -> Ints:
         """The pairs of core nodes that each node is a common neighbour of."""
         members = self.core_ends - self.indptr[:-1]
-        return members * (members - 1) // 2
+        paths: Ints = members * (members - 1) // 2
+        return paths
 
     def with_fringe(self, fringe: Ints) -> "Adjacency":
         from .kernels.walks import select
@@ -96,9 +97,7 @@ class Adjacency:
         costs, marked = self.degrees[smaller] + 1, np.zeros(self.nodes, bool)
         for start, stop in blocks_of(costs, NEIGHBOURS_IN_A_BATCH):
             offsets, found = np.zeros(stop - start + 1, np.int32), np.empty(costs[start:stop].sum(), np.int32)
-            intersect(
-                self.indptr, self.indices, larger[start:stop], smaller[start:stop], marked, offsets[1:], found
-            )
+            intersect(self.indptr, self.indices, larger[start:stop], smaller[start:stop], marked, offsets[1:], found)
             arrays = (np.ones(offsets[-1]), found[: offsets[-1]].copy(), offsets)
             yield order[start:stop], sparse.csr_array(arrays, shape=(stop - start, self.nodes))
 
@@ -188,9 +187,7 @@ class Ordering:
     def among(self, fringe: Ints) -> "Ordering":
         """The same order for these fringe nodes alone, counted from 0."""
         used = distinct(np.append(0, self.steps[fringe]))
-        return replace(
-            self, steps=np.searchsorted(used, self.steps[fringe]), labels=self.labels[used[1:] - 1]
-        )
+        return replace(self, steps=np.searchsorted(used, self.steps[fringe]), labels=self.labels[used[1:] - 1])
 
     @cached_property
     def sizes(self) -> Ints:

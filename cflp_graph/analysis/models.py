@@ -31,10 +31,7 @@ class Model:
         means = np.bincount(self.steps, likelier - other, self.last + 1)
         variances = np.bincount(self.steps, likelier * (1 - likelier) + other * (1 - other), self.last + 1)
         mean, variance = self._inner_moments(independent=published)
-        means[0], variances[0] = (published and self.published_start) or (
-            means[0] + mean,
-            variances[0] + variance,
-        )
+        means[0], variances[0] = (published and self.published_start) or (means[0] + mean, variances[0] + variance)
         mean_at, variance_at = np.cumsum(means), np.cumsum(variances)
         snr = mean_at / np.sqrt(np.where(variance_at > 0, variance_at, np.nan))
         columns = {"d": np.arange(self.last + 1), "mean": mean_at, "variance": variance_at, "snr": snr}
@@ -86,14 +83,7 @@ def _check_size(core: int, max_d: int) -> None:
 
 
 def block_model(
-    nc: int,
-    p: float,
-    q: float,
-    r: float,
-    s: float,
-    max_d: int,
-    nf: int | None = None,
-    noise: float | None = None,
+    nc: int, p: float, q: float, r: float, s: float, max_d: int, nf: int | None = None, noise: float | None = None
 ) -> Model:
     """u, v and w are in one core block and z in the other. Each step adds a node to both fringe blocks.
 
@@ -118,9 +108,7 @@ def lattice_model(c: int, v: int, w: int, max_d: int, alpha: float = 1.0) -> Mod
     """The core is −c … c, with u = −c and z = c. Each step adds the next node on either side."""
     _check_size(2 * c + 1, max_d)
     if not (-c < v < w < c and 2 <= v + c < c - w):
-        raise InputError(
-            f"The lattice needs −c < v < w < c and 2 ≤ v + c < c − w, which c={c}, v={v}, w={w} breaks."
-        )
+        raise InputError(f"The lattice needs −c < v < w < c and 2 ≤ v + c < c − w, which c={c}, v={v}, w={w} breaks.")
     if not alpha >= 0:
         raise InputError(f"--alpha cannot be negative, as {alpha} is.")
     four = np.array([-c, v, w, c])

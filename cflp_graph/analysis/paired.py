@@ -32,16 +32,12 @@ class Gain:
         # The negatives vary too, and a few links that agree by luck must not look certain: one more
         # could have gone from a tie to a loss.
         variance = (squares * (1 + count / negatives) + 0.5**2) / (count * (count - 1))
-        return Gain(
-            float(differences.mean()), float(stdtrit(count - 1, (1 + CONFIDENCE) / 2) * np.sqrt(variance))
-        )
+        return Gain(float(differences.mean()), float(stdtrit(count - 1, (1 + CONFIDENCE) / 2) * np.sqrt(variance)))
 
     @staticmethod
     def pooled(gains: Sequence["Gain"]) -> "Gain":
         """Trials reuse one graph, so their mean is given the margin of a single trial."""
-        return Gain(
-            float(np.mean([gain.mean for gain in gains])), float(np.mean([gain.margin for gain in gains]))
-        )
+        return Gain(float(np.mean([gain.mean for gain in gains])), float(np.mean([gain.margin for gain in gains])))
 
     @property
     def low(self) -> float:
@@ -57,8 +53,4 @@ class Gain:
         return int(self.low > 0) - int(self.high < 0)
 
     def __str__(self) -> str:
-        return (
-            "too few links"
-            if np.isinf(self.margin)
-            else f"{self.mean:+.3f} [{self.low:+.3f}, {self.high:+.3f}]"
-        )
+        return "too few links" if np.isinf(self.margin) else f"{self.mean:+.3f} [{self.low:+.3f}, {self.high:+.3f}]"

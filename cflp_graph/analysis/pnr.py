@@ -70,13 +70,9 @@ class Calibration:
     def expected_precision(self) -> float:
         if self.published:
             return float(
-                np.sum(
-                    self.selected * np.minimum(self.links / self.links.sum(), self.non_links / self.length)
-                )
+                np.sum(self.selected * np.minimum(self.links / self.links.sum(), self.non_links / self.length))
             )
-        return float(
-            np.sum(self.selected * self._candidates * rescaled(self.worth, self.lengthening)) / self.length
-        )
+        return float(np.sum(self.selected * self._candidates * rescaled(self.worth, self.lengthening)) / self.length)
 
     @property
     def _candidates(self) -> Array:
@@ -93,7 +89,8 @@ class Calibration:
 
 def rescaled(chances: Floats, factor: float) -> Floats:
     """The chances with their odds multiplied."""
-    return chances * factor / (1 + chances * (factor - 1))
+    scaled: Floats = chances * factor / (1 + chances * (factor - 1))
+    return scaled
 
 
 def pnr_of(links: Array, non_links: Array) -> Floats:
@@ -143,25 +140,14 @@ def calibrate_as_published(graph: Graph, scorer: Scorer, bins: int | None = None
     """The paper's recipe: equal bins, and the training links' own scores, which their presence can inflate."""
     bins = _checked(PUBLISHED_BINS if bins is None else bins, graph)
     own = scorer.pairs(*key_pairs(graph.core_keys))
-    ranges = list(
-        workers.each(_range_of_block, scorer, scorer.blocks, "Scoring pairs", threads=scorer.threads)
-    )
+    ranges = list(workers.each(_range_of_block, scorer, scorer.blocks, "Scoring pairs", threads=scorer.threads))
     listed = sum(count for _, _, count in ranges) + len(own) == graph.core * (graph.core - 1) // 2
-    extremes = [
-        own.min(),
-        own.max(),
-        *(value for low, high, count in ranges if count for value in (low, high)),
-    ]
+    extremes = [own.min(), own.max(), *(value for low, high, count in ranges if count for value in (low, high))]
     low, high = (pick(extremes + ([] if listed else [scorer.rest])) for pick in (min, max))
     slots = Slots(distinct(np.linspace(low, high, bins + 1)[1:-1] - 1e-9 * (high - low)))
-    links, non_links = (
-        np.bincount(slots.of(own), minlength=len(slots)),
-        census(scorer, slots, graph.seen).every,
-    )
+    links, non_links = (np.bincount(slots.of(own), minlength=len(slots)), census(scorer, slots, graph.seen).every)
     length = len(own) * LIST_SHARE
-    return Calibration(
-        slots.edges, (low, high), links, non_links, length, pnr_of(links, non_links), True, True
-    )
+    return Calibration(slots.edges, (low, high), links, non_links, length, pnr_of(links, non_links), True, True)
 
 
 def _range_of_block(scorer: Scorer, block: tuple[int, int]) -> tuple[float, float, int]:
@@ -189,18 +175,20 @@ def calibrate(graph: Graph, score: Score, rng: np.random.Generator, bins: int | 
     lengthening = 1.0 if plans[0].cutoff is not None else FOLDS * LIST_SHARE
     gains = []
     for own in cells if len(cells) > 1 else []:
-        starts = _bin_starts(*(total - own), bins)
+        starts = _bin_starts(total - own, bins)
         order = np.argsort(_shrunk_rates(*np.add.reduceat(total - own, starts, axis=1)), kind="stable")
         by_bin = np.concatenate([np.split(np.arange(len(used)), starts[1:])[place] for place in order])
         length = own[0].sum() * lengthening
-        gains.append((hits_in_top(*own[:, by_bin], length) - hits_in_top(*own, length)) / length)
+        gains.append(
+            (hits_in_top(own[0, by_bin], own[1, by_bin], length) - hits_in_top(own[0], own[1], length)) / length
+        )
     # Rehearsals that share links are not separate evidence.
     independent = len(gains) * len(distinct(np.concatenate([plan.keys for plan in plans]))) / total[0].sum()
     reranks = len(gains) > 1 and np.mean(gains) > stdtrit(max(independent - 1, 1), CONFIDENCE) * np.std(
         gains, ddof=1
     ) / np.sqrt(independent)
 
-    starts = _bin_starts(*total, bins)
+    starts = _bin_starts(total, bins)
     links, non_links = np.add.reduceat(total, starts, axis=1)
     outer = np.concatenate([_GRID.edges[:1], _GRID.edges, _GRID.edges[-1:]])
     return Calibration(
@@ -226,8 +214,9 @@ def _rehearse(shared: tuple[Graph, Score], job: tuple[InnerSplit, int]) -> tuple
     return np.array([links, others]), len(split.training.core_keys)
 
 
-def _bin_starts(links: Ints, non_links: Ints, bins: int) -> Ints:
+def _bin_starts(cells: Ints, bins: int) -> Ints:
     """Bins with equal shares of the links, cut also where the count of pairs from the top doubles."""
+    links, non_links = cells
     below = np.cumsum(links) * bins // max(links.sum(), 1)
     from_top = np.cumsum((links + non_links)[::-1])[::-1] / max(links.sum(), 1)
     doubling = np.ceil(np.log2(np.clip(from_top, 1 / 8, 8)))

@@ -29,10 +29,7 @@ class _Walk:
 
 def curve_at(graph: Adjacency, split: Split, kind: Neighbourhood, sizes: Ints) -> tuple[Floats, Floats]:
     """Accuracy and SNR with each of these numbers of the graph's fringe nodes."""
-    parts = [
-        _walk(graph, split, kind, some)
-        for some in np.array_split(sizes, -(-len(sizes) // MOST_POINTS_IN_A_WALK))
-    ]
+    parts = [_walk(graph, split, kind, some) for some in np.array_split(sizes, -(-len(sizes) // MOST_POINTS_IN_A_WALK))]
     return np.concatenate([accuracy for accuracy, _ in parts]), np.concatenate([ratio for _, ratio in parts])
 
 
@@ -41,9 +38,7 @@ def _degrees(graph: Adjacency, sizes: Ints) -> Ints:
     degrees = np.zeros((graph.nodes, len(sizes)), np.int32)
     inner, start = graph.core_ends[: graph.core] - graph.indptr[: graph.core], graph.core
     for point, stop in enumerate(graph.core + sizes):
-        inner = inner + np.bincount(
-            graph.indices[graph.indptr[start] : graph.indptr[stop]], minlength=graph.core
-        )
+        inner = inner + np.bincount(graph.indices[graph.indptr[start] : graph.indptr[stop]], minlength=graph.core)
         degrees[: graph.core, point], degrees[start:stop, point:] = inner, graph.degrees[start:stop, None]
         start = stop
     return degrees
@@ -54,25 +49,19 @@ def _walk(graph: Adjacency, split: Split, kind: Neighbourhood, sizes: Ints) -> t
     common = np.empty((len(first), len(sizes)))
     for positions, neighbours in graph.common_neighbours(first, second):
         middles, columns = np.unique(neighbours.indices, return_inverse=True)
-        compact = type(neighbours)(
-            (neighbours.data, columns, neighbours.indptr), shape=(len(positions), len(middles))
-        )
+        compact = type(neighbours)((neighbours.data, columns, neighbours.indptr), shape=(len(positions), len(middles)))
         common[positions] = compact @ weight_of[degrees[middles]]
-    scores = (
-        kind.score(common.ravel(), degrees[first].ravel(), degrees[second].ravel())
-        .reshape(common.shape)
-        .T.copy()
-    )
+    scores = kind.score(common.ravel(), degrees[first].ravel(), degrees[second].ravel()).reshape(common.shape).T.copy()
     slots = [Slots.around(row) for row in scores]
     positives = [
-        np.bincount(each.of(np.sort(row)), minlength=len(each))
-        for each, row in zip(slots, scores, strict=True)
+        np.bincount(each.of(np.sort(row)), minlength=len(each)) for each, row in zip(slots, scores, strict=True)
     ]
     # A pair's loss is the positives that it beats. Counted so, the many pairs that score 0 cost little precision.
     losses = [beaten(counts) for counts in positives]
     walk = _Walk(graph, degrees, weight_of, kind.formula, [each.lookup for each in slots], losses)
     parts = list(workers.each(_walk_block, walk, path_blocks(graph, len(sizes)), "Evaluating prefixes"))
-    (lost, total, squares), listed = sum(totals for totals, _ in parts), sum(count for _, count in parts)
+    lost, total, squares = np.sum([totals for totals, _ in parts], axis=0)
+    listed = sum(count for _, count in parts)
     # The walk met the test links too, and never the pairs with no common neighbour.
     lost += (split.negatives + len(first) - listed) * np.array(
         [loss[each.of(0.0)] for loss, each in zip(losses, slots, strict=True)]

@@ -25,9 +25,7 @@ class Predicted:
     d: int
 
 
-def predict(
-    whole: Graph, method: Method, protocol: Protocol, count: int, node: int | None, pnr: bool
-) -> Predicted:
+def predict(whole: Graph, method: Method, protocol: Protocol, count: int, node: int | None, pnr: bool) -> Predicted:
     d, fringe = method.fringe(whole, protocol)
     graph = whole.with_fringe(fringe)
     plain = method.score.on(graph, protocol.rng(0, Purpose.SCORE))

@@ -36,9 +36,7 @@ def probe_test(split: Split, score: Score, rng: np.random.Generator) -> Probe:
     graph = split.training
     if score.neighbourhood:
         keys = pair_keys(*graph.unlinked_pairs(np.arange(graph.core), _sample_size(graph), rng))
-        return _sampled(
-            graph, score.neighbourhood, split.test_keys, keys[~is_among(keys, split.test_keys)], rng, 0
-        )
+        return _sampled(graph, score.neighbourhood, split.test_keys, keys[~is_among(keys, split.test_keys)], rng, 0)
     seed = rng.integers(2**32)
 
     def placements(fringe: Ints) -> Floats:

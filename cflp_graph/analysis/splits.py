@@ -124,9 +124,7 @@ def split_at_random(graph: Graph, fraction: float, rng: np.random.Generator) -> 
 
 
 def hold_out(graph: Graph, keys: Ints) -> Split:
-    return Split(
-        replace(graph, links=graph.links.where(~is_among(graph.links.keys, keys)), forecast=False), keys
-    )
+    return Split(replace(graph, links=graph.links.where(~is_among(graph.links.keys, keys)), forecast=False), keys)
 
 
 @dataclass(frozen=True)
@@ -142,9 +140,7 @@ class InnerSplit:
         return Split(replace(graph, links=graph.links.before(self.cutoff)), self.keys)
 
 
-def inner_splits(
-    graph: Graph, count: int, rng: np.random.Generator, folds: int = INNER_FOLDS
-) -> list[InnerSplit]:
+def inner_splits(graph: Graph, count: int, rng: np.random.Generator, folds: int = INNER_FOLDS) -> list[InnerSplit]:
     """Up to `count` rehearsals, the likest to the real task first.
 
     For a forecast they are earlier cutoffs, each followed by a horizon's worth of links. Otherwise they

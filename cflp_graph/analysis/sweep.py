@@ -39,9 +39,7 @@ class Basis:
     def of(split: Split, protocol: Protocol) -> "Basis":
         graph, unseen = split.training, int(np.sum(~split.test_seen))
         fringe = graph.nodes - graph.core
-        return Basis(
-            protocol.kind, protocol.cutoff, graph.core, fringe, len(split.test_keys), unseen, split.negatives
-        )
+        return Basis(protocol.kind, protocol.cutoff, graph.core, fringe, len(split.test_keys), unseen, split.negatives)
 
 
 @dataclass(frozen=True)
@@ -82,9 +80,7 @@ class Trials:
         return self.protocol.split(self.graph)
 
     def split(self, trial: int) -> Split:
-        return (
-            self.protocol.split(self.graph, trial) if trial and self.protocol.kind == "random" else self.first
-        )
+        return self.protocol.split(self.graph, trial) if trial and self.protocol.kind == "random" else self.first
 
 
 @dataclass(frozen=True)
@@ -120,11 +116,7 @@ def _run(shared: tuple[Trials, list[_Plan], bool], job: tuple[int, int]) -> tupl
     """One trial's accuracy, SNR and 2-paths at each point, and its verdict."""
     (trials, plans, verdict), (index, trial) = shared, job
     plan, split, protocol = plans[index], trials.split(trial), trials.protocol
-    ordering, graph, kind = (
-        protocol.order(plan.ordering, trial),
-        split.training.adjacency,
-        plan.score.neighbourhood,
-    )
+    ordering, graph, kind = (protocol.order(plan.ordering, trial), split.training.adjacency, plan.score.neighbourhood)
     fringe, sizes = ordering.prefix(graph.core), ordering.sizes[plan.points]
     paths = graph.paths_through[: graph.core].sum() + offsets_of(graph.paths_through[fringe])[sizes]
     if plan.incremental and kind:
@@ -134,9 +126,7 @@ def _run(shared: tuple[Trials, list[_Plan], bool], job: tuple[int, int]) -> tupl
     else:
         threads = kind is not None and workers.fills_cores(len(sizes))
         context = (split, plan.score, fringe, protocol, trial)
-        values = np.array(
-            list(workers.each(_point, context, sizes.tolist(), "Evaluating prefixes", threads=threads))
-        ).T
+        values = np.array(list(workers.each(_point, context, sizes.tolist(), "Evaluating prefixes", threads=threads))).T
     judged = judge(split, plan.score, plan.ordering, protocol, trial, len(sizes)) if verdict else None
     return np.vstack([values, 2 * paths]), judged
 

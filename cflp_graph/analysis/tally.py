@@ -56,9 +56,7 @@ def snr(sums: Array, positives: int, negatives: int) -> Floats:
     moments = sums / np.array([negatives, positives, negatives, positives], float)
     spread = moments[..., 2] + moments[..., 3]
     variance = spread - moments[..., 0] ** 2 - moments[..., 1] ** 2
-    ratio: Floats = (moments[..., 1] - moments[..., 0]) / np.sqrt(
-        np.where(variance > 1e-12 * spread, variance, np.nan)
-    )
+    ratio: Floats = (moments[..., 1] - moments[..., 0]) / np.sqrt(np.where(variance > 1e-12 * spread, variance, np.nan))
     return ratio
 
 
@@ -152,8 +150,6 @@ class Tally:
         # At place j of its tie, a link expects found + 1 + (j − 1) × share hits among ahead + j pairs.
         share = (tied - 1) / np.maximum(sizes - 1, 1)
         short = sizes * sizes < 1e-3 * ahead  # where the difference of digammas would lose its digits
-        harmonic = np.where(
-            short, sizes / (ahead + (sizes + 1) / 2), digamma(ahead + sizes + 1) - digamma(ahead + 1)
-        )
+        harmonic = np.where(short, sizes / (ahead + (sizes + 1) / 2), digamma(ahead + sizes + 1) - digamma(ahead + 1))
         precisions = share + (found + 1 - share * (ahead + 1)) * harmonic / sizes
         return float(np.sum(tied * precisions) / len(self.slots))

@@ -41,10 +41,7 @@ class Verdict:
         return Verdict(
             median_low(trial.recommended_d for trial in trials),
             {name: float(np.mean([trial.accuracy[name] for trial in trials])) for name in trials[0].accuracy},
-            {
-                name: float(np.mean([trial.seen_accuracy[name] for trial in trials]))
-                for name in trials[0].accuracy
-            },
+            {name: float(np.mean([trial.seen_accuracy[name] for trial in trials])) for name in trials[0].accuracy},
             {pair: Gain.pooled([trial.gains[pair] for trial in trials]) for pair in CONTRASTS},
             {pair: Gain.pooled([trial.seen_gains[pair] for trial in trials]) for pair in CONTRASTS},
             Gain.pooled(leads) if leads else None,
@@ -70,9 +67,7 @@ def _finding(gains: dict[tuple[str, str], Gain]) -> str:
     return "the fringe hurts" if everything < 0 else "no clear difference"
 
 
-def judge(
-    split: Split, score: Score, ordering: Ordering, protocol: Protocol, trial: int, points: int
-) -> Verdict:
+def judge(split: Split, score: Score, ordering: Ordering, protocol: Protocol, trial: int, points: int) -> Verdict:
     """One trial's verdict, at a cost in proportion to the `points` that the sweep itself evaluated."""
     graph, order = split.training, protocol.order(ordering, trial)
     chosen = recommend(graph, score, order, protocol.rng(trial, Purpose.ADVICE), points)
@@ -94,9 +89,7 @@ def judge(
     if not ordering.shuffled and len(ordering) > 1:
         rng = protocol.rng(trial, Purpose.VERDICT)
         probe = probe_test(split, score, rng)
-        rivals, count = (
-            (RIVAL_ORDERS, RIVAL_POINTS) if score.neighbourhood else (2, int(np.clip(points // 4, 1, 4)))
-        )
+        rivals, count = (RIVAL_ORDERS, RIVAL_POINTS) if score.neighbourhood else (2, int(np.clip(points // 4, 1, 4)))
         lead = _lead_over_random(probe, graph.core, order, rivals, count, rng)
         margins = _margins(probe, graph.core, order) if score.neighbourhood else {}
     return Verdict(
@@ -119,17 +112,13 @@ def _lead_over_random(
         mean: Floats = np.mean([probe.placements(order.prefix(core, d)) for d in inside], axis=0)
         return mean
 
-    return probe.gain(
-        level(ordering) - np.mean([level(ordering.shuffle(rng)) for _ in range(rivals)], axis=0)
-    )
+    return probe.gain(level(ordering) - np.mean([level(ordering.shuffle(rng)) for _ in range(rivals)], axis=0))
 
 
 def _margins(probe: Probe, core: int, ordering: Ordering) -> dict[int, float]:
     start, *later = spread_points(len(ordering), MARGIN_POINTS).tolist()
     without = probe.placements(ordering.prefix(core, start))
-    return {start: 0.0} | {
-        d: probe.gain(probe.placements(ordering.prefix(core, d)) - without).margin for d in later
-    }
+    return {start: 0.0} | {d: probe.gain(probe.placements(ordering.prefix(core, d)) - without).margin for d in later}
 
 
 def shape(d: Ints, accuracy: Floats) -> tuple[str, int]:

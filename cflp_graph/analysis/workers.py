@@ -7,7 +7,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -86,9 +86,7 @@ def fills_cores(jobs: int) -> bool:
     return jobs >= 4 * thread_count()
 
 
-def _in_turn(
-    work: Callable[[Item], Result], items: Sequence[Item], stop: threading.Event | None
-) -> Iterator[Result]:
+def _in_turn(work: Callable[[Item], Result], items: Sequence[Item], stop: threading.Event | None) -> Iterator[Result]:
     for item in items:
         if stop and stop.is_set():
             raise CancelledError
@@ -105,19 +103,17 @@ def _blas() -> Any:
 
 def _in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     abandoned, count = threading.Event(), thread_count()
-    pool = ThreadPoolExecutor(
-        count, initializer=_setting.set, initargs=(replace(_Setting(), abandoned=abandoned),)
-    )
+    pool = ThreadPoolExecutor(count, initializer=_setting.set, initargs=(replace(_Setting(), abandoned=abandoned),))
     try:
         with _blas().limit(limits=1):  # its threads would only spin against these
-            yield from _windowed(partial(pool.submit, work), items, 4 * count)
+            yield from _windowed(lambda item: pool.submit(work, item), items, 4 * count)
     finally:
         abandoned.set()
         pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _remotely(
-    executor: Executor, work: Callable[[Any, Item], Result], shared: Any, items: Sequence[Item]
+    executor: Any, work: Callable[[Any, Item], Result], shared: Any, items: Sequence[Item]
 ) -> Iterator[Result]:
     client = getattr(executor, "_client", executor)  # Dask's Executor wraps its Client
     if hasattr(client, "scatter"):

@@ -3,7 +3,7 @@
 import logging
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,14 +17,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for panel, commands in {
+PANELS: dict[str, list[Any]] = {
     "Start": [pages.demo],
     "Data": [data.load, data.fetch, data.derive, data.list_, data.info, data.export, data.drop, data.query],
     "Analysis": [analyses.sweep, analyses.evaluate, analyses.pnr, analyses.predict, analyses.runs],
     "Pages": [pages.report, pages.reproduce],
-}.items():
+}
+for panel, commands in PANELS.items():
     for command in commands:
-        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)  # type: ignore[attr-defined]
+        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
 app.add_typer(models.app, name="snr", rich_help_panel="Analysis")
 app.add_typer(server.app, name="db", rich_help_panel="Server")
 
@@ -37,9 +38,7 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     pass
 
@@ -57,9 +56,7 @@ def main() -> None:
         say(f"Error: {error}")
         status = 2
     except MemoryError:
-        say(
-            "Error: out of memory. Use less fringe (--d), fewer threads (CFLP_THREADS=1) or a smaller dataset."
-        )
+        say("Error: out of memory. Use less fringe (--d), fewer threads (CFLP_THREADS=1) or a smaller dataset.")
         status = 2
     if status == 130:  # Ctrl-C: do not wait for threads. The store survives any sudden end.
         say("Interrupted. Nothing is left half-changed.")

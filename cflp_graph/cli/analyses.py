@@ -9,20 +9,30 @@ from ..errors import InputError
 from . import options as o
 from .output import Format, say, show, show_rows
 
-RUN_COLUMNS = """run dataset kind created current score order calibration accuracy_none accuracy_all recommended_d
-accuracy_recommended auc precision""".split()
+RUN_COLUMNS = [
+    "run",
+    "dataset",
+    "kind",
+    "created",
+    "current",
+    "score",
+    "order",
+    "calibration",
+    "accuracy_none",
+    "accuracy_all",
+    "recommended_d",
+    "accuracy_recommended",
+    "auc",
+    "precision",
+]
 
 
 def sweep(
     names: o.Names,
     score: o.Scores = None,
-    order: Annotated[
-        list[str] | None, Option(help=f"{o.ORDERS}. Repeatable.", show_default="most-connected")
-    ] = None,
+    order: Annotated[list[str] | None, Option(help=f"{o.ORDERS}. Repeatable.", show_default="most-connected")] = None,
     by: o.By = None,
-    steps: Annotated[
-        int | None, Option(metavar="N", help="Report N log-spaced values of d, not every one.")
-    ] = None,
+    steps: Annotated[int | None, Option(metavar="N", help="Report N log-spaced values of d, not every one.")] = None,
     split: o.Split = None,
     test_fraction: o.Fraction = None,
     cutoff: o.Cutoff = None,
@@ -31,9 +41,7 @@ def sweep(
     seed: o.Seed = 0,
     plot: o.Plot = None,
     snr: Annotated[bool, Option("--snr", help="Plot the empirical SNR under the accuracy.")] = False,
-    summary: Annotated[
-        bool, Option("--summary", help="In CSV or JSON, a row for each curve's verdict.")
-    ] = False,
+    summary: Annotated[bool, Option("--summary", help="In CSV or JSON, a row for each curve's verdict.")] = False,
     save: o.Save = False,
     scheduler: o.Scheduler = None,
     format: o.Output = Format.TABLE,
@@ -69,26 +77,17 @@ def evaluate(
     split: o.Split = None,
     test_fraction: Annotated[
         list[str] | None,
-        Option(
-            metavar="F",
-            help="The share to hold out. Repeatable.",
-            show_default="0.2",
-            rich_help_panel="Split",
-        ),
+        Option(metavar="F", help="The share to hold out. Repeatable.", show_default="0.2", rich_help_panel="Split"),
     ] = None,
     cutoff: o.Cutoff = None,
     test: o.Test = None,
     trials: o.Trials = None,
     seed: o.Seed = 0,
     pnr: Annotated[bool, Option("--pnr", help="Also re-rank by PNR.")] = False,
-    pnr_published: Annotated[
-        bool, Option("--pnr-published", help="Also re-rank as the PNR paper does.")
-    ] = False,
+    pnr_published: Annotated[bool, Option("--pnr-published", help="Also re-rank as the PNR paper does.")] = False,
     bins: o.Bins = None,
     k: Annotated[int, Option("--k", help="The K of hits at K.")] = 20,
-    giant_component: Annotated[
-        bool, Option("--giant-component", help="Use the largest component only.")
-    ] = False,
+    giant_component: Annotated[bool, Option("--giant-component", help="Use the largest component only.")] = False,
     plot: o.Plot = None,
     save: o.Save = False,
     scheduler: o.Scheduler = None,
@@ -142,17 +141,14 @@ def pnr(
 def predict(
     name: o.Name,
     top: Annotated[int, Option(metavar="K", help="How many pairs.")] = 20,
-    for_: Annotated[
-        str | None, Option("--for", metavar="NODE", help="One core member's likely contacts.")
-    ] = None,
+    for_: Annotated[str | None, Option("--for", metavar="NODE", help="One core member's likely contacts.")] = None,
     score: o.Score = "auto",
     pnr: Annotated[bool, Option("--pnr", help="Re-rank the score by PNR.")] = False,
     d: o.D = "all",
     order: o.Order = "most-connected",
     by: o.By = None,
     test_fraction: Annotated[
-        float | None,
-        Option(help="Probabilities are for when this share of the links are new.", show_default="0.2"),
+        float | None, Option(help="Probabilities are for when this share of the links are new.", show_default="0.2")
     ] = None,
     seed: o.Seed = 0,
     check: Annotated[bool, Option(help="Also try the method on held-out links.")] = True,

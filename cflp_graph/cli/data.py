@@ -27,12 +27,8 @@ def _show_stored(store: "Store", names: list[str], format: Format, single: bool 
 
 def load(
     name: o.Name,
-    file: Annotated[
-        Path | None, Argument(help="An edge list, workbook, graph file, mailbox or mail folder.")
-    ] = None,
-    cypher: Annotated[
-        str | None, Option(metavar="QUERY", help="Copy the rows of this query instead.")
-    ] = None,
+    file: Annotated[Path | None, Argument(help="An edge list, workbook, graph file, mailbox or mail folder.")] = None,
+    cypher: Annotated[str | None, Option(metavar="QUERY", help="Copy the rows of this query instead.")] = None,
     core: o.Core = None,
     core_match: o.CoreMatch = None,
     core_where: o.CoreWhere = None,
@@ -51,12 +47,10 @@ def load(
         int | None, Option(metavar="N", help="Leave out mail to more people.", rich_help_panel=_TABLE)
     ] = None,
     header: Annotated[
-        bool | None,
-        Option("--header/--no-header", help="Where the file leaves it open.", rich_help_panel=_TABLE),
+        bool | None, Option("--header/--no-header", help="Where the file leaves it open.", rich_help_panel=_TABLE)
     ] = None,
     day_first: Annotated[
-        bool | None,
-        Option("--day-first/--month-first", help="For dates such as 01/02/2024.", rich_help_panel=_TABLE),
+        bool | None, Option("--day-first/--month-first", help="For dates such as 01/02/2024.", rich_help_panel=_TABLE)
     ] = None,
     nodes: Annotated[Path | None, Option(metavar="FILE", help="A table of node attributes.")] = None,
     node_columns: Annotated[
@@ -83,9 +77,7 @@ def derive(
     core_where: o.CoreWhere = None,
     core_top: o.CoreTop = None,
     cutoff: o.CoreCutoff = None,
-    within: Annotated[
-        str | None, Option(metavar="ATTR=VALUE", help="Keep only the nodes of this region.")
-    ] = None,
+    within: Annotated[str | None, Option(metavar="ATTR=VALUE", help="Keep only the nodes of this region.")] = None,
     parts: Annotated[int | None, Option(metavar="K", help="Deal the core into NEW-1 … NEW-K.")] = None,
     seed: o.Seed = 0,
     replace: o.Replace = False,
@@ -146,8 +138,7 @@ def export(
     """Write a dataset, or a prefix of it, to files."""
     with o.opened() as store:
         files = [
-            shlex.quote(str(each))
-            for each in store[name].export(file, d=d, order=order, by=by, overwrite=overwrite)
+            shlex.quote(str(each)) for each in store[name].export(file, d=d, order=order, by=by, overwrite=overwrite)
         ]
     again = f" To load it back: cflp load NAME {' --nodes '.join(files)}" * (file.suffix.lower() != ".mtx")
     say(f"Wrote {' and '.join(files)}.{again}")
@@ -162,9 +153,7 @@ def drop(name: o.Name, yes: o.Yes = False) -> None:
 
 
 def query(
-    query: Annotated[
-        str | None, Argument(help="Cypher, or a saved query's name. Without it, list those.")
-    ] = None,
+    query: Annotated[str | None, Argument(help="Cypher, or a saved query's name. Without it, list those.")] = None,
     param: Annotated[list[str] | None, Option(metavar="K=V", help="A parameter. Repeatable.")] = None,
     write: Annotated[bool, Option("--write", help="Allow the query to change the database.")] = False,
     format: o.Output = Format.TABLE,
@@ -183,7 +172,4 @@ def query(
         if not equals:
             raise InputError(f"--param {key!r} is not K=V, as in dataset=mail.")
     with o.opened() as store:
-        show_rows(
-            store.query(query, {key: parameter_value(key, text) for key, _, text in pairs}, write=write),
-            format,
-        )
+        show_rows(store.query(query, {key: parameter_value(key, text) for key, _, text in pairs}, write=write), format)

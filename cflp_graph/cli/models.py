@@ -15,9 +15,7 @@ app = Typer(help="The exact signal-to-noise ratio in random graph models.", no_a
 
 MaxD = Annotated[int, Option(help="The most fringe steps.")]
 Published = Annotated[bool, Option("--published", help="Use the paper's formulas, not the exact ones.")]
-Simulate = Annotated[
-    int | None, Option(metavar="N", help="Check with N samples, and show the true accuracy.")
-]
+Simulate = Annotated[int | None, Option(metavar="N", help="Check with N samples, and show the true accuracy.")]
 
 
 @app.command()
@@ -28,12 +26,8 @@ def sbm(
     r: Annotated[float, Option("--r", help="Chance of a link from a fringe block to its own core block.")],
     s: Annotated[float, Option("--s", help="Chance of a link from a fringe block to the other core block.")],
     max_d: MaxD,
-    nf: Annotated[
-        int | None, Option("--nf", help="Nodes in each fringe block, after which the noise joins.")
-    ] = None,
-    noise: Annotated[
-        float | None, Option(help="Chance of a link from a noise node to any core node.")
-    ] = None,
+    nf: Annotated[int | None, Option("--nf", help="Nodes in each fringe block, after which the noise joins.")] = None,
+    noise: Annotated[float | None, Option(help="Chance of a link from a noise node to any core node.")] = None,
     published: Published = False,
     simulate: Simulate = None,
     seed: o.Seed = 0,
@@ -44,17 +38,7 @@ def sbm(
     from .. import snr
 
     result = snr.sbm(
-        nc=nc,
-        p=p,
-        q=q,
-        r=r,
-        s=s,
-        max_d=max_d,
-        nf=nf,
-        noise=noise,
-        published=published,
-        simulate=simulate,
-        seed=seed,
+        nc=nc, p=p, q=q, r=r, s=s, max_d=max_d, nf=nf, noise=noise, published=published, simulate=simulate, seed=seed
     )
     _show(result, format, plot)
 
@@ -76,9 +60,7 @@ def lattice(
     from .. import snr
 
     _show(
-        snr.lattice(
-            c=c, v=v, w=w, max_d=max_d, alpha=alpha, published=published, simulate=simulate, seed=seed
-        ),
+        snr.lattice(c=c, v=v, w=w, max_d=max_d, alpha=alpha, published=published, simulate=simulate, seed=seed),
         format,
         plot,
     )

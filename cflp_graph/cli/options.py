@@ -24,9 +24,7 @@ PLOT_ENDINGS = (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".eps", ".webp")
 def _plot_file(file: Path | None) -> Path | None:
     """Refuse a bad name before the analysis runs, not after."""
     if file and file.suffix.lower() not in PLOT_ENDINGS:
-        raise InputError(
-            f"The name of a plot ends in one of {', '.join(PLOT_ENDINGS)}, and {file.name} does not."
-        )
+        raise InputError(f"The name of a plot ends in one of {', '.join(PLOT_ENDINGS)}, and {file.name} does not.")
     if file and not file.parent.is_dir():
         raise InputError(f"There is no folder {file.parent} for the plot.")
     return file
@@ -44,9 +42,7 @@ Seed = Annotated[int, Option(min=0, help="Seeds everything that is left to chanc
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask.")]
 Replace = Annotated[bool, Option("--replace", help="Create the dataset, or replace it if it exists.")]
 Save = Annotated[bool, Option("--save", help="Record the run in the database.")]
-From = Annotated[
-    Path | None, Option("--from", metavar="FOLDER", help="Read local copies of the public data.")
-]
+From = Annotated[Path | None, Option("--from", metavar="FOLDER", help="Read local copies of the public data.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Score = Annotated[str, Option(help=f"{SCORES}.")]
 Scores = Annotated[list[str] | None, Option("--score", help=f"{SCORES}. Repeatable.", show_default="cn")]
@@ -62,36 +58,25 @@ CoreTop = Annotated[
 ]
 CoreCutoff = Annotated[
     str | None,
-    Option(
-        "--cutoff", metavar="TIME", help="When activity stops counting for --core-top.", rich_help_panel=_CORE
-    ),
+    Option("--cutoff", metavar="TIME", help="When activity stops counting for --core-top.", rich_help_panel=_CORE),
 ]
 
-D = Annotated[
-    str, Option("--d", metavar="N|all|auto", help="How much fringe to use.", rich_help_panel=_PREFIX)
-]
+D = Annotated[str, Option("--d", metavar="N|all|auto", help="How much fringe to use.", rich_help_panel=_PREFIX)]
 Order = Annotated[str, Option(help=f"{ORDERS}.", rich_help_panel=_PREFIX)]
 By = Annotated[str | None, Option(metavar="ATTR", help="Add the fringe in groups, by this attribute.")]
 
 Split = Annotated[
     str | None,
-    Option(
-        metavar="temporal|random", help="Temporal by default where links have times.", rich_help_panel=_SPLIT
-    ),
+    Option(metavar="temporal|random", help="Temporal by default where links have times.", rich_help_panel=_SPLIT),
 ]
 Fraction = Annotated[
-    float | None,
-    Option(help="The share of core links to hold out.", show_default="0.2", rich_help_panel=_SPLIT),
+    float | None, Option(help="The share of core links to hold out.", show_default="0.2", rich_help_panel=_SPLIT)
 ]
 Cutoff = Annotated[
     str | None, Option(metavar="TIME", help="Test on core links from this time on.", rich_help_panel=_SPLIT)
 ]
-Test = Annotated[
-    Path | None, Option(metavar="FILE", help="Test on the links of this file.", rich_help_panel=_SPLIT)
-]
-Trials = Annotated[
-    int | None, Option(help="Repeats of whatever is random.", show_default="10", rich_help_panel=_SPLIT)
-]
+Test = Annotated[Path | None, Option(metavar="FILE", help="Test on the links of this file.", rich_help_panel=_SPLIT)]
+Trials = Annotated[int | None, Option(help="Repeats of whatever is random.", show_default="10", rich_help_panel=_SPLIT)]
 
 
 def opened() -> "Store":
@@ -128,9 +113,7 @@ def dask_client(address: str | None) -> Iterator[Any]:
 
         client = Client(address, timeout=10, set_as_default=False)
     except ImportError as error:
-        raise InputError(
-            '--scheduler needs Dask: run pip install ".[dask]" in the cflp-graph folder.'
-        ) from error
+        raise InputError('--scheduler needs Dask: run pip install ".[dask]" in the cflp-graph folder.') from error
     except (OSError, ValueError) as error:
         raise ServerError(f"Cannot reach a Dask scheduler at {address}.") from error
     with client:

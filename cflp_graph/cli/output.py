@@ -43,9 +43,7 @@ def show(result: "Result", format: Format, *, single: bool = False) -> None:
         show_rows(result.to_frame(), format, single=single)
 
 
-def show_rows(
-    frame: "pd.DataFrame", format: Format, *, single: bool = False, empty: str = "No rows."
-) -> None:
+def show_rows(frame: "pd.DataFrame", format: Format, *, single: bool = False, empty: str = "No rows.") -> None:
     """With `single`, JSON is the one row's object and not a list."""
     if format == Format.TABLE:
         more = [f"{len(frame) - SHOWN_ROWS:,} more rows are in --format csv."] * (len(frame) > SHOWN_ROWS)
@@ -87,10 +85,7 @@ def show_blocks(blocks: "list[Block]") -> None:
         for name, column in block.items():
             numeric = column.dtype.kind in "iuf"
             table.add_column(
-                Text(harmless(str(name))),
-                justify="right" if numeric else "left",
-                overflow="fold",
-                no_wrap=numeric,
+                Text(harmless(str(name))), justify="right" if numeric else "left", overflow="fold", no_wrap=numeric
             )
         for row in as_shown(block).itertuples(index=False):
             table.add_row(*(Text(harmless(cell)) for cell in row))

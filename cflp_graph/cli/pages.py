@@ -23,9 +23,7 @@ def demo(seed: o.Seed = 0, format: o.Output = Format.TABLE) -> None:
 
     with o.opened() as store:
         dataset = store_demo(store, seed)
-        say(
-            f"Stored {dataset.name!r}: an organisation whose best-connected outsiders help, while the rest add noise."
-        )
+        say(f"Stored {dataset.name!r}: an organisation whose best-connected outsiders help, while the rest add noise.")
         result = dataset.sweep(["cn", "jaccard"], ["most-connected", "random"], seed=seed)
         show(result, format)
         result.plot("cflp-demo.png")
@@ -37,15 +35,11 @@ def demo(seed: o.Seed = 0, format: o.Output = Format.TABLE) -> None:
 def report(
     names: o.Names,
     by: o.By = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", show_default="NAME-report.html")
-    ] = None,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", show_default="NAME-report.html")] = None,
     seed: o.Seed = 0,
 ) -> None:
     """Write one self-contained HTML page with the answer, the evidence and the predictions."""
-    stem = (
-        "".join(letter if letter.isalnum() else "-" for letter in "-".join(names))[:80].strip("-") or "cflp"
-    )
+    stem = "".join(letter if letter.isalnum() else "-" for letter in "-".join(names))[:80].strip("-") or "cflp"
     with o.opened() as store:
         print(store.report(names, output or Path(f"{stem}-report.html"), by=by, seed=seed))
 

@@ -47,24 +47,15 @@ def status(format: o.Output = Format.TABLE) -> None:
     server = _server()
     address = server.status()
     if format == Format.TABLE:
+        print(f"Neo4j is running at {address.uri} (process {address.pid})." if address else "Neo4j is not running.")
         print(
-            f"Neo4j is running at {address.uri} (process {address.pid})."
-            if address
-            else "Neo4j is not running."
-        )
-        print(
-            f"Files: {server.home}"
-            + (f"\nUser: neo4j; the password is in {server.password_file}" if address else "")
+            f"Files: {server.home}" + (f"\nUser: neo4j; the password is in {server.password_file}" if address else "")
         )
         return
     import pandas as pd
 
     row = {"running": address is not None, "uri": address and address.uri, "pid": address and address.pid}
-    files = {
-        "home": str(server.home),
-        "password_file": str(server.password_file),
-        "version": server.release.version,
-    }
+    files = {"home": str(server.home), "password_file": str(server.password_file), "version": server.release.version}
     show_rows(pd.DataFrame([row | files]), format, single=True)
 
 

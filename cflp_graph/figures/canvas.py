@@ -60,9 +60,7 @@ def colour(index: int) -> str:
 
 def legend_below(figure: Figure) -> None:
     entries = {
-        label: handle
-        for axes in figure.axes
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+        label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     columns = min(len(entries), int(figure.get_figwidth() // 1.5))
     figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)

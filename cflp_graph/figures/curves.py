@@ -22,23 +22,17 @@ def plot_sweep(datasets: Sequence["DatasetSweep"], snr: bool) -> Canvas:
     scores = list(dict.fromkeys(curve.score for part in datasets for curve in part.curves))
     orders = list(dict.fromkeys(curve.order for part in datasets for curve in part.curves))
     # One dataset has its scores side by side. Several have a column each, as in the paper.
-    cells = [(part, score) for start in range(0, len(datasets), MOST_COLUMNS) for score in scores
-             for part in [*datasets[start : start + MOST_COLUMNS], *[None] * MOST_COLUMNS][: min(len(datasets), MOST_COLUMNS)]]  # fmt: skip
+    width = min(len(datasets), MOST_COLUMNS)
+    padded = [*datasets, *[None] * (-len(datasets) % width)]
+    starts = range(0, len(padded), width)
+    cells = [(part, score) for start in starts for score in scores for part in padded[start : start + width]]
     columns, depth = min(len(datasets) if len(datasets) > 1 else len(scores), MOST_COLUMNS), 1 + snr
-    with panels(depth * -(-len(cells) // columns), columns, width=4.4 if columns < 3 else 3.6) as (
-        figure,
-        grid,
-    ):
+    with panels(depth * -(-len(cells) // columns), columns, width=4.4 if columns < 3 else 3.6) as (figure, grid):
         for index, (part, score) in enumerate(cells):
             row, column = divmod(index, columns)
             for curve in part.curves if part else []:
                 if part and curve.score == score:
-                    _draw(
-                        grid[depth * row : depth * (row + 1), column],
-                        part,
-                        curve,
-                        colour(orders.index(curve.order)),
-                    )
+                    _draw(grid[depth * row : depth * (row + 1), column], part, curve, colour(orders.index(curve.order)))
         for axes in grid.flat:
             if not axes.lines:
                 axes.remove()
@@ -57,20 +51,9 @@ def _draw(column: Sequence[Axes], part: "DatasetSweep", curve: "Curve", shade: s
         at = np.unique(np.geomspace(1, len(curve.d), MOST_BAND_POINTS).round().astype(int) - 1)
         middle, spread = curve.accuracy[at], curve.accuracy_std[at]
         top.fill_between(curve.d[at], middle - spread, middle + spread, color=shade, alpha=0.15, lw=0)
-    top.plot(
-        curve.d[curve.best],
-        curve.accuracy[curve.best],
-        "o",
-        mfc="none",
-        mec=shade,
-        ms=9,
-        mew=1.5,
-        clip_on=False,
-    )
+    top.plot(curve.d[curve.best], curve.accuracy[curve.best], "o", mfc="none", mec=shade, ms=9, mew=1.5, clip_on=False)
     if verdict := curve.verdict:
-        top.plot(
-            verdict.recommended_d, verdict.accuracy["recommended"], "D", color=shade, ms=4, clip_on=False
-        )
+        top.plot(verdict.recommended_d, verdict.accuracy["recommended"], "D", color=shade, ms=4, clip_on=False)
     top.set(title=f"{part.name}: {curve.score}", ylabel="accuracy")
     for below in column[1:]:
         below.plot(curve.d, curve.snr, color=shade, lw=1.4, marker=marker)
@@ -82,8 +65,7 @@ def _draw(column: Sequence[Axes], part: "DatasetSweep", curve: "Curve", shade: s
         axes.set_xticks(ticks, [f"{tick:,}" if tick < 10_000 else f"{tick // 1000:,}k" for tick in ticks])
         axes.xaxis.set_minor_locator(NullLocator())
         axes.set(
-            xlim=(-0.15, max(last, 1) * 1.15),
-            xlabel=f"d, fringe {f'groups by {part.by}' if part.by else 'nodes'}",
+            xlim=(-0.15, max(last, 1) * 1.15), xlabel=f"d, fringe {f'groups by {part.by}' if part.by else 'nodes'}"
         )
 
 

@@ -1,5 +1,7 @@
 """Metrics by score or test fraction, and PNR's distributions."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -14,9 +16,7 @@ METRICS = {"auc": "AUC", "precision": "precision at L"}
 
 def plot_evaluation(frame: pd.DataFrame, metrics: tuple[str, ...] = tuple(METRICS)) -> Canvas:
     """A row of panels for each dataset or, with one metric, three datasets to a row."""
-    cells = [
-        (name, rows, metric) for name, rows in frame.groupby("dataset", sort=False) for metric in metrics
-    ]
+    cells = [(name, rows, metric) for name, rows in frame.groupby("dataset", sort=False) for metric in metrics]
     columns = len(metrics) if len(metrics) > 1 else min(len(cells), 3)
     with panels(-(-len(cells) // columns), columns, height=2.9) as (figure, grid):
         for axes, (name, rows, metric) in zip(grid.flat, cells, strict=False):
@@ -56,14 +56,8 @@ def _against_fraction(axes: Axes, rows: pd.DataFrame, metric: str) -> None:
         ["score", "calibration"], sort=False
     ):
         label = score if kind == "none" else f"{score}, {LABELS[kind]}"
-        style = {
-            "ls": LINES[kind],
-            "marker": "o",
-            "ms": 3,
-            "color": colour(scores.index(score)),
-            "label": label,
-        }
-        axes.errorbar(own["test_fraction"], own[metric], own.get(f"{metric}_std"), elinewidth=0.6, **style)
+        style: dict[str, Any] = {"ls": LINES[kind], "marker": "o", "ms": 3, "color": colour(scores.index(score))}
+        axes.errorbar(own["test_fraction"], own[metric], own.get(f"{metric}_std"), elinewidth=0.6, label=label, **style)
     axes.set_xlabel("test fraction")
 
 
@@ -81,9 +75,7 @@ def plot_pnr(bins: pd.DataFrame) -> Canvas:
             ratio.axvspan(low, high, color=colour(2), alpha=0.18, lw=0, label="selected")
         for axes, label in ((density, "density"), (ratio, "PNR")):
             axes.set(yscale="log", ylabel=label, xlabel=bins["score"].iloc[0])
-            if len(positive) and positive[-1] > 20 * np.median(
-                positive
-            ):  # a long tail would squeeze the rest
+            if len(positive) and positive[-1] > 20 * np.median(positive):  # a long tail would squeeze the rest
                 axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(np.median(positive))))
             for axis in (axes.xaxis, axes.yaxis):
                 axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))

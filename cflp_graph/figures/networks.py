@@ -41,7 +41,9 @@ def plot_core_fringe(matrix: sparse.csr_array, core: int) -> Canvas:
             (outside, matrix.shape[0] - core, "fringe", FRINGE_COLOUR, 4),
         ):
             drawn = f"{len(points):,} drawn of " if len(points) < total else ""
-            axes.scatter(*points.T, s=size, color=shade, lw=0, zorder=3, label=f"{name} ({drawn}{total:,})")
+            axes.scatter(
+                points[:, 0], points[:, 1], s=size, color=shade, lw=0, zorder=3, label=f"{name} ({drawn}{total:,})"
+            )
         legend_below(figure)
     return figure
 
@@ -56,7 +58,7 @@ def plot_communities(graph: Graph, lists: Mapping[str, tuple[Ints, Ints]]) -> Ca
             for chosen, shade, label in ((~across, "#777777", "within"), (across, "black", "between")):
                 ends = places[first[chosen]], places[second[chosen]]
                 _lines(axes, *ends, color=shade, lw=0.5, alpha=0.5, label=f"predicted {label} communities")
-            axes.scatter(*places.T, s=8, c=[colour(index) for index in communities], lw=0, zorder=3)
+            axes.scatter(places[:, 0], places[:, 1], s=8, c=[colour(index) for index in communities], lw=0, zorder=3)
             axes.set_title(f"{name}: {across.mean():.0%} between communities")
         legend_below(figure)
     return figure

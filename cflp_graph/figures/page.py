@@ -14,10 +14,7 @@ from .canvas import Canvas
 
 def write_page(template: str, file: Path, **content: Any) -> Path:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
+        loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
     environment.filters.update(shown=shown, embedded=_embedded)
     page = environment.get_template(template).render(version=__version__, **content)

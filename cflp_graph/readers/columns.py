@@ -36,18 +36,12 @@ class Columns:
 
     def describe(self, table: Table) -> str:
         used = {"source": [self.source], "target": self.targets, "time": self.time}
-        text = ", ".join(
-            f"{role} = {' + '.join(map(table.label, at)) or 'none'}" for role, at in used.items()
-        )
-        others = [
-            index for index in range(len(table.columns)) if not any(index in at for at in used.values())
-        ]
+        text = ", ".join(f"{role} = {' + '.join(map(table.label, at)) or 'none'}" for role, at in used.items())
+        others = [index for index in range(len(table.columns)) if not any(index in at for at in used.values())]
         return text + (f"; not used: {listed(map(table.label, others))}" if others else "")
 
 
-def choose_columns(
-    table: Table, source: Column | None, target: Column | None, time: Column | None
-) -> Columns:
+def choose_columns(table: Table, source: Column | None, target: Column | None, time: Column | None) -> Columns:
     if len(table.columns) < 2:
         raise InputError(f"{table.name} has one column, and a link needs two: a source and a target.")
     untimed = isinstance(time, str) and time.lower() == "none"
@@ -58,9 +52,7 @@ def choose_columns(
         targets += vocabulary.positions(table.header, vocabulary.COPIES)
     others = [index for index in range(len(table.columns)) if index not in (first, *targets)]
     if given_time in (first, second):
-        raise InputError(
-            f"{table.label(table.find(str(time)))} cannot be both an end of the link and its time."
-        )
+        raise InputError(f"{table.label(table.find(str(time)))} cannot be both an end of the link and its time.")
     clocks = [index for index in others if _is_clock(table, index)]
     others = [index for index in others if index not in clocks]
     chosen = None if untimed else _time(table, others) if given_time is None else given_time
@@ -97,19 +89,14 @@ def _may_be_end(table: Table, index: int) -> bool:
 
 def _ends(table: Table, source: Column | None, target: Column | None, time: int | None) -> tuple[int, int]:
     ends: list[int | None] = []
-    for given, usual, option in (
-        (source, vocabulary.SOURCE, "--source"),
-        (target, vocabulary.TARGET, "--target"),
-    ):
+    for given, usual, option in ((source, vocabulary.SOURCE, "--source"), (target, vocabulary.TARGET, "--target")):
         found = vocabulary.positions(table.header, usual) if given is None else [table.find(given)]
         if len(found) > 1:
             raise InputError(f"{table.name} has {listed(map(table.label, found))}. Choose one with {option}.")
         ends.append(found[0] if found else None)
     if None in ends:
         taken = {*ends, time, *vocabulary.positions(table.header, vocabulary.TIME | vocabulary.WEIGHT)}
-        free = [
-            index for index in range(len(table.columns)) if index not in taken and _may_be_end(table, index)
-        ]
+        free = [index for index in range(len(table.columns)) if index not in taken and _may_be_end(table, index)]
         # Under a header the ends may be anywhere. Without one they come first, by custom.
         most = ends.count(None) if table.header else MOST_UNNAMED_COLUMNS
         misplaced = ends == [None, None] and len(free) > 2 and _ends_seem_elsewhere(table, free)
@@ -142,15 +129,11 @@ def _time(table: Table, others: list[int]) -> int | None:
     weights = vocabulary.positions(table.header, vocabulary.WEIGHT)
     numbers = {index: _numbers(table, index) for index in others if index not in (*dated, *weights)}
     numbers = {index: values for index, values in numbers.items() if len(values)}
-    large = [
-        index for index, values in numbers.items() if np.quantile(values, 0.05) >= SMALLEST_CLOCK_READING
-    ]
+    large = [index for index, values in numbers.items() if np.quantile(values, 0.05) >= SMALLEST_CLOCK_READING]
     clock_like = [] if table.header else [index for index in large if _is_narrow(numbers[index])]
     likely = [index for index in named if len(_sample(table, index))] or dated + clock_like
     if len(likely) > 1:
-        raise InputError(
-            f"{table.name} has times in {listed(map(table.label, likely))}. Choose one with --time."
-        )
+        raise InputError(f"{table.name} has times in {listed(map(table.label, likely))}. Choose one with --time.")
     if likely:
         return likely[0]
     varying = [index for index, values in numbers.items() if np.ptp(values) > 0]

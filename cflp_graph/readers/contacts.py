@@ -40,9 +40,7 @@ class Reading:
 
     def expected(self) -> Expected:
         given = [self.source, self.target, self.time, *(parse_test(test)[0] for test in self.where)]
-        named = {simplified(name) for name in given if isinstance(name, str) and not name.isdecimal()} - {
-            "none"
-        }
+        named = {simplified(name) for name in given if isinstance(name, str) and not name.isdecimal()} - {"none"}
         return Expected(vocabulary.EDGE | named, True if named and self.header is None else self.header)
 
 
@@ -126,8 +124,7 @@ def _ends(table: Table, columns: Columns) -> tuple[pd.Index, Ints, Ints, Ints]:
     separators = "".join(mark for mark in ";," if not containing(pd.Series(parts[0][2]), mark).any())
     list_columns = vocabulary.positions(table.header, vocabulary.RECIPIENT_LISTS)
     parts += [
-        read_ids(table, index, separators=separators if index in list_columns else "")
-        for index in columns.targets
+        read_ids(table, index, separators=separators if index in list_columns else "") for index in columns.targets
     ]
     places, ids = parts[0][2].append([names for _, _, names in parts[1:]]).factorize(sort=True)
     starts = np.cumsum([0, *(len(names) for _, _, names in parts[:-1])])
@@ -140,21 +137,14 @@ def _ends(table: Table, columns: Columns) -> tuple[pd.Index, Ints, Ints, Ints]:
     return text_index(ids), sender, sent // max(len(ids), 1), sent % max(len(ids), 1)
 
 
-def _faults(
-    table: Table, columns: Columns, sender: Ints, recipients: Ints, times: Times | None
-) -> dict[str, Mask]:
+def _faults(table: Table, columns: Columns, sender: Ints, recipients: Ints, times: Times | None) -> dict[str, Mask]:
     faults = {} if table.overlong is None else {"has more cells than the table has columns": table.overlong}
-    faults |= {
-        "has no source": sender == -1,
-        "has several sources": sender == -2,
-        "has no target": recipients == 0,
-    }
+    faults |= {"has no source": sender == -1, "has several sources": sender == -2, "has no target": recipients == 0}
     if table.header and table.written:
         ends = [columns.source, columns.targets[0]]
         # Files joined end to end keep their byte-order marks.
         repeated = [
-            table.columns[index].isin([table.header[index], BOM + table.header[index]]).to_numpy(bool)
-            for index in ends
+            table.columns[index].isin([table.header[index], BOM + table.header[index]]).to_numpy(bool) for index in ends
         ]
         faults["repeats the header"] = repeated[0] & repeated[1]
     if times:
@@ -178,10 +168,7 @@ def _warn_of_lookalikes(ids: pd.Index) -> None:
     folded = ids.str.lower().str.replace("\xa0", " ", regex=False)
     if not folded.equals(ids) and len(repeated := folded[folded.duplicated()]):
         first, second = ids[folded == repeated[0]][:2]
-        note(
-            f"Ids that differ only in letter case or kind of space stay apart, "
-            f"as {first!r} and {second!r} do."
-        )
+        note(f"Ids that differ only in letter case or kind of space stay apart, as {first!r} and {second!r} do.")
 
 
 def _warn_of_mass_mail(source: Array, target: Array, recipients: Array, links: int) -> None:

@@ -40,15 +40,11 @@ class CoreRule:
         if sum(option is not None for option in (self.listed, self.match, self.where, self.top)) > 1:
             raise InputError("Give only one of --core, --core-match, --core-where and --core-top.")
         if self.cutoff is not None and self.top is None:
-            raise InputError(
-                "When loading, --cutoff goes with --core-top: it ends the time in which activity counts."
-            )
+            raise InputError("When loading, --cutoff goes with --core-top: it ends the time in which activity counts.")
 
     @property
     def given(self) -> bool:
-        return self.everyone or any(
-            option is not None for option in (self.listed, self.match, self.where, self.top)
-        )
+        return self.everyone or any(option is not None for option in (self.listed, self.match, self.where, self.top))
 
     def dumps(self) -> str:
         """What an append needs to sort new nodes. A list needs nothing: its nodes are all there."""
@@ -92,8 +88,7 @@ def having(network: Network, test: str) -> Mask:
     found = values.index[values.map(_folded) == _folded(value)]
     if not len(found):
         raise InputError(
-            f"No node has {name} = {value!r}. "
-            f"The commonest values: {listed(values.value_counts().index[:8])}."
+            f"No node has {name} = {value!r}. The commonest values: {listed(values.value_counts().index[:8])}."
         )
     return np.isin(np.arange(len(network.ids)), found)
 
@@ -110,9 +105,7 @@ def take_exported_roles(network: Network) -> tuple[Network, bool]:
     for role in (Role.CORE, Role.FRINGE):
         roles[network.attributes.index[network.attributes[ROLE_COLUMN] == role.name.lower()]] = role
     cutoffs = pd.to_numeric(network.attributes.get(CUTOFF_COLUMN, pd.Series()), errors="coerce").dropna()
-    attributes = network.attributes.drop(columns=[ROLE_COLUMN, CUTOFF_COLUMN], errors="ignore").dropna(
-        how="all"
-    )
+    attributes = network.attributes.drop(columns=[ROLE_COLUMN, CUTOFF_COLUMN], errors="ignore").dropna(how="all")
     cutoff = float(cutoffs.iloc[0]) if len(cutoffs) else None
     return replace(network, roles=roles, attributes=attributes, cutoff=cutoff), True
 
@@ -123,9 +116,7 @@ def suggest_domains(network: Network) -> None:
     if len(mail) > len(ids) / 2:
         domains = mail.str.replace(r".*@", "", regex=True).value_counts().head(5)
         # The name of a domain is the sender's text, and this line gets pasted into a shell.
-        pattern = (
-            "@" + re.sub(r"[^\w-]", lambda mark: r"\." if mark[0] == "." else ".", domains.index[0]) + "$"
-        )
+        pattern = "@" + re.sub(r"[^\w-]", lambda mark: r"\." if mark[0] == "." else ".", domains.index[0]) + "$"
         note(
             f"No core was given, so every address is core. The commonest domains: "
             f"{', '.join(f'{name} ({count:,})' for name, count in domains.items())}. "
@@ -148,9 +139,7 @@ def _listed(network: Network, source: str | Path | Iterable[Any]) -> tuple[Netwo
 
 def _matching(network: Network, pattern: str) -> Mask:
     exact, any_case = compile_pattern(pattern), compile_pattern(pattern, re.IGNORECASE)
-    return np.array(
-        [bool((any_case if "@" in id else exact).search(id)) for id in network.ids.tolist()], bool
-    )
+    return np.array([bool((any_case if "@" in id else exact).search(id)) for id in network.ids.tolist()], bool)
 
 
 def _most_active(network: Network, count: int, given_cutoff: object) -> tuple[Mask, float | None]:

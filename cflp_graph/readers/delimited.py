@@ -126,17 +126,13 @@ def _plain_rows(lines: pa.Array, delimiter: str) -> pa.Array:
     return pc.split_pattern(pc.ascii_rtrim(lines, "\r\n"), delimiter)
 
 
-def _quoted_rows(
-    lines: pa.Array, starts: Ints, name: str, delimiter: str, used: Mask
-) -> dict[int, list[str]]:
+def _quoted_rows(lines: pa.Array, starts: Ints, name: str, delimiter: str, used: Mask) -> dict[int, list[str]]:
     """The rows that begin at these lines, by line number. The lines that they take are set in `used`."""
     rows = {}
     for start, line in zip(starts.tolist(), lines.take(starts).to_pylist(), strict=True):
         if used[start]:
             continue
-        record = csv.reader(
-            chain([line], _from(lines, start + 1)), delimiter=delimiter, skipinitialspace=True
-        )
+        record = csv.reader(chain([line], _from(lines, start + 1)), delimiter=delimiter, skipinitialspace=True)
         cells = next(record)
         end = start + record.line_num
         # Several lines are either one long cell, or rows that a stray quote has swallowed.
@@ -191,9 +187,7 @@ def _commented_header(grid: Grid, marked: Marked, delimiter: str) -> list[str] |
     return None
 
 
-def _row_lookalikes(
-    grid: Grid, marked: Marked, delimiter: str, header: list[str] | None
-) -> dict[int, list[str]]:
+def _row_lookalikes(grid: Grid, marked: Marked, delimiter: str, header: list[str] | None) -> dict[int, list[str]]:
     """Marked lines such as `#python,#rust`, with no space after the mark and a cell for each column."""
     split = {number: _cells(line, delimiter) for number, line in marked.items() if re.match(_MARKED_ID, line)}
     width = grid.width

@@ -37,9 +37,7 @@ def from_matrix(matrix: Any, name: str = "the matrix", first_id: int = 0) -> Gra
     from scipy import sparse
 
     if matrix.shape != (matrix.shape[0],) * 2:
-        raise InputError(
-            f"An adjacency matrix is square, and {name} is {' by '.join(map(str, matrix.shape))}."
-        )
+        raise InputError(f"An adjacency matrix is square, and {name} is {' by '.join(map(str, matrix.shape))}.")
     limits.NODES.check(matrix.shape[0], name)
     matrix = sparse.csr_array(matrix, copy=True)
     matrix.eliminate_zeros()
@@ -52,9 +50,7 @@ def _tables(
     name: str, ends: dict[str, Any], data: pd.DataFrame, ids: Any, attributes: pd.DataFrame | None = None
 ) -> GraphTables:
     # An edge's own attributes must not pass for its ends.
-    lookalikes = vocabulary.positions(
-        list(map(str, data)), vocabulary.SOURCE | vocabulary.TARGET | vocabulary.COPIES
-    )
+    lookalikes = vocabulary.positions(list(map(str, data)), vocabulary.SOURCE | vocabulary.TARGET | vocabulary.COPIES)
     edges = pd.concat([pd.DataFrame(ends).astype(TEXT), data.drop(columns=data.columns[lookalikes])], axis=1)
     nodes = pd.concat([pd.DataFrame({"id": ids}).astype(TEXT), attributes], axis=1)
     return (
@@ -86,9 +82,7 @@ def _gml(path: Path) -> GraphTables:
 def _pajek(path: Path) -> GraphTables:
     import networkx as nx
 
-    lines = [
-        line.strip() for line in read_text(path).splitlines() if line.strip() and line.lstrip()[0] != "%"
-    ]
+    lines = [line.strip() for line in read_text(path).splitlines() if line.strip() and line.lstrip()[0] != "%"]
     if any(re.match(r"\*(edges|arcs)list", line, re.IGNORECASE) for line in lines):
         raise InputError(f"{path} has a list section. Save it with *Edges or *Arcs, one link to a line.")
     sections = [index for index, line in enumerate(lines) if re.match(r"\*(edges|arcs|matrix)", line, re.I)]
@@ -103,9 +97,7 @@ def _pajek(path: Path) -> GraphTables:
     links = [line for line in lines[sections[0] + 1 :] if line[0] != "*"]
     graph = nx.parse_pajek([f"*vertices {count}", *vertices, lines[sections[0]], *links])
     if len(graph) < count:
-        raise InputError(
-            f"Vertices of {path} share a label, so they cannot be told apart. Make the labels distinct."
-        )
+        raise InputError(f"Vertices of {path} share a label, so they cannot be told apart. Make the labels distinct.")
     for _, data in graph.nodes(data=True):
         data.pop("id", None)
     return from_networkx(graph, path.name)
@@ -114,9 +106,7 @@ def _pajek(path: Path) -> GraphTables:
 def _matrix_market(path: Path) -> GraphTables:
     from scipy.io import mminfo, mmread
 
-    content = b"%%" + read_bytes(path).removeprefix(BOM.encode()).lstrip(
-        b"%"
-    )  # Network Repository's banner has one %
+    content = b"%%" + read_bytes(path).removeprefix(BOM.encode()).lstrip(b"%")  # Network Repository's banner has one %
     limits.LINKS.check(mminfo(io.BytesIO(content))[2] / 2, path.name)
     return from_matrix(mmread(io.BytesIO(content)), path.name, first_id=1)
 

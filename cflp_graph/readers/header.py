@@ -155,9 +155,7 @@ class _Top:
 
 def _is_numbered_pair(row: list[str], below: Grid) -> bool:
     """As in `Person A, Person B`, unless the ids are made that way too."""
-    pair = re.fullmatch(
-        r"(?P<stem>\w{3,})(?:1 (?P=stem)2|a (?P=stem)b)", f"{simplified(row[0])} {simplified(row[1])}"
-    )
+    pair = re.fullmatch(r"(?P<stem>\w{3,})(?:1 (?P=stem)2|a (?P=stem)b)", f"{simplified(row[0])} {simplified(row[1])}")
     return pair is not None and not simplified(below.rows[0][0].as_py()).startswith(pair["stem"])
 
 

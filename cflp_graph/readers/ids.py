@@ -46,14 +46,10 @@ def read_ids(table: Table, index: int, *, separators: str = "") -> tuple[Ints, I
     rows, codes, cells = rows[codes >= 0], codes[codes >= 0], pd.Series(cells, dtype=TEXT)
     ids = cells if table.verbatim else _tidied(cells, table, separators)
     if len(broken := ids.index[containing(ids, r"\x00")]):
-        raise InputError(
-            f"An id in {table.name}, {table.place(rows[codes == broken[0]][0])}, holds a NUL character."
-        )
+        raise InputError(f"An id in {table.name}, {table.place(rows[codes == broken[0]][0])}, holds a NUL character.")
     too_long = ids.index[ids.str.len().to_numpy() > limits.ID_LENGTH.most]
     if len(too_long):
-        limits.ID_LENGTH.check(
-            np.inf, f"An id in {table.name}, {table.place(rows[codes == too_long[0]][0])},"
-        )
+        limits.ID_LENGTH.check(np.inf, f"An id in {table.name}, {table.place(rows[codes == too_long[0]][0])},")
     sizes = np.bincount(ids.index.to_numpy(np.int64), minlength=len(cells))
     if (sizes != 1).any():
         repeats = sizes[codes]

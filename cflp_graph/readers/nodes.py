@@ -35,19 +35,13 @@ def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, known: pd
         columns = {name.strip(): column.strip() or name.strip() for name, _, column in pairs}
     given = map(str, (columns or {}).values())
     named = {simplified(column) for column in given if not column.isdecimal()}
-    if (
-        isinstance(source, pd.DataFrame)
-        and not any(source.index.names)
-        and source.index.dtype.kind not in "iu"
-    ):
+    if isinstance(source, pd.DataFrame) and not any(source.index.names) and source.index.dtype.kind not in "iu":
         source = source.set_axis(source.index.to_flat_index().rename("id")).reset_index(allow_duplicates=True)
     table = read_table(source, Expected(vocabulary.NODE | named, True if named else None, known))
     attributes = attributes_of(table, columns, known)
     matched = int(known.isin(attributes.index).sum())
     if not matched:
-        raise InputError(
-            f"No id in {table.name} is a node of the graph. Name the id column with --node-columns id=N."
-        )
+        raise InputError(f"No id in {table.name} is a node of the graph. Name the id column with --node-columns id=N.")
     idless = int(table.text(_key(table, columns, known)).isna().sum())
     skipped = [*table.remarks, *([f"{plural(idless, 'row')} without an id"] if idless else [])]
     ending = f" Skipped {' and '.join(skipped)}." if skipped else ""
@@ -122,9 +116,7 @@ def _readings_of_list(path: Path, expected: Expected) -> list[Table]:
     lines, cells = (read_grid(text, path.name, delimiter, expected.ids) for delimiter in ("\x1f", None))
     every_cell = pd.DataFrame({"id": cells.rows.flatten().to_pylist()}, dtype=TEXT)
     # Ids that run on along the lines form no columns.
-    runs_on = len(cells) == 1 or (
-        len(set(cells.sizes)) > 1 and every_cell["id"].isin(expected.ids).mean() > 0.8
-    )
+    runs_on = len(cells) == 1 or (len(set(cells.sizes)) > 1 and every_cell["id"].isin(expected.ids).mean() > 0.8)
     split = Table.of_frame(every_cell, path.name) if runs_on else table_of(cells, expected)
     return [table_of(lines, expected), split]
 
@@ -142,19 +134,14 @@ def _id_column(table: Table, known: pd.Index) -> int:
     named = vocabulary.positions(table.header, vocabulary.NODE)
     found = {index: _ids(table, index, known)[1].unique().isin(known).sum() for index in named or [0]}
     if not any(found.values()):
-        found = {
-            index: _ids(table, index, known)[1].unique().isin(known).sum()
-            for index in range(len(table.columns))
-        }
+        found = {index: _ids(table, index, known)[1].unique().isin(known).sum() for index in range(len(table.columns))}
     return max(found, key=found.__getitem__)
 
 
 def _values(table: Table, index: int) -> Any:
     """Values that Neo4j can store. Text becomes numbers only if the whole column is numbers (not 007)."""
     if not table.written:
-        return pd.Series(
-            [storable(value) for value in table.columns[index].tolist()], dtype=object
-        ).to_numpy()
+        return pd.Series([storable(value) for value in table.columns[index].tolist()], dtype=object).to_numpy()
     text = table.text(index)
     present = text.dropna()
     values = _exported(present) if _is_export(table) else _typed(present)
@@ -206,8 +193,6 @@ def storable(value: Any) -> Any:
         return items if alike else [text_of(item) for item in items]
     if pd.isna(value):
         return None
-    if isinstance(value, str | float | datetime.date) or (
-        isinstance(value, int) and -(2**63) <= value < 2**63
-    ):
+    if isinstance(value, str | float | datetime.date) or (isinstance(value, int) and -(2**63) <= value < 2**63):
         return value.to_pydatetime() if isinstance(value, pd.Timestamp) else value
     return text_of(value)

@@ -34,9 +34,7 @@ class Table:
     @staticmethod
     def of_frame(frame: pd.DataFrame, name: str, *, unit: str = "row", verbatim: bool = False) -> "Table":
         header = (
-            None
-            if all(isinstance(label, int | np.integer) for label in frame)
-            else [str(label) for label in frame]
+            None if all(isinstance(label, int | np.integer) for label in frame) else [str(label) for label in frame]
         )
         columns = [frame.iloc[:, index].reset_index(drop=True) for index in range(frame.shape[1])]
         return Table(name, header, columns, np.arange(1, len(frame) + 1), unit, verbatim=verbatim)
@@ -65,12 +63,8 @@ class Table:
         given = str(column).strip()
         if given.isdecimal() and given not in (self.header or []):
             if not 1 <= int(given) <= len(self.columns):
-                raise InputError(
-                    f"{self.name} has no column {given}: they run from 1 to {len(self.columns)}."
-                )
+                raise InputError(f"{self.name} has no column {given}: they run from 1 to {len(self.columns)}.")
             return int(given) - 1
         if self.header is None:
-            raise InputError(
-                f"{self.name} has no header that names {given!r}. Give the column's position, from 1."
-            )
+            raise InputError(f"{self.name} has no header that names {given!r}. Give the column's position, from 1.")
         return self.header.index(find_name(given, self.header, f"column of {self.name} named"))

@@ -30,9 +30,7 @@ def read_table(source: Path | pd.DataFrame, expected: Expected) -> Table:
         raise InputError(f"A table is a path or a DataFrame, not a {type(source).__name__}.")
     ending = suffix(source)
     if ending in NOT_TABLES:
-        raise InputError(
-            f"{source.name} is in a format that cflp does not read. Unpack it, or save it as CSV."
-        )
+        raise InputError(f"{source.name} is in a format that cflp does not read. Unpack it, or save it as CSV.")
     if ending in PARQUET:
         return _parquet(source)
     if ending in WORKBOOKS:
@@ -57,9 +55,7 @@ def _workbook(path: Path) -> Grid:
 
     with parsing(path, "a workbook"):
         book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
-        sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names
-        }
+        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
     filled = [name for name, rows in sheets.items() if rows]
     if not filled:
         raise InputError(f"{path} is empty.")
@@ -67,6 +63,4 @@ def _workbook(path: Path) -> Grid:
     rows = {number: [text_of(cell) for cell in row] for number, row in enumerate(sheets[name], 1)}
     rows = {number: row for number, row in rows.items() if "".join(row).strip()}
     remarks = [f"the sheets other than the longest, {name!r}"] if len(filled) > 1 else []
-    return Grid(
-        path.name, trimmed(list(rows.values())), np.array(list(rows), np.int64), "row", remarks=remarks
-    )
+    return Grid(path.name, trimmed(list(rows.values())), np.array(list(rows), np.int64), "row", remarks=remarks)

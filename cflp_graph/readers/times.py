@@ -65,8 +65,7 @@ def read_numbers(text: pd.Series, label: str) -> Times:
         return Times(text.fillna("0").astype("int64[pyarrow]").to_numpy(np.int64), whole, dates=False)
     text = text.str.replace("−", "-", regex=False)
     text = text.mask(
-        matches(text, _GROUPED % ("[ '’\u00a0\u202f]", "[.,]")),
-        text.str.replace("[^0-9.,+-]", "", regex=True),
+        matches(text, _GROUPED % ("[ '’\u00a0\u202f]", "[.,]")), text.str.replace("[^0-9.,+-]", "", regex=True)
     )
     english = matches(text, NUMBER + "|" + _GROUPED % (",", r"\."))
     continental = matches(text, r"[+-]?\d+(?:,\d+)?(?:[eE][+-]?\d+)?|" + _GROUPED % (r"\.", ","))
@@ -75,8 +74,7 @@ def read_numbers(text: pd.Series, label: str) -> Times:
         text, english = text.str.replace(".", "", regex=False).str.replace(",", ".", regex=False), continental
     elif continental.sum() == english.sum() and commas.any():
         raise InputError(
-            f"In {label}, is the comma of {text[commas].iloc[0]} a decimal mark? "
-            "Write it as a point, or drop it."
+            f"In {label}, is the comma of {text[commas].iloc[0]} a decimal mark? Write it as a point, or drop it."
         )
     return _from_numbers(text.str.replace(",", "", regex=False).where(english).astype("float64[pyarrow]"))
 
@@ -147,9 +145,7 @@ def _year_first(text: pd.Series, label: str, day_first: bool | None) -> pd.Serie
     if day_first is None:
         days, months = text[(first > 12) & (second <= 12)], text[(second > 12) & (first <= 12)]
         if len(days) and len(months):
-            raise InputError(
-                f"In {label}, {days.iloc[0]} has the day first but {months.iloc[0]} has the month first."
-            )
+            raise InputError(f"In {label}, {days.iloc[0]} has the day first but {months.iloc[0]} has the month first.")
         if not len(days) and not len(months) and (first != second).any():
             raise InputError(
                 f"In {label}, {text[first != second].iloc[0]} could have the day or the month first. "

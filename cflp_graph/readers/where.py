@@ -18,9 +18,7 @@ _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operato
 def parse_test(test: str) -> tuple[str, str, str]:
     parts = _TEST.fullmatch(test)
     if not parts:
-        raise InputError(
-            f"--where {test!r} is not COLUMN, one of = != < <= > >= ~, and a value, as in 'rating>0'."
-        )
+        raise InputError(f"--where {test!r} is not COLUMN, one of = != < <= > >= ~, and a value, as in 'rating>0'.")
     return parts[1], parts[2], re.sub(r"""^(["'])(.*)\1$""", r"\2", parts[3])
 
 

@@ -33,14 +33,8 @@ def reproduce(store: Store, folder: str | Path, from_: str | Path | None = None,
                 if exhibit.figure:
                     exhibit.figure.saved(folder / f"{exhibit.file}.png")
                 if exhibit.table is not None:
-                    (folder / f"{exhibit.file}.csv").write_text(
-                        csv_text(exhibit.table), encoding="utf-8", newline=""
-                    )
+                    (folder / f"{exhibit.file}.csv").write_text(csv_text(exhibit.table), encoding="utf-8", newline="")
                 note(f"Drew {exhibit.title}")
                 papers[paper].append(exhibit)
-    credits = pd.DataFrame(
-        [(each.name, each.citation) for each in workshop.recipes], columns=["dataset", "source"]
-    )
-    return write_page(
-        "reproduction.html", folder / "index.html", papers=papers, credits=credits, trials=trials
-    )
+    credits = pd.DataFrame([(each.name, each.citation) for each in workshop.recipes], columns=["dataset", "source"])
+    return write_page("reproduction.html", folder / "index.html", papers=papers, credits=credits, trials=trials)

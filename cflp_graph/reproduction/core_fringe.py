@@ -8,7 +8,7 @@ from .. import snr
 from ..figures.curves import plot_snr
 from ..figures.networks import plot_core_fringe
 from ..results import Sweep
-from .published import CORE_FRINGE, BEST_D
+from .published import BEST_D, CORE_FRINGE
 from .workshop import Exhibit, Workshop
 
 COUNTS = ("core", "fringe", "core_core", "core_fringe")
@@ -19,18 +19,13 @@ COUNTRIES, DEPARTMENTS = ("United States", "China", "Brazil", "France"), (4, 14,
 def exhibits(shop: Workshop) -> Iterator[Exhibit]:
     enron = shop.dataset("email-Enron").prefix()
     yield Exhibit(
-        "cf-figure-1",
-        "Figure 1: core and fringe",
-        "Enron's mail.",
-        plot_core_fringe(enron.matrix, enron.core),
+        "cf-figure-1", "Figure 1: core and fringe", "Enron's mail.", plot_core_fringe(enron.matrix, enron.core)
     )
     rows = []
     for name, published in CORE_FRINGE.items():
         info = shop.dataset(name).info()
         pairs = zip(COUNTS, published, strict=True)
-        rows.append(
-            {"dataset": name} | {column: f"{getattr(info, column):,} ({count:,})" for column, count in pairs}
-        )
+        rows.append({"dataset": name} | {column: f"{getattr(info, column):,} ({count:,})" for column, count in pairs})
     yield Exhibit(
         "cf-tables-1-2",
         "Tables 1 and 2: the datasets",
@@ -59,12 +54,8 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
         shop.sweep(["call-Reality", "text-Reality"], NODE_ORDERS),
     )
     countries = [shop.derive("openflights", country, f"country={country}") for country in COUNTRIES]
-    departments = [
-        shop.derive("email-Eu-core", f"department {each}", f"department={each}") for each in DEPARTMENTS
-    ]
-    counts = pd.concat(
-        [shop.dataset(name).info().to_frame().assign(name=name) for name in countries + departments]
-    )
+    departments = [shop.derive("email-Eu-core", f"department {each}", f"department={each}") for each in DEPARTMENTS]
+    counts = pd.concat([shop.dataset(name).info().to_frame().assign(name=name) for name in countries + departments])
     yield Exhibit(
         "cf-table-3",
         "Table 3 (stand-in): cores defined by a region",
@@ -105,10 +96,7 @@ def _models() -> Iterator[Exhibit]:
 
     theirs, ours = blocks(published=True), blocks(published=False)
     yield Exhibit(
-        "cf-figure-7",
-        "Figure 7: the block model, as published",
-        "From the paper's formulas.",
-        plot_snr(theirs),
+        "cf-figure-7", "Figure 7: the block model, as published", "From the paper's formulas.", plot_snr(theirs)
     )
     rows = [(name, d, ours[name]["snr"][d], theirs[name]["snr"][d]) for name in ours for d in (0, 50)]
     yield Exhibit(
@@ -121,9 +109,7 @@ def _models() -> Iterator[Exhibit]:
         pd.DataFrame(rows, columns=["model", "d", "exact SNR", "published SNR"]),
     )
     lattices = {
-        f"v − u = {gap}": [
-            snr.lattice(c=10, v=gap - 10, w=1, max_d=12, published=each) for each in (False, True)
-        ]
+        f"v − u = {gap}": [snr.lattice(c=10, v=gap - 10, w=1, max_d=12, published=each) for each in (False, True)]
         for gap in (2, 4, 6)
     }
     bests = [

@@ -54,9 +54,7 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
         "The paper finds that PNR predicts more links between communities than Jaccard does. Ours are Louvain's.",
         shop.dataset(AIRPORTS).pnr("jaccard").plot_communities(),
     )
-    table = frame.pivot_table("precision", ["dataset", "score"], "calibration", sort=False).rename(
-        columns=LABELS
-    )
+    table = frame.pivot_table("precision", ["dataset", "score"], "calibration", sort=False).rename(columns=LABELS)
     elsewhere = [PRECISION.get(key, float("nan")) for key in table.index]
     yield Exhibit(
         "pnr-figure-6",
@@ -73,18 +71,14 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
         "The paper has PNR ahead on all six networks. PNR lifts a poor score much more than it lifts the best one.",
         table=table.groupby("dataset", sort=False).max().reset_index(),
     )
-    for number, metric, claim in (
-        (7, "mean_distance", "farther apart"),
-        (8, "mean_similarity", "less similar"),
-    ):
+    for number, metric, claim in ((7, "mean_distance", "farther apart"), (8, "mean_similarity", "less similar")):
         shown = frame.assign(
             mean_similarity=frame["mean_similarity"]
             / frame.groupby(["dataset", "score"])["mean_similarity"].transform("first")
         )
         text = f"The paper finds PNR's pairs {claim}. That follows wherever it departs from the plain order."
-        title = (
-            f"Figure {number}: {metric.replace('_', ' ')} of the predicted links"
-            + ", over the plain score's" * (number == 8)
+        title = f"Figure {number}: {metric.replace('_', ' ')} of the predicted links" + ", over the plain score's" * (
+            number == 8
         )
         yield Exhibit(f"pnr-figure-{number}", title, text, plot_evaluation(shown, (metric,)))
     yield from _baselines(shop)
@@ -97,10 +91,7 @@ def _baselines(shop: Workshop) -> Iterator[Exhibit]:
             aucs = 100 * shop.evaluate(f"seal-{name}", list(SEAL_BASELINES)).set_index("score")["auc"]
             rows.append(
                 {"graph": name}
-                | {
-                    score: f"{aucs[score]:.2f} ({theirs[index]:.2f})"
-                    for score, theirs in SEAL_BASELINES.items()
-                }
+                | {score: f"{aucs[score]:.2f} ({theirs[index]:.2f})" for score, theirs in SEAL_BASELINES.items()}
             )
     except InputError as error:  # these graphs can come only from a local folder
         yield Exhibit("baselines", title, f"Left out. {error}")

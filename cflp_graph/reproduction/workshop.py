@@ -49,12 +49,8 @@ class Workshop:
         return new
 
     def sweep(self, names: list[str], orders: list[str], by: str | None = None) -> Sweep:
-        sweeps = [
-            self.dataset(name).sweep(["cn", "jaccard"], orders, by=by, trials=self.trials) for name in names
-        ]
-        return Sweep(
-            tuple(replace(each.datasets[0], name=name) for each, name in zip(sweeps, names, strict=True))
-        )
+        sweeps = [self.dataset(name).sweep(["cn", "jaccard"], orders, by=by, trials=self.trials) for name in names]
+        return Sweep(tuple(replace(each.datasets[0], name=name) for each, name in zip(sweeps, names, strict=True)))
 
     def evaluate(self, name: str, scores: Any, **options: Any) -> pd.DataFrame:
         options = {"trials": self.trials, "test_fraction": 0.1, **options}

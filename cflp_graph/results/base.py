@@ -2,7 +2,7 @@
 
 import html
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from ..readers.times import show_time
 if TYPE_CHECKING:
     from ..analysis.sweep import Basis
 
-Block = str | pd.DataFrame
+Block: TypeAlias = str | pd.DataFrame
 """A paragraph or a small table."""
 
 
@@ -28,8 +28,7 @@ class Result(ABC):
 
     def __repr__(self) -> str:
         return "\n\n".join(
-            block if isinstance(block, str) else as_shown(block).to_string(index=False)
-            for block in self.describe()
+            block if isinstance(block, str) else as_shown(block).to_string(index=False) for block in self.describe()
         )
 
     def _repr_html_(self) -> str:
@@ -51,13 +50,8 @@ def shown(value: Any) -> str:
     if isinstance(value, int | np.integer):
         return f"{value:,}"
     if isinstance(value, float | np.floating):
-        return (
-            f"{value:.2g}"
-            if 0 < abs(value) < 0.001
-            else f"{value:,.3f}"
-            if abs(value) < 1000
-            else f"{value:,.0f}"
-        )
+        size = abs(float(value))
+        return format(value, ".2g" if 0 < size < 0.001 else ",.3f" if size < 1000 else ",.0f")
     return str(value)
 
 

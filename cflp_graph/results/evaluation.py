@@ -10,12 +10,30 @@ import pandas as pd
 from .base import Block, Result, describe_basis
 
 if TYPE_CHECKING:
+    from ..analysis.sweep import Basis
     from ..figures.canvas import Canvas
 
-    from ..analysis.sweep import Basis
-
-COLUMNS = """dataset score calibration test_fraction auc auc_std auc_seen precision precision_std average_precision
-hits_at_k mean_distance mean_similarity k d trials test_links chance_precision coverage""".split()
+COLUMNS = [
+    "dataset",
+    "score",
+    "calibration",
+    "test_fraction",
+    "auc",
+    "auc_std",
+    "auc_seen",
+    "precision",
+    "precision_std",
+    "average_precision",
+    "hits_at_k",
+    "mean_distance",
+    "mean_similarity",
+    "k",
+    "d",
+    "trials",
+    "test_links",
+    "chance_precision",
+    "coverage",
+]
 
 
 @dataclass(frozen=True, repr=False)

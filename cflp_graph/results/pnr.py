@@ -11,11 +11,10 @@ from ..arrays import run_starts
 from .base import Block, Result
 
 if TYPE_CHECKING:
-    from ..figures.canvas import Canvas
-
     from ..analysis.graph import Graph
     from ..analysis.pnr import Calibration
     from ..analysis.scores.base import Scorer
+    from ..figures.canvas import Canvas
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,11 +33,7 @@ class Pnr(Result):
         return pd.DataFrame(
             {
                 **{"dataset": self.dataset, "score": self.score, "low": edges[:-1], "high": edges[1:]},
-                **{
-                    "links": bins.links,
-                    "non_links": bins.non_links,
-                    "p_links": bins.links / bins.links.sum(),
-                },
+                **{"links": bins.links, "non_links": bins.non_links, "p_links": bins.links / bins.links.sum()},
                 **{"p_non_links": bins.non_links / max(bins.non_links.sum(), 1), "pnr": bins.ratio},
                 **{"selected": bins.selected, "expected_precision": bins.expected_precision},
             }
@@ -63,9 +58,7 @@ class Pnr(Result):
 
         count = max(len(self.graph.core_keys) // 10, 1)
         scorers = {self.score: self.scorer, f"{self.score} with PNR": self.calibration.rerank(self.scorer)}
-        lists = {
-            name: top_pairs(scorer, self.graph, count, fair=True).pairs for name, scorer in scorers.items()
-        }
+        lists = {name: top_pairs(scorer, self.graph, count, fair=True).pairs for name, scorer in scorers.items()}
         return plot_communities(self.graph, lists).saved(file)
 
     def verdict(self) -> str:

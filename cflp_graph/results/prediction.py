@@ -31,12 +31,7 @@ class Prediction(Result):
 
     @staticmethod
     def of(
-        dataset: str,
-        method: str,
-        predicted: "Predicted",
-        ids: pd.Index,
-        graph: "Graph",
-        check: Evaluation | str,
+        dataset: str, method: str, predicted: "Predicted", ids: pd.Index, graph: "Graph", check: Evaluation | str
     ) -> "Prediction":
         names = ids.to_numpy(object)
         rows = {
@@ -58,17 +53,11 @@ class Prediction(Result):
 
     def record(self, score: str) -> pd.DataFrame:
         """The one row that a saved run keeps."""
-        trial = (
-            {}
-            if isinstance(self.check, str)
-            else self.check.to_frame().iloc[0][["auc", "precision"]].to_dict()
-        )
+        trial = {} if isinstance(self.check, str) else self.check.to_frame().iloc[0][["auc", "precision"]].to_dict()
         return pd.DataFrame([{"score": score, "d": self.d, "predictions": len(self.rows), **trial}])
 
     def reasons(self) -> list[str]:
-        return [
-            _reason(row.via, row.via_core, row.via_fringe) for row in self.rows.head(SHOWN_ROWS).itertuples()
-        ]
+        return [_reason(row.via, row.via_core, row.via_fringe) for row in self.rows.head(SHOWN_ROWS).itertuples()]
 
     def trust(self) -> str:
         if isinstance(self.check, str):
@@ -90,13 +79,13 @@ class Prediction(Result):
         if self.rows.empty:
             return ["No unlinked pair is left to predict."]
         table = self.rows.head(SHOWN_ROWS).loc[:, "rank":"probability"].assign(via=self.reasons())
-        more = f"{len(self.rows) - SHOWN_ROWS:,} more rows are in --format csv. " * (
-            len(self.rows) > SHOWN_ROWS
-        )
+        more = f"{len(self.rows) - SHOWN_ROWS:,} more rows are in --format csv. " * (len(self.rows) > SHOWN_ROWS)
         return [table, f"{more}{self.horizon()} {self.trust()}".strip()]
 
 
 def _reason(via: list[str], core: int, fringe: int) -> str:
     if not via:
         return "no common neighbour"
-    return f"{core:,} core, {fringe:,} fringe: {', '.join(via[:NAMED_NEIGHBOURS])}{', …' * (len(via) > NAMED_NEIGHBOURS)}"
+    return (
+        f"{core:,} core, {fringe:,} fringe: {', '.join(via[:NAMED_NEIGHBOURS])}{', …' * (len(via) > NAMED_NEIGHBOURS)}"
+    )

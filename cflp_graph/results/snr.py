@@ -39,5 +39,5 @@ class Snr(Result):
             self.rows.iloc[np.unique([*spaced, self.best_d])].drop(
                 columns=["simulated_mean", "simulated_variance"], errors="ignore"
             ),
-            f"{self.model}: the SNR is highest at d = {self.best_d:,}, where it is {self.rows['snr'][self.best_d]:.5f}.",
+            f"{self.model}: the SNR is highest at d = {self.best_d:,}, at {self.rows['snr'][self.best_d]:.5f}.",
         ]

@@ -15,9 +15,8 @@ from .base import Block, Result, describe_basis
 from .evaluation import Evaluation
 
 if TYPE_CHECKING:
-    from ..figures.canvas import Canvas
-
     from ..analysis.sweep import Basis, Curve
+    from ..figures.canvas import Canvas
 
 SHAPES = {
     "flat": "the curve is flat",
@@ -51,10 +50,7 @@ class Sweep(Result):
     def summary(self) -> pd.DataFrame:
         """A row for each curve: its landmarks, its verdict, and what they rest on."""
         return pd.DataFrame(
-            [
-                {"dataset": part.name, **_summary(curve), **asdict(part.basis)}
-                for part, curve in self._curves()
-            ]
+            [{"dataset": part.name, **_summary(curve), **asdict(part.basis)} for part, curve in self._curves()]
         )
 
     def influence(self, count: int = 5) -> pd.DataFrame:
@@ -84,11 +80,8 @@ class Sweep(Result):
     def describe(self) -> list[Block]:
         blocks: list[Block] = []
         for part in self.datasets:
-            blocks += [
-                describe_basis(part.name, part.basis, part.dates),
-                pd.DataFrame(map(_landmarks, part.curves)),
-            ]
-            blocks += filter(None, map(_account, part.curves))
+            blocks += [describe_basis(part.name, part.basis, part.dates), pd.DataFrame(map(_landmarks, part.curves))]
+            blocks += map(_account, part.curves)
         return blocks
 
     def _curves(self) -> list[tuple[DatasetSweep, "Curve"]]:
@@ -104,9 +97,7 @@ def combine(results: Iterable[Combinable]) -> Combinable:
     if not parts or len({type(part) for part in parts}) > 1:
         raise InputError("combine takes one or more sweeps, or one or more evaluations.")
     joined: Any = (
-        Sweep(sum((part.datasets for part in parts), ()))
-        if isinstance(parts[0], Sweep)
-        else Evaluation.joined(parts)
+        Sweep(sum((part.datasets for part in parts), ())) if isinstance(parts[0], Sweep) else Evaluation.joined(parts)
     )
     return joined  # type: ignore[no-any-return]
 
@@ -130,10 +121,7 @@ def _summary(curve: "Curve") -> dict[str, Any]:
         **{"shape": shape, "shape_d": shape_d},
     }
     if verdict := curve.verdict:
-        row |= {
-            "recommended_d": verdict.recommended_d,
-            "accuracy_recommended": verdict.accuracy["recommended"],
-        }
+        row |= {"recommended_d": verdict.recommended_d, "accuracy_recommended": verdict.accuracy["recommended"]}
         row |= {"verdict": verdict.finding, "verdict_seen": verdict.seen_finding}
         row |= {f"accuracy_{name}_seen": value for name, value in verdict.seen_accuracy.items()}
         gains = {f"{one}_vs_{other}": gain for (one, other), gain in verdict.gains.items()}
@@ -149,12 +137,7 @@ def _summary(curve: "Curve") -> dict[str, Any]:
 
 
 def _landmarks(curve: "Curve") -> dict[str, Any]:
-    row = {
-        "score": curve.score,
-        "order": curve.order,
-        "no fringe": curve.accuracy[0],
-        "all": curve.accuracy[-1],
-    }
+    row = {"score": curve.score, "order": curve.order, "no fringe": curve.accuracy[0], "all": curve.accuracy[-1]}
     if verdict := curve.verdict:
         row["recommended"] = f"{verdict.accuracy['recommended']:.3f} at d = {verdict.recommended_d:,}"
     return row | {"best in hindsight": f"{curve.accuracy[curve.best]:.3f} at d = {curve.d[curve.best]:,}"}
@@ -175,18 +158,14 @@ def _account(curve: "Curve") -> str:
     lines = [f"{curve.score}, {curve.order}{trials}:" + (f" {verdict.finding}." if verdict else "")]
     if verdict:
         for one, other in verdict.gains if 0 < verdict.recommended_d < curve.d[-1] else [("all", "none")]:
-            lines.append(
-                f"{one} vs {other}: {verdict.gains[one, other]}; seen pairs {verdict.seen_gains[one, other]}"
-            )
+            lines.append(f"{one} vs {other}: {verdict.gains[one, other]}; seen pairs {verdict.seen_gains[one, other]}")
         if verdict.seen_finding != verdict.finding:
             lines.append(f"On seen pairs alone: {verdict.seen_finding}.")
         if lead := verdict.over_random:
             lines.append(f"This order vs random ones: {ORDER_FINDINGS[lead.sign]}, {lead}")
     lines.append(f"Shape, in hindsight: {SHAPES[shape].format(shape_d)}.")
     for verb, sign in (("Helped", 1), ("Hurt", -1)):
-        if movers := [
-            f"{name} ({change:+.2g})" for _, name, change in _movers(curve, 3) if sign * change > 0
-        ]:
+        if movers := [f"{name} ({change:+.2g})" for _, name, change in _movers(curve, 3) if sign * change > 0]:
             lines.append(f"{verb} most: {', '.join(movers)}")
     if not curve.complete:
         lines.append(

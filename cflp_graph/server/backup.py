@@ -47,13 +47,9 @@ def restore(server: PrivateServer, file: Path) -> Path:
         shutil.copyfile(file, Path(scratch, DUMP))
         settings.write_text(f"server.directories.data={Path(scratch).name}/data\n", encoding="utf-8")
         try:
-            server.admin(
-                "database", "load", DATABASE, f"--from-path={scratch}", f"--additional-config={settings}"
-            )
+            server.admin("database", "load", DATABASE, f"--from-path={scratch}", f"--additional-config={settings}")
         except ServerError as error:
-            raise InputError(
-                f"{file} is not a whole Neo4j dump, and nothing was changed. ({error})"
-            ) from error
+            raise InputError(f"{file} is not a whole Neo4j dump, and nothing was changed. ({error})") from error
         shutil.rmtree(previous, ignore_errors=True)
         live.rename(previous)
         fresh.rename(live)

@@ -29,9 +29,7 @@ START_ATTEMPTS = 3
 
 
 def default_home() -> Path:
-    return (
-        Path(os.environ.get("CFLP_HOME") or platformdirs.user_data_dir("cflp-graph")).expanduser().resolve()
-    )
+    return Path(os.environ.get("CFLP_HOME") or platformdirs.user_data_dir("cflp-graph")).expanduser().resolve()
 
 
 @dataclass(frozen=True)
@@ -113,10 +111,7 @@ class PrivateServer:
         _write_private(argument_file, "\n".join(json.dumps(word, ensure_ascii=False) for word in words))
         try:
             done = subprocess.run(
-                [*self._java(), f"@{argument_file}"],
-                env=self._environment(),
-                capture_output=True,
-                check=False,
+                [*self._java(), f"@{argument_file}"], env=self._environment(), capture_output=True, check=False
             )
         finally:
             argument_file.unlink()

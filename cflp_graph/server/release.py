@@ -35,9 +35,7 @@ class Release:
         missing = [jar for jar in jars if not jar.is_in_place()]
         if not missing:
             return
-        note(
-            f"Fetching Neo4j Community {self.version} ({len(missing)} of {len(jars)} files). This happens once."
-        )
+        note(f"Fetching Neo4j Community {self.version} ({len(missing)} of {len(jars)} files). This happens once.")
         try:
             download(missing, "Fetching Neo4j")
         except DownloadError as error:

@@ -42,11 +42,7 @@ class Database:
         self.uri, self.name = uri, database
         try:
             self._driver = neo4j.GraphDatabase.driver(
-                uri,
-                auth=auth,
-                notifications_min_severity="OFF",
-                telemetry_disabled=True,
-                connection_timeout=10,
+                uri, auth=auth, notifications_min_severity="OFF", telemetry_disabled=True, connection_timeout=10
             )
         except (DriverError, ValueError) as error:
             raise InputError(f"{uri!r} is not a Neo4j address such as bolt://localhost:7687.") from error
@@ -66,9 +62,7 @@ class Database:
     def transact(self, work: Callable[[Run], Result], *, write: bool) -> Result:
         return self._threads.submit(self._transact, work, write).result()
 
-    def each(
-        self, work: Callable[[Run, Item], Result], items: Iterable[Item], *, write: bool
-    ) -> Iterator[Result]:
+    def each(self, work: Callable[[Run, Item], Result], items: Iterable[Item], *, write: bool) -> Iterator[Result]:
         """A transaction for each item, a few at once, with the results in order."""
 
         def transact(item: Item) -> Result:
@@ -82,9 +76,7 @@ class Database:
         while waiting:
             yield waiting.popleft().result()
 
-    def ask(
-        self, query: str, parameters: Mapping[str, Any], *, write: bool = False
-    ) -> tuple[list[str], Rows]:
+    def ask(self, query: str, parameters: Mapping[str, Any], *, write: bool = False) -> tuple[list[str], Rows]:
         """Run a query of the user's. The server itself refuses writes unless `write` is set."""
 
         def ask() -> tuple[list[str], Rows]:

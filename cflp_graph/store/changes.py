@@ -22,9 +22,7 @@ from .writer import is_being_written, writing
 def refuse_if_taken(database: Database, name: str) -> None:
     record = find_record(database, name)
     if record and record.exists:
-        raise InputError(
-            f"Dataset {name!r} already exists. Use --replace to overwrite it or --append to add to it."
-        )
+        raise InputError(f"Dataset {name!r} already exists. Use --replace to overwrite it or --append to add to it.")
 
 
 def save(database: Database, datasets: Mapping[str, tuple[Network, str]], *, overwrite: bool) -> None:
@@ -79,11 +77,7 @@ def drop(database: Database, name: str) -> None:
 
 def clear_leftovers(database: Database) -> None:
     for record in all_records(database):
-        if (
-            record.state != State.READY
-            and record.format <= FORMAT
-            and not is_being_written(database, record.name)
-        ):
+        if record.state != State.READY and record.format <= FORMAT and not is_being_written(database, record.name):
             note(f"Tidying up after an interrupted change to {record.name!r}.")
             with writing(database, record.name):
                 pass

@@ -31,10 +31,7 @@ class Saved:
 
     @property
     def defaults(self) -> dict[str, Any]:
-        return {
-            name: json.loads(value)
-            for name, value in re.findall(r"^// \$(\w+) = (.+)$", self.text, re.MULTILINE)
-        }
+        return {name: json.loads(value) for name, value in re.findall(r"^// \$(\w+) = (.+)$", self.text, re.MULTILINE)}
 
     @property
     def parameters(self) -> list[str]:
@@ -44,9 +41,7 @@ class Saved:
 def saved_queries() -> dict[str, Saved]:
     files = sorted(QUERIES.joinpath("explore").iterdir(), key=lambda file: file.name)
     names = [file.name.removesuffix(".cypher").replace("_", "-") for file in files]
-    return {
-        name: Saved(name, file.read_text(encoding="utf-8")) for name, file in zip(names, files, strict=True)
-    }
+    return {name: Saved(name, file.read_text(encoding="utf-8")) for name, file in zip(names, files, strict=True)}
 
 
 def parameter_value(name: str, text: str) -> Any:
@@ -55,9 +50,7 @@ def parameter_value(name: str, text: str) -> Any:
         value = json.loads(text)
     except ValueError:
         return text
-    return (
-        text if name in TEXT_PARAMETERS or (isinstance(value, int | float) and "e" in text.lower()) else value
-    )
+    return text if name in TEXT_PARAMETERS or (isinstance(value, int | float) and "e" in text.lower()) else value
 
 
 def ask(database: Database, query: str, parameters: Mapping[str, Any], *, write: bool) -> pd.DataFrame:

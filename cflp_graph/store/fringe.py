@@ -48,9 +48,7 @@ class Fringe:
         places = self._coordinates() if name == "proximity" else {}
         ranked = text_index(self._read(query, by=self._attribute, **places)[0][0])
         if places and not len(ranked):
-            raise InputError(
-                "The order proximity needs the core's position, and no core node has coordinates."
-            )
+            raise InputError("The order proximity needs the core's position, and no core node has coordinates.")
         unranked = units.unique().difference(ranked).drop(NO_GROUP, errors="ignore")
         if len(unranked) and places:
             note(f"{plural(len(unranked), 'group')} without coordinates come last.")
@@ -61,9 +59,7 @@ class Fringe:
         return Ordering(name, labels.get_indexer(units) + 1, labels, shuffled=name == "random")
 
     def _read(self, query: str, **parameters: Any) -> list[list[Any]]:
-        return self.database.read(
-            cypher(f"orderings/{query}"), dataset=self.dataset, cutoff=self.cutoff, **parameters
-        )
+        return self.database.read(cypher(f"orderings/{query}"), dataset=self.dataset, cutoff=self.cutoff, **parameters)
 
     @cached_property
     def _attributes(self) -> list[str]:
@@ -86,15 +82,10 @@ class Fringe:
 
     def _coordinates(self) -> dict[str, str]:
         found = {
-            axis: name
-            for axis, usual in COORDINATES.items()
-            for name in self._attributes
-            if name.lower() in usual
+            axis: name for axis, usual in COORDINATES.items() for name in self._attributes if name.lower() in usual
         }
         if len(found) < len(COORDINATES):
-            raise InputError(
-                "The order proximity needs the node attributes latitude and longitude (see --nodes)."
-            )
+            raise InputError("The order proximity needs the node attributes latitude and longitude (see --nodes).")
         return found
 
     def _users_order(self, file: Path, units: pd.Index) -> pd.Index:

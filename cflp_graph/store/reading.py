@@ -90,9 +90,7 @@ def read_links(
         )
         source, target = (numbers.get_indexer(np.array(ends, np.int64)) for ends in (sources, targets))
         if record.timed and len(times) != len(sources):
-            raise InputError(
-                f"Dataset {record.name!r} is timed, but a LINK added in Cypher has no time. Set one."
-            )
+            raise InputError(f"Dataset {record.name!r} is timed, but a LINK added in Cypher has no time. Set one.")
         if contacts:
             times = [each if isinstance(each, list) else [each] for each in times]
             sizes = np.fromiter(map(len, times), np.int64, len(times))
@@ -136,9 +134,7 @@ def count(database: Database, name: str) -> Counts:
     rows = database.read(cypher("export/counts"), dataset=name)
     links = {core_ends: total for core_ends, total, _ in rows}
     core, fringe = (count_nodes(database, name, role) for role in (Role.CORE, Role.FRINGE))
-    return Counts(
-        core, fringe, links.get(2, 0), links.get(1, 0), links.get(0, 0), sum(row[2] for row in rows)
-    )
+    return Counts(core, fringe, links.get(2, 0), links.get(1, 0), links.get(0, 0), sum(row[2] for row in rows))
 
 
 def attribute_names(database: Database, name: str) -> list[str]:

@@ -87,7 +87,5 @@ def existing_record(database: Database, name: str) -> Record:
         return record
     names = [other.name for other in all_records(database) if other.exists]
     close = difflib.get_close_matches(name, names, n=1)
-    hint = (
-        f"Did you mean {close[0]!r}?" if close else "cflp list shows those there are, and cflp load adds one."
-    )
+    hint = f"Did you mean {close[0]!r}?" if close else "cflp list shows those there are, and cflp load adds one."
     raise UnknownDatasetError(f"There is no dataset named {name!r}. {hint}")

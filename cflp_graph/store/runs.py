@@ -53,9 +53,7 @@ def save(
 
     with writing(database, name) as writer:
         if existing_record(database, name).version != task.record.version and predictions is not None:
-            raise CflpError(
-                f"Dataset {name!r} changed during the prediction, so nothing was written. Run it again."
-            )
+            raise CflpError(f"Dataset {name!r} changed during the prediction, so nothing was written. Run it again.")
         writer.transact(write)
     note(f"Saved as run {run_id}; cflp runs lists it.")
 

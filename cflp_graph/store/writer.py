@@ -65,9 +65,7 @@ class Writer:
 
     def entering(self, state: State, **properties: Any) -> Callable[[Run], Rows]:
         properties["state"] = state.value
-        return self._fenced(
-            lambda run: run(cypher("write/update_record"), dataset=self.name, properties=properties)
-        )
+        return self._fenced(lambda run: run(cypher("write/update_record"), dataset=self.name, properties=properties))
 
     def transact(self, work: Callable[[Run], Result]) -> Result:
         return self.database.transact(self._fenced(work), write=True)
@@ -172,7 +170,5 @@ def _property_maps(attributes: pd.DataFrame, nodes: Ints) -> list[dict[str, Any]
     rows = attributes.reindex(nodes)
     return [
         {name: value for name, value, known in zip(rows.columns, values, present, strict=True) if known}
-        for values, present in zip(
-            rows.to_numpy(object).tolist(), rows.notna().to_numpy().tolist(), strict=True
-        )
+        for values, present in zip(rows.to_numpy(object).tolist(), rows.notna().to_numpy().tolist(), strict=True)
     ]

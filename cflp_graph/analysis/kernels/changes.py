@@ -163,12 +163,7 @@ def replay_changes(
                 negative_sum += rise
                 negative_squares += growth
                 old_page, new_page = index(old // PAGE), index(new // PAGE)
-                wins += (
-                    standing[index(old)]
-                    + page_standing[old_page]
-                    - standing[index(new)]
-                    - page_standing[new_page]
-                )
+                wins += standing[index(old)] + page_standing[old_page] - standing[index(new)] - page_standing[new_page]
                 negatives[index(old)] -= 1
                 negatives[index(new)] += 1
                 page_negatives[old_page] -= 1

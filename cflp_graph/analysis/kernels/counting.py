@@ -76,9 +76,7 @@ def replay_counts(events: Ints, path_starts: Ints, histogram: Ints, changes: Flo
         for at in range(path_starts[node], path_starts[node + 1]):
             state = events[at]
             kind, count = state % STEP, state // STEP
-            if (
-                kind == NEGATIVE
-            ):  # ties with the positives at its count are lost, and wins one higher are tied
+            if kind == NEGATIVE:  # ties with the positives at its count are lost, and wins one higher are tied
                 wins -= histogram[state + 1] + histogram[state + 1 + STEP]
                 negatives += 1
                 negative_squares += 2 * count + 1

@@ -79,9 +79,7 @@ def add_losses(
     """Add to `totals` the `losses` at the scores' slots, the scores, and their squares."""
     lost = total = squares = loss = 0.0
     for pair in range(index(count)):
-        if (
-            pair == 0 or bits[pair] != bits[pair - index(1)]
-        ):  # pairs through one middle node often score alike
+        if pair == 0 or bits[pair] != bits[pair - index(1)]:  # pairs through one middle node often score alike
             loss = losses[index(slot_of(scores[pair], bits[pair], edges, guide, base, shift))]
         lost += loss
         total += scores[pair]

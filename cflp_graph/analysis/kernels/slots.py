@@ -15,9 +15,7 @@ def slot_of(score: float, bits: int, edges: Floats, guide: Ints, base: int, shif
             low = middle + 1
         else:
             high = middle
-    return int(
-        low + (edges[index(low)] <= score) + (edges[index(low + 1)] <= score)
-    )  # two infinities end the edges
+    return int(low + (edges[index(low)] <= score) + (edges[index(low + 1)] <= score))  # two infinities end the edges
 
 
 @compiled

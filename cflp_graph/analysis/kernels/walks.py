@@ -89,9 +89,7 @@ def score_rows(
     """
     count = 0
     while row < stop and count < enough:
-        if (
-            everywhere or 2 * paths[row] > len(common) - row
-        ):  # so many paths that it pays to look at every later node
+        if everywhere or 2 * paths[row] > len(common) - row:  # so many paths that it pays to look at every later node
             for at in range(index(indptr[row]), index(indptr[row + 1])):
                 weight = weights[index(indices[at])]
                 for member in range(index(runs[at, 0]), index(runs[at, 1])):
@@ -114,17 +112,13 @@ def score_rows(
             common[index(indices[at])] = 0
         for place in range(index(count), index(end)):
             firsts[place] = row
-            scores[place] = neighbourhood_score(
-                formula, scores[place], degrees[row], degrees[index(seconds[place])]
-            )
+            scores[place] = neighbourhood_score(formula, scores[place], degrees[row], degrees[index(seconds[place])])
         row, count = row + 1, end
     return row, count
 
 
 @compiled
-def intersect(
-    indptr: Ints, indices: Ints, larger: Ints, smaller: Ints, marked: Mask, ends: Ints, found: Ints
-) -> None:
+def intersect(indptr: Ints, indices: Ints, larger: Ints, smaller: Ints, marked: Mask, ends: Ints, found: Ints) -> None:
     """List each pair's common neighbours. Pairs come grouped by the end of larger degree."""
     count = 0
     for pair in range(len(larger)):

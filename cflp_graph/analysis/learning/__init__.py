@@ -16,7 +16,7 @@ from ..scores.base import Batch, Scorer
 from ..splits import INNER_FOLDS, InnerSplit, inner_splits
 from .blend import Blend, has_both_classes
 from .distant import Reach
-from .examples import CLOSE, FAR, NEAR, Examples, Sampling, draw_examples, resource_allocation
+from .examples import CLOSE, FAR, NEAR, WHOLE, Examples, Sampling, draw_examples, resource_allocation
 from .features import Features
 
 MOST_CORE_FOR_ALL_PAIRS = 8_000
@@ -43,7 +43,7 @@ def learn(graph: Graph, rng: np.random.Generator) -> Scorer:
     plans = inner_splits(
         known, int(np.clip(wanted, 2, MOST_EARLIER_CUTOFFS if graph.forecast else MOST_REHEARSALS)), rng
     )
-    sampling = Sampling.of(known, max(len(plan.keys) for plan in plans), reach, 0 if every_pair else SHORTLIST)
+    sampling = Sampling.of(known, plans, reach, 0 if every_pair else SHORTLIST)
     jobs = list(zip(plans, rng.integers(2**32, size=len(plans)).tolist(), strict=True))
     parts = list(workers.each(draw_examples, (known, sampling, reach), jobs, "Learning"))
     everything, by_time = Examples.joined(parts), plans[0].cutoff is not None
@@ -63,9 +63,7 @@ def _check_and_rest(
     everything: Examples, parts: list[Examples], plans: list[InnerSplit], rng: np.random.Generator
 ) -> tuple[Examples, Examples]:
     """The latest rehearsal and those that end before it or, without an order in time, a fifth of the pairs."""
-    earlier = [
-        part for part, plan in zip(parts, plans, strict=True) if not is_among(plan.keys, plans[0].keys).any()
-    ]
+    earlier = [part for part, plan in zip(parts, plans, strict=True) if not is_among(plan.keys, plans[0].keys).any()]
     if plans[0].cutoff is not None and earlier:
         return parts[0], Examples.joined(earlier)
     pairs = distinct(everything.keys)
@@ -73,13 +71,9 @@ def _check_and_rest(
     return everything.where(chosen), everything.where(~chosen)
 
 
-def _expecting(
-    blend: Blend, graph: Graph, sampling: Sampling, links: float, rng: np.random.Generator
-) -> Blend:
+def _expecting(blend: Blend, graph: Graph, sampling: Sampling, links: float, rng: np.random.Generator) -> Blend:
     """Shifted so that the chances add up to `links`. The graph has grown since the rehearsals, and so have the odds."""
-    pairs = draw_examples(
-        (graph, sampling, None), (InnerSplit(np.zeros(0, np.int64)), int(rng.integers(2**32)))
-    )
+    pairs = draw_examples((graph, sampling, None), (WHOLE, int(rng.integers(2**32))))
     odds, weights = blend.log_odds(pairs.features), 1 / sampling.rates[sampling.strata_of(pairs.features)]
     shifts = np.linspace(-3, 3, 61)
     totals = [weights @ expit(odds + shift) for shift in shifts]

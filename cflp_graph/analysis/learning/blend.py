@@ -70,9 +70,16 @@ class Models:
                     random_state=seed,
                 ).fit(inputs, linked)
                 self._trees = HistGradientBoostingClassifier(
-                    learning_rate=0.1, max_iter=120, max_bins=127, max_leaf_nodes=int(np.clip(linked.sum() // 250, 6, 31)),
-                    min_samples_leaf=50, l2_regularization=10, max_features=0.3, early_stopping=False, random_state=seed,
-                ).fit(self._for_trees(examples.features), linked)  # fmt: skip
+                    learning_rate=0.1,
+                    max_iter=120,
+                    max_bins=127,
+                    max_leaf_nodes=int(np.clip(linked.sum() // 250, 6, 31)),
+                    min_samples_leaf=50,
+                    l2_regularization=10,
+                    max_features=0.3,
+                    early_stopping=False,
+                    random_state=seed,
+                ).fit(self._for_trees(examples.features), linked)
 
     def _inputs(self, features: Floats) -> Floats:
         strata, inputs = self._sampling.strata_of(features), np.empty((len(features) + 2, features.shape[1]))
@@ -94,9 +101,7 @@ class Models:
             offsets = self._sampling.offsets[self._sampling.strata_of(features)]
             hidden = inputs @ inner.astype(float)
             hidden += inner_bias
-            odds[NETWORK:] = (
-                np.maximum(hidden, 0, out=hidden) @ outer[:, 0].astype(float) + outer_bias[0] - offsets
-            )
+            odds[NETWORK:] = np.maximum(hidden, 0, out=hidden) @ outer[:, 0].astype(float) + outer_bias[0] - offsets
             if (likely := odds[NETWORK].astype(np.float32) >= trees_from).any():
                 with one_thread():
                     odds[TREES, likely] = (
@@ -114,20 +119,12 @@ class Blend:
 
     @staticmethod
     def fit(
-        everything: Examples,
-        checking: Examples,
-        rest: Examples,
-        sampling: Sampling,
-        rehearsals: int,
-        seed: int,
+        everything: Examples, checking: Examples, rest: Examples, sampling: Sampling, rehearsals: int, seed: int
     ) -> "Blend":
         """Weigh the models on `checking` after fitting them on `rest`, and keep those fitted on `everything`."""
         links = len(distinct(everything.keys[everything.linked]))
         flexible = links >= FEWEST_LINKS_FOR_FLEXIBLE
-        learnt, supple = (
-            links / (links + LINKS_TO_TRUST_LINEAR),
-            flexible * links / (links + LINKS_TO_TRUST_FLEXIBLE),
-        )
+        learnt, supple = (links / (links + LINKS_TO_TRUST_LINEAR), flexible * links / (links + LINKS_TO_TRUST_FLEXIBLE))
         prior = np.array([1 - learnt, learnt * (1 - supple), learnt * supple / 2, learnt * supple / 2])
         can_check = has_both_classes(rest) and has_both_classes(checking)
         sets, judged = ([everything, rest], checking) if can_check else ([everything], everything)
@@ -135,17 +132,10 @@ class Blend:
             warnings.simplefilter("ignore", ConvergenceWarning)  # the effort is bounded on purpose
             fits = list(
                 workers.each(
-                    lambda _, each: Models(each, sampling, flexible, seed),
-                    None,
-                    sets,
-                    "Fitting",
-                    remote=False,
+                    lambda _, each: Models(each, sampling, flexible, seed), None, sets, "Fitting", remote=False
                 )
             )
-        models, (weights, intercept) = (
-            fits[0],
-            _stack(fits[-1].log_odds(judged.features), judged, sampling, prior),
-        )
+        models, (weights, intercept) = (fits[0], _stack(fits[-1].log_odds(judged.features), judged, sampling, prior))
         others = everything.features[:, ~everything.linked]
         rough = models.log_odds(others, np.inf)[NETWORK]
         order = np.argsort(-rough)

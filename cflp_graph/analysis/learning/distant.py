@@ -77,10 +77,7 @@ class Distant:
         distance = distances.take(row * graph.nodes + column).astype(np.float32)
         apart, distance = distance < 0, np.clip(distance, 1, FARTHEST)
         features = [apart, np.where(apart, 0, 2 / distance), np.log(np.where(apart, FARTHEST, distance))]
-        for middle, floor in (
-            (self._matrix, 1),
-            (self._walk, 0.01),
-        ):  # 3-paths: counted, and weighted by degree
+        for middle, floor in ((self._matrix, 1), (self._walk, 0.01)):  # 3-paths: counted, and weighted by degree
             paths = self._matrix @ (self._matrix[rows] @ middle).T.toarray(order="C")
             features.append(np.log(paths.take(cells) + floor))
         walk = (self._walk[rows] @ self._walk).T.toarray(order="C")
@@ -94,19 +91,14 @@ class Distant:
             rebuilt = self._vectors[:, :rank] @ (self._vectors[rows, :rank] * self._values[:rank]).T
             features.append(np.arcsinh(100 * rebuilt.take(cells).astype(np.float32)))
         for fitted in self._regressions:
-            one, other = (
-                np.arcsinh(30 * fitted[rows[row], column]),
-                np.arcsinh(30 * fitted[column, rows[row]]),
-            )
+            one, other = (np.arcsinh(30 * fitted[rows[row], column]), np.arcsinh(30 * fitted[column, rows[row]]))
             features += [np.minimum(one, other), np.maximum(one, other)]
         return np.array(features, np.float32)
 
 
 def _leading_eigenpairs(matrix: sparse.csr_array, count: int, core: int) -> tuple[Floats, Floats]:
     """Approximate eigenpairs of largest magnitude, by subspace iteration. Only the vectors' core rows are kept."""
-    basis = np.random.default_rng(0).standard_normal(
-        (matrix.shape[0], min(count + 16, matrix.shape[0])), np.float32
-    )
+    basis = np.random.default_rng(0).standard_normal((matrix.shape[0], min(count + 16, matrix.shape[0])), np.float32)
     for _ in range(4):
         basis = np.linalg.qr(matrix @ (matrix @ basis))[0]
     values, turned = np.linalg.eigh(basis.T @ (matrix @ basis))
@@ -118,17 +110,14 @@ def _leading_eigenpairs(matrix: sparse.csr_array, count: int, core: int) -> tupl
 def _regressions(matrix: sparse.csr_array, core: int) -> list[Floats]:
     """Each core node's links, fitted by ridge regression on those of all the others (EASE, Steck 2019)."""
     fits = []
-    for columns in (
-        matrix[:, :core],
-        matrix[:, :core] + sparse.eye_array(matrix.shape[0], core, dtype=np.float32),
-    ):
+    for columns in (matrix[:, :core], matrix[:, :core] + sparse.eye_array(matrix.shape[0], core, dtype=np.float32)):
         gram = (columns.T @ columns).toarray()
         for penalty in PENALTIES:
             ridged = gram.copy(order="F")
             ridged[np.diag_indices(core)] += penalty * max(columns.nnz / core, 1)
-            lower = lapack.spotri(
-                lapack.spotrf(ridged, lower=True, overwrite_a=True)[0], lower=True, overwrite_c=True
-            )[0]
+            lower = lapack.spotri(lapack.spotrf(ridged, lower=True, overwrite_a=True)[0], lower=True, overwrite_c=True)[
+                0
+            ]
             weights = np.add(lower, lower.T, order="C")
             weights /= -np.diag(lower)
             np.fill_diagonal(weights, 0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array, Floats, Ints, Mask, distinct, is_among, key_pairs, pair_keys
+from .. import workers
 from ..graph import Graph, pair_count
 from ..scores import NEIGHBOURHOODS
 from ..scores.neighbourhood import NeighbourhoodScorer
@@ -20,11 +21,17 @@ CLOSE_PAIRS_PER_LINK = 3
 MOST_LINKS = 20_000
 FEWEST_NON_LINKS = 1_000
 ROWS = 500
+WHOLE = InnerSplit(np.zeros(0, np.int64))
 _RA_GRID = Slots(2.0 ** (np.arange(-24 * 16, 24 * 16) / 16) * 1.001)  # off the round values that sums take
 
 
 def resource_allocation(graph: Graph) -> NeighbourhoodScorer:
     return NeighbourhoodScorer(graph.adjacency, NEIGHBOURHOODS["ra"])
+
+
+def _pairs_by_allocation(whole: Graph, plan: InnerSplit) -> Ints:
+    graph = plan.of(whole).training
+    return census(resource_allocation(graph), _RA_GRID, graph.seen).every
 
 
 @dataclass(frozen=True)
@@ -39,11 +46,14 @@ class Sampling:
     """The chance that a non-link of each stratum is drawn."""
 
     @staticmethod
-    def of(graph: Graph, held_out: int, reach: Reach | None, fewest_close: int) -> "Sampling":
-        counts = census(resource_allocation(graph), _RA_GRID, graph.seen).every
-        above = np.cumsum(counts[::-1])[::-1]
-        slot = max(int(np.argmax(above <= max(CLOSE_PAIRS_PER_LINK * len(graph.core_keys), fewest_close))), 1)
-        sizes = np.array([counts[0], above[1] - above[slot], above[slot]])
+    def of(graph: Graph, plans: list[InnerSplit], reach: Reach | None, fewest_close: int) -> "Sampling":
+        # Hiding a few links of a hub can move millions of pairs to another stratum, so every rehearsal is counted.
+        counts = np.array(list(workers.each(_pairs_by_allocation, graph, [WHOLE, *plans], "Counting pairs")))
+        above = np.cumsum(counts[:, ::-1], axis=1)[:, ::-1]
+        most_close = max(CLOSE_PAIRS_PER_LINK * len(graph.core_keys), fewest_close)
+        slot = max(int(np.argmax(above.max(axis=0) <= most_close)), 1)
+        sizes = np.max([counts[:, 0], above[:, 1] - above[:, slot], above[:, slot]], axis=1)
+        held_out = max(len(plan.keys) for plan in plans)
         links = min(held_out, MOST_LINKS)
         # Distant features are paid for by the row, so non-links then come from some of the rows.
         row_rate = min(ROWS / graph.core, 1) if reach else 1.0

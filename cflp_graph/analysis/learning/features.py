@@ -48,14 +48,9 @@ class Features:
             return self.of(first[order], second[order])[:, np.argsort(order)]
         graph, first, second = self._graph, first.astype(np.int32), second.astype(np.int32)
         sums = np.zeros((self._values.shape[1], len(first)), np.float32)
-        path_sums(
-            graph.indptr, graph.indices, self._values, first, second, np.full(graph.nodes, -1, np.int32), sums
-        )
+        path_sums(graph.indptr, graph.indices, self._values, first, second, np.full(graph.nodes, -1, np.int32), sums)
         left, right = graph.degrees[first].astype(np.float32), graph.degrees[second].astype(np.float32)
-        overlaps = [
-            sums[0] / np.maximum(left + right - sums[0], 1),
-            sums[0] / np.maximum(np.minimum(left, right), 1),
-        ]
+        overlaps = [sums[0] / np.maximum(left + right - sums[0], 1), sums[0] / np.maximum(np.minimum(left, right), 1)]
         one, other = self._by_node.take(first, axis=1), self._by_node.take(second, axis=1)
         rows = [
             np.log1p(sums),
@@ -67,8 +62,7 @@ class Features:
         # The ends' traits once more by degree, so that a model can tell which end has which.
         if self._distant:
             rows.append(
-                np.where(left < right, 1, np.where(left > right, -1, 0)).astype(np.float32)
-                * (one[3:] - other[3:])
+                np.where(left < right, 1, np.where(left > right, -1, 0)).astype(np.float32) * (one[3:] - other[3:])
             )
         return np.vstack([*rows, *([self._distant.of(first, second)] if self._distant else [])])
 
@@ -79,9 +73,7 @@ def _recency(graph: Graph, by_middle: list[Array], by_node: list[Array]) -> list
     assert links.times is not None
     # Time is measured in links formed, which no unit, gap or wild timestamp can distort.
     clock = np.sort(links.first)
-    born, last = (
-        1 - np.searchsorted(clock, times, side="right") / len(clock) for times in (links.first, links.last)
-    )
+    born, last = (1 - np.searchsorted(clock, times, side="right") / len(clock) for times in (links.first, links.last))
     ends = np.concatenate([links.source, links.target])
     idle, age, within = np.ones(graph.nodes), np.zeros(graph.nodes), graph.within_core
     np.minimum.at(idle, ends, np.tile(last, 2))
@@ -102,9 +94,7 @@ def _recency(graph: Graph, by_middle: list[Array], by_node: list[Array]) -> list
         by_link += [np.exp(-last / (2 * memory))]
     by_link.append(by_link[-1] * np.log1p(links.sizes))
     numbers = np.tile(np.arange(len(links)), 2)
-    entries = sparse.csr_array(
-        (numbers, (ends, np.roll(ends, len(links)))), shape=(graph.nodes, graph.nodes)
-    ).data
+    entries = sparse.csr_array((numbers, (ends, np.roll(ends, len(links)))), shape=(graph.nodes, graph.nodes)).data
     spread = np.maximum(graph.adjacency.degrees, 1)[graph.adjacency.indices] ** -0.5
     return [
         *(values[entries].astype(np.float32) for values in by_link),

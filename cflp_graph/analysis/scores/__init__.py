@@ -55,9 +55,7 @@ class Score:
     @staticmethod
     def several(scores: ScoreLike | Sequence[ScoreLike]) -> list["Score"]:
         found: dict[str, Score] = {}
-        for each in dict.fromkeys(
-            map(Score.of, [scores] if isinstance(scores, str) or callable(scores) else scores)
-        ):
+        for each in dict.fromkeys(map(Score.of, [scores] if isinstance(scores, str) or callable(scores) else scores)):
             name = each.name
             while name in found or (each.function and name in NAMES):
                 name += "*"

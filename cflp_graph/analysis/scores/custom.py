@@ -31,7 +31,5 @@ class CustomScorer(Scorer):
                 f"The score function must give one number a pair: it gave {len(scores):,} for {len(first):,}."
             )
         if not np.isfinite(scores).all():
-            raise InputError(
-                "The score function gave NaN or infinity. Decide what a node with no link should score."
-            )
+            raise InputError("The score function gave NaN or infinity. Decide what a node with no link should score.")
         return scores

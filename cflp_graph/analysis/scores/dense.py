@@ -99,9 +99,7 @@ def perturbed(adjacency: Adjacency, aside: Mask) -> Floats:
     starts = np.flatnonzero(run_starts(spaces))
     for start, stop in zip(starts, [*starts[1:], len(values)], strict=True):
         if stop - start > 1:
-            mixed[:, start:stop] = vectors[:core, start:stop] @ (
-                vectors[:, start:stop].T @ moved[:, start:stop]
-            )
+            mixed[:, start:stop] = vectors[:core, start:stop] @ (vectors[:, start:stop].T @ moved[:, start:stop])
     scores: Floats = rest[:core, :core] + mixed @ vectors[:core].T
     return scores
 

@@ -56,9 +56,7 @@ class Neighbourhood:
 def path_blocks(adjacency: Adjacency, effort: int = 1) -> list[tuple[int, int]]:
     """Enough blocks to share out, each large enough to repay its scratch arrays."""
     costs = (adjacency.row_paths + 4 * adjacency.degrees[: adjacency.core] + 1) * effort
-    budget = np.clip(
-        costs.sum() / 64, max(FEWEST_PATHS_IN_A_BLOCK, 8 * adjacency.core), MOST_PATHS_IN_A_BLOCK
-    )
+    budget = np.clip(costs.sum() / 64, max(FEWEST_PATHS_IN_A_BLOCK, 8 * adjacency.core), MOST_PATHS_IN_A_BLOCK)
     return blocks_of(costs, budget)
 
 
@@ -83,17 +81,8 @@ class NeighbourhoodScorer(Scorer):
         graph, size = self.adjacency, PAIRS_IN_A_BATCH + self.adjacency.core + 1
         common = np.zeros(graph.core)
         firsts, seconds, scores = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size)
-        rows = (
-            *graph.rows,
-            self._weights,
-            self._degrees,
-            self.kind.formula,
-            self.kind.everywhere,
-            graph.row_paths,
-        )
+        rows = (*graph.rows, self._weights, self._degrees, self.kind.formula, self.kind.everywhere, graph.row_paths)
         scratch = graph.scratch(start, stop)
         while start < stop:
-            start, count = score_rows(
-                *rows, start, stop, PAIRS_IN_A_BATCH, common, *scratch, firsts, seconds, scores
-            )
+            start, count = score_rows(*rows, start, stop, PAIRS_IN_A_BATCH, common, *scratch, firsts, seconds, scores)
             yield firsts[:count], seconds[:count], scores[:count]
