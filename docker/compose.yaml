@@ -9,7 +9,6 @@ services:
       NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of your own}
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
-      NEO4J_db_transaction_monitor_check_interval: 100ms
     ports:
       - 127.0.0.1:7474:7474
       - 127.0.0.1:7687:7687

@@ -64,7 +64,5 @@ def settings(bolt_port: int, http_port: int) -> dict[str, str]:
         "server.memory.pagecache.size": f"{max(_megabytes() // 5, 128)}m",
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",
-        # A command that finds a lock taken gives up through a transaction timeout.
-        "db.transaction.monitor.check.interval": "100ms",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
     }

@@ -26,10 +26,6 @@ BATCHES_IN_FLIGHT = 2
 DEADLOCK_ATTEMPTS = 100
 
 
-class LockBusyError(ServerError):
-    """The wait for a lock ran out."""
-
-
 @cache
 def cypher(name: str, label: str = "Core") -> str:
     """The query of a file in cypher/. A label cannot be a parameter and still use its index."""
@@ -87,13 +83,13 @@ class Database:
         return self._threads.submit(ask).result()
 
     @contextmanager
-    def holding(self, query: str, /, *, timeout: float, **parameters: Any) -> Iterator[None]:
-        """Run a query and keep its locks, without ever committing it. A timeout of 0 is none."""
+    def holding(self, query: str, metadata: dict[str, Any], /, **parameters: Any) -> Iterator[None]:
+        """Run a query and keep its locks, without ever committing it."""
         session = self._session(write=True)
 
         def take() -> None:
             with self._own_errors():
-                session.begin_transaction(timeout=timeout).run(query, parameters).consume()
+                session.begin_transaction(metadata, timeout=0).run(query, parameters).consume()  # 0 is no timeout
 
         def release(_: Future[None]) -> None:
             with suppress(Neo4jError, DriverError):
@@ -140,8 +136,6 @@ class Database:
                 raise InputError("This query writes, and only cflp query --write may do so.") from error
             if users_query and isinstance(error, ClientError):
                 raise InputError(f"Neo4j refused the query: {error.message}") from error
-            if "LockClientStopped" in code or "TransactionTimedOut" in code:
-                raise LockBusyError(f"Neo4j at {self.uri} ended a transaction: {error.message}") from error
             raise ServerError(f"Neo4j at {self.uri} failed: {error.message}") from error
         except (DriverError, OSError) as error:
             raise ServerError(

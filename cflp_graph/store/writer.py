@@ -1,5 +1,6 @@
 """The one writer of a dataset: its lock, its batches, and finishing what a dead writer began."""
 
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,22 +14,22 @@ from ..errors import CflpError, ServerError
 from ..links import Links
 from ..messages import note, progress
 from ..network import Network, Role
-from .bolt import Database, LockBusyError, Result, Rows, Run, cypher
+from .bolt import Database, Result, Rows, Run, cypher
 from .reading import count_nodes, node_pages, read_network
 from .records import FORMAT, Record, State, find_record, working_name
 from .schema import LABELS
 
 BATCH = 10_000
 CONTACTS_PER_LINK = 20  # a link costs the server about as much as this many of its times
-LOCK_PROBE_SECONDS = 0.1
+SECONDS_TO_NOTICE_A_DEATH = 0.2  # the server frees a dead client's lock in about 0.04
 
 
 def is_being_written(database: Database, name: str) -> bool:
-    try:
-        with database.holding(cypher("write/lock"), timeout=LOCK_PROBE_SECONDS, dataset=name):
+    for pause in (0, SECONDS_TO_NOTICE_A_DEATH):
+        time.sleep(pause)
+        if database.write(cypher("write/lock_holders"), dataset=name) == [[0]]:
             return False
-    except LockBusyError:
-        return True
+    return True
 
 
 @contextmanager
@@ -37,7 +38,7 @@ def writing(database: Database, name: str) -> Iterator["Writer"]:
     record = find_record(database, name)
     if record and record.state != State.READY and is_being_written(database, name):
         note(f"Waiting for another command to finish changing {name!r}.")
-    with database.holding(cypher("write/lock"), timeout=0, dataset=name):
+    with database.holding(cypher("write/lock"), {"cflp_lock": name}, dataset=name):
         writer = Writer(database, name)
         writer.settle()
         try:
