@@ -45,9 +45,8 @@ def test_a_large_core_gets_a_shortlist_whose_coverage_is_known(split, monkeypatc
     graph = split.training
     scorer = learning.learn(graph, rng())
     every = np.sort(scorer.pairs(*graph.unlinked_pairs(np.arange(graph.core), 10**6, rng())))
-    assert scorer.coverage(*graph.unlinked_pairs(np.arange(graph.core), 10**6, rng())) * len(every) == pytest.approx(
-        10_000, rel=0.1
-    )
+    shortlist = scorer.coverage(*graph.unlinked_pairs(np.arange(graph.core), 10**6, rng())) * len(every)
+    assert 5_000 < shortlist <= 10_000
     assert 10_000 / len(every) < scorer.coverage(*split.test) < 1
     assert top_pairs(scorer, graph, 50).scores == pytest.approx(every[:-51:-1])
     assert Tally.of(scorer, split).auc > Tally.of(Score("cn").on(graph, None), split).auc

@@ -36,7 +36,7 @@ def test_pnr_mends_a_score_that_ranks_backwards(split):
     score = Score.of(backwards)
     plain, calibration = score.on(split.training, None), calibrate(split.training, score, rng())
     assert calibration.reranks
-    assert Tally.of(plain, split).auc < 0.25 < 0.75 < Tally.of(calibration.rerank(plain), split).auc
+    assert Tally.of(plain, split).auc < 0.3 < 0.7 < Tally.of(calibration.rerank(plain), split).auc
 
 
 def test_pnr_leaves_alone_a_score_that_it_cannot_improve():

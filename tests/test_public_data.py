@@ -83,19 +83,17 @@ def test_precision_is_as_published(public, score):
     assert rows["precision"][0] == pytest.approx(PRECISION["celegans-neural", score], abs=0.025)
 
 
-def test_airports_without_a_route_join_no_core(public, store):
+def test_airports_without_a_route_join_no_core_but_place_their_country(public, store, data):
     public("openflights")
     (germany,) = store.derive("openflights", "germany", core_where="country=Germany")
     rows = germany.sweep(order="proximity", by="country", trials=2).to_frame()
     assert germany.info().core == 32
-    assert set(rows["added"][1:5]) <= {
-        "Luxembourg",
-        "Netherlands",
-        "Belgium",
-        "Czech Republic",
-        "Switzerland",
-        "Austria",
-    }
+    airports = pd.read_csv(data / "groups" / "airports.dat", header=None)
+    north, east = np.radians(airports[6]), np.radians(airports[7])
+    vectors = pd.concat([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)], axis=1)
+    centres = vectors.groupby(airports[3]).sum()
+    nearness = centres @ centres.loc["Germany"] / np.linalg.norm(centres, axis=1)
+    assert nearness[rows["added"][1:]].is_monotonic_decreasing
 
 
 def test_departments_are_groups(public):

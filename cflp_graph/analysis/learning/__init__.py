@@ -1,23 +1,21 @@
 """The score `auto`: a model trained on links held out of the training graph itself."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 from scipy.special import expit
 
-from ...arrays import Array, Floats, distinct, is_among
+from ...arrays import distinct, is_among
 from .. import workers
 from ..graph import Graph
-from ..pnr import rescaled
 from ..scores import Score
-from ..scores.base import Batch, Scorer
+from ..scores.base import Scorer
 from ..splits import INNER_FOLDS, InnerSplit, inner_splits
 from .blend import Blend, has_both_classes
 from .distant import Reach
-from .examples import CLOSE, FAR, NEAR, WHOLE, Examples, Sampling, draw_examples, resource_allocation
+from .examples import WHOLE, Examples, Sampling, draw_examples
 from .features import Features
+from .scorers import Learned, Shortlisted
 
 MOST_CORE_FOR_ALL_PAIRS = 8_000
 SHORTLIST = 1_000_000
@@ -86,75 +84,3 @@ def _rehearsal_graph(graph: Graph) -> Graph:
     explained = round(graph.horizon * np.sum(graph.adjacency.degrees[: graph.core] == 1))
     kept = np.union1d(np.flatnonzero(graph.seen), unseen[:0] if graph.forecast else unseen[explained:])
     return graph.with_nodes(kept, np.arange(graph.core, graph.nodes))
-
-
-class Learned(Scorer):
-    """A pair's score is its chance of a link."""
-
-    def __init__(self, graph: Graph, features: Features, blend: Blend, missing: float | None) -> None:
-        super().__init__(graph.adjacency)
-        self._features, self._blend, self._missing = features, blend, missing
-        self._remembered: dict[int, Floats] = {}
-
-    def pairs(self, first: Array, second: Array) -> Floats:
-        chances: Floats = expit(self._blend.log_odds(self._features.of(first, second)))
-        return self.for_horizon(chances)
-
-    def for_horizon(self, rehearsed: Floats) -> Floats:
-        """From the chance of being in a held-out fold to that of being among the links that are missing."""
-        if self._missing is None:
-            return rehearsed
-        # A rehearsal counts the missing links as non-links, and lacks its fold as well as those.
-        lacking = 1 + INNER_FOLDS * self._missing
-        real = rehearsed * lacking
-        real /= np.sqrt(np.sqrt(1 + np.square(np.square(real))))  # a soft cap at 1, which keeps the order
-        return rescaled(real, (lacking - 1) / lacking)
-
-    def block_scores(self, start: int, first: Array, second: Array) -> Floats:
-        if start not in self._remembered:  # the metrics and the top list each pass over every pair
-            self._remembered[start] = self.pairs(first, second)
-        return self._remembered[start]
-
-    def chances(self, scores: Floats) -> Floats:
-        return scores
-
-
-class Shortlisted(Scorer):
-    """For a large core: the model scores the close pairs, and the rest rank by resource allocation."""
-
-    def __init__(self, graph: Graph, learned: Learned, sampling: Sampling, examples: Examples) -> None:
-        super().__init__(graph.adjacency)
-        self._plain, self._learned, self._sampling = resource_allocation(graph), learned, sampling
-        strata = sampling.strata_of(examples.features)
-        links = np.bincount(strata[examples.linked], minlength=3) / sampling.link_rate + 0.5
-        links *= learned.for_horizon(np.array([1e-6]))[0] / 1e-6
-        far, near = (examples.features[1, ~examples.linked & (strata == stratum)] for stratum in (FAR, NEAR))
-        self.rest = float(min(links[FAR] * sampling.rates[FAR] / max(len(far), 1), 0.25))
-        slope = links[NEAR] * sampling.rates[NEAR] / max(np.expm1(near).sum(dtype=float), 1e-9)
-        self._slope = float(min(slope, 0.25 / sampling.close))
-
-    def pairs(self, first: Array, second: Array) -> Floats:
-        allocation = self._plain.pairs(first, second)
-        scores, close = self.rest + self._slope * allocation, allocation > self._sampling.close
-        scores[close] = self._learned.pairs(first[close], second[close])
-        return scores
-
-    @cached_property
-    def blocks(self) -> list[tuple[int, int]]:
-        return self._plain.blocks
-
-    def batches(self, start: int, stop: int) -> Iterator[Batch]:
-        """Close pairs are few in each of the plain batches, so they wait and go to the model together."""
-        waiting = []
-        for first, second, allocation in self._plain.batches(start, stop):
-            close = allocation > self._sampling.close
-            waiting.append((first[close], second[close]))
-            yield first[~close], second[~close], self.rest + self._slope * allocation[~close]
-        first, second = (np.concatenate(ends) for ends in zip(*waiting, strict=True))
-        yield first, second, self._learned.block_scores(start, first, second)
-
-    def coverage(self, first: Array, second: Array) -> float:
-        return float(np.mean(self._sampling.strata(self._plain.pairs(first, second)) == CLOSE))
-
-    def chances(self, scores: Floats) -> Floats:
-        return scores

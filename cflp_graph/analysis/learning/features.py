@@ -17,18 +17,20 @@ MEMORIES = (0.03, 0.2)
 """How fast a contact fades, as a share of the time that the links span."""
 
 
+def neighbour_weights(graph: Graph) -> list[Array]:
+    """Ways to weigh each node as a common neighbour. The first features are log(1 + their sums)."""
+    degrees, outside = np.maximum(graph.adjacency.degrees, 1).astype(float), np.arange(graph.nodes) >= graph.core
+    kinds = [~outside, outside & (degrees >= STRONG_FRINGE), outside & (degrees < STRONG_FRINGE)]
+    return [np.ones(graph.nodes), 1 / degrees, 1 / np.log1p(degrees), *kinds]
+
+
 class Features:
     """`of(first, second)` has a row for each feature. Rows 0 and 1 are log(1 + cn) and log(1 + ra)."""
 
     def __init__(self, graph: Graph, reach: Reach | None) -> None:
         self._graph = adjacency = graph.adjacency
-        degrees, core = np.maximum(adjacency.degrees, 1).astype(float), graph.core
-        inner = (adjacency.core_ends - adjacency.indptr[:-1])[:core]
-        by_middle = [np.ones(graph.nodes), 1 / degrees, 1 / np.log1p(degrees)]
-        by_node = [np.log1p(adjacency.degrees[:core]), adjacency.degrees[:core] == 0]
-        outside = np.arange(graph.nodes) >= core
-        by_middle += [~outside, outside & (degrees >= STRONG_FRINGE), outside & (degrees < STRONG_FRINGE)]
-        by_node.append(np.log1p(inner))
+        degrees, inner = adjacency.degrees[: graph.core], (adjacency.core_ends - adjacency.indptr[:-1])[: graph.core]
+        by_middle, by_node = neighbour_weights(graph), [np.log1p(degrees), degrees == 0, np.log1p(inner)]
         by_link: list[Array] = []
         if graph.forecast and graph.links.times is not None and len(graph.links):
             by_link = _recency(graph, by_middle, by_node)

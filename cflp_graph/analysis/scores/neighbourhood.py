@@ -61,10 +61,10 @@ def path_blocks(adjacency: Adjacency, effort: int = 1) -> list[tuple[int, int]]:
 
 
 class NeighbourhoodScorer(Scorer):
-    def __init__(self, adjacency: Adjacency, kind: Neighbourhood) -> None:
+    def __init__(self, adjacency: Adjacency, kind: Neighbourhood, weights: Floats | None = None) -> None:
         super().__init__(adjacency)
         self.kind, self._degrees = kind, adjacency.degrees.astype(float)
-        self._weights = kind.weights(self._degrees)
+        self._weights = kind.weights(self._degrees) if weights is None else weights
 
     def pairs(self, first: Array, second: Array) -> Floats:
         common = np.empty(len(first))
