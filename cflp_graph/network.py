@@ -6,6 +6,8 @@ from enum import IntEnum
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from .arrays import Array, Mask
 from .errors import InputError
@@ -110,6 +112,12 @@ class Network:
 
 def text_index(ids: object) -> pd.Index:
     return pd.Index(ids, dtype="string[pyarrow]")
+
+
+def is_one_of(ids: pd.Index | pd.Series, known: pd.Index) -> Mask:
+    """As pandas' `isin`, which turns each known id into a Python object and is fifty times slower."""
+    values, choices = (pa.array(text_index(each).array) for each in (ids, known))
+    return np.array(pc.is_in(values, choices), bool)
 
 
 def _hashes(text: pd.Index | pd.Series) -> Array:

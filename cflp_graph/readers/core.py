@@ -16,7 +16,7 @@ from ..arrays import Mask
 from ..errors import InputError
 from ..messages import note, plural
 from ..names import find_name, listed
-from ..network import Network, Role
+from ..network import Network, Role, is_one_of
 from .cells import matches, text_of
 from .nodes import read_id_list
 from .times import read_time, show_time
@@ -127,7 +127,7 @@ def suggest_domains(network: Network) -> None:
 def _listed(network: Network, source: str | Path | Iterable[Any]) -> tuple[Network, Mask]:
     ids = read_id_list(Path(source) if isinstance(source, str) else source, network.ids)
     network = network.including(ids)
-    core = np.array(network.ids.isin(ids))
+    core = is_one_of(network.ids, ids)
     absent = network.ids[core & ~network.linked]
     if 0 < len(absent) < len(ids):
         note(

@@ -12,7 +12,7 @@ import pandas as pd
 from ..errors import InputError
 from ..messages import note, plural
 from ..names import listed, simplified
-from ..network import Network, text_index
+from ..network import Network, is_one_of, text_index
 from . import vocabulary
 from .cells import NUMBER, TEXT, exported_value, is_escaped, matches, text_of, unescaped
 from .delimited import read_grid
@@ -39,7 +39,7 @@ def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, known: pd
         source = source.set_axis(source.index.to_flat_index().rename("id")).reset_index(allow_duplicates=True)
     table = read_table(source, Expected(vocabulary.NODE | named, True if named else None, known))
     attributes = attributes_of(table, columns, known)
-    matched = int(known.isin(attributes.index).sum())
+    matched = int(is_one_of(known, attributes.index).sum())
     if not matched:
         raise InputError(f"No id in {table.name} is a node of the graph. Name the id column with --node-columns id=N.")
     idless = int(table.text(_key(table, columns, known)).isna().sum())
@@ -104,7 +104,7 @@ def read_id_list(source: Path | Iterable[Any], known: pd.Index) -> pd.Index:
         tables = [Table.of_frame(pd.DataFrame({"id": list(source)}, dtype=object), "the list")]
     keys = [_id_column(table, known) for table in tables]
     lists = [_ids(table, key, known)[1].unique() for table, key in zip(tables, keys, strict=True)]
-    best = int(np.argmax([ids.isin(known).sum() for ids in lists]))
+    best = int(np.argmax([is_one_of(ids, known).sum() for ids in lists]))
     if len(tables[best].columns) > 1:
         note(f"The core is every id in {tables[best].label(keys[best])} of {tables[best].name}.")
     return lists[best]
@@ -116,7 +116,7 @@ def _readings_of_list(path: Path, expected: Expected) -> list[Table]:
     lines, cells = (read_grid(text, path.name, delimiter, expected.ids) for delimiter in ("\x1f", None))
     every_cell = pd.DataFrame({"id": cells.rows.flatten().to_pylist()}, dtype=TEXT)
     # Ids that run on along the lines form no columns.
-    runs_on = len(cells) == 1 or (len(set(cells.sizes)) > 1 and every_cell["id"].isin(expected.ids).mean() > 0.8)
+    runs_on = len(cells) == 1 or (len(set(cells.sizes)) > 1 and is_one_of(every_cell["id"], expected.ids).mean() > 0.8)
     split = Table.of_frame(every_cell, path.name) if runs_on else table_of(cells, expected)
     return [table_of(lines, expected), split]
 
@@ -124,7 +124,7 @@ def _readings_of_list(path: Path, expected: Expected) -> list[Table]:
 def _ids(table: Table, index: int, known: pd.Index) -> tuple[Any, pd.Index]:
     """Rows and their ids. Ids are tidied as the links' were, unless more of them match as they stand."""
     readings = [read_ids(each, index) for each in (table, replace(table, verbatim=True))]
-    rows, codes, ids = max(readings, key=lambda reading: reading[2].isin(known).sum())
+    rows, codes, ids = max(readings, key=lambda reading: is_one_of(reading[2], known).sum())
     return rows, text_index(ids[codes])
 
 
@@ -132,9 +132,11 @@ def _id_column(table: Table, known: pd.Index) -> int:
     if table.verbatim or _is_export(table) or len(table.columns) == 1:
         return 0
     named = vocabulary.positions(table.header, vocabulary.NODE)
-    found = {index: _ids(table, index, known)[1].unique().isin(known).sum() for index in named or [0]}
+    found = {index: is_one_of(_ids(table, index, known)[1].unique(), known).sum() for index in named or [0]}
     if not any(found.values()):
-        found = {index: _ids(table, index, known)[1].unique().isin(known).sum() for index in range(len(table.columns))}
+        found = {
+            index: is_one_of(_ids(table, index, known)[1].unique(), known).sum() for index in range(len(table.columns))
+        }
     return max(found, key=found.__getitem__)
 
 

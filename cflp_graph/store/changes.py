@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import is_among
 from ..errors import InputError
 from ..messages import note
-from ..network import Network, Role
+from ..network import Network, Role, is_one_of
 from .bolt import Database, Result
 from .reading import count_nodes, read_network
 from .records import FORMAT, Record, State, all_records, existing_record, find_record
@@ -113,7 +113,7 @@ def _described(network: Network, core_rule: str) -> dict[str, Any]:
 
 def _difference(old: Network, new: Network) -> Network:
     """The links with new contacts, and the nodes that they touch or that are new or changed."""
-    touched = ~new.ids.isin(old.ids)
+    touched = ~is_one_of(new.ids, old.ids)
     old = old.over(new.ids)
     had = np.zeros(len(new.links), np.int64)
     had[is_among(new.links.keys, old.links.keys)] = old.links.sizes

@@ -13,7 +13,7 @@ from ..analysis.graph import Ordering
 from ..errors import InputError
 from ..messages import note, plural
 from ..names import find_name
-from ..network import text_index
+from ..network import is_one_of, text_index
 from .bolt import Database, cypher
 from .reading import NODES_IN_A_PAGE, Nodes, attribute_names
 
@@ -55,7 +55,7 @@ class Fringe:
         return self._ordering(name, units, ranked.append([unranked, text_index([NO_GROUP])]))
 
     def _ordering(self, name: str, units: pd.Index, ranked: pd.Index) -> Ordering:
-        labels = ranked[ranked.isin(units)].unique()
+        labels = ranked[is_one_of(ranked, units)].unique()
         return Ordering(name, labels.get_indexer(units) + 1, labels, shuffled=name == "random")
 
     def _read(self, query: str, **parameters: Any) -> list[list[Any]]:
@@ -98,7 +98,7 @@ class Fringe:
         ranked = text_index(list(_first_column(rows)))
         unit = "fringe node" if by is None else "group"
         omitted = len(units.unique().difference(ranked))
-        if omitted and not units.isin(ranked).any():
+        if omitted and not is_one_of(units, ranked).any():
             raise InputError(f"The first column of {file} names no {unit} that has a link to the core.")
         if omitted:
             note(f"{file.name} leaves out {plural(omitted, unit)}, which the analysis therefore never adds.")
