@@ -76,8 +76,9 @@ def _section(dataset: Dataset, by: str | None, seed: int) -> Section:
     part, summary, learned = sweep.datasets[0], sweep.summary().iloc[0], scores.iloc[-1]
     unit, rows = f"{by} group" if by else "outsider", prediction.to_frame()
     trust = (
-        f"In a trial on {plural(learned['test_links'], 'hidden link')}, {learned['precision']:.0%} of the learned model's "
-        f"top {learned['test_links']:,} guesses were right, where chance gives {100 * learned['chance_precision']:.2g}%."
+        f"In a trial on {plural(learned['test_links'], 'hidden link')}, {learned['precision']:.0%} of the learned "
+        f"model's top {learned['test_links']:,} guesses were right, where chance gives "
+        f"{100 * learned['chance_precision']:.2g}%."
     )
     columns = {"auc": "Accuracy", "auc_seen": "On seen pairs", "precision": "Precision"}
     name, options = shlex.quote(dataset.name), f" --seed {seed}" * (seed != 0)

@@ -52,6 +52,8 @@ class Curve:
     """What each step from 1 brings in, unless that differs between trials."""
     accuracy: Floats
     accuracy_std: Floats
+    gain_std: Floats
+    """The spread of the gain over no fringe, which leaves out how hard each trial's test links were."""
     snr: Floats
     two_paths: Array
     verdict: Verdict | None
@@ -150,6 +152,7 @@ def _curve(plan: _Plan, protocol: Protocol, results: list[tuple[Floats, Verdict 
         None if varies else protocol.order(plan.ordering, 0).labels,
         accuracy,
         spread(values[:, 0]),
+        spread(values[:, 0] - values[:, 0, :1]),
         snr,
         paths.astype(np.int64) if plan.trials == 1 else paths,
         Verdict.pooled(verdicts) if verdicts else None,

@@ -62,5 +62,8 @@ def legend_below(figure: Figure) -> None:
     entries = {
         label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    columns = min(len(entries), int(figure.get_figwidth() // 1.5))
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+    inches = 0.7 + 0.07 * max(map(len, entries))  # an entry's mark and its text
+    columns = max(min(len(entries), int(figure.get_figwidth() // inches)), 1)
+    legend = figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+    for line in legend.get_lines():  # those of a crowded picture are too faint alone
+        line.set(alpha=1, linewidth=max(line.get_linewidth(), 1.2))

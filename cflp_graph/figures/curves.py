@@ -40,6 +40,8 @@ def plot_sweep(datasets: Sequence["DatasetSweep"], snr: bool) -> Canvas:
         key.plot([], [], "o", mfc="none", mec="black", ms=8, label="best in hindsight")
         if any(curve.verdict for part in datasets for curve in part.curves):
             key.plot([], [], "D", color="black", ms=4, label="recommended")
+        if any(curve.trials > 1 for part in datasets for curve in part.curves):
+            key.fill_between([], [], color="black", alpha=0.15, lw=0, label="± 1 s.d. of the gain")
         legend_below(figure)
     return figure
 
@@ -49,7 +51,7 @@ def _draw(column: Sequence[Axes], part: "DatasetSweep", curve: "Curve", shade: s
     top.plot(curve.d, curve.accuracy, color=shade, lw=1.4, marker=marker, label=curve.order)
     if curve.trials > 1:
         at = np.unique(np.geomspace(1, len(curve.d), MOST_BAND_POINTS).round().astype(int) - 1)
-        middle, spread = curve.accuracy[at], curve.accuracy_std[at]
+        middle, spread = curve.accuracy[at], curve.gain_std[at]
         top.fill_between(curve.d[at], middle - spread, middle + spread, color=shade, alpha=0.15, lw=0)
     top.plot(curve.d[curve.best], curve.accuracy[curve.best], "o", mfc="none", mec=shade, ms=9, mew=1.5, clip_on=False)
     if verdict := curve.verdict:

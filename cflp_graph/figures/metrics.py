@@ -7,11 +7,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
+from ..arrays import Floats
 from .canvas import Canvas, colour, legend_below, panels
 
 LINES = {"none": "-", "pnr": "--", "pnr-published": ":"}
 LABELS = {"none": "plain", "pnr": "PNR", "pnr-published": "PNR as published"}
 METRICS = {"auc": "AUC", "precision": "precision at L"}
+NARROWEST_BIN = 1 / 150
+"""As a share of the axis."""
 
 
 def plot_evaluation(frame: pd.DataFrame, metrics: tuple[str, ...] = tuple(METRICS)) -> Canvas:
@@ -64,22 +67,36 @@ def _against_fraction(axes: Axes, rows: pd.DataFrame, metric: str) -> None:
 def plot_pnr(bins: pd.DataFrame) -> Canvas:
     """Bins differ in width, so the distributions are drawn as densities."""
     edges = np.append(bins["low"], bins["high"].iloc[-1])
-    widths, positive = np.diff(edges), edges[edges > 0]
-    with panels(1, 2) as (figure, grid):
-        density, ratio = grid[0]
-        for index, (column, label) in enumerate({"p_links": "links", "p_non_links": "non-links"}.items()):
-            heights = (bins[column] / widths).where((bins[column] > 0) & (widths > 0))
-            density.stairs(heights, edges, baseline=None, color=colour(index), lw=1.2, label=label)
-        ratio.stairs(bins["pnr"].where(bins["pnr"] > 0), edges, baseline=None, color=colour(2), lw=1.2)
+    positive = edges[edges > 0]
+    long_tail = len(positive) and positive[-1] > 20 * np.median(positive)  # it would squeeze the rest
+    with panels(2, 1, height=2.3) as (figure, grid):
+        density, ratio = grid[:, 0]
+        ratio.sharex(density)
+        if long_tail:
+            density.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(np.median(positive))))
+        starts = _visible_starts(density.xaxis.get_transform().transform(edges))
+        edges, shares = edges[[*starts, -1]], np.add.reduceat(bins[["p_links", "p_non_links"]].to_numpy(), starts)
+        shares = np.where(shares > 0, shares, np.nan).T
+        widths = np.where(np.diff(edges) > 0, np.diff(edges), np.nan)
+        for index, label in enumerate(("links", "non-links")):
+            density.stairs(shares[index] / widths, edges, baseline=None, color=colour(index), lw=1.2, label=label)
+        ratio.stairs(shares[0] / shares[1], edges, baseline=None, color=colour(2), lw=1.2)
         for low, high in bins.loc[bins["selected"] > 0, ["low", "high"]].to_numpy():
             ratio.axvspan(low, high, color=colour(2), alpha=0.18, lw=0, label="selected")
         for axes, label in ((density, "density"), (ratio, "PNR")):
             axes.set(yscale="log", ylabel=label, xlabel=bins["score"].iloc[0])
-            if len(positive) and positive[-1] > 20 * np.median(positive):  # a long tail would squeeze the rest
-                axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(np.median(positive))))
             for axis in (axes.xaxis, axes.yaxis):
                 axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
                 axis.set_minor_formatter(NullFormatter())
-        figure.suptitle(bins["dataset"].iloc[0], fontsize=10.5)
+        density.set(title=bins["dataset"].iloc[0], xlabel="")
         legend_below(figure)
     return figure
+
+
+def _visible_starts(places: Floats) -> list[int]:
+    """The first bins of runs that are wide enough to see. A bin for one common value would be a bare spike."""
+    least, starts = (places[-1] - places[0]) * NARROWEST_BIN, [0]
+    for index in range(1, len(places) - 1):
+        if min(places[index] - places[starts[-1]], places[-1] - places[index]) >= least:
+            starts.append(index)
+    return starts

@@ -36,15 +36,15 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
     yield _curves(
         2,
         "mail, with email-Eu-temporal as a stand-in",
-        "The paper's curves are sampled, so they are noisier. Its Jaccard curves start lower, because its program counts "
-        "0/0 as a wrong guess where we count a tie: 0.41 against 0.68 on email-W3C with no fringe.",
+        "The paper's curves are sampled, so they are noisier. Its Jaccard curves start lower, because its program "
+        "counts 0/0 as a wrong guess where we count a tie: 0.41 against 0.68 on email-W3C with no fringe.",
         shop.sweep(["email-Enron", "email-W3C", "email-Eu-temporal"], NODE_ORDERS),
     )
     yield _curves(
         3,
         "four quarters of Enron",
-        "In the first two quarters one link falls on the cutoff itself. The paper's program trains on it and we test on "
-        "it, which shows with fewer than twenty test links. So few seldom support a verdict.",
+        "In the first two quarters one link falls on the cutoff itself. The paper's program trains on it and we test "
+        "on it, which shows with fewer than twenty test links. So few seldom support a verdict.",
         shop.sweep([f"email-Enron-{part}" for part in range(1, 5)], NODE_ORDERS),
     )
     yield _curves(
@@ -59,7 +59,8 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
     yield Exhibit(
         "cf-table-3",
         "Table 3 (stand-in): cores defined by a region",
-        "The paper's LiveJournal data is private. A country's airports stand in for a state, and a department for a county.",
+        "The paper's LiveJournal data is private, and far larger: its Wisconsin core has 16,842 members. A country's "
+        "airports stand in for a state, and a department for a county.",
         table=counts[["name", *COUNTS]],
     )
     yield _curves(
@@ -72,7 +73,8 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
     yield _curves(
         6,
         "stand-in, other departments as groups",
-        "Departments have no coordinates, so there is no order by proximity.",
+        "The paper's counties of Wisconsin saturate after a few groups. Departments have no coordinates, so there is "
+        "no order by proximity.",
         shop.sweep(departments, ["most-connected", "most-users", "random"], "department"),
     )
     yield from _models()
@@ -96,7 +98,17 @@ def _models() -> Iterator[Exhibit]:
 
     theirs, ours = blocks(published=True), blocks(published=False)
     yield Exhibit(
-        "cf-figure-7", "Figure 7: the block model, as published", "From the paper's formulas.", plot_snr(theirs)
+        "cf-figure-7a",
+        "Figure 7A: the block model, as published",
+        "From the paper's formulas: the fringe only helps at s = 0, and only hurts at s = r.",
+        plot_snr({name: rows for name, rows in theirs.items() if name != "s = 0.1"}),
+    )
+    dip = snr.sbm(nc=10, p=0.5, q=0.3, r=0.2, s=0.1, max_d=150, published=True)
+    yield Exhibit(
+        "cf-figure-7b",
+        "Figure 7B: the dip, as published",
+        "In between, a little fringe hurts and more helps.",
+        dip.plot(),
     )
     rows = [(name, d, ours[name]["snr"][d], theirs[name]["snr"][d]) for name in ours for d in (0, 50)]
     yield Exhibit(

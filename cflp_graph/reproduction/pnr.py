@@ -19,9 +19,9 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
     yield Exhibit(
         "pnr-table-1",
         "Table 1: the networks, with arenas-email as a stand-in",
-        "The paper's mail network is Enron's, of a size that our copy of the paper does not give; a university's stands "
-        "in. That copy has lost its tables, so the paper's claims, and not its numbers, stand beside ours below. The "
-        "figures use each giant component with 10% of the links held out. Figure 1 is a diagram of the method.",
+        "A university's mail stands in for the paper's. The paper's text was available to this project without its "
+        "tables, so its claims, and not its numbers, stand beside ours below. The figures use each giant component "
+        "with 10% of the links held out. Figure 1 is a diagram of the method.",
         table=counts[["name", "core", "core_core"]].set_axis(["network", "nodes", "links"], axis=1),
     )
     both = {"pnr": True, "pnr_published": True, "giant_component": True}
@@ -30,8 +30,8 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
     yield Exhibit(
         "pnr-figure-2",
         "Figure 2: AUC and precision disagree",
-        "As the paper says, scores of similar AUC can differ greatly in precision. Here it is Jaccard, and not resource "
-        "allocation as the paper's text has it, whose precision is low.",
+        "As the paper says, scores of similar AUC can differ greatly in precision. Here it is Jaccard, and not "
+        "resource allocation as the paper's text has it, whose precision is low.",
         plot_evaluation(plain[plain["dataset"] == AIRPORTS]),
     )
     yield Exhibit(
@@ -45,7 +45,8 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
     yield Exhibit(
         "pnr-figure-4",
         "Figure 4: the size of the probe set",
-        "The paper finds PNR ahead of the plain scores while the probe set is small. By its recipe, we find that for Jaccard alone.",
+        "The paper finds PNR ahead of the plain scores while the probe set is small. By its recipe, we find that for "
+        "Jaccard alone.",
         plot_evaluation(shop.evaluate(AIRPORTS, SCORES, **fractions), ("precision",)),
     )
     yield Exhibit(
@@ -59,9 +60,9 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
     yield Exhibit(
         "pnr-figure-6",
         "Figure 6: precision, plain and re-ranked",
-        "The paper reports gains in most cases. Its recipe takes the links' distribution from training links, whose own "
-        "presence inflates lp and spm, and here it often loses. Our default uses held-out training links, and keeps the "
-        "plain order unless they show a gain. The last column is from Scientific Reports 6:38938.",
+        "The paper reports gains in most cases. Its recipe takes the links' distribution from training links, whose "
+        "own presence inflates lp and spm, and here it often loses. Our default uses held-out training links, and "
+        "keeps the plain order unless they show a gain. The last column is from Scientific Reports 6:38938.",
         plot_evaluation(frame, ("precision",)),
         table.assign(**{"plain, published elsewhere": elsewhere}).reset_index(),
     )
@@ -71,16 +72,22 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
         "The paper has PNR ahead on all six networks. PNR lifts a poor score much more than it lifts the best one.",
         table=table.groupby("dataset", sort=False).max().reset_index(),
     )
-    for number, metric, claim in ((7, "mean_distance", "farther apart"), (8, "mean_similarity", "less similar")):
-        shown = frame.assign(
-            mean_similarity=frame["mean_similarity"]
-            / frame.groupby(["dataset", "score"])["mean_similarity"].transform("first")
-        )
-        text = f"The paper finds PNR's pairs {claim}. That follows wherever it departs from the plain order."
-        title = f"Figure {number}: {metric.replace('_', ' ')} of the predicted links" + ", over the plain score's" * (
-            number == 8
-        )
-        yield Exhibit(f"pnr-figure-{number}", title, text, plot_evaluation(shown, (metric,)))
+    yield Exhibit(
+        "pnr-figure-7",
+        "Figure 7: mean distance of the predicted links",
+        "The paper finds PNR's pairs farther apart. Here most lists stay at 2, the least possible, since a pair with "
+        "a common neighbour is that close whatever its score. The distance rises mainly where the published recipe "
+        "fails, as with spm.",
+        plot_evaluation(frame, ("mean_distance",)),
+    )
+    of_plain = frame.groupby(["dataset", "score"])["mean_similarity"].transform("first")
+    yield Exhibit(
+        "pnr-figure-8",
+        "Figure 8: mean similarity of the predicted links, over the plain score's",
+        "The paper finds PNR's pairs less similar. That must hold wherever PNR departs from the plain order, whose "
+        "list has the highest scores.",
+        plot_evaluation(frame.assign(mean_similarity=frame["mean_similarity"] / of_plain), ("mean_similarity",)),
+    )
     yield from _baselines(shop)
 
 
