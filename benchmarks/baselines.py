@@ -58,11 +58,11 @@ def networkit_run(split, score, most_pairs=2_000_000):
         "jaccard": tools.JaccardIndex,
         "ra": tools.ResourceAllocationIndex,
         "aa": tools.AdamicAdarIndex,
-    }[score](graph)
+    }[score]
 
     def work():
         metric = tools.ROCMetric(test)
-        return metric.getAreaUnderCurve(*metric.getCurve(index.runOn(pairs)))
+        return metric.getAreaUnderCurve(*metric.getCurve(index(graph).runOn(pairs)))
 
     return work, len(pairs) / (split.negatives + len(split.test_keys))
 

@@ -58,7 +58,7 @@ def california(bench):
             return curve_at(fresh(split).with_fringe(fringe), split, kind, groups.sizes)[0]
 
         times, results = {}, {}
-        for threads in "1212":
+        for threads in "121212":
             os.environ["CFLP_THREADS"] = threads
             results[threads] = curve()
             times[threads] = min(times.get(threads, np.inf), seconds(curve, 7 if score == "cn" else 1))

@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -112,6 +113,25 @@ def test_help_imports_no_heavy_library():
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "sweep" in run.stdout and "typer" in imported
     assert not imported & {"numpy", "pandas", "scipy", "numba", "neo4j", "matplotlib", "sklearn", "pyarrow"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_ctrl_c_ends_a_call_that_python_cannot_interrupt():
+    code = """
+import hashlib
+from cflp_graph import cli
+cli.app = lambda **_: (print(flush=True), hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1, 6400))
+cli.main()
+"""
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(0.2)
+            process.send_signal(signal.SIGINT)
+            assert (process.wait(60), b"Interrupted" in process.stderr.read()) == (130, True)
+        finally:
+            process.kill()
 
 
 def test_the_analysis_needs_no_driver():

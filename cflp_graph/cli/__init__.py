@@ -1,7 +1,6 @@
 """The `cflp` command: parse, call the Python API, print. Heavy libraries load only inside a command."""
 
 import logging
-import os
 import sys
 from typing import Annotated, Any
 
@@ -9,7 +8,8 @@ import typer
 
 from .. import __version__
 from ..errors import CflpError
-from . import analyses, data, models, pages, server
+from . import analyses, data, interrupt, models, pages, server
+from .output import NoteHandler, say
 
 app = typer.Typer(
     help="Link prediction in partly observed networks. New here? Try: cflp demo",
@@ -44,12 +44,11 @@ def _options(
 
 
 def main() -> None:
-    from .output import NoteHandler, say
-
     logging.getLogger("cflp_graph").addHandler(NoteHandler())
     status = 0
     try:
-        app(prog_name="cflp")
+        with interrupt.watching():
+            app(prog_name="cflp")
     except SystemExit as ending:
         status = ending.code if isinstance(ending.code, int) else 0
     except CflpError as error:
@@ -58,7 +57,6 @@ def main() -> None:
     except MemoryError:
         say("Error: out of memory. Use less fringe (--d), fewer threads (CFLP_THREADS=1) or a smaller dataset.")
         status = 2
-    if status == 130:  # Ctrl-C: do not wait for threads. The store survives any sudden end.
-        say("Interrupted. Nothing is left half-changed.")
-        os._exit(status)
+    if status == interrupt.STATUS:
+        interrupt.leave()
     sys.exit(status)
