@@ -62,7 +62,7 @@ def networkit_run(split, score, most_pairs=2_000_000):
 
     def work():
         metric = tools.ROCMetric(test)
-        return metric.getAreaUnderCurve(*metric.getCurve(index(graph).runOn(pairs)))
+        return metric.getAreaUnderCurve(metric.getCurve(index(graph).runOn(pairs)))
 
     return work, len(pairs) / (split.negatives + len(split.test_keys))
 
