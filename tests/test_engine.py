@@ -16,7 +16,8 @@ from cflp_graph.analysis.scores import NEIGHBOURHOODS, Score, neighbourhood
 from cflp_graph.analysis.slots import Slots
 from cflp_graph.analysis.splits import Protocol, hold_out
 from cflp_graph.analysis.tally import Tally, census
-from cflp_graph.analysis.top import top_pairs
+from cflp_graph.analysis.top import Ranked, top_pairs
+from cflp_graph.arrays import pair_keys
 
 INCREMENTAL = [name for name, kind in NEIGHBOURHOODS.items() if not kind.everywhere]
 
@@ -131,3 +132,12 @@ def test_points_are_distinct_and_span_the_fringe(last, count):
     chosen = spread_points(last, count)
     assert (chosen[0], chosen[-1], len(chosen)) == (0, last, min(count, last + 1))
     assert (np.diff(chosen) > 0).all()
+
+
+@pytest.mark.parametrize("fair", [False, True])
+def test_the_top_of_many_tied_pairs_is_that_of_all_at_once(fair, monkeypatch):
+    monkeypatch.setattr(neighbourhood, "PAIRS_IN_A_BATCH", 1)
+    graph = graph_of(60, 62, [(member, 60) for member in range(60)] + [(member, 61) for member in (3, 40, 59)])
+    scorer, pairs = Score("cn").on(graph, None), np.triu_indices(60, 1)
+    whole = Ranked.best([Ranked(pair_keys(*pairs), scorer.pairs(*pairs))], 10, fair)
+    assert top_pairs(scorer, graph, 10, fair=fair).keys.tolist() == whole.keys.tolist()

@@ -145,7 +145,7 @@ def calibrate_as_published(graph: Graph, scorer: Scorer, bins: int | None = None
     extremes = [own.min(), own.max(), *(value for low, high, count in ranges if count for value in (low, high))]
     low, high = (pick(extremes + ([] if listed else [scorer.rest])) for pick in (min, max))
     slots = Slots(distinct(np.linspace(low, high, bins + 1)[1:-1] - 1e-9 * (high - low)))
-    links, non_links = (np.bincount(slots.of(own), minlength=len(slots)), census(scorer, slots, graph.seen).every)
+    links, non_links = slots.count(own), census(scorer, slots, graph.seen).every
     length = len(own) * LIST_SHARE
     return Calibration(slots.edges, (low, high), links, non_links, length, pnr_of(links, non_links), True, True)
 
@@ -209,7 +209,7 @@ def _rehearse(shared: tuple[Graph, Score], job: tuple[InnerSplit, int]) -> tuple
     (graph, score), (plan, seed) = shared, job
     split = plan.of(graph)
     scorer = score.on(split.training, np.random.default_rng(seed))
-    links = np.bincount(_GRID.of(scorer.pairs(*split.test)), minlength=len(_GRID))
+    links = _GRID.count(scorer.pairs(*split.test))
     others = np.maximum(census(scorer, _GRID, split.training.seen).every - links, 0)
     return np.array([links, others]), len(split.training.core_keys)
 

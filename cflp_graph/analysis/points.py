@@ -53,9 +53,7 @@ def _walk(graph: Adjacency, split: Split, kind: Neighbourhood, sizes: Ints) -> t
         common[positions] = compact @ weight_of[degrees[middles]]
     scores = kind.score(common.ravel(), degrees[first].ravel(), degrees[second].ravel()).reshape(common.shape).T.copy()
     slots = [Slots.around(row) for row in scores]
-    positives = [
-        np.bincount(each.of(np.sort(row)), minlength=len(each)) for each, row in zip(slots, scores, strict=True)
-    ]
+    positives = [each.count(row) for each, row in zip(slots, scores, strict=True)]
     # A pair's loss is the positives that it beats. Counted so, the many pairs that score 0 cost little precision.
     losses = [beaten(counts) for counts in positives]
     walk = _Walk(graph, degrees, weight_of, kind.formula, [each.lookup for each in slots], losses)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, is_among, key_pairs, pair_keys
+from ..arrays import Floats, Ints, distinct, is_among, key_pairs, pair_keys
 from .graph import Graph
 from .paired import Gain
 from .scores import Score
@@ -71,18 +71,24 @@ def _sampled(
     scoring = np.flatnonzero((np.diff(shared.indptr) > 0) | (np.arange(len(first)) < count) | kind.everywhere)
     first, second, shared = first[scoring], second[scoring], shared[scoring]
     zeros, absent = count + len(non_links) - len(scoring), own_link * (scoring < count)
-    ends = np.unique(np.concatenate([first, second, shared.indices]))
-    rows, shared = adjacency.matrix[ends], shared[:, ends]
+    # What the core adds is the same under any fringe, unless a common neighbour counts by its degree.
+    settled = (np.arange(graph.nodes) < graph.core) & (kind.weight is None)
+    base, involved = shared @ settled.astype(float), np.zeros(graph.nodes, bool)
+    involved[shared.indices] = True
+    middles = np.flatnonzero(involved & ~settled)
+    ends = distinct(np.concatenate([first, second, middles]))
+    rows, shared = adjacency.matrix[ends][:, graph.core :], shared[:, middles]
+    inner, places = (adjacency.core_ends - adjacency.indptr[:-1])[ends], np.searchsorted(ends, middles)
     left, right = np.searchsorted(ends, first), np.searchsorted(ends, second)
 
     def placements(fringe: Ints) -> Floats:
         inside = np.zeros(graph.nodes)
         inside[: graph.core] = inside[fringe] = 1
-        degrees = rows @ inside
-        common = shared @ (kind.weights(degrees) * inside[ends])
+        degrees = inner + rows @ inside[graph.core :]
+        common = base + shared @ (kind.weights(degrees[places]) * inside[middles])
         scores = kind.score(common, degrees[left] - absent, degrees[right] - absent)
         slots = Slots.around(scores[:count])
-        negatives = np.bincount(slots.of(scores[count:]), minlength=len(slots))
+        negatives = slots.count(scores[count:])
         negatives[slots.of(0.0)] += zeros
         return beaten(negatives)[slots.of(scores[:count])] / max(len(non_links), 1)
 

@@ -32,6 +32,10 @@ class Slots:
     def of(self, scores: Array | float) -> Ints:
         return np.asarray(np.searchsorted(self.edges, scores, side="right"))
 
+    def count(self, scores: Array) -> Ints:
+        """How many of the scores each slot holds. One sort is quicker than a search for each."""
+        return np.diff(np.searchsorted(np.sort(scores), self.edges), prepend=0, append=len(scores))
+
     @cached_property
     def lookup(self) -> tuple[Floats, Ints, int, int]:
         """The arguments of `kernels.slots.slot_of`."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, is_among, key_pairs, pair_keys
+from ..arrays import Array, Floats, Ints, is_among, key_pairs, pair_keys
 from . import workers
 from .graph import Graph
 from .scores.base import Scorer
@@ -30,10 +30,14 @@ class Ranked:
         if len(scores) > count:
             keep = scores >= _loosened(np.partition(scores, -count)[-count])
             keys, scores = keys[keep], scores[keep]
-        mixed = keys.view(np.uint64) * _ODD_MULTIPLIER
-        ties = (mixed ^ (mixed >> np.uint64(32))) * _ODD_MULTIPLIER if fair else keys
-        order = np.lexsort((ties, -ranks(scores)))[:count]
+        order = np.lexsort((_turns(keys, fair), -ranks(scores)))[:count]
         return Ranked(keys[order], scores[order])
+
+
+def _turns(keys: Ints, fair: bool) -> Array:
+    """What tied pairs are ordered by."""
+    mixed = keys.view(np.uint64) * _ODD_MULTIPLIER
+    return (mixed ^ (mixed >> np.uint64(32))) * _ODD_MULTIPLIER if fair else keys
 
 
 def _loosened(score: float) -> float:
@@ -58,9 +62,13 @@ def _top_of_block(shared: tuple[Scorer, int, bool], block: tuple[int, int]) -> R
     parts: list[Ranked] = []
     floor, waiting = -np.inf, 0
     for first, second, scores in scorer.batches(*block):
-        keep = np.flatnonzero(scores >= floor)
-        parts.append(Ranked(pair_keys(first[keep], second[keep]), scores[keep]))
-        waiting += len(keep)
+        keep = scores >= floor
+        keys, scores = pair_keys(first[keep], second[keep]), scores[keep]
+        if floor > -np.inf:  # a hub can tie millions of pairs with the list's last, and most come after it
+            keep = (scores != parts[0].scores[-1]) | (_turns(keys, fair) < _turns(parts[0].keys[-1:], fair))
+            keys, scores = keys[keep], scores[keep]
+        parts.append(Ranked(keys, scores))
+        waiting += len(keys)
         if waiting > 4 * count:
             parts, waiting = [Ranked.best(parts, count, fair)], count
             floor = _loosened(parts[0].scores[-1])
