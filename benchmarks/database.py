@@ -32,11 +32,17 @@ def transfer(bench):
     small = bench.public("email-W3C")
     header("dataset", "load, s", "loading", "read, s", "reading", "a sweep of email-W3C beside it, s")
     with neo4j.GraphDatabase.driver(address.uri, auth=address.auth, notifications_min_severity="OFF") as driver:
-        for name, network, repeats in (("email-W3C", small.network(), 4), ("California", california(), 1)):
+        for name, network, repeats in (("email-W3C", small.network(), 8), ("California", california(), 1)):
             links, core = write_files(network, bench.scratch)
             copies = [f"{name} {copy}" for copy in range(repeats)]
-            ours = min(seconds(lambda: store.load(copy, links, core=core), 1) for copy in copies)
-            theirs = min(seconds(lambda: unwind_and_merge(driver, f"usual {copy}", links, core), 1) for copy in copies)
+            loads = [  # in turns, since the server gets faster as it warms up
+                (
+                    seconds(lambda: store.load(copy, links, core=core), 1),
+                    seconds(lambda: unwind_and_merge(driver, f"usual {copy}", links, core), 1),
+                )
+                for copy in copies
+            ]
+            ours, theirs = map(min, zip(*loads, strict=True))
 
             def read():
                 database, record = store._database, records.existing_record(store._database, copies[0])

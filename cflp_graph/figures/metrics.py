@@ -74,13 +74,18 @@ def plot_pnr(bins: pd.DataFrame) -> Canvas:
         ratio.sharex(density)
         if long_tail:
             density.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(np.median(positive))))
-        starts = _visible_starts(density.xaxis.get_transform().transform(edges))
-        edges, shares = edges[[*starts, -1]], np.add.reduceat(bins[["p_links", "p_non_links"]].to_numpy(), starts)
-        shares = np.where(shares > 0, shares, np.nan).T
-        widths = np.where(np.diff(edges) > 0, np.diff(edges), np.nan)
-        for index, label in enumerate(("links", "non-links")):
-            density.stairs(shares[index] / widths, edges, baseline=None, color=colour(index), lw=1.2, label=label)
-        ratio.stairs(shares[0] / shares[1], edges, baseline=None, color=colour(2), lw=1.2)
+        places = density.xaxis.get_transform().transform(edges)
+        least = (places[-1] - places[0]) * NARROWEST_BIN
+        starts = _visible_starts(places, least)
+        merged = edges[[*starts, -1]]
+        for index, (column, label) in enumerate({"p_links": "links", "p_non_links": "non-links"}.items()):
+            heights = pd.Series(np.add.reduceat(bins[column].to_numpy(), starts)) / np.diff(merged)
+            heights = heights.where(heights.between(0, np.inf, inclusive="neither"))
+            density.stairs(heights, merged, baseline=None, color=colour(index), lw=1.2, label=label)
+        # The ratio is never merged: that one common value differs from its neighbours is what PNR uses.
+        values, narrow = bins["pnr"].where(bins["pnr"] > 0), np.diff(places) <= least
+        ratio.stairs(values.mask(narrow), edges, baseline=None, color=colour(2), lw=1.2)
+        ratio.plot(edges[:-1][narrow], values[narrow], ".", color=colour(2), ms=4, label="narrow bin" * int(narrow.any()))
         for low, high in bins.loc[bins["selected"] > 0, ["low", "high"]].to_numpy():
             ratio.axvspan(low, high, color=colour(2), alpha=0.18, lw=0, label="selected")
         for axes, label in ((density, "density"), (ratio, "PNR")):
@@ -93,9 +98,9 @@ def plot_pnr(bins: pd.DataFrame) -> Canvas:
     return figure
 
 
-def _visible_starts(places: Floats) -> list[int]:
+def _visible_starts(places: Floats, least: float) -> list[int]:
     """The first bins of runs that are wide enough to see. A bin for one common value would be a bare spike."""
-    least, starts = (places[-1] - places[0]) * NARROWEST_BIN, [0]
+    starts = [0]
     for index in range(1, len(places) - 1):
         if min(places[index] - places[starts[-1]], places[-1] - places[index]) >= least:
             starts.append(index)
