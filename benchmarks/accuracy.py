@@ -1,6 +1,7 @@
 """How good the recommendation, PNR and the learned score are on the public datasets."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 from harness import header, row, run
@@ -40,13 +41,15 @@ def _learned(bench, name, trials, **splitting):
     results, times = [], []
     for trial in range(trials):
         split, start = Trials(task.graph, task.protocol).split(trial), time.perf_counter()
-        scorer, length = (
-            Score("auto").on(split.training, task.protocol.rng(trial, Purpose.SCORE)),
-            len(split.test_keys),
-        )
-        tally, top = Tally.of(scorer, split), top_pairs(scorer, split.training, length)
-        results.append([tally.auc, tally.auc_seen, tally.precision, top.scores.sum(), tally.precision * length])
+        graph, length = split.training, len(split.test_keys)
+        scorer = Score("auto").on(graph, task.protocol.rng(trial, Purpose.SCORE))
+        tally, top = Tally.of(scorer, split), top_pairs(scorer, graph, length)
         times.append(time.perf_counter() - start)
+        if task.record.cutoff is not None:  # its test period is not the default horizon, so ask for one as long
+            graph = replace(graph, horizon=length / len(graph.core_keys))
+            top = top_pairs(Score("auto").on(graph, task.protocol.rng(trial, Purpose.SCORE)), graph, length)
+        hits = np.isin(top.keys, split.test_keys).sum()
+        results.append([tally.auc, tally.auc_seen, tally.precision, top.scores.sum(), hits])
     return np.mean(results, axis=0), max(times)
 
 
