@@ -50,6 +50,8 @@ def is_among(values: Array, ordered: Array) -> Mask:
 
 def blocks_of(costs: Array, budget: float) -> list[tuple[int, int]]:
     """Cut items into consecutive ranges that each cost about `budget`."""
+    if 0 < costs.sum() < budget:
+        return [(0, len(costs))]
     spent_before = np.cumsum(costs) - costs
     cuts = [*np.flatnonzero(run_starts(spent_before // budget)).tolist(), len(costs)]
     return [(cuts[index], cuts[index + 1]) for index in range(len(cuts) - 1)]

@@ -98,7 +98,7 @@ class Store:
 
         With `cypher`, the links are the rows of that read-only query instead.
         """
-        from .loading import Incoming
+        from .loading import Incoming, following
         from .readers.contacts import Reading
         from .readers.core import CoreRule
         from .readers.table import Table
@@ -109,17 +109,17 @@ class Store:
         if replace and append:
             raise InputError("Give --replace or --append, not both.")
         rule = CoreRule(core, core_match, core_where, core_top, cutoff)
+        tests = [where] if isinstance(where, str) else where
+        reading = Reading(source, target, time, tests, max_recipients, header, day_first)
         if append:
-            records.existing_record(self._database, name)
+            reading = following(records.existing_record(self._database, name).rules, reading)
         elif not replace:
             changes.refuse_if_taken(self._database, name)
         if cypher is not None:
             data = Table.of_frame(explore.edge_rows(self._database, cypher), "the query", verbatim=True)
-        tests = [where] if isinstance(where, str) else where
-        reading = Reading(source, target, time, tests, max_recipients, header, day_first)
         incoming = Incoming.of(data, reading, rule, nodes, node_columns)
         if append:
-            changes.grow(self._database, name, lambda record, old: incoming.added_to(old, record.core_rule))
+            changes.grow(self._database, name, incoming.added_to)
         else:
             changes.save(self._database, {name: incoming.fresh()}, overwrite=replace)
         return self[name]
@@ -151,7 +151,7 @@ class Store:
             derived = {new: with_other_core(network, rule, within)}
         else:
             each = core_parts(network, parts, seed)
-            derived = {f"{new}-{index}": (part, rule.dumps()) for index, part in enumerate(each, 1)}
+            derived = {f"{new}-{index}": part for index, part in enumerate(each, 1)}
         for derived_name in derived:
             records.check_name(derived_name)
         changes.save(self._database, derived, overwrite=replace)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -227,9 +228,11 @@ class Dataset:
             trial: Evaluation | str = ""
             if check:
                 try:
-                    held_out = self._task(splitting, [order], by, [chosen])
+                    # A core chosen by activity can be tested only from its own cutoff.
+                    usual = splitting if task.record.cutoff is None else replace(splitting, test_fraction=None)
+                    held_out = self._task(usual, [order], by, [chosen])
                     measuring = Measuring(["pnr" if pnr else "none"], lists=False)
-                    trial = self._evaluate(held_out, splitting, [chosen], d, measuring)
+                    trial = self._evaluate(held_out, usual, [chosen], d, measuring)
                 except InputError as error:
                     trial = str(error)
         result = Prediction.of(self.name, chosen.name + " with PNR" * pnr, predicted, task.ids, task.graph, trial)

@@ -19,7 +19,8 @@ from .network import Network, Role
 from .readers.cells import csv_text, escape, matches
 from .readers.nodes import storable
 from .readers.tables import EXPORT_MARK
-from .readers.vocabulary import CUTOFF_COLUMN, ROLE_COLUMN
+from .readers.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
+from .rules import Rules
 from .store.explore import plain
 
 NODE_TABLES = {".csv": ".nodes.csv", ".parquet": ".nodes.parquet", ".mtx": ".nodes.csv", ".graphml": None}
@@ -60,12 +61,14 @@ class Export:
 
 
 def _nodes(network: Network) -> pd.DataFrame:
-    if taken := {"id", ROLE_COLUMN, CUTOFF_COLUMN}.intersection(network.attributes):
+    if taken := {"id", *BOOKKEEPING}.intersection(network.attributes):
         raise InputError(f"An export needs the name {listed(sorted(taken))} for itself. Rename that attribute.")
     roles = np.array([role.name.lower() for role in Role], object)[network.roles]
     frame = pd.DataFrame({"id": network.ids, ROLE_COLUMN: roles})
     if network.cutoff is not None:
         frame[CUTOFF_COLUMN] = network.cutoff
+    if network.rules != Rules():  # said once, on a row that every format keeps
+        frame[RULES_COLUMN] = pd.Series({network.roles.argmin(): network.rules.dumps()}, dtype=object)
     attributes = {
         name: pd.Series([plain(value) for value in column.tolist()], column.index, dtype=object)
         for name, column in network.attributes.items()

@@ -13,6 +13,7 @@ from .readers.contacts import Reading
 from .readers.core import CoreRule, having, suggest_domains, take_exported_roles
 from .readers.nodes import NodeColumns, annotate, read_node_table
 from .readers.sources import as_path, read
+from .rules import Rules
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Incoming:
     """A source that has been read, with the node table and core rule still to be applied."""
 
     network: Network
+    reading: Reading
     rule: CoreRule
     nodes: Any
     node_columns: NodeColumns
@@ -30,28 +32,34 @@ class Incoming:
         if node_columns and nodes is None:
             raise InputError("--node-columns describes the table of --nodes, and there is none.")
         has_roles = isinstance(source, Network)
-        return Incoming(source if has_roles else read(source, reading), rule, as_path(nodes), node_columns, has_roles)
+        network = source if has_roles else read(source, reading)
+        return Incoming(network, reading, rule, as_path(nodes), node_columns, has_roles)
 
-    def fresh(self) -> tuple[Network, str]:
+    def fresh(self) -> Network:
         network, has_roles = take_exported_roles(self._annotated(self.network))
         rule = self.rule
         if not rule.given and not (has_roles or self.has_roles):
             rule = CoreRule(everyone=True)
             suggest_domains(network)
-        return _finished(network, rule)
+        return _finished(self._remembering(network), rule)
 
-    def added_to(self, old: Network, stored_rule: str) -> tuple[Network, str]:
-        """What loading both at once would give, except that attributes already stored are kept."""
+    def added_to(self, old: Network) -> Network:
+        """What loading both at once would give, except that roles and attributes already stored are kept."""
         new = self.network
         if not self.has_roles:
             new = replace(new, roles=np.full_like(new.roles, Role.FRINGE))
-        network = old.joined(new)
-        network, _ = take_exported_roles(self._annotated(network))
-        network, rule = _finished(network, self.rule if self.rule.given else CoreRule.loads(stored_rule))
+        network, _ = take_exported_roles(self._annotated(old.joined(new)))
         before = old.roles != Role.UNLINKED
+        roles, places = network.roles.copy(), network.ids.get_indexer(old.ids[before])
+        roles[places] = old.roles[before]
+        network = replace(network, roles=roles, cutoff=old.cutoff, rules=old.rules)
+        network = _finished(self._remembering(network), self.rule if self.rule.given else CoreRule.of(old.rules))
         if moved := int(np.sum(network.roles[network.ids.get_indexer(old.ids[before])] != old.roles[before])):
             note(f"{plural(moved, 'node')} moved between the core and the fringe.")
-        return network, rule
+        return network
+
+    def _remembering(self, network: Network) -> Network:
+        return replace(network, rules=_with_filters(network.rules, self.reading))
 
     def _annotated(self, network: Network) -> Network:
         if self.nodes is None:
@@ -60,14 +68,27 @@ class Incoming:
         return annotate(network, read_node_table(self.nodes, self.node_columns, known))
 
 
-def _finished(network: Network, rule: CoreRule) -> tuple[Network, str]:
+def _with_filters(rules: Rules, reading: Reading) -> Rules:
+    most = rules.max_recipients if reading.max_recipients is None else reading.max_recipients
+    return replace(rules, where=list(reading.where) or rules.where, max_recipients=most)
+
+
+def following(rules: Rules, reading: Reading) -> Reading:
+    """An append keeps to the dataset's filters unless it has its own, since rows once added cannot be taken out."""
+    rules = _with_filters(rules, reading)
+    if rules.where and not reading.where:
+        note(f"Keeping to this dataset's --where {' and '.join(rules.where)}. Give another --where to change that.")
+    return replace(reading, where=rules.where, max_recipients=rules.max_recipients)
+
+
+def _finished(network: Network, rule: CoreRule) -> Network:
     network = rule.apply(network)
     limits.NODES.check(len(network.ids), "The dataset")
     limits.LINKS.check(len(network.links), "The dataset")
-    return network, rule.dumps()
+    return network
 
 
-def with_other_core(network: Network, rule: CoreRule, within: str | None) -> tuple[Network, str]:
+def with_other_core(network: Network, rule: CoreRule, within: str | None) -> Network:
     if not rule.given:
         raise InputError("Choose the new core with --core, --core-match, --core-where or --core-top, or give --parts.")
     if within is not None:
@@ -81,6 +102,7 @@ def core_parts(network: Network, count: int, seed: int) -> list[Network]:
     if not 2 <= count <= len(core) / 2:
         raise InputError(f"--parts must be at least 2 and leave two core nodes in each part, which {count} does not.")
     parts = np.array_split(np.random.default_rng(seed).permutation(core), count)
+    network = replace(network, rules=Rules(where=network.rules.where, max_recipients=network.rules.max_recipients))
     return [
         _without_strays(network.over(network.ids.delete(np.setdiff1d(core, part))), keep_core=True) for part in parts
     ]

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from .arrays import Array, Mask
 from .errors import InputError
 from .links import Links
+from .rules import Rules
 
 
 class Role(IntEnum):
@@ -43,6 +44,7 @@ class Network:
     """Whether the times are dates, in Unix seconds."""
     cutoff: float | None = None
     """Set where the core was chosen from what happened before this time."""
+    rules: Rules = field(default_factory=Rules)
 
     def __repr__(self) -> str:
         return f"Network({self.counts()}, timed={self.timed})"

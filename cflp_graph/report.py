@@ -132,6 +132,11 @@ def _answer(part: DatasetSweep, unit: str) -> list[tuple[str, str]]:
     if 0 < d < total:
         figures = figures.replace(" and", f", {accuracy['recommended']:.3f} with those, and")
         gain, subject = verdict.gains["recommended", "none"], "that amount"
+    # The amount comes from the earlier links and the finding from the hidden ones, so they can disagree.
+    if verdict.finding == "the fringe hurts" and d:
+        keep = f"None of it, on this evidence, though the earlier links alone favoured {plural(d, unit)}."
+    elif verdict.finding == "the fringe helps" and not d:
+        keep = "All of it, on this evidence, though the earlier links alone favoured none."
     sure = f"With only {links}, not at all."
     if gain.margin < 1:
         sure = (

@@ -10,7 +10,7 @@ import pandas as pd
 
 from .analysis.graph import Graph, Ordering
 from .analysis.splits import TEST_FRACTION, Protocol, check_enough, cutoff_of
-from .arrays import Ints
+from .arrays import Ints, is_among
 from .errors import InputError
 from .links import Links
 from .messages import note, plural
@@ -43,33 +43,38 @@ class Splitting:
         return Protocol(fraction, trials=self.trials, seed=self.seed)
 
     def protocol(self, record: Record, core: Nodes, links: Links) -> Protocol:
+        if self.test is None:
+            protocol = replace(self.plain, cutoff=self._cutoff(record, links))
+        elif self.split or self.cutoff is not None or self.test_fraction is not None:
+            raise InputError("--test gives the test links itself: drop --split, --cutoff and --test-fraction.")
+        else:
+            given, cutoff = _given_links(self.test, record, core.ids, links)
+            protocol = replace(self.plain, given=given, cutoff=cutoff)
+        if protocol.cutoff is None:
+            if record.cutoff is not None or record.rules.core_top:
+                note("The core was chosen by activity that includes the links now held out, which biases the figures.")
+        elif record.cutoff is not None and protocol.cutoff < record.cutoff:
+            chosen, wanted = (show_time(time, dates=record.dates) for time in (record.cutoff, protocol.cutoff))
+            raise InputError(
+                f"The core of {record.name!r} was chosen by activity up to {chosen}, so a test from {wanted} would "
+                "leak. Choose the core with that cutoff: cflp derive NAME NEW --core-top K --cutoff TIME."
+            )
+        return protocol
+
+    def _cutoff(self, record: Record, links: Links) -> float | None:
         kind = self.split and find_name(self.split, ("temporal", "random"), "split")
-        if self.test is not None:
-            if kind or self.cutoff is not None or self.test_fraction is not None:
-                raise InputError("--test gives the test links itself: drop --split, --cutoff and --test-fraction.")
-            return replace(self.plain, given=_given_links(self.test, core.ids))
         if self.cutoff is not None and (kind == "random" or self.test_fraction is not None):
             raise InputError("--cutoff fixes the test links: drop --split random and --test-fraction.")
         if not record.timed and (kind == "temporal" or self.cutoff is not None):
             raise InputError(f"Dataset {record.name!r} has no times, so it can only be split at random.")
         if kind == "random" or not record.timed:
-            if "top" in record.core_rule.split('"'):
-                note("The core was chosen by activity that includes the links now held out, which biases the figures.")
-            return self.plain
+            return None
         if self.cutoff is not None:
-            cutoff = read_time(self.cutoff, dates=record.dates)
-        elif record.cutoff is not None and self.test_fraction is None:
-            cutoff = record.cutoff
-        else:
-            check_enough(len(links), self.plain.fraction)
-            cutoff = cutoff_of(links.first, self.plain.fraction)
-        if record.cutoff is not None and cutoff < record.cutoff:
-            chosen, wanted = (show_time(time, dates=record.dates) for time in (record.cutoff, cutoff))
-            raise InputError(
-                f"The core of {record.name!r} was chosen by activity up to {chosen}, so a test from {wanted} would "
-                "leak. Choose the core with that cutoff: cflp derive NAME NEW --core-top K --cutoff TIME."
-            )
-        return replace(self.plain, cutoff=cutoff)
+            return read_time(self.cutoff, dates=record.dates)
+        if record.cutoff is not None and self.test_fraction is None:
+            return record.cutoff
+        check_enough(len(links), self.plain.fraction)
+        return cutoff_of(links.first, self.plain.fraction)
 
 
 @dataclass(frozen=True)
@@ -112,7 +117,7 @@ def read_task(
         links = read_links(database, record, "export/core_links", core, core, contacts=contacts)
         protocol = splitting.protocol(record, core, links) if hold_out else splitting.plain
         fringe = Fringe(database, name, protocol.cutoff, by)
-        orderings = list({each.name: each for each in map(fringe.ordering, orders)}.values())
+        orderings = fringe.orderings(orders)
         nodes = core + fringe.nodes
         outer = read_links(
             database, record, "export/prefix_links", fringe.nodes, nodes, contacts=contacts, cutoff=protocol.cutoff
@@ -124,14 +129,28 @@ def read_task(
     return consistently(database, name, read)
 
 
-def _given_links(source: Any, core: pd.Index) -> Ints:
+def _given_links(source: Any, record: Record, core: pd.Index, stored: Links) -> tuple[Ints, float | None]:
+    """The test links and, if they are all the core's links from some time on, that time."""
     from .readers.contacts import Reading
     from .readers.sources import read
 
-    network = read(source, Reading(time="none"))
+    try:
+        network = read(source, Reading(time=None if record.timed else "none"))
+    except InputError:  # its times, if it has any, are not needed
+        network = read(source, Reading(time="none"))
     links = network.links.renumbered(core.get_indexer(network.ids))
-    if not len(links):
-        raise InputError("No link of --test joins two members of the core.")
     if outside := len(network.links) - len(links):
         note(f"Left out {plural(outside, 'link')} of --test with an end outside the core.")
-    return links.keys
+    keys, cutoff, given = links.keys, None, is_among(stored.keys, links.keys)
+    if record.timed and len(links):
+        own_times = network.timed and network.dates == record.dates
+        start = float(np.min((links.first if own_times else stored.first[given]).astype(float), initial=np.inf))
+        if given[stored.first >= start].all() and (stored.first < start).any():
+            keys, cutoff = keys[~is_among(keys, stored.keys[stored.first < start])], start
+            if len(keys) < len(links):
+                note(f"Left out {plural(len(links) - len(keys), 'link')} of --test that the core had before.")
+        else:
+            note("The links of --test are not all the latest ones, so they count as missing, and not as yet to come.")
+    if not len(keys):
+        raise InputError("No link of --test is a new one between two members of the core.")
+    return keys, cutoff

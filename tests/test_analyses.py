@@ -131,6 +131,31 @@ def test_given_test_links_are_held_out_whether_stored_or_not(store):
     assert row[["auc", "precision", "mean_distance", "mean_similarity", "trials"]].tolist() == [1, 1, 2, 1, 1]
 
 
+@pytest.mark.parametrize("stored", [True, False])
+def test_given_links_that_are_the_latest_are_a_forecast(store, stored):
+    rows = contacts()
+    late = rows.query("time >= 800 and target < 'd'")
+    whole = store.load("whole", rows, core_match="^c")
+    dataset = whole if stored else store.load("past", rows.query("time < 800"), core_match="^c")
+    expected = whole.evaluate(["cn", "auto"], cutoff=late["time"].min() if stored else 800).to_frame()
+    assert dataset.evaluate(["cn", "auto"], test=late).to_frame()["auc"].tolist() == expected["auc"].tolist()
+
+
+def test_given_links_from_all_times_hide_only_themselves(store):
+    dataset = store.load("net with gaps", contacts(), core_match="^c")
+    sweep = dataset.sweep(test=contacts().query("target < 'd'")[::20], verdict=False)
+    assert sweep.summary()["fringe"][0] == dataset.info().fringe
+
+
+def test_ordering_files_keep_apart_whatever_their_names(net, tmp_path):
+    (tmp_path / "other").mkdir()
+    files = [tmp_path / "random.cypher", tmp_path / "other" / "random.cypher"]
+    for file, direction in zip(files, ("ASC", "DESC"), strict=True):
+        file.write_text(f"MATCH (f:Fringe {{dataset: $dataset}}) RETURN f.id ORDER BY f.id {direction}")
+    rows = net.sweep(order=files, verdict=False).to_frame()
+    assert rows.query("d == 1")["added"].tolist() == ["f0", "f9"]
+
+
 def test_predictions_are_the_best_unlinked_pairs_with_their_common_neighbours(net):
     rows, prefix = net.predict(15, score="cn").to_frame(), net.prefix()
     matrix = pd.DataFrame(prefix.matrix.toarray(), prefix.nodes, prefix.nodes)

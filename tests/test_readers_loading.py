@@ -23,17 +23,17 @@ def incoming(rows, rule=None, nodes=None):
 def test_appending_in_parts_equals_loading_at_once(rule):
     parts = incoming(CALLS[:3], rule, NODES).fresh()
     for _ in range(2):
-        parts = incoming(CALLS[3:]).added_to(*parts)
-        assert parts[0].fingerprint() == load(CALLS, rule, NODES).fingerprint()
+        parts = incoming(CALLS[3:]).added_to(parts)
+        assert parts.fingerprint() == load(CALLS, rule, NODES).fingerprint()
 
 
 def test_untimed_links_cannot_join_timed_ones():
     with pytest.raises(InputError, match="numeric times cannot be joined by links with no times"):
-        incoming([("a", "b")]).added_to(*incoming(CALLS).fresh())
+        incoming([("a", "b")]).added_to(incoming(CALLS).fresh())
 
 
 def test_another_core_within_a_region():
-    network, _ = with_other_core(load(CALLS, nodes=NODES), CoreRule(where="town=x"), "state=s")
+    network = with_other_core(load(CALLS, nodes=NODES), CoreRule(where="town=x"), "state=s")
     assert list(network.ids) == list("abcez")
     assert (network.counts().core, network.counts().fringe) == (3, 1)
     assert links(network) == [("a", "b", 0), ("a", "b", 2), ("a", "e", 6), ("b", "c", 1), ("b", "e", 5)]

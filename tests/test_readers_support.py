@@ -6,7 +6,7 @@ from cflp_graph.readers.core import CoreRule
 
 
 def load(data, core=None, nodes=None, node_columns=None, **reading):
-    return Incoming.of(data, Reading(**reading), core or CoreRule(), nodes, node_columns).fresh()[0]
+    return Incoming.of(data, Reading(**reading), core or CoreRule(), nodes, node_columns).fresh()
 
 
 def links(network):

@@ -124,6 +124,41 @@ def test_appending_in_parts_equals_loading_at_once(store, core, timed):
     assert parts.info().contacts == listed.loc["parts", "contacts"]
 
 
+@pytest.mark.parametrize("ending", ["csv", "parquet", "graphml"])
+@pytest.mark.parametrize("core", [{}, {"core_match": "^c"}, {"core_top": 8}])
+def test_a_reloaded_export_takes_an_append_as_the_original_does(store, tmp_path, core, ending):
+    rows = contacts(rows=90).drop_duplicates(["source", "target"]).query("target < source or target > 'd'")
+    links, *nodes = store.load("original", rows[:20], where="time>50", **core).export(tmp_path / f"net.{ending}")
+    store.load("copy", links, nodes=nodes[0] if nodes else None)
+    one, other = (store.load(name, rows[20:], append=True).network() for name in ("original", "copy"))
+    assert one.fingerprint() == other.fingerprint() and other.links.first.min() > 50
+
+
+def test_appending_an_export_keeps_the_stored_core(store, tmp_path):
+    links, nodes = store.load("exported", [("x", "y"), ("x", "b")], core=["x", "b"]).export(tmp_path / "exported.csv")
+    store.load("ours", [("a", "b")], core=["a"])
+    prefix = store.load("ours", links, nodes=nodes, append=True).prefix()
+    assert prefix.nodes[: prefix.core].tolist() == ["a", "x"]
+
+
+def test_an_append_keeps_to_the_datasets_filters_unless_it_has_its_own(store):
+    def mail(sender, recipients, rating):
+        return pd.DataFrame({"from": [f"{sender}@x"], "to": [recipients], "rating": [rating]})
+
+    store.load("mail", mail("a", "b@x", 1), where="rating>0", max_recipients=1)
+    more = pd.concat([mail("a", "c@x", 1), mail("d", "e@x, f@x", 1), mail("g", "h@x", -1)])
+    assert store.load("mail", more, append=True).info().core_core == 2
+    assert store.load("mail", more, append=True, where="rating>-5", max_recipients=2).info().core_core == 5
+
+
+def test_predictions_of_a_node_that_left_the_core_are_replaced_too(store):
+    store.load("moving", contacts(rows=200), core_match="^c").predict(500, score="cn", check=False, write=True)
+    store.load("moving", contacts(rows=5), append=True, core_match="^c2").predict(
+        1, score="cn", check=False, write=True
+    )
+    assert len(store.query("MATCH ({dataset: 'moving'})-[p:PREDICTED]->() RETURN p")) == 1
+
+
 def test_what_the_user_added_in_cypher_survives_an_append(store, net):
     store.query(
         """MATCH (a:Core {dataset: 'net', id: 'a'})-[link:LINK]-(b {id: 'b'})

@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 from ..arrays import Array, Floats, Ints, distinct, key_pairs
 from ..errors import InputError
 from . import workers
-from .graph import Graph
+from .graph import Graph, pair_count
 from .scores import Score
 from .scores.base import Batch, Scorer
 from .slots import Slots
@@ -141,7 +141,7 @@ def calibrate_as_published(graph: Graph, scorer: Scorer, bins: int | None = None
     bins = _checked(PUBLISHED_BINS if bins is None else bins, graph)
     own = scorer.pairs(*key_pairs(graph.core_keys))
     ranges = list(workers.each(_range_of_block, scorer, scorer.blocks, "Scoring pairs", threads=scorer.threads))
-    listed = sum(count for _, _, count in ranges) + len(own) == graph.core * (graph.core - 1) // 2
+    listed = sum(count for _, _, count in ranges) + len(own) == pair_count(graph.core)
     extremes = [own.min(), own.max(), *(value for low, high, count in ranges if count for value in (low, high))]
     low, high = (pick(extremes + ([] if listed else [scorer.rest])) for pick in (min, max))
     slots = Slots(distinct(np.linspace(low, high, bins + 1)[1:-1] - 1e-9 * (high - low)))

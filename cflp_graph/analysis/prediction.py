@@ -8,10 +8,8 @@ from ..arrays import Floats, Ints
 from .evaluation import Method
 from .graph import Graph
 from .pnr import calibrate
-from .splits import Protocol, Purpose
+from .splits import FEWEST_LINKS, Protocol, Purpose
 from .top import top_for, top_pairs
-
-FEWEST_LINKS_TO_CALIBRATE = 5
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ def predict(whole: Graph, method: Method, protocol: Protocol, count: int, node: 
     graph = whole.with_fringe(fringe)
     plain = method.score.on(graph, protocol.rng(0, Purpose.SCORE))
     calibration = None
-    if (pnr or not method.score.learns) and len(graph.core_keys) >= FEWEST_LINKS_TO_CALIBRATE:
+    if (pnr or not method.score.learns) and len(graph.core_keys) >= FEWEST_LINKS:
         calibration = calibrate(graph, method.score, protocol.rng(0, Purpose.CALIBRATION))
     scorer = calibration.rerank(plain) if calibration and pnr else plain
     ranked = top_pairs(scorer, graph, count) if node is None else top_for(scorer, graph, node, count)

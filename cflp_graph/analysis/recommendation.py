@@ -8,11 +8,10 @@ from ..arrays import Floats
 from .graph import Graph, Ordering, spread_points
 from .probe import probe_test, probe_training
 from .scores import Score
-from .splits import TEST_FRACTION, split_at_random
+from .splits import FEWEST_LINKS, TEST_FRACTION, split_at_random
 
 POINTS = 40
 COSTLY_POINTS = 8
-FEWEST_LINKS = 5
 STANDARD_ERRORS = 2
 
 

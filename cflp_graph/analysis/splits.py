@@ -14,6 +14,8 @@ from .graph import Graph, Ordering, pair_count
 TEST_FRACTION = 0.2
 RANDOM_TRIALS = 10
 INNER_FOLDS = 10
+FEWEST_LINKS = 5
+"""With fewer core links, nothing is learnt, calibrated or recommended."""
 
 
 class Purpose(IntEnum):
@@ -47,7 +49,7 @@ class Split:
 
 @dataclass(frozen=True)
 class Protocol:
-    """Test links come from `cutoff` on, or are those `given`, or else are a random `fraction`."""
+    """Test links are those `given`, or come from `cutoff` on, or are a random `fraction`. A cutoff ends training."""
 
     fraction: float = TEST_FRACTION
     cutoff: float | None = None
@@ -85,10 +87,11 @@ class Protocol:
 
     def split(self, graph: Graph, trial: int = 0) -> Split:
         graph = replace(graph, horizon=self.horizon)
-        if self.given is not None:
-            split = hold_out(graph, self.given)
-        elif self.cutoff is not None:
+        if self.cutoff is not None:
             split = split_at(graph, self.cutoff)
+            split = split if self.given is None else Split(split.training, self.given)
+        elif self.given is not None:
+            split = hold_out(graph, self.given)
         else:
             check_enough(len(graph.core_keys), self.fraction)
             split = split_at_random(graph, self.fraction, self.rng(trial, Purpose.SPLIT))

@@ -39,7 +39,8 @@ class Basis:
     def of(split: Split, protocol: Protocol) -> "Basis":
         graph, unseen = split.training, int(np.sum(~split.test_seen))
         fringe = graph.nodes - graph.core
-        return Basis(protocol.kind, protocol.cutoff, graph.core, fringe, len(split.test_keys), unseen, split.negatives)
+        cutoff = protocol.cutoff if protocol.kind == "temporal" else None
+        return Basis(protocol.kind, cutoff, graph.core, fringe, len(split.test_keys), unseen, split.negatives)
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,9 @@ def plot_pnr(bins: pd.DataFrame) -> Canvas:
         # The ratio is never merged: that one common value differs from its neighbours is what PNR uses.
         values, narrow = bins["pnr"].where(bins["pnr"] > 0), np.diff(places) <= least
         ratio.stairs(values.mask(narrow), edges, baseline=None, color=colour(2), lw=1.2)
-        ratio.plot(edges[:-1][narrow], values[narrow], ".", color=colour(2), ms=4, label="narrow bin" * int(narrow.any()))
+        ratio.plot(
+            edges[:-1][narrow], values[narrow], ".", color=colour(2), ms=4, label="narrow bin" * int(narrow.any())
+        )
         for low, high in bins.loc[bins["selected"] > 0, ["low", "high"]].to_numpy():
             ratio.axvspan(low, high, color=colour(2), alpha=0.18, lw=0, label="selected")
         for axes, label in ((density, "density"), (ratio, "PNR")):

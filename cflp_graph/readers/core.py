@@ -1,6 +1,5 @@
 """Choose the core: from a list, by a pattern, by an attribute or by activity."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -17,10 +16,11 @@ from ..errors import InputError
 from ..messages import note, plural
 from ..names import find_name, listed
 from ..network import Network, Role, is_one_of
+from ..rules import Rules
 from .cells import matches, text_of
 from .nodes import read_id_list
 from .times import read_time, show_time
-from .vocabulary import CUTOFF_COLUMN, ROLE_COLUMN
+from .vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
 from .where import compile_pattern
 
 
@@ -37,24 +37,22 @@ class CoreRule:
     """With nothing set, nodes keep their roles, and those that an append brings are fringe."""
 
     def __post_init__(self) -> None:
-        if sum(option is not None for option in (self.listed, self.match, self.where, self.top)) > 1:
+        if self._choices > 1:
             raise InputError("Give only one of --core, --core-match, --core-where and --core-top.")
         if self.cutoff is not None and self.top is None:
             raise InputError("When loading, --cutoff goes with --core-top: it ends the time in which activity counts.")
 
     @property
-    def given(self) -> bool:
-        return self.everyone or any(option is not None for option in (self.listed, self.match, self.where, self.top))
+    def _choices(self) -> int:
+        return sum(option is not None for option in (self.listed, self.match, self.where, self.top))
 
-    def dumps(self) -> str:
-        """What an append needs to sort new nodes. A list needs nothing: its nodes are all there."""
-        options = {name: value for name, value in vars(self).items() if name != "listed"}
-        given = {name: value for name, value in options.items() if value is not None and value is not False}
-        return json.dumps(given, default=str)
+    @property
+    def given(self) -> bool:
+        return self.everyone or self._choices > 0
 
     @staticmethod
-    def loads(text: str) -> "CoreRule":
-        return CoreRule(**json.loads(text))
+    def of(rules: Rules) -> "CoreRule":
+        return CoreRule(None, rules.core_match, rules.core_where, rules.core_top, rules.cutoff, rules.everyone)
 
     def apply(self, network: Network) -> Network:
         if not self.given:
@@ -75,7 +73,9 @@ class CoreRule:
             examples = listed(map(repr, network.ids[network.linked][:3]))
             raise InputError(f"The core matches no node that has a link. The ids look like {examples}.")
         roles = np.where(present, np.where(core, Role.CORE, Role.FRINGE), Role.UNLINKED).astype(np.int8)
-        return replace(network, roles=roles, cutoff=cutoff)
+        filters = network.rules.where, network.rules.max_recipients
+        rules = Rules(self.everyone, self.match, self.where, self.top, self.cutoff, *filters)
+        return replace(network, roles=roles, cutoff=cutoff, rules=rules)
 
 
 def having(network: Network, test: str) -> Mask:
@@ -105,9 +105,10 @@ def take_exported_roles(network: Network) -> tuple[Network, bool]:
     for role in (Role.CORE, Role.FRINGE):
         roles[network.attributes.index[network.attributes[ROLE_COLUMN] == role.name.lower()]] = role
     cutoffs = pd.to_numeric(network.attributes.get(CUTOFF_COLUMN, pd.Series()), errors="coerce").dropna()
-    attributes = network.attributes.drop(columns=[ROLE_COLUMN, CUTOFF_COLUMN], errors="ignore").dropna(how="all")
+    attributes = network.attributes.drop(columns=list(BOOKKEEPING), errors="ignore").dropna(how="all")
     cutoff = float(cutoffs.iloc[0]) if len(cutoffs) else None
-    return replace(network, roles=roles, attributes=attributes, cutoff=cutoff), True
+    rules = Rules.loads(next(iter(network.attributes.get(RULES_COLUMN, pd.Series()).dropna()), "{}"))
+    return replace(network, roles=roles, attributes=attributes, cutoff=cutoff, rules=rules), True
 
 
 def suggest_domains(network: Network) -> None:

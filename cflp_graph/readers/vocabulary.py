@@ -27,7 +27,7 @@ TIME = _words(
 WEIGHT = _words("weight rating score count value amount duration length size sign")
 NODE = _words("id ids node nodes nodeid core member members email address user userid name cflprole")
 EDGE = SOURCE | TARGET | COPIES | TIME | WEIGHT
-ROLE_COLUMN, CUTOFF_COLUMN = "cflp_role", "cflp_cutoff"
+ROLE_COLUMN, CUTOFF_COLUMN, RULES_COLUMN = BOOKKEEPING = "cflp_role", "cflp_cutoff", "cflp_rules"
 """How an exported node table records the core."""
 SURE_OPENINGS = {("source", "target"), ("from", "to"), ("id", simplified(ROLE_COLUMN))}
 

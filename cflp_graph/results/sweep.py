@@ -169,6 +169,7 @@ def _account(curve: "Curve") -> str:
             lines.append(f"{verb} most: {', '.join(movers)}")
     if not curve.complete:
         lines.append(
-            f"Exact at {plural(len(curve.d), 'value')} of d out of {curve.d[-1] + 1:,}; --steps sets how many."
+            f"Exact at {plural(len(curve.d), 'value')} of d out of {curve.d[-1] + 1:,}, too few to name what "
+            "helped most; --steps sets how many."
         )
     return "\n  ".join(lines)

@@ -25,8 +25,8 @@ def refuse_if_taken(database: Database, name: str) -> None:
         raise InputError(f"Dataset {name!r} already exists. Use --replace to overwrite it or --append to add to it.")
 
 
-def save(database: Database, datasets: Mapping[str, tuple[Network, str]], *, overwrite: bool) -> None:
-    """Create or replace datasets, each given with its core rule. One transaction commits them all."""
+def save(database: Database, datasets: Mapping[str, Network], *, overwrite: bool) -> None:
+    """Create or replace datasets. One transaction commits them all."""
     ensure_schema(database)
     with ExitStack() as locks:
         writers = [locks.enter_context(writing(database, name)) for name in sorted(datasets)]
@@ -42,30 +42,29 @@ def save(database: Database, datasets: Mapping[str, tuple[Network, str]], *, ove
                     "They stay untouched: choose another name."
                 )
         for writer in writers:
-            network, core_rule = datasets[writer.name]
+            network = datasets[writer.name]
             if find_record(database, writer.name):
                 writer.enter(State.STAGING)
                 writer.put(network, writer.staged)
-                commits.append(writer.entering(State.RETIRING, **_described(network, core_rule)))
+                commits.append(writer.entering(State.RETIRING, **_described(network)))
             else:
                 writer.create_record()
                 writer.put(network, writer.name)
-                commits.append(writer.entering(State.READY, **_described(network, core_rule)))
+                commits.append(writer.entering(State.READY, **_described(network)))
         database.transact(lambda run: [commit(run) for commit in commits], write=True)
 
 
-def grow(database: Database, name: str, grown: Callable[[Record, Network], tuple[Network, str]]) -> None:
-    """Turn the dataset into `grown(record, network)`, a network that contains it and its core rule.
+def grow(database: Database, name: str, grown: Callable[[Network], Network]) -> None:
+    """Turn the dataset into `grown(network)`, a network that contains it.
 
     Only the difference is staged and merged in, so whatever the user added in Cypher stays.
     """
     with writing(database, name) as writer:
-        record = existing_record(database, name)
-        old = read_network(database, record)
-        new, core_rule = grown(record, old)
+        old = read_network(database, existing_record(database, name))
+        new = grown(old)
         writer.enter(State.STAGING)
         writer.put(_difference(old, new), writer.staged)
-        writer.enter(State.MERGING, **_described(new, core_rule))
+        writer.enter(State.MERGING, **_described(new))
 
 
 def drop(database: Database, name: str) -> None:
@@ -100,13 +99,13 @@ def consistently(database: Database, name: str, read: Callable[[Record], Result]
                 return result
 
 
-def _described(network: Network, core_rule: str) -> dict[str, Any]:
+def _described(network: Network) -> dict[str, Any]:
     return {
         **asdict(network.counts()),
         "timed": network.timed,
         "dates": network.dates,
         "cutoff": network.cutoff,
-        "core_rule": core_rule,
+        "rules": network.rules.dumps(),
         "version": uuid.uuid4().hex,
     }
 

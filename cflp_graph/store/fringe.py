@@ -1,7 +1,7 @@
 """The fringe that has links to the core, and its orders, as Cypher gives them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -34,11 +34,22 @@ class Fringe:
         """Most connected first. This is also how the analysis numbers them."""
         return Nodes.of(*self._read("most_connected")[0])
 
+    def orderings(self, orders: Sequence[str | Path]) -> list[Ordering]:
+        """Each once. Files of one stem go by their paths."""
+        found: dict[str, Ordering] = {}
+        for order in dict.fromkeys(map(str, orders)):
+            ordering = self.ordering(order)
+            name = order if ordering.name in found and ordering.name not in ORDERS else ordering.name
+            found[name] = replace(ordering, name=name)
+        return list(found.values())
+
     def ordering(self, order: str | Path) -> Ordering:
         name, units = str(order), self.nodes.ids if self.by is None else self._groups
         if name.lower().endswith(".cypher"):
-            ranked = self._users_order(Path(order), units)
-            return self._ordering(Path(order).stem, units, ranked)
+            file = Path(order)
+            return self._ordering(
+                file.name if file.stem in ORDERS else file.stem, units, self._users_order(file, units)
+            )
         name = find_name(name, ORDERS, "order", also="or a .cypher file")
         if self.by is None:
             if name not in ORDERS[:2]:

@@ -126,7 +126,9 @@ def read_network(database: Database, record: Record, name: str | None = None) ->
     nodes = nodes[order]
     links = read_links(database, record, "export/links", nodes, nodes, contacts=True)
     attributes = attributes[sorted(attributes)].sort_index()
-    return Network(nodes.ids, np.concatenate(roles)[order], links, attributes, record.dates, record.cutoff)
+    return Network(
+        nodes.ids, np.concatenate(roles)[order], links, attributes, record.dates, record.cutoff, record.rules
+    )
 
 
 def count(database: Database, name: str) -> Counts:

@@ -8,6 +8,7 @@ from typing import Any
 from .. import limits
 from ..errors import CflpError, InputError, UnknownDatasetError
 from ..network import Counts
+from ..rules import Rules
 from .bolt import Database, cypher
 
 FORMAT = 1
@@ -38,13 +39,18 @@ class Record:
     timed: bool = False
     dates: bool = False
     cutoff: float | None = None
-    core_rule: str = "{}"
+    stored_rules: str = "{}"
     counts: Counts = NOTHING
 
     @staticmethod
     def of(properties: dict[str, Any]) -> "Record":
         known = {field.name: properties[field.name] for field in fields(Record) if field.name in properties}
-        return Record(**known, counts=Counts(*(properties.get(field.name, 0) for field in fields(Counts))))
+        counts = Counts(*(properties.get(field.name, 0) for field in fields(Counts)))
+        return Record(**known, stored_rules=properties.get("rules", "{}"), counts=counts)
+
+    @property
+    def rules(self) -> Rules:
+        return Rules.loads(self.stored_rules)
 
     @property
     def exists(self) -> bool:

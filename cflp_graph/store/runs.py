@@ -48,7 +48,8 @@ def save(
             run(cypher("write/create_run"), dataset=name, properties={**row, **shared, "row": index})
         if predictions is not None:
             links = _known_values(predictions[["rank", "source", "target", "score", "probability"]])
-            run(cypher("write/delete_predictions"), dataset=name)
+            for label in ("Core", "Fringe"):  # an append may have moved a node out of the core
+                run(cypher("write/delete_predictions", label), dataset=name)
             run(cypher("write/create_predictions"), dataset=name, run=run_id, rows=links)
 
     with writing(database, name) as writer:

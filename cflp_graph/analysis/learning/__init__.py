@@ -10,7 +10,7 @@ from .. import workers
 from ..graph import Graph
 from ..scores import Score
 from ..scores.base import Scorer
-from ..splits import INNER_FOLDS, InnerSplit, inner_splits
+from ..splits import FEWEST_LINKS, INNER_FOLDS, InnerSplit, inner_splits
 from .blend import Blend, has_both_classes
 from .distant import Reach
 from .examples import WHOLE, Examples, Sampling, draw_examples
@@ -23,7 +23,6 @@ SHORTLIST = 1_000_000
 HELD_OUT_LINKS = 15_000
 """Rehearsals are added until they have held out about this many links."""
 MOST_REHEARSALS, MOST_EARLIER_CUTOFFS = 30, 8
-FEWEST_LINKS = 5
 CHECKED_SHARE = 0.2
 
 

@@ -56,7 +56,7 @@ class Neighbourhood:
 def path_blocks(adjacency: Adjacency, effort: int = 1) -> list[tuple[int, int]]:
     """Enough blocks to share out, each large enough to repay its scratch arrays."""
     costs = (adjacency.row_paths + 4 * adjacency.degrees[: adjacency.core] + 1) * effort
-    budget = np.clip(costs.sum() / 64, max(FEWEST_PATHS_IN_A_BLOCK, 8 * adjacency.core), MOST_PATHS_IN_A_BLOCK)
+    budget = min(max(costs.sum() / 64, FEWEST_PATHS_IN_A_BLOCK, 8 * adjacency.core), MOST_PATHS_IN_A_BLOCK)
     return blocks_of(costs, budget)
 
 
