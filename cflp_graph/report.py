@@ -1,5 +1,6 @@
 """Run the analyses behind the report, and put their answer in plain sentences."""
 
+import math
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -154,7 +155,8 @@ def _answer(part: DatasetSweep, unit: str) -> list[tuple[str, str]]:
 
 def _movers(sweep: Sweep, unit: str) -> pd.DataFrame:
     movers = sweep.influence(5).query("score == 'cn'")
-    changes = [f"{change:+.2g}" if abs(change) < 1e-4 else f"{change:+.4f}" for change in movers["change"]]
+    decimals = max([4, *(-math.floor(math.log10(abs(change))) for change in movers["change"])])
+    changes = [f"{change:+.{decimals}f}" for change in movers["change"]]
     effects = ["helped" if change > 0 else "hurt" for change in movers["change"]]
     return pd.DataFrame(
         {unit.capitalize(): movers["added"], "Added at d": movers["d"], "Effect": effects, "Change": changes}

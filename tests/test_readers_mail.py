@@ -8,10 +8,10 @@ from test_readers_support import links, load, saved
 
 MESSAGE = (
     'From: "Lee, Ann" <Ann@Acme.com>\nTo: =?utf-8?q?Zo=C3=AB?= <zoe@acme.com>,\n bo@x.org (Bo)\n'
-    "CC: ZOE@acme.com\nDate: Thu, 1 Jan 1970 02:00:00 +0100\n\nTo: body@x.org\n"
+    "CC: ZOE@acme.com\nDate: Sun, 9 Sep 2001 02:46:40 +0100\n\nTo: body@x.org\n"
 )
 MBOX = f"From ann Thu Jan  1 01:00:00 1970\n{MESSAGE}\n"
-SENT = [("ann@acme.com", "bo@x.org", 3600), ("ann@acme.com", "zoe@acme.com", 3600)]
+SENT = [("ann@acme.com", "bo@x.org", 10**9), ("ann@acme.com", "zoe@acme.com", 10**9)]
 
 
 @pytest.mark.parametrize(
@@ -41,6 +41,18 @@ def test_a_bad_message_is_named_by_its_file(tmp_path, caplog):
     saved(tmp_path, "From: a@x.org\nTo: undisclosed-recipients:;\n\n", "bad.eml")
     assert links(load(tmp_path)) == SENT
     assert "bad.eml has no target" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("date", "kept"),
+    [("2001-09-09T01:46:40Z", True), *((f"1 Jan {year} 00:00 +0000", False) for year in ("0102", 1970, 2238))],
+)
+def test_dates_of_a_wrong_clock_are_left_out_and_iso_dates_are_read(tmp_path, caplog, date, kept):
+    saved(tmp_path, MESSAGE, "good.eml")
+    saved(tmp_path, f"From: c@x.org\nTo: d@x.org\nDate: {date}\n\n", "odd.eml")
+    assert links(load(tmp_path)) == SENT + [("c@x.org", "d@x.org", 10**9)] * kept
+    assert ("odd.eml has no usable time" in caplog.text) != kept
+    assert "Times run from 2001-09-09 01:46:40 to 2001-09-09 01:46:40" in caplog.text
 
 
 @pytest.mark.parametrize(

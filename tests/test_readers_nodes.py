@@ -7,6 +7,7 @@ from test_readers_support import attributes, load, saved
 from cflp_graph.errors import InputError
 from cflp_graph.network import Role
 from cflp_graph.readers.core import CoreRule
+from cflp_graph.rules import Rules
 
 PAIRS = [("1", "2"), ("2", "007"), ("007", "Zoë Lee"), ("#go", "a@x.org"), ("1", "3")]
 
@@ -50,7 +51,7 @@ def test_core_rules(rule, expected):
 
 def test_the_most_active_are_chosen_from_the_past_alone():
     rows = [("a", "b", -3), ("a", "c", -2), *(("z", other, 5) for other in "defg")]
-    rule = CoreRule.loads(CoreRule(top=2, cutoff=0).dumps())
+    rule = CoreRule.of(Rules.loads(Rules(core_top=2, cutoff=0).dumps()))
     network = load(rows, rule, time=3)
     assert (core_of(network), network.cutoff) == (["a", "b"], 0)
 

@@ -80,7 +80,7 @@ def test_no_header_keeps_every_row_of_words(tmp_path):
 
 def test_a_first_row_with_a_gap_is_no_header(tmp_path, caplog):
     load(saved(tmp_path, "x,y,\na,b,1700000000\nb,c,1700000001\n"))
-    assert "line 1 has no readable time" in caplog.text
+    assert "line 1 has no usable time" in caplog.text
 
 
 def test_every_row_is_accounted_for(tmp_path, caplog):

@@ -47,8 +47,10 @@ def _by_score(axes: Axes, rows: pd.DataFrame, metric: str) -> None:
             color=colour(1 - index),
             label=LABELS[kind],
         )
-    if metric == "auc":
-        axes.axhline(0.5, color="black", lw=0.8, ls=":", label="chance")
+    if metric in METRICS:
+        axes.axhline(
+            0.5 if metric == "auc" else rows["chance_precision"].iloc[0], color="black", lw=0.8, ls=":", label="chance"
+        )
     axes.set_xticks(range(len(scores)), scores, rotation=45 if len(scores) > 6 else 0)
     axes.grid(axis="x", visible=False)
 

@@ -19,7 +19,7 @@ from .columns import Columns, choose_columns
 from .header import Expected
 from .ids import read_ids
 from .table import Column, Table
-from .times import Times, read_times
+from .times import Times, read_times, show_time
 from .where import parse_test, passing
 
 MASS_MAIL_RECIPIENTS = 10
@@ -88,9 +88,13 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     lists = int(np.sum((recipients > 1) & wanted & ~unusable & ~mass))
     split = f" Split {plural(lists, 'row')} with several recipients." if lists else ""
     skipped = f" Skipped {' and '.join(table.remarks)}." if table.remarks else ""
+    dates, span = bool(times and times.dates), ""
+    if links.times is not None:
+        first, last = (show_time(time, dates=dates) for time in (links.times.min(), links.times.max()))
+        span = f" Times run from {first} to {last}."
     note(
         f"Read {plural(len(table), 'row')} of {table.name} ({columns.describe(table)}): "
-        f"{', '.join(account)}.{split}{skipped}"
+        f"{', '.join(account)}.{span}{split}{skipped}"
     )
     if examples:
         note(examples)
@@ -98,7 +102,7 @@ def read_contacts(table: Table, reading: Reading) -> Network:
         _warn_of_lookalikes(ids)
     if reading.max_recipients is None:
         _warn_of_mass_mail(source, target, recipients[rows], len(links))
-    network = Network(ids, np.full(len(ids), Role.CORE, np.int8), links, dates=bool(times and times.dates))
+    network = Network(ids, np.full(len(ids), Role.CORE, np.int8), links, dates=dates)
     return network if network.linked.all() else network.over(ids[network.linked])
 
 
@@ -148,7 +152,7 @@ def _faults(table: Table, columns: Columns, sender: Ints, recipients: Ints, time
         ]
         faults["repeats the header"] = repeated[0] & repeated[1]
     if times:
-        faults["has no readable time"] = ~times.known
+        faults["has no usable time"] = ~times.known
     return faults
 
 

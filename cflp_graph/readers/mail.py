@@ -24,6 +24,7 @@ from .ids import addresses
 from .table import Table
 
 Opener = Callable[[], IO[bytes] | Any]
+FIRST_YEAR = 1971
 
 
 def is_mail(path: Path) -> bool:
@@ -79,9 +80,16 @@ def _headers(opener: Opener) -> tuple[list[str], list[str], datetime.datetime | 
         head = b"".join(takewhile(lambda line: line not in (b"\n", b"\r\n"), file))
     message = HeaderParser().parsestr(head.decode("utf-8-sig", errors="replace"))
     recipients = [value for field in ("To", "Cc", "Bcc") for value in message.get_all(field, [])]
+    return addresses(message.get("From", ""))[:1], addresses(", ".join(recipients)), _date(message.get("Date", ""))
+
+
+def _date(text: str) -> datetime.datetime | None:
+    """None too for what only a wrong clock gives: it would put the message on the wrong side of a cutoff."""
     try:
-        date = parsedate_to_datetime(message.get("Date", ""))
+        parse = datetime.datetime.fromisoformat if re.match(r"\s*\d{4}-", text) else parsedate_to_datetime
+        date = parse(text.strip())
         date = date.replace(tzinfo=date.tzinfo or datetime.UTC).astimezone(datetime.UTC)
     except (ValueError, OverflowError):
-        date = None
-    return addresses(message.get("From", ""))[:1], addresses(", ".join(recipients)), date
+        return None
+    tomorrow = datetime.datetime.now(datetime.UTC) + datetime.timedelta(days=1)
+    return date if date.year >= FIRST_YEAR and date <= tomorrow else None

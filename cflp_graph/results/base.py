@@ -33,7 +33,9 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         return "".join(
-            f"<p>{html.escape(block)}</p>" if isinstance(block, str) else as_shown(block).to_html(index=False)
+            f'<p style="white-space: pre-wrap">{html.escape(block)}</p>'
+            if isinstance(block, str)
+            else as_shown(block).to_html(index=False)
             for block in self.describe()
         )
 

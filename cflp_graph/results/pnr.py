@@ -70,7 +70,10 @@ class Pnr(Result):
 
     def describe(self) -> list[Block]:
         rows = self.to_frame()
-        ranges = ", ".join(f"{low:.3g} to {high:.3g}" for low, high in self.ranges())
+        ranges = ", ".join(
+            f"{low:.3g} " + ("and above" if high == rows["high"].iloc[-1] else f"to {high:.3g}")
+            for low, high in self.ranges()
+        )
         return [
             rows.loc[rows["links"] + rows["non_links"] > 0, "low":"selected"],
             f"{self.dataset}, {self.score}: PNR selects the scores {ranges}, and expects a precision of "

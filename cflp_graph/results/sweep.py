@@ -92,7 +92,7 @@ Combinable = TypeVar("Combinable", Sweep, Evaluation)
 
 
 def combine(results: Iterable[Combinable]) -> Combinable:
-    """Several datasets' sweeps, or evaluations, as one result, for one table and one plot."""
+    """Several datasets' sweeps, or evaluations, as one result, with one frame and one plot."""
     parts: list[Any] = list(results)
     if not parts or len({type(part) for part in parts}) > 1:
         raise InputError("combine takes one or more sweeps, or one or more evaluations.")
@@ -163,7 +163,8 @@ def _account(curve: "Curve") -> str:
             lines.append(f"On seen pairs alone: {verdict.seen_finding}.")
         if lead := verdict.over_random:
             lines.append(f"This order vs random ones: {ORDER_FINDINGS[lead.sign]}, {lead}")
-    lines.append(f"Shape, in hindsight: {SHAPES[shape].format(shape_d)}.")
+    doubt = " and perhaps by luck" if verdict and verdict.finding == "no clear difference" else ""
+    lines.append(f"Shape, in hindsight{doubt}: {SHAPES[shape].format(shape_d)}.")
     for verb, sign in (("Helped", 1), ("Hurt", -1)):
         if movers := [f"{name} ({change:+.2g})" for _, name, change in _movers(curve, 3) if sign * change > 0]:
             lines.append(f"{verb} most: {', '.join(movers)}")

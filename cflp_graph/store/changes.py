@@ -22,7 +22,7 @@ from .writer import is_being_written, writing
 def refuse_if_taken(database: Database, name: str) -> None:
     record = find_record(database, name)
     if record and record.exists:
-        raise InputError(f"Dataset {name!r} already exists. Use --replace to overwrite it or --append to add to it.")
+        raise InputError(f"Dataset {name!r} already exists. --replace overwrites it, and load --append adds to it.")
 
 
 def save(database: Database, datasets: Mapping[str, Network], *, overwrite: bool) -> None:
