@@ -59,7 +59,7 @@ def network_of(ids, values=None, times=None, dates=False):
 
 @st.composite
 def networks(draw):
-    ids = draw(st.lists(TEXT.filter(bool), min_size=3, max_size=6, unique=True))
+    ids = draw(st.lists(TEXT.filter(lambda id: id != ""), min_size=3, max_size=6, unique=True))
 
     def some(kind, count):
         return draw(st.lists(kind, min_size=count, max_size=count))

@@ -5,7 +5,7 @@ The callers allocate every array, which keeps compilation short.
 
 from ...arrays import Array, Floats, Ints, Mask
 from . import compiled, index, inlined
-from .formulas import neighbourhood_score
+from .formulas import OVERLAP, neighbourhood_score
 
 
 @compiled
@@ -89,6 +89,9 @@ def score_rows(
     """
     count = 0
     while row < stop and count < enough:
+        if paths[row] == 0 and not everywhere:
+            row += 1
+            continue
         if everywhere or 2 * paths[row] > len(common) - row:  # so many paths that it pays to look at every later node
             for at in range(index(indptr[row]), index(indptr[row + 1])):
                 weight = weights[index(indices[at])]
@@ -105,15 +108,15 @@ def score_rows(
             common[index(indices[at])] = -1
         end, floor = count, -0.5 if everywhere else 0.0
         for place in range(index(listed)):
-            seconds[index(end)], scores[index(end)] = ends[place], common[ends[place]]
+            firsts[index(end)], seconds[index(end)], scores[index(end)] = row, ends[place], common[ends[place]]
             end += common[ends[place]] > floor
             common[ends[place]] = 0
         for at in range(index(indptr[row]), index(core_ends[row])):
             common[index(indices[at])] = 0
-        for place in range(index(count), index(end)):
-            firsts[place] = row
-            scores[place] = neighbourhood_score(formula, scores[place], degrees[row], degrees[index(seconds[place])])
         row, count = row + 1, end
+    for place in range(index(count if formula != OVERLAP else 0)):
+        left, right = degrees[index(firsts[place])], degrees[index(seconds[place])]
+        scores[place] = neighbourhood_score(formula, scores[place], left, right)
     return row, count
 
 
