@@ -27,7 +27,7 @@ AWKWARD = [
     *["A@x.org", "a@x.org", "'a@x.org'", "a@x, b@x", "Zoe\u0308", "Zoë", "\ufeffa", "Infinity", "2024-01-31"],
 ]
 PIECES = st.sampled_from(AWKWARD) | st.characters(codec="utf-8", exclude_characters="\0")
-TEXT = st.lists(PIECES, max_size=3).map("".join)
+TEXT, WORDS = (st.lists(PIECES, min_size=fewest, max_size=3).map("".join) for fewest in (0, 1))
 INTEGERS, FLOATS = st.integers(-(2**63), 2**63 - 1), st.floats(allow_nan=False)
 KINDS = [
     TEXT,
@@ -59,12 +59,12 @@ def network_of(ids, values=None, times=None, dates=False):
 
 @st.composite
 def networks(draw):
-    ids = draw(st.lists(TEXT.filter(lambda id: id != ""), min_size=3, max_size=6, unique=True))
+    ids = draw(st.lists(WORDS, min_size=3, max_size=6, unique=True))
 
     def some(kind, count):
         return draw(st.lists(kind, min_size=count, max_size=count))
 
-    names = draw(st.lists(TEXT.filter(lambda name: name not in ("", "id")), max_size=3, unique=True))
+    names = draw(st.lists(WORDS, max_size=3, unique=True).filter(lambda names: "id" not in names))
     kinds = st.sampled_from([*KINDS, INTEGERS | FLOATS, st.one_of(KINDS)])
     values = {name: some(draw(kinds) | st.none(), len(ids)) for name in names}
     times, dates = draw(st.sampled_from(TIMES))

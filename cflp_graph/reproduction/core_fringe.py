@@ -67,7 +67,7 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
         5,
         "stand-in, other countries as groups",
         "On LiveJournal the most connected groups did best, and accuracy rose steadily. Airlines are not friendships: "
-        "a foreign airport adds little about a domestic route.",
+        "a foreign airport adds little about a domestic route. The last step is the airports with no known country.",
         shop.sweep(countries, ["most-connected", "most-users", "proximity", "random"], "country"),
     )
     yield _curves(

@@ -25,7 +25,7 @@ LINKS_TO_TRUST_FLEXIBLE = 300
 """With this many distinct links to learn from, that kind of model starts with half the say."""
 FEWEST_LINKS_FOR_FLEXIBLE = 100
 PRIOR_STRENGTH = 30.0
-LINEAR_C = 0.03
+LINEAR_PENALTY = 1 / 0.03
 EXAMPLES_SHOWN_TO_NETWORK = 1_000_000
 MOST_PAIRS_FOR_TREES = 1_000_000
 PAIRS_IN_A_BATCH = 16_384
@@ -57,7 +57,8 @@ class Models:
         inputs = self._inputs(examples.features).astype(np.float32)
         self._network = self._trees = None
         with one_thread():
-            linear = LogisticRegression(C=LINEAR_C).fit(inputs[:, :-2], linked, sample_weight=weights)
+            # Lighter examples mean a stronger penalty, whose own parameter differs between scikit-learn's versions.
+            linear = LogisticRegression().fit(inputs[:, :-2], linked, sample_weight=weights / LINEAR_PENALTY)
             self._linear = np.append(linear.coef_[0], [0, 0]), linear.intercept_[0]
             if flexible:
                 epochs = int(np.clip(EXAMPLES_SHOWN_TO_NETWORK / len(linked), 5, 40))
