@@ -28,7 +28,7 @@ def is_affordable(graph: Adjacency, kind: Neighbourhood) -> bool:
         return bool(graph.paths_through[graph.core :].sum() <= MOST_COUNTED_PATHS)
     if kind.everywhere or graph.paths_through.sum() > MOST_LISTED_PATHS:
         return False
-    reach = (graph.matrix @ (graph.core_ends - graph.indptr[:-1] - 1.0))[: graph.core]
+    reach = (graph.matrix @ (graph.core_degrees - 1.0))[: graph.core]
     moved = graph.paths_through[: graph.core] if kind.weight else np.minimum(reach, graph.core)
     return bool(np.sum(moved * (graph.indptr[1:] - graph.core_ends)[: graph.core]) <= MOST_CHANGES)
 

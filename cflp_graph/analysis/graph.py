@@ -61,6 +61,11 @@ class Adjacency:
         return self._survey[0]
 
     @cached_property
+    def core_degrees(self) -> Ints:
+        """How many core neighbours each node has."""
+        return self.core_ends - self.indptr[:-1]
+
+    @cached_property
     def row_paths(self) -> Ints:
         """The 2-paths from each core node to later ones: the work of scoring its row."""
         limits.TWO_PATHS.check(2 * self._survey[1].sum(), "This graph")
@@ -69,8 +74,7 @@ class Adjacency:
     @cached_property
     def paths_through(self) -> Ints:
         """The pairs of core nodes that each node is a common neighbour of."""
-        members = self.core_ends - self.indptr[:-1]
-        paths: Ints = members * (members - 1) // 2
+        paths: Ints = self.core_degrees * (self.core_degrees - 1) // 2
         return paths
 
     def with_fringe(self, fringe: Ints) -> "Adjacency":

@@ -36,7 +36,7 @@ def curve_at(graph: Adjacency, split: Split, kind: Neighbourhood, sizes: Ints) -
 def _degrees(graph: Adjacency, sizes: Ints) -> Ints:
     """Each node's degree at each point, and 0 before it joins."""
     degrees = np.zeros((graph.nodes, len(sizes)), np.int32)
-    inner, start = graph.core_ends[: graph.core] - graph.indptr[: graph.core], graph.core
+    inner, start = graph.core_degrees[: graph.core], graph.core
     for point, stop in enumerate(graph.core + sizes):
         inner = inner + np.bincount(graph.indices[graph.indptr[start] : graph.indptr[stop]], minlength=graph.core)
         degrees[: graph.core, point], degrees[start:stop, point:] = inner, graph.degrees[start:stop, None]

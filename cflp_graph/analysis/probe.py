@@ -78,7 +78,7 @@ def _sampled(
     middles = np.flatnonzero(involved & ~settled)
     ends = distinct(np.concatenate([first, second, middles]))
     rows, shared = adjacency.matrix[ends][:, graph.core :], shared[:, middles]
-    inner, places = (adjacency.core_ends - adjacency.indptr[:-1])[ends], np.searchsorted(ends, middles)
+    inner, places = adjacency.core_degrees[ends], np.searchsorted(ends, middles)
     left, right = np.searchsorted(ends, first), np.searchsorted(ends, second)
 
     def placements(fringe: Ints) -> Floats:

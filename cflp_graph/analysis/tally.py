@@ -33,7 +33,7 @@ def census(scorer: Scorer, slots: Slots, seen: Mask) -> Census:
         counts += part[0]
         total, squares = total + part[1], squares + part[2]
     every, both_seen = counts[::2] + counts[1::2], counts[1::2].copy()
-    links = int(np.sum(graph.core_ends[: graph.core] - graph.indptr[: graph.core])) // 2
+    links = int(graph.core_degrees[: graph.core].sum()) // 2
     unlisted = pair_count(graph.core) - links - int(every.sum())
     both_seen[slots.of(scorer.rest)] += pair_count(int(seen.sum())) - links - both_seen.sum()
     every[slots.of(scorer.rest)] += unlisted

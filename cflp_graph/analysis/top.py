@@ -36,8 +36,11 @@ class Ranked:
 
 def _turns(keys: Ints, fair: bool) -> Array:
     """What tied pairs are ordered by."""
+    if not fair:
+        return keys
     mixed = keys.view(np.uint64) * _ODD_MULTIPLIER
-    return (mixed ^ (mixed >> np.uint64(32))) * _ODD_MULTIPLIER if fair else keys
+    turns: Array = (mixed ^ (mixed >> np.uint64(32))) * _ODD_MULTIPLIER
+    return turns
 
 
 def _loosened(score: float) -> float:

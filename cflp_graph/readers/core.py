@@ -73,8 +73,14 @@ class CoreRule:
             examples = listed(map(repr, network.ids[network.linked][:3]))
             raise InputError(f"The core matches no node that has a link. The ids look like {examples}.")
         roles = np.where(present, np.where(core, Role.CORE, Role.FRINGE), Role.UNLINKED).astype(np.int8)
-        filters = network.rules.where, network.rules.max_recipients
-        rules = Rules(self.everyone, self.match, self.where, self.top, self.cutoff, *filters)
+        rules = replace(
+            network.rules,
+            everyone=self.everyone,
+            core_match=self.match,
+            core_where=self.where,
+            core_top=self.top,
+            cutoff=self.cutoff,
+        )
         return replace(network, roles=roles, cutoff=cutoff, rules=rules)
 
 

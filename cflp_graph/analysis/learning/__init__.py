@@ -71,7 +71,7 @@ def _check_and_rest(
 def _expecting(blend: Blend, graph: Graph, sampling: Sampling, links: float, rng: np.random.Generator) -> Blend:
     """Shifted so that the chances add up to `links`. The graph has grown since the rehearsals, and so have the odds."""
     pairs = draw_examples((graph, sampling, None), (WHOLE, int(rng.integers(2**32))))
-    odds, weights = blend.log_odds(pairs.features), 1 / sampling.rates[sampling.strata_of(pairs.features)]
+    odds, weights = blend.log_odds(pairs.features), sampling.stands_for(pairs)
     shifts = np.linspace(-3, 3, 61)
     totals = [weights @ expit(odds + shift) for shift in shifts]
     return replace(blend, intercept=blend.intercept + float(np.interp(max(links, 1), totals, shifts)))

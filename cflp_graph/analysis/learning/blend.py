@@ -45,9 +45,8 @@ def one_thread() -> AbstractContextManager[object]:
 class Models:
     def __init__(self, examples: Examples, sampling: Sampling, flexible: bool, seed: int) -> None:
         self._sampling, linked = sampling, examples.linked
-        strata = sampling.strata_of(examples.features)
         # The linear models see the two classes as equal, and the non-links in their true proportions.
-        weights = np.where(linked, 1 / sampling.link_rate, 1 / sampling.rates[strata])
+        weights = sampling.stands_for(examples)
         totals = np.array([weights[~linked].sum(), weights[linked].sum()])
         weights *= len(distinct(examples.keys[linked])) / totals[linked.astype(int)]
         self._prior = float(np.log(totals[1] / totals[0]))
@@ -137,10 +136,10 @@ class Blend:
                 )
             )
         models, (weights, intercept) = (fits[0], _stack(fits[-1].log_odds(judged.features), judged, sampling, prior))
-        others = everything.features[:, ~everything.linked]
-        rough = models.log_odds(others, np.inf)[NETWORK]
+        others = everything.where(~everything.linked)
+        rough = models.log_odds(others.features, np.inf)[NETWORK]
         order = np.argsort(-rough)
-        pairs_above = np.cumsum(1 / sampling.rates[sampling.strata_of(others)[order]]) / rehearsals
+        pairs_above = np.cumsum(sampling.stands_for(others)[order]) / rehearsals
         past = rough[order][pairs_above > MOST_PAIRS_FOR_TREES]
         return Blend(models, weights, intercept, float(past[0]) if len(past) else -np.inf)
 

@@ -67,6 +67,10 @@ class Sampling:
     def strata_of(self, features: Floats) -> Ints:
         return self.strata(np.expm1(features[1]))
 
+    def stands_for(self, examples: "Examples") -> Floats:
+        """How many pairs each example represents: the inverse of its chance of being drawn."""
+        return 1 / np.where(examples.linked, self.link_rate, self.rates[self.strata_of(examples.features)])
+
     @property
     def offsets(self) -> Floats:
         """By stratum, what the sampling adds to the log-odds of a link."""

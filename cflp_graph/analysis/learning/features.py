@@ -29,7 +29,7 @@ class Features:
 
     def __init__(self, graph: Graph, reach: Reach | None) -> None:
         self._graph = adjacency = graph.adjacency
-        degrees, inner = adjacency.degrees[: graph.core], (adjacency.core_ends - adjacency.indptr[:-1])[: graph.core]
+        degrees, inner = adjacency.degrees[: graph.core], adjacency.core_degrees[: graph.core]
         by_middle, by_node = neighbour_weights(graph), [np.log1p(degrees), degrees == 0, np.log1p(inner)]
         by_link: list[Array] = []
         if graph.forecast and graph.links.times is not None and len(graph.links):

@@ -58,7 +58,7 @@ class Shortlisted(Scorer):
         super().__init__(graph.adjacency)
         self._plain, self._learned, self._sampling = resource_allocation(graph), learned, sampling
         strata, linked = sampling.strata_of(examples.features), examples.linked
-        stands_for = np.where(linked, 1 / sampling.link_rate, 1 / sampling.rates[strata])
+        stands_for = sampling.stands_for(examples)
         far, near, kinds = strata == FAR, strata == NEAR, np.array(neighbour_weights(graph))
         floor = (stands_for[far & linked].sum() + 0.5) / (stands_for[far].sum() + 1)
         sums = np.expm1(examples.features[: len(kinds), near], dtype=float)
@@ -103,9 +103,9 @@ class Shortlisted(Scorer):
 
 def _added_rates(sums: Floats, linked: Mask, stands_for: Floats, floor: float) -> Floats:
     """The positive rates under which `floor + rates @ sums` best gives the links: Poisson's likelihood, by EM."""
-    exposure = sums @ stands_for + 1
+    exposure, link_sums, links = sums @ stands_for + 1, sums[:, linked], stands_for[linked]
     rates: Floats = 1 / exposure
     for _ in range(RATE_UPDATES):
-        credit = rates * (sums[:, linked] @ (stands_for[linked] / (floor + rates @ sums[:, linked])))
+        credit = rates * (link_sums @ (links / (floor + rates @ link_sums)))
         rates = (credit + 0.1) / exposure
     return rates
