@@ -14,6 +14,7 @@ import neo4j
 from neo4j.exceptions import AuthError, ClientError, DriverError, Neo4jError
 
 from ..errors import InputError, ServerError
+from ..network import Counts
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -36,6 +37,8 @@ def cypher(name: str, label: str = "Core") -> str:
 class Database:
     def __init__(self, uri: str, auth: tuple[str, str] | None, database: str | None) -> None:
         self.uri, self.name = uri, database
+        self.check_room: Callable[[Counts], None] = lambda counts: None
+        """Called with what a change is about to write. It raises if the server's disk cannot hold that."""
         try:
             self._driver = neo4j.GraphDatabase.driver(
                 uri, auth=auth, notifications_min_severity="OFF", telemetry_disabled=True, connection_timeout=10

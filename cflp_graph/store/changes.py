@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import asdict, astuple, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import is_among
 from ..errors import InputError
 from ..messages import note
-from ..network import Network, Role, is_one_of
+from ..network import Counts, Network, Role, is_one_of
 from .bolt import Database, Result
 from .reading import count_nodes, read_network
 from .records import FORMAT, Record, State, all_records, existing_record, find_record
@@ -41,6 +41,8 @@ def save(database: Database, datasets: Mapping[str, Network], *, overwrite: bool
                     f"The database has nodes of its own with dataset = {writer.name!r}. "
                     "They stay untouched: choose another name."
                 )
+        counts = [astuple(network.counts()) for network in datasets.values()]
+        database.check_room(Counts(*map(sum, zip(*counts, strict=True))))
         for writer in writers:
             network = datasets[writer.name]
             if find_record(database, writer.name):
@@ -62,8 +64,10 @@ def grow(database: Database, name: str, grown: Callable[[Network], Network]) -> 
     with writing(database, name) as writer:
         old = read_network(database, existing_record(database, name))
         new = grown(old)
+        difference = _difference(old, new)
+        database.check_room(difference.counts())
         writer.enter(State.STAGING)
-        writer.put(_difference(old, new), writer.staged)
+        writer.put(difference, writer.staged)
         writer.enter(State.MERGING, **_described(new))
 
 
