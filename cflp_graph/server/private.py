@@ -19,6 +19,7 @@ import psutil
 
 from ..errors import ServerError
 from ..messages import note
+from ..writing import replacing
 from . import config
 from .java import find_java
 from .release import PINNED, Release
@@ -108,7 +109,7 @@ class PrivateServer:
         """Run neo4j-admin. The arguments go in a file, which keeps a password out of the process list."""
         argument_file = self.home / "admin.args"
         words = ["org.neo4j.cli.AdminTool", *arguments]
-        _write_private(argument_file, "\n".join(json.dumps(word, ensure_ascii=False) for word in words))
+        _write(argument_file, "\n".join(json.dumps(word, ensure_ascii=False) for word in words))
         try:
             done = subprocess.run(
                 [*self._java(), f"@{argument_file}"], env=self._environment(), capture_output=True, check=False
@@ -133,7 +134,7 @@ class PrivateServer:
             shutil.rmtree(self.home / "data" / folder, ignore_errors=True)
         password = secrets.token_hex(16)
         self.admin("dbms", "set-initial-password", password)
-        _write_private(self.password_file, password)
+        _write(self.password_file, password)
 
     def _is_ours(self, pid: int) -> bool:
         try:
@@ -153,10 +154,11 @@ class PrivateServer:
     def _configure(self, ports: tuple[int, int]) -> None:
         settings = {**config.settings(*ports), **self.release.settings}
         lines = "".join(f"{name}={value}\n" for name, value in settings.items())
-        (self.home / "conf" / "neo4j.conf").write_text(lines, encoding="utf-8")
+        _write(self.home / "conf" / "neo4j.conf", lines)
 
     def _start(self) -> Address:
         self.stop_while_locked()
+        self._clear_leftovers()
         self.prepare()
         note("Starting the private Neo4j server. It keeps running afterwards; stop it with: cflp db stop")
         for attempt in range(START_ATTEMPTS):
@@ -164,12 +166,25 @@ class PrivateServer:
             self._configure((bolt_port, http_port))
             if pid := self._launch():
                 state = {"pid": pid, "bolt_port": bolt_port, "http_port": http_port}
-                _write_private(self._state_file, json.dumps(state))
+                _write(self._state_file, json.dumps(state))
                 return Address(**state, password=self.password_file.read_text(encoding="utf-8"))
             if "already in use" not in self._log():  # else another program took the port meanwhile
                 break
         causes = [line for line in self._log().splitlines() if "Caused by" in line or "ERROR" in line]
         raise ServerError(f"Neo4j did not start. {''.join(causes[-1:])[:300]} Its log is {self.log_file}")
+
+    def _clear_leftovers(self) -> None:
+        """Finish or undo a backup or restore that was cut short."""
+        scratch, data, data_next = self.home / "scratch", self.home / "data", self.home / "data-next"
+        for state in scratch.rglob("server.lock"):
+            PrivateServer(state.parent.parent, self.release).stop_while_locked()
+        if scratch.exists():
+            shutil.rmtree(scratch)
+        if data_next.exists():
+            if data.exists():
+                shutil.rmtree(data_next)
+            else:
+                data_next.rename(data)
 
     def _launch(self) -> int | None:
         arguments = [self._home_argument, f"--config-dir={self.home / 'conf'}", "--console-mode"]
@@ -202,9 +217,6 @@ class PrivateServer:
         return self.log_file.read_text(encoding="utf-8", errors="replace")
 
 
-def _write_private(path: Path, text: str) -> None:
-    """Write whole or not at all, readable by the user alone."""
-    scratch = path.with_suffix(".new")
-    scratch.touch(mode=0o600)
-    scratch.write_text(text, encoding="utf-8")
-    scratch.replace(path)
+def _write(file: Path, text: str) -> None:
+    with replacing(file, private=True) as stream:
+        stream.write(text.encode())
