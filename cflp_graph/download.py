@@ -1,14 +1,14 @@
 """Fetch files that are pinned by checksum, from an address or a folder."""
 
 import hashlib
-import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import CflpError
 from .messages import progress
+from .writing import replacing
 
 THREADS = 8
 TIMEOUT_SECONDS = 60
@@ -33,33 +33,37 @@ class Pinned:
 
 def download(files: Sequence[Pinned], label: str) -> None:
     """Put each file in place, whole and verified, or not at all."""
-    import pooch
     import requests
 
-    pooch.get_logger().setLevel("WARNING")
     session = requests.Session()
 
-    def fetch(file: Pinned) -> None:
-        def write(_url: str, scratch: str, _pooch: object) -> None:
-            if isinstance(file.source, Path):
-                shutil.copyfile(file.source, scratch)
+    def pieces(source: str | Path) -> Iterator[bytes]:
+        try:
+            if isinstance(source, Path):
+                yield source.read_bytes()
                 return
-            with session.get(file.source, stream=True, timeout=TIMEOUT_SECONDS) as response:
+            with session.get(source, stream=True, timeout=TIMEOUT_SECONDS) as response:
                 response.raise_for_status()
-                with Path(scratch).open("wb") as out:
-                    out.writelines(response.iter_content(1 << 16))
+                yield from response.iter_content(1 << 16)
+        except requests.HTTPError as error:
+            raise DownloadError(f"Could not fetch {source} (HTTP {error.response.status_code}).") from error
+        except OSError as error:
+            raise DownloadError(f"Could not fetch {source} ({type(error).__name__}).") from error
 
+    def fetch(file: Pinned) -> None:
+        if file.is_in_place():
+            return
         try:
             file.target.parent.mkdir(parents=True, exist_ok=True)
-            pooch.retrieve(
-                str(file.source), file.sha256, fname=file.target.name, path=file.target.parent, downloader=write
-            )
-        except requests.HTTPError as error:
-            raise DownloadError(f"Could not fetch {file.source} (HTTP {error.response.status_code}).") from error
         except OSError as error:
-            raise DownloadError(f"Could not fetch {file.source} ({type(error).__name__}).") from error
-        except ValueError as error:
-            raise DownloadError(f"{file.source} does not match its pinned SHA-256 checksum.") from error
+            raise DownloadError(f"Cannot create {file.target.parent}: {error.strerror}.") from error
+        digest = hashlib.sha256()
+        with replacing(file.target) as stream:
+            for piece in pieces(file.source):
+                digest.update(piece)
+                stream.write(piece)
+            if digest.hexdigest() != file.sha256.lower():
+                raise DownloadError(f"{file.source} does not match its pinned SHA-256 checksum.")
 
     with session, ThreadPoolExecutor(THREADS) as pool, progress(label, len(files)) as advance:
         for _ in pool.map(fetch, files):

@@ -1,12 +1,11 @@
 """Write a network as CSV, Parquet, GraphML or MatrixMarket."""
 
 import re
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -22,6 +21,7 @@ from .readers.tables import EXPORT_MARK
 from .readers.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
 from .rules import Rules
 from .store.explore import plain
+from .writing import replacing_together
 
 NODE_TABLES = {".csv": ".nodes.csv", ".parquet": ".nodes.parquet", ".mtx": ".nodes.csv", ".graphml": None}
 
@@ -50,13 +50,8 @@ class Export:
             ".mtx": _matrix_market,
             ".graphml": _graphml,
         }
-        try:
-            with tempfile.TemporaryDirectory(dir=self.file.parent) as scratch:
-                write[self.file.suffix.lower()](network, *(Path(scratch, file.name) for file in self.files))
-                for file in self.files:
-                    Path(scratch, file.name).replace(file)
-        except OSError as error:
-            raise InputError(f"Cannot write {self.file}: {error.strerror or error}.") from error
+        with replacing_together(self.files) as streams:
+            write[self.file.suffix.lower()](network, *streams)
         return self.files
 
 
@@ -88,22 +83,21 @@ def _contacts(network: Network, ids: Any) -> pa.Table:
     return pa.table(columns)
 
 
-def _csv(network: Network, links: Path, nodes: Path) -> None:
+def _csv(network: Network, links: BinaryIO, nodes: BinaryIO) -> None:
     from pyarrow import csv
 
     ids = escape(pd.Series(network.ids), reloadable=True)
     table, quoting = _contacts(network, ids), "needed" if matches(ids, '.*[,"\r\n].*').any() else "none"
-    with links.open("wb") as file:
-        file.write(",".join(table.column_names).encode() + b"\n")
-        csv.write_csv(table, file, csv.WriteOptions(include_header=False, quoting_style=quoting))
+    links.write(",".join(table.column_names).encode() + b"\n")
+    csv.write_csv(table, links, csv.WriteOptions(include_header=False, quoting_style=quoting))
     _node_csv(network, nodes)
 
 
-def _node_csv(network: Network, file: Path) -> None:
+def _node_csv(network: Network, file: BinaryIO) -> None:
     text = csv_text(_nodes(network), reloadable=True)
     if "\0" in text:
         raise InputError("CSV cannot hold the NUL character in a node's id or attribute. Use Parquet.")
-    file.write_text(text, encoding="utf-8", newline="")
+    file.write(text.encode())
 
 
 def _arrow_column(column: pd.Series) -> pa.Array:
@@ -117,7 +111,7 @@ def _arrow_column(column: pd.Series) -> pa.Array:
     return pa.array(text, pa.large_string())
 
 
-def _parquet(network: Network, links: Path, nodes: Path) -> None:
+def _parquet(network: Network, links: BinaryIO, nodes: BinaryIO) -> None:
     import pyarrow.parquet as pq
 
     columns = {name: _arrow_column(column) for name, column in _nodes(network).items()}
@@ -125,18 +119,17 @@ def _parquet(network: Network, links: Path, nodes: Path) -> None:
         pq.write_table(table.replace_schema_metadata({EXPORT_MARK: "1"}), file)
 
 
-def _matrix_market(network: Network, matrix: Path, nodes: Path) -> None:
+def _matrix_market(network: Network, matrix: BinaryIO, nodes: BinaryIO) -> None:
     from scipy import io, sparse
 
     network = network.over(network.ids[network.roles != Role.UNLINKED])
     ends, size = (network.links.target, network.links.source), len(network.ids)
-    with matrix.open("wb") as file:
-        lower = sparse.coo_array((np.ones(len(network.links)), ends), shape=(size, size))
-        io.mmwrite(file, lower, field="pattern", symmetry="symmetric")
+    lower = sparse.coo_array((np.ones(len(network.links)), ends), shape=(size, size))
+    io.mmwrite(matrix, lower, field="pattern", symmetry="symmetric")
     _node_csv(network, nodes)
 
 
-def _graphml(network: Network, file: Path) -> None:
+def _graphml(network: Network, file: BinaryIO) -> None:
     import networkx as nx
 
     limits.GRAPHML_LINKS.check(len(network.links), "The dataset")

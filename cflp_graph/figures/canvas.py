@@ -10,6 +10,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from ..errors import InputError
+from ..writing import replacing
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
@@ -31,11 +32,17 @@ class Canvas(Figure):
     """A figure that shows in a notebook without pyplot, and so needs no display."""
 
     def saved(self, file: str | Path | None) -> Self:
-        if file is not None:
-            try:
-                self.savefig(Path(file).expanduser(), dpi=150)
-            except (OSError, ValueError) as error:
-                raise InputError(f"Cannot save the plot as {file}: {error}") from error
+        if file is None:
+            return self
+        file, picture = Path(file).expanduser(), io.BytesIO()
+        if not file.suffix and not file.is_char_device():
+            file = file.with_suffix(".png")  # as Matplotlib names it
+        try:
+            self.savefig(picture, format=file.suffix[1:].lower() or "png", dpi=150)
+        except ValueError as error:
+            raise InputError(f"Cannot save the plot as {file}: {error}") from error
+        with replacing(file) as stream:
+            stream.write(picture.getvalue())
         return self
 
     def _repr_png_(self) -> bytes:

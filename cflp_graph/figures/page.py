@@ -7,8 +7,8 @@ from typing import Any
 import jinja2
 
 from .. import __version__
-from ..errors import InputError
 from ..results.base import shown
+from ..writing import write_text
 from .canvas import Canvas
 
 
@@ -18,10 +18,7 @@ def write_page(template: str, file: Path, **content: Any) -> Path:
     )
     environment.filters.update(shown=shown, embedded=_embedded)
     page = environment.get_template(template).render(version=__version__, **content)
-    try:
-        file.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}.") from error
+    write_text(file, page)
     return file
 
 

@@ -9,6 +9,7 @@ from ..errors import InputError
 from ..figures.page import write_page
 from ..messages import note
 from ..readers.cells import csv_text
+from ..writing import write_text
 from . import core_fringe, pnr
 from .workshop import Exhibit, Workshop
 
@@ -33,7 +34,7 @@ def reproduce(store: Store, folder: str | Path, from_: str | Path | None = None,
                 if exhibit.figure:
                     exhibit.figure.saved(folder / f"{exhibit.file}.png")
                 if exhibit.table is not None:
-                    (folder / f"{exhibit.file}.csv").write_text(csv_text(exhibit.table), encoding="utf-8", newline="")
+                    write_text(folder / f"{exhibit.file}.csv", csv_text(exhibit.table))
                 note(f"Drew {exhibit.title}")
                 papers[paper].append(exhibit)
     credits = pd.DataFrame([(each.name, each.citation) for each in workshop.recipes], columns=["dataset", "source"])
