@@ -8,8 +8,9 @@ import typer
 
 from .. import __version__
 from ..errors import CflpError
-from . import analyses, data, interrupt, models, pages, server
+from . import analyses, data, interrupt, models, pages, server, streams
 from .output import NoteHandler, say
+from .strict import StrictCommand
 
 app = typer.Typer(
     help="Link prediction in partly observed networks. New here? Try: cflp demo",
@@ -28,6 +29,9 @@ for panel, commands in PANELS.items():
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
 app.add_typer(models.app, name="snr", rich_help_panel="Analysis")
 app.add_typer(server.app, name="db", rich_help_panel="Server")
+for group in (app, models.app, server.app):
+    for registered in group.registered_commands:
+        registered.cls = StrictCommand
 
 
 def _show_version(wanted: bool) -> None:
@@ -45,18 +49,23 @@ def _options(
 
 def main() -> None:
     logging.getLogger("cflp_graph").addHandler(NoteHandler())
-    status = 0
+    with streams.checked():
+        status = _run()
+        if status == interrupt.STATUS:
+            interrupt.leave()
+    sys.exit(status)
+
+
+def _run() -> int:
     try:
         with interrupt.watching():
             app(prog_name="cflp")
     except SystemExit as ending:
-        status = ending.code if isinstance(ending.code, int) else 0
+        return ending.code if isinstance(ending.code, int) else 0
     except CflpError as error:
         say(f"Error: {error}")
-        status = 2
+        return 2
     except MemoryError:
         say("Error: out of memory. Use less fringe (--d), fewer threads (CFLP_THREADS=1) or a smaller dataset.")
-        status = 2
-    if status == interrupt.STATUS:
-        interrupt.leave()
-    sys.exit(status)
+        return 2
+    return 0

@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from ..errors import InputError
 from . import options as o
 from .output import Format, say, show, show_rows
+from .strict import refuse
 
 RUN_COLUMNS = [
     "run",
@@ -28,6 +29,7 @@ RUN_COLUMNS = [
 
 
 def sweep(
+    context: Context,
     names: o.Names,
     score: o.Scores = None,
     order: Annotated[list[str] | None, Option(help=f"{o.ORDERS}. Repeatable.", show_default="most-connected")] = None,
@@ -49,6 +51,10 @@ def sweep(
     """Show how well core links are predicted as the fringe is added, and how much of it to use."""
     from ..results import combine
 
+    if plot is None:
+        refuse(context, "--snr", without="--plot")
+    if format == Format.TABLE:
+        refuse(context, "--summary", without="--format csv or --format json")
     verdict = format == Format.TABLE or summary or save or plot is not None
     with o.opened() as store, o.dask_client(scheduler) as executor:
         result = combine(
@@ -59,7 +65,7 @@ def sweep(
             )
             for dataset in [store[name] for name in names]
         )  # fmt: skip
-    if summary and format != Format.TABLE:
+    if summary:
         show_rows(result.summary(), format)
     else:
         show(result, format)
@@ -129,6 +135,8 @@ def pnr(
     format: o.Output = Format.TABLE,
 ) -> None:
     """Compare a score's distribution among links and non-links, and show what PNR selects."""
+    if plot and communities and plot.resolve() == communities.resolve():
+        raise InputError("--plot and --communities name the same file.")
     with o.opened() as store:
         result = store[name].pnr(score, d=d, order=order, by=by, bins=bins, published=published, seed=seed)
     show(result, format)

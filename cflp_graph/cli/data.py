@@ -4,11 +4,12 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from ..errors import InputError
 from . import options as o
 from .output import Format, say, show, show_rows
+from .strict import refuse
 
 if TYPE_CHECKING:
     from ..connection import Store
@@ -70,6 +71,7 @@ def load(
 
 
 def derive(
+    context: Context,
     name: o.Name,
     new: Annotated[str, Argument(help="The new dataset's name.")],
     core: o.Core = None,
@@ -84,6 +86,8 @@ def derive(
     format: o.Output = Format.TABLE,
 ) -> None:
     """Make a new dataset from a stored one, with another core."""
+    if parts is None:
+        refuse(context, "--seed", without="--parts")
     with o.opened() as store:
         made = store.derive(
             name, new, core=core, core_match=core_match, core_where=core_where, core_top=core_top, cutoff=cutoff,
@@ -93,6 +97,7 @@ def derive(
 
 
 def fetch(
+    context: Context,
     recipes: Annotated[list[str] | None, Argument(help="Without any, list them.")] = None,
     from_: o.From = None,
     replace: o.Replace = False,
@@ -104,6 +109,7 @@ def fetch(
     from ..recipes import Recipe
 
     if not recipes:
+        refuse(context, "--from", "--replace", without="a dataset to fetch")
         rows = [(recipe.name, recipe.description, recipe.citation) for recipe in Recipe.all()]
         show_rows(pd.DataFrame(rows, columns=["name", "description", "citation"]), format)
         return
@@ -153,6 +159,7 @@ def drop(name: o.Name, yes: o.Yes = False) -> None:
 
 
 def query(
+    context: Context,
     query: Annotated[str | None, Argument(help="Cypher, or a saved query's name. Without it, list those.")] = None,
     param: Annotated[list[str] | None, Option(metavar="K=V", help="A parameter. Repeatable.")] = None,
     write: Annotated[bool, Option("--write", help="Allow the query to change the database.")] = False,
@@ -164,12 +171,17 @@ def query(
     from ..store.explore import parameter_value, saved_queries
 
     if query is None:
+        refuse(context, "--param", "--write", without="a query")
         rows = [(saved.name, saved.question, saved.parameters) for saved in saved_queries().values()]
         show_rows(pd.DataFrame(rows, columns=["name", "question", "parameters"]), format)
         return
-    pairs = [pair.partition("=") for pair in param or []]
-    for key, equals, _ in pairs:
+    parameters = {}
+    for pair in param or []:
+        key, equals, text = pair.partition("=")
         if not equals:
             raise InputError(f"--param {key!r} is not K=V, as in dataset=mail.")
+        if key in parameters:
+            raise InputError(f"Give --param {key} only once.")
+        parameters[key] = parameter_value(key, text)
     with o.opened() as store:
-        show_rows(store.query(query, {key: parameter_value(key, text) for key, _, text in pairs}, write=write), format)
+        show_rows(store.query(query, parameters, write=write), format)

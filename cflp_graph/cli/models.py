@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option, Typer
+from typer import Context, Option, Typer
 
 from . import options as o
 from .output import Format, say, show
+from .strict import refuse
 
 if TYPE_CHECKING:
     from ..results import Snr
@@ -20,6 +21,7 @@ Simulate = Annotated[int | None, Option(metavar="N", help="Check with N samples,
 
 @app.command()
 def sbm(
+    context: Context,
     nc: Annotated[int, Option("--nc", help="Nodes in each of the two core blocks.")],
     p: Annotated[float, Option("--p", help="Chance of a link within a core block.")],
     q: Annotated[float, Option("--q", help="Chance of a link between the core blocks.")],
@@ -37,6 +39,8 @@ def sbm(
     """The stochastic block model."""
     from .. import snr
 
+    if simulate is None:
+        refuse(context, "--seed", without="--simulate")
     result = snr.sbm(
         nc=nc, p=p, q=q, r=r, s=s, max_d=max_d, nf=nf, noise=noise, published=published, simulate=simulate, seed=seed
     )
@@ -45,8 +49,9 @@ def sbm(
 
 @app.command()
 def lattice(
-    c: Annotated[int, Option("--c", help="The core is the positions −c … c.")],
-    v: Annotated[int, Option("--v", help="The likelier pair is (−c, v).")],
+    context: Context,
+    c: Annotated[int, Option("--c", help="The core is the positions -c … c.")],
+    v: Annotated[int, Option("--v", help="The likelier pair is (-c, v).")],
     w: Annotated[int, Option("--w", help="The other pair is (w, c).")],
     max_d: MaxD,
     alpha: Annotated[float, Option(help="A link's chance is 1 / distance^alpha.")] = 1.0,
@@ -59,6 +64,8 @@ def lattice(
     """The small-world lattice."""
     from .. import snr
 
+    if simulate is None:
+        refuse(context, "--seed", without="--simulate")
     _show(
         snr.lattice(c=c, v=v, w=w, max_d=max_d, alpha=alpha, published=published, simulate=simulate, seed=seed),
         format,

@@ -57,9 +57,7 @@ def show_rows(frame: "pd.DataFrame", format: Format, *, single: bool = False, em
         columns = [column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items()]
         rows = [dict(zip(frame.columns, values, strict=True)) for values in zip(*columns, strict=True)]
         text = json.dumps(rows[0] if single else rows, ensure_ascii=False, default=_jsonable) + "\n"
-    sys.stdout.flush()
-    sys.stdout.buffer.write(text.encode())
-    sys.stdout.buffer.flush()
+    sys.stdout.buffer.write(text.encode())  # UTF-8, whatever the system's encoding
 
 
 def _jsonable(value: Any) -> Any:
