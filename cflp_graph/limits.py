@@ -23,6 +23,9 @@ CONTACTS = Limit(100_000_000, "contacts", "Load a part of it, with --where or --
 ID_LENGTH = Limit(1_000, "characters", "Check that --source and --target name the right columns.")
 NAME_LENGTH = Limit(200, "characters", "Choose a shorter one.")
 FILE_BYTES = Limit(2**31, "bytes when unpacked", "Split it, and add the parts with --append.")
+COLUMNS = Limit(1_000, "columns", "Remove those that are not needed and any stray cell, and give each link a row.")
+CELLS_PER_FILLED = Limit(20, "cells for each filled one", "Delete any stray cell far from the table.")
+CELLS_OF_A_SMALL_TABLE = 4_000_000
 TWO_PATHS = Limit(
     50_000_000_000, "2-paths", "A few hubs usually cause this: leave them out with --where, or use --d 0."
 )
@@ -36,3 +39,9 @@ PREDICTIONS = Limit(1_000_000, "rows", "Ask for fewer.")
 GRAPHML_LINKS = Limit(3_000_000, "links for GraphML", "Export Parquet, CSV or MatrixMarket instead.")
 DRAWN_LINKS = Limit(300_000, "links to draw", "Derive a smaller core for the picture.")
 REPORT_DATASETS = Limit(20, "datasets", "Compare the rest in a second report.")
+
+
+def check_filling(cells: int, filled: int, subject: str) -> None:
+    """An empty cell takes no room in a file, but as much memory as a filled one."""
+    if cells > CELLS_OF_A_SMALL_TABLE:
+        CELLS_PER_FILLED.check(cells / max(filled, 1), subject)

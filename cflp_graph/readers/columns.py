@@ -58,7 +58,7 @@ def choose_columns(table: Table, source: Column | None, target: Column | None, t
     chosen = None if untimed else _time(table, others) if given_time is None else given_time
     if chosen is None:
         return Columns(first, targets, [])
-    named_clocks = [index for index in clocks if index in vocabulary.positions(table.header, vocabulary.TIME)]
+    named_clocks = [index for index in vocabulary.positions(table.header, vocabulary.TIME) if index in clocks]
     beside = named_clocks or [index for index in clocks if index == chosen + 1 and not table.header]
     return Columns(first, targets, [chosen, *(beside[:1] if _has_only_days(table, chosen) else [])])
 
@@ -124,7 +124,7 @@ def _ends_seem_elsewhere(table: Table, free: list[int]) -> bool:
 
 
 def _time(table: Table, others: list[int]) -> int | None:
-    named = [index for index in others if index in vocabulary.positions(table.header, vocabulary.TIME)]
+    named = [index for index in vocabulary.positions(table.header, vocabulary.TIME) if index in others]
     dated = [index for index in others if looks_like_dates(_sample(table, index))]
     weights = vocabulary.positions(table.header, vocabulary.WEIGHT)
     numbers = {index: _numbers(table, index) for index in others if index not in (*dated, *weights)}

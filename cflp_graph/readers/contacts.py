@@ -57,6 +57,8 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     if columns.time:
         label = f"{table.label(columns.time[0])} of {table.name}"
         times = read_times(columns.time_cells(table), label, reading.day_first)
+    if reading.day_first is not None and not reading.where and not (times and times.dates):
+        raise InputError(f"--day-first and --month-first have no effect: no dates are read from {table.name}.")
 
     wanted = np.ones(len(table), bool)
     for test in reading.where:

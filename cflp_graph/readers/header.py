@@ -8,13 +8,14 @@ from functools import cached_property
 import pandas as pd
 import pyarrow.compute as pc
 
+from .. import limits
 from ..errors import InputError
 from ..messages import plural
 from ..names import simplified
 from . import vocabulary
 from .cells import matches
 from .grid import Grid, has_text
-from .table import Table
+from .table import Table, check_width
 
 TOP_ROWS = 30
 SAMPLE_ROWS = 1000
@@ -37,10 +38,14 @@ class Expected:
 def table_of(grid: Grid, expected: Expected) -> Table:
     if not len(grid):
         raise InputError(f"{grid.name} has no rows, only comments or empty lines.")
+    if grid[:SAMPLE_ROWS].width > limits.COLUMNS.most:  # before the search for a header visits each column
+        check_width(grid.rows[int(grid.sizes.argmax())].as_py(), grid.name)
     top, has_header = (0, False) if grid.header else _Top(grid, expected).start()
     header = grid.rows[top].as_py() if has_header else grid.header
     body = grid[top + has_header :]
     width = len(header) if header else body.width
+    check_width(header or range(width), grid.name)
+    limits.check_filling(len(body) * width, int(body.sizes.sum()), grid.name)
     return Table(
         grid.name,
         header,

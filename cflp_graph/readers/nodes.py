@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .. import limits
 from ..errors import InputError
 from ..messages import note, plural
 from ..names import listed, simplified
@@ -33,6 +34,8 @@ def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, known: pd
     if isinstance(columns, str):
         pairs = [pair.partition("=") for pair in columns.split(",")]
         columns = {name.strip(): column.strip() or name.strip() for name, _, column in pairs}
+        if len(columns) < len(pairs):
+            raise InputError("--node-columns gives one name twice.")
     given = map(str, (columns or {}).values())
     named = {simplified(column) for column in given if not column.isdecimal()}
     if isinstance(source, pd.DataFrame) and not any(source.index.names) and source.index.dtype.kind not in "iu":
@@ -116,8 +119,11 @@ def _readings_of_list(path: Path, expected: Expected) -> list[Table]:
     lines, cells = (read_grid(text, path.name, delimiter, expected.ids) for delimiter in ("\x1f", None))
     every_cell = pd.DataFrame({"id": cells.rows.flatten().to_pylist()}, dtype=TEXT)
     # Ids that run on along the lines form no columns.
-    runs_on = len(cells) == 1 or (len(set(cells.sizes)) > 1 and is_one_of(every_cell["id"], expected.ids).mean() > 0.8)
+    ragged = len(set(cells.sizes)) > 1 or cells.width > limits.COLUMNS.most
+    runs_on = len(cells) == 1 or (ragged and is_one_of(every_cell["id"], expected.ids).mean() > 0.8)
     split = Table.of_frame(every_cell, path.name) if runs_on else table_of(cells, expected)
+    if (lines.column(0).str.len() > limits.ID_LENGTH.most).any():
+        return [split]
     return [table_of(lines, expected), split]
 
 

@@ -19,7 +19,7 @@ from .files import suffix
 from .mail import is_mail, read_mail
 from .nodes import annotate, attributes_of
 from .table import Table
-from .tables import read_table
+from .tables import PARQUET, read_table
 
 
 def as_path(source: Any) -> Any:
@@ -28,9 +28,22 @@ def as_path(source: Any) -> Any:
 
 def read(source: Any, reading: Reading) -> Network:
     """The links of `source`, and the nodes and attributes that it declares, all as core."""
-    if isinstance(source, list) and source and all(isinstance(part, str | PathLike) for part in source):
-        return reduce(Network.joined, (read(part, reading) for part in source))
-    edges, nodes = _tables(as_path(source), reading)
+    is_several = isinstance(source, list) and source and all(isinstance(part, str | PathLike) for part in source)
+    parts = [as_path(part) for part in (source if is_several else [source])]
+    if reading.header is not None and not any(map(_may_have_header, parts)):
+        raise InputError("--header and --no-header are for text files and workbooks. This source has no header row.")
+    only_mail = all(isinstance(part, Path) and is_mail(part) for part in parts)
+    if reading.day_first is not None and only_mail and not reading.where:
+        raise InputError("--day-first and --month-first have no effect on mail, whose dates name their month.")
+    return reduce(Network.joined, (_read_one(part, reading) for part in parts))
+
+
+def _may_have_header(source: Any) -> bool:
+    return isinstance(source, Path) and not is_mail(source) and suffix(source) not in (*PARQUET, *graphs.FORMATS)
+
+
+def _read_one(source: Any, reading: Reading) -> Network:
+    edges, nodes = _tables(source, reading)
     network = read_contacts(edges, reading)
     if nodes is not None:
         network = annotate(network, attributes_of(nodes, None, network.ids))

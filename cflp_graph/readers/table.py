@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from .. import limits
 from ..arrays import Ints, Mask
 from ..errors import InputError
 from ..names import find_name
@@ -13,6 +14,12 @@ from .cells import as_text
 from .vocabulary import ROLE_COLUMN
 
 Column = str | int
+
+
+def check_width(first_row: Sequence[object], name: str) -> None:
+    """Each column takes time, however short. An exported node table loads back whatever its width."""
+    if list(first_row[:2]) != ["id", ROLE_COLUMN]:
+        limits.COLUMNS.check(len(first_row), name)
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,15 @@
 """Open any table: a DataFrame, Parquet, a workbook or delimited text."""
 
-import io
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .cells import text_of
 from .delimited import read_grid
 from .files import parsing, read_bytes, read_text, suffix
-from .grid import Grid, trimmed
 from .header import Expected, table_of
-from .table import Table
+from .table import Table, check_width
+from .workbooks import read_workbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
@@ -25,6 +22,7 @@ def read_table(source: Path | pd.DataFrame, expected: Expected) -> Table:
     if isinstance(source, pd.DataFrame):
         if any(source.index.names):  # a groupby leaves the ends there
             source = source.reset_index(allow_duplicates=True, drop=set(source.index.names) <= set(source))
+        check_width(source.columns.tolist(), "The DataFrame")
         return Table.of_frame(source, "the DataFrame")
     if not isinstance(source, Path):
         raise InputError(f"A table is a path or a DataFrame, not a {type(source).__name__}.")
@@ -34,7 +32,7 @@ def read_table(source: Path | pd.DataFrame, expected: Expected) -> Table:
     if ending in PARQUET:
         return _parquet(source)
     if ending in WORKBOOKS:
-        return table_of(_workbook(source), expected)
+        return table_of(read_workbook(source), expected)
     return table_of(read_grid(read_text(source), source.name, ids=expected.ids), expected)
 
 
@@ -43,24 +41,10 @@ def _parquet(path: Path) -> Table:
     import pyarrow.parquet as pq
 
     with parsing(path, "Parquet"):
-        table = pq.ParquetFile(pa.BufferReader(read_bytes(path))).read()
+        file = pq.ParquetFile(pa.BufferReader(read_bytes(path)))
+        check_width(file.schema_arrow.names, path.name)
+        table = file.read()
         types = {pa.string(): pd.StringDtype("pyarrow"), pa.large_string(): pd.StringDtype("pyarrow")}
         frame = table.to_pandas(types_mapper=types.get, integer_object_nulls=True, ignore_metadata=True)
     frame = frame.drop(columns=[name for name in frame if name.startswith("__index_level_")])
     return Table.of_frame(frame, path.name, verbatim=EXPORT_MARK in (table.schema.metadata or {}))
-
-
-def _workbook(path: Path) -> Grid:
-    from python_calamine import CalamineWorkbook
-
-    with parsing(path, "a workbook"):
-        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
-    filled = [name for name, rows in sheets.items() if rows]
-    if not filled:
-        raise InputError(f"{path} is empty.")
-    name = max(filled, key=lambda name: len(sheets[name]))
-    rows = {number: [text_of(cell) for cell in row] for number, row in enumerate(sheets[name], 1)}
-    rows = {number: row for number, row in rows.items() if "".join(row).strip()}
-    remarks = [f"the sheets other than the longest, {name!r}"] if len(filled) > 1 else []
-    return Grid(path.name, trimmed(list(rows.values())), np.array(list(rows), np.int64), "row", remarks=remarks)

@@ -79,14 +79,14 @@ def read_numbers(text: pd.Series, label: str) -> Times:
     return _from_numbers(text.str.replace(",", "", regex=False).where(english).astype("float64[pyarrow]"))
 
 
-def read_time(value: object, *, dates: bool) -> float:
+def read_time(value: object, *, dates: bool, day_first: bool | None = None) -> float:
     """One time that the user typed, such as a cutoff."""
     text = pd.Series([value], dtype=object)
     if dates and matches(as_text(text), r"\d{4}")[0]:
         text = pd.Series([f"{value}-01-01"])
     elif dates and matches(as_text(text), COMPACT_DATE)[0]:
         text = pd.Series([f"{value}T00:00"])
-    times = read_times(text, "the time")
+    times = read_times(text, "the time", day_first)
     if not times.known[0]:
         raise InputError(f"{value!r} is neither a number nor a date such as 2024-03-31.")
     return float(times.values[0])

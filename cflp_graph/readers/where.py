@@ -36,7 +36,8 @@ def passing(table: Table, test: str, day_first: bool | None) -> Mask:
         cells = read_times(table.columns[index], table.label(index), day_first)
         if not cells.known.any():
             raise InputError(f"--where {test!r}: {table.label(index)} holds neither numbers nor dates.")
-        return np.array(cells.known & _COMPARE[sign](cells.values, read_time(value, dates=cells.dates)))
+        bound = read_time(value, dates=cells.dates, day_first=day_first)
+        return np.array(cells.known & _COMPARE[sign](cells.values, bound))
     text = table.text(index).fillna("")
     if sign == "~":
         pattern = compile_pattern(value)
