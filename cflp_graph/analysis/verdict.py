@@ -52,6 +52,14 @@ class Verdict:
     def finding(self) -> str:
         return _finding(self.gains)
 
+    def advised_d(self, steps: int) -> int:
+        """What to use from now on: the amount chosen in training, unless the test links clearly overrule it."""
+        if self.finding == "the fringe hurts":
+            return 0
+        if self.finding == "the fringe helps" and not self.recommended_d:
+            return steps
+        return self.recommended_d
+
     @property
     def seen_finding(self) -> str:
         return _finding(self.seen_gains)

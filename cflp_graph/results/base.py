@@ -62,9 +62,10 @@ def as_shown(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def describe_basis(name: str, basis: "Basis", dates: bool) -> str:
-    chosen = {"random": "drawn at random", "given": "as given"}.get(basis.split)
+    chosen = "drawn at random" if basis.split == "random" else "as given"
     if basis.cutoff is not None:
-        chosen = f"from {show_time(basis.cutoff, dates=dates)} on"
+        start = show_time(basis.cutoff, dates=dates)
+        chosen = f"as given, with training up to {start}" if basis.split == "given" else f"from {start} on"
     return (
         f"{name}: {plural(basis.test_links, 'test link')} ({chosen}), {basis.unseen_test_links:,} of them touching "
         f"a node unseen in training, against {plural(basis.negatives, 'unlinked pair')}. "

@@ -64,9 +64,10 @@ class Prediction(Result):
             return self.check and f"The method could not be tried on held-out links. {self.check}"
         row = self.check.to_frame().iloc[0]
         covered = f" Its candidates covered {row['coverage']:.0%} of them." if row["coverage"] < 1 else ""
+        seen = "" if pd.isna(row["auc_seen"]) else f"{row['auc_seen']:.3f} on seen pairs; "
         return (
             f"On {plural(row['test_links'], 'held-out link')}, {self.method} had an AUC of {row['auc']:.3f} "
-            f"({row['auc_seen']:.3f} on seen pairs; chance 0.5), and {row['precision']:.1%} of its top "
+            f"({seen}chance 0.5), and {row['precision']:.1%} of its top "
             f"{row['test_links']:,} were right (chance {100 * row['chance_precision']:.2g}%).{covered}"
         )
 

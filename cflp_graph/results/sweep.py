@@ -93,9 +93,9 @@ Combinable = TypeVar("Combinable", Sweep, Evaluation)
 
 def combine(results: Iterable[Combinable]) -> Combinable:
     """Several datasets' sweeps, or evaluations, as one result, with one frame and one plot."""
-    parts: list[Any] = list(results)
-    if not parts or len({type(part) for part in parts}) > 1:
-        raise InputError("combine takes one or more sweeps, or one or more evaluations.")
+    parts: list[Any] = list(results) if isinstance(results, Iterable) else []
+    if {type(part) for part in parts} not in ({Sweep}, {Evaluation}):
+        raise InputError("combine takes a list of one or more sweeps, or of one or more evaluations.")
     joined: Any = (
         Sweep(sum((part.datasets for part in parts), ())) if isinstance(parts[0], Sweep) else Evaluation.joined(parts)
     )
@@ -122,6 +122,7 @@ def _summary(curve: "Curve") -> dict[str, Any]:
     }
     if verdict := curve.verdict:
         row |= {"recommended_d": verdict.recommended_d, "accuracy_recommended": verdict.accuracy["recommended"]}
+        row["advised_d"] = verdict.advised_d(int(curve.d[-1]))
         row |= {"verdict": verdict.finding, "verdict_seen": verdict.seen_finding}
         row |= {f"accuracy_{name}_seen": value for name, value in verdict.seen_accuracy.items()}
         gains = {f"{one}_vs_{other}": gain for (one, other), gain in verdict.gains.items()}
@@ -139,7 +140,10 @@ def _summary(curve: "Curve") -> dict[str, Any]:
 def _landmarks(curve: "Curve") -> dict[str, Any]:
     row = {"score": curve.score, "order": curve.order, "no fringe": curve.accuracy[0], "all": curve.accuracy[-1]}
     if verdict := curve.verdict:
+        advised = verdict.advised_d(int(curve.d[-1]))
         row["recommended"] = f"{verdict.accuracy['recommended']:.3f} at d = {verdict.recommended_d:,}"
+        if advised != verdict.recommended_d:
+            row["recommended"] = "all, by the verdict" if advised else "none, by the verdict"
     return row | {"best in hindsight": f"{curve.accuracy[curve.best]:.3f} at d = {curve.d[curve.best]:,}"}
 
 
@@ -159,6 +163,11 @@ def _account(curve: "Curve") -> str:
     if verdict:
         for one, other in verdict.gains if 0 < verdict.recommended_d < curve.d[-1] else [("all", "none")]:
             lines.append(f"{one} vs {other}: {verdict.gains[one, other]}; seen pairs {verdict.seen_gains[one, other]}")
+        if (advised := verdict.advised_d(int(curve.d[-1]))) != verdict.recommended_d:
+            lines.append(
+                f"Use --d {advised}. The training links alone favoured d = {verdict.recommended_d:,}, as --d auto "
+                "would, but the test links clearly overrule them."
+            )
         if verdict.seen_finding != verdict.finding:
             lines.append(f"On seen pairs alone: {verdict.seen_finding}.")
         if lead := verdict.over_random:
