@@ -28,7 +28,7 @@ from .store import changes, reading, runs
 from .store.bolt import Database
 from .store.fringe import Fringe
 from .store.records import Record
-from .task import Order, Splitting, Task, read_task
+from .task import Order, Splitting, Task, check_core_predates, read_task
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -67,19 +67,23 @@ class Dataset:
         order: Order = MOST_CONNECTED,
         by: str | None = None,
         cutoff: Any = None,
-        score: ScoreLike = "cn",
+        score: ScoreLike | None = None,
         seed: int = 0,
     ) -> Prefix:
         """The graph induced on the core and the first `d` steps, from all the data or that before `cutoff`.
 
-        `score` is what `d="auto"` recommends for.
+        `score` is what `d="auto"` recommends for, by default `cn`.
         """
         database, d, protocol = self._database, _checked(d), Splitting(seed=seed).plain
+        if score is not None and d != "auto":
+            raise InputError('A prefix depends on the score only with d="auto". Give that, or drop the score.')
 
         def read(record: Record) -> Prefix:
             if cutoff is not None and not record.timed:
                 raise InputError(f"Dataset {self.name!r} has no times, so it has no cutoff.")
             time = None if cutoff is None else read_time(cutoff, dates=record.dates)
+            if time is not None:
+                check_core_predates(record, time)
             core, fringe = (reading.read_nodes(database, self.name, Role.CORE), Fringe(database, self.name, time, by))
             inner = reading.read_links(database, record, "export/core_links", core, core, contacts=False)
             inner = inner if time is None else inner.before(time)
@@ -91,7 +95,7 @@ class Dataset:
                 )
                 return Graph(len(core), len(nodes), inner.joined(outer))
 
-            method = Method(Score.of(score), fringe.ordering(order), d)
+            method = Method(Score.of(score or "cn"), fringe.ordering(order), d)
             # Only a recommendation needs more of the fringe than the prefix.
             steps, numbers = method.fringe(induced(fringe.nodes if d == "auto" else fringe.nodes[:0]), protocol)
             members = fringe.nodes[numbers - len(core)]
@@ -153,6 +157,8 @@ class Dataset:
         """Exact AUC, precision, average precision and hits at `k` on held-out links."""
         if k < 1:
             raise InputError(f"--k must be at least 1, not {k}.")
+        if bins is not None and not (pnr or pnr_published):
+            raise InputError("--bins is PNR's number of bins, so it needs --pnr or --pnr-published.")
         scores, d = Score.several(score), _checked(d)
         measuring = Measuring(["none", *["pnr"] * pnr, *["pnr-published"] * pnr_published], bins, k)
         fractions: list[Any] = np.atleast_1d(np.array(test_fraction)).tolist() or [None]
@@ -162,7 +168,7 @@ class Dataset:
             task = self._task(splitting, [order], by, scores, fingerprint=save)
             with _working(executor):
                 if giant_component:
-                    task = task.within(evaluation.giant_component(task.graph))
+                    task = task.within(evaluation.giant_component(task.graph, task.protocol.cutoff))
                 parts.append(self._evaluate(task, splitting, scores, d, measuring))
             if save:
                 options = {"d": d, "order": order, "by": by, "k": k, "bins": bins, "giant_component": giant_component}
@@ -255,7 +261,7 @@ class Dataset:
 
         target = Export(Path(file).expanduser(), overwrite)
         network = self.network()
-        if _checked(d) != "all":
+        if _checked(d) != "all" or order != MOST_CONNECTED or by is not None:
             network = network.over(network.ids.intersection(self.prefix(d, order=order, by=by).nodes)).observed()
         return target.write(network)
 
@@ -277,9 +283,11 @@ class Dataset:
         splits = Trials(task.graph, task.protocol)
         rows = evaluation.evaluate(splits, [Method(score, task.orderings[0], d) for score in scores], measuring)
         basis = Basis.of(splits.first, task.protocol)
-        fixed = splitting.cutoff is not None or splitting.test is not None or task.record.cutoff is not None
-        share = basis.test_links / (basis.test_links + len(splits.first.training.core_keys))
-        fraction = share if fixed and splitting.test_fraction is None else task.protocol.fraction
+        links = basis.test_links + len(splits.first.training.core_keys)
+        fraction = task.protocol.fraction
+        fixed = splitting.cutoff is not None or splitting.test is not None
+        if fixed or abs(basis.test_links - fraction * links) > 1:  # tied times, or a cutoff that the dataset keeps
+            fraction = basis.test_links / links
         frame = pd.DataFrame(rows).assign(dataset=self.name, test_fraction=fraction, k=measuring.k)
         return Evaluation.of(frame, self.name, basis, task.record.dates)
 

@@ -4,15 +4,19 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from . import limits
 from .errors import InputError
+from .links import Links
 from .messages import note, plural
 from .network import Network, Role
 from .readers.contacts import Reading
 from .readers.core import CoreRule, having, suggest_domains, take_exported_roles
 from .readers.nodes import NodeColumns, annotate, read_node_table
 from .readers.sources import as_path, read
+from .readers.table import Table
+from .readers.where import passing
 from .rules import Rules
 
 
@@ -32,7 +36,7 @@ class Incoming:
         if node_columns and nodes is None:
             raise InputError("--node-columns describes the table of --nodes, and there is none.")
         has_roles = isinstance(source, Network)
-        network = source if has_roles else read(source, reading)
+        network = _filtered(source, reading) if has_roles else read(source, reading)
         return Incoming(network, reading, rule, as_path(nodes), node_columns, has_roles)
 
     def fresh(self) -> Network:
@@ -68,6 +72,32 @@ class Incoming:
         return annotate(network, read_node_table(self.nodes, self.node_columns, known))
 
 
+def _filtered(network: Network, reading: Reading) -> Network:
+    """A network in memory under the options of a load. Its contacts have the columns source, target and time."""
+    untimed = isinstance(reading.time, str) and reading.time.lower() == "none"
+    for option in ("source", "target", "time", "header", "day_first"):
+        if getattr(reading, option) is not None and not (option == "time" and untimed):
+            raise InputError(f"A Network has no columns to choose or dates to read, so {option} does not apply.")
+    if not reading.where and not untimed:
+        return network
+    source, target, times = network.links.contacts()
+    frame = pd.DataFrame({"source": network.ids[source], "target": network.ids[target]})
+    if times is not None:
+        frame["time"] = pd.to_datetime(times, unit="s", utc=True) if network.dates else times
+    table = Table.of_frame(frame, "the network", verbatim=True)
+    keep = np.ones(len(frame), bool)
+    for test in reading.where:
+        keep &= passing(table, test, None)
+    if not keep.any():
+        raise InputError(f"No contact of the network passes --where {' and '.join(reading.where)}.")
+    if untimed or times is None:
+        links = Links.from_contacts(source[keep], target[keep])
+        network = replace(network, links=links, dates=False, cutoff=None, rules=replace(network.rules, cutoff=None))
+    else:
+        network = replace(network, links=Links.from_contacts(source[keep], target[keep], times[keep]))
+    return _without_strays(network, keep_core=True)
+
+
 def _with_filters(rules: Rules, reading: Reading) -> Rules:
     most = rules.max_recipients if reading.max_recipients is None else reading.max_recipients
     return replace(rules, where=list(reading.where) or rules.where, max_recipients=most)
@@ -93,6 +123,7 @@ def with_other_core(network: Network, rule: CoreRule, within: str | None) -> Net
         raise InputError("Choose the new core with --core, --core-match, --core-where or --core-top, or give --parts.")
     if within is not None:
         network = network.over(network.ids[having(network, within)])
+    network = replace(network, rules=replace(network.rules, part_of_top=False))
     return _finished(_without_strays(network, keep_core=False), rule)
 
 
@@ -102,7 +133,9 @@ def core_parts(network: Network, count: int, seed: int) -> list[Network]:
     if not 2 <= count <= len(core) / 2:
         raise InputError(f"--parts must be at least 2 and leave two core nodes in each part, which {count} does not.")
     parts = np.array_split(np.random.default_rng(seed).permutation(core), count)
-    network = replace(network, rules=Rules(where=network.rules.where, max_recipients=network.rules.max_recipients))
+    rules = network.rules
+    rules = Rules(where=rules.where, max_recipients=rules.max_recipients, part_of_top=rules.by_activity)
+    network = replace(network, rules=rules)
     return [
         _without_strays(network.over(network.ids.delete(np.setdiff1d(core, part))), keep_core=True) for part in parts
     ]

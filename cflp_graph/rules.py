@@ -18,6 +18,12 @@ class Rules:
     cutoff: object = None
     where: Sequence[str] = ()
     max_recipients: int | None = None
+    part_of_top: bool = False
+    """The core is a part of one that `core_top` chose. It has the same bias, but an append does not choose anew."""
+
+    @property
+    def by_activity(self) -> bool:
+        return self.core_top is not None or self.part_of_top
 
     def dumps(self) -> str:
         unset = Rules()

@@ -43,31 +43,27 @@ class Splitting:
         return Protocol(fraction, trials=self.trials, seed=self.seed)
 
     def protocol(self, record: Record, core: Nodes, links: Links) -> Protocol:
-        if self.test is None:
-            protocol = replace(self.plain, cutoff=self._cutoff(record, links))
-        elif self.split or self.cutoff is not None or self.test_fraction is not None:
-            raise InputError("--test gives the test links itself: drop --split, --cutoff and --test-fraction.")
-        else:
-            given, cutoff = _given_links(self.test, record, core.ids, links)
-            protocol = replace(self.plain, given=given, cutoff=cutoff)
-        if protocol.cutoff is None:
-            if record.cutoff is not None or record.rules.core_top:
-                note("The core was chosen by activity that includes the links now held out, which biases the figures.")
-        elif record.cutoff is not None and protocol.cutoff < record.cutoff:
-            chosen, wanted = (show_time(time, dates=record.dates) for time in (record.cutoff, protocol.cutoff))
-            raise InputError(
-                f"The core of {record.name!r} was chosen by activity up to {chosen}, so a test from {wanted} would "
-                "leak. Choose the core with that cutoff: cflp derive NAME NEW --core-top K --cutoff TIME."
-            )
-        return protocol
-
-    def _cutoff(self, record: Record, links: Links) -> float | None:
         kind = self.split and find_name(self.split, ("temporal", "random"), "split")
-        if self.cutoff is not None and (kind == "random" or self.test_fraction is not None):
-            raise InputError("--cutoff fixes the test links: drop --split random and --test-fraction.")
         if not record.timed and (kind == "temporal" or self.cutoff is not None):
             raise InputError(f"Dataset {record.name!r} has no times, so it can only be split at random.")
-        if kind == "random" or not record.timed:
+        temporal = record.timed and kind != "random"
+        if self.test is None:
+            protocol = replace(self.plain, cutoff=self._cutoff(record, links, temporal))
+        elif self.cutoff is not None or self.test_fraction is not None:
+            raise InputError("--test gives the test links itself: drop --cutoff and --test-fraction.")
+        else:
+            given, cutoff = _given_links(self.test, record, core.ids, links, temporal)
+            protocol = replace(self.plain, given=given, cutoff=cutoff)
+        if protocol.cutoff is not None:
+            check_core_predates(record, protocol.cutoff)
+        elif record.cutoff is not None or record.rules.by_activity:
+            note("The core was chosen by activity that includes the links now held out, which biases the figures.")
+        return protocol
+
+    def _cutoff(self, record: Record, links: Links, temporal: bool) -> float | None:
+        if self.cutoff is not None and (not temporal or self.test_fraction is not None):
+            raise InputError("--cutoff fixes the test links: drop --split random and --test-fraction.")
+        if not temporal:
             return None
         if self.cutoff is not None:
             return read_time(self.cutoff, dates=record.dates)
@@ -75,6 +71,15 @@ class Splitting:
             return record.cutoff
         check_enough(len(links), self.plain.fraction)
         return cutoff_of(links.first, self.plain.fraction)
+
+
+def check_core_predates(record: Record, cutoff: float) -> None:
+    if record.cutoff is not None and cutoff < record.cutoff:
+        chosen, wanted = (show_time(time, dates=record.dates) for time in (record.cutoff, cutoff))
+        raise InputError(
+            f"The core of {record.name!r} was chosen by activity up to {chosen}, so a cutoff at {wanted} would "
+            "leak. Choose the core with that cutoff: cflp derive NAME NEW --core-top K --cutoff TIME."
+        )
 
 
 @dataclass(frozen=True)
@@ -129,28 +134,50 @@ def read_task(
     return consistently(database, name, read)
 
 
-def _given_links(source: Any, record: Record, core: pd.Index, stored: Links) -> tuple[Ints, float | None]:
-    """The test links and, if they are all the core's links from some time on, that time."""
+def _given_links(
+    source: Any, record: Record, core: pd.Index, stored: Links, temporal: bool
+) -> tuple[Ints, float | None]:
+    """The test links and, for a temporal split, the time at which training ends."""
     from .readers.contacts import Reading
     from .readers.sources import read
 
     try:
-        network = read(source, Reading(time=None if record.timed else "none"))
-    except InputError:  # its times, if it has any, are not needed
-        network = read(source, Reading(time="none"))
+        network = read(source, Reading(time=None if temporal else "none"))
+    except InputError as error:
+        raise InputError(
+            f"Cannot use --test. {error} (The options of load do not apply to it: give it the columns source, "
+            "target and, if it has times, time, with the year first.)"
+        ) from error
     links = network.links.renumbered(core.get_indexer(network.ids))
     if outside := len(network.links) - len(links):
         note(f"Left out {plural(outside, 'link')} of --test with an end outside the core.")
-    keys, cutoff, given = links.keys, None, is_among(stored.keys, links.keys)
-    if record.timed and len(links):
-        own_times = network.timed and network.dates == record.dates
-        start = float(np.min((links.first if own_times else stored.first[given]).astype(float), initial=np.inf))
-        if given[stored.first >= start].all() and (stored.first < start).any():
-            keys, cutoff = keys[~is_among(keys, stored.keys[stored.first < start])], start
-            if len(keys) < len(links):
-                note(f"Left out {plural(len(links) - len(keys), 'link')} of --test that the core had before.")
-        else:
-            note("The links of --test are not all the latest ones, so they count as missing, and not as yet to come.")
-    if not len(keys):
+    if not len(links):
+        raise InputError("No link of --test is between two members of the core.")
+    if not temporal:
+        return links.keys, None
+    if network.timed and network.dates != record.dates:
+        note("The times of --test are of another kind than the dataset's, so the stored times of its links count.")
+        links = Links.of_keys(links.keys)
+    return _window(links, stored, record.dates)
+
+
+def _window(links: Links, stored: Links, dates: bool) -> tuple[Ints, float]:
+    """The new ones of `links`, which must be all that the core gained over a span of time, and its start."""
+    is_given, is_stored = is_among(stored.keys, links.keys), is_among(links.keys, stored.keys)
+    first = np.full(len(links), np.inf)  # a link with no time anywhere comes after the data
+    first[is_stored] = stored.first[is_given]
+    start = float(first.min() if links.times is None else links.first.min())
+    new = first >= start
+    if not new.any():
         raise InputError("No link of --test is a new one between two members of the core.")
-    return keys, cutoff
+    end = (first if links.times is None else np.minimum(first, links.first))[new].max()
+    lacking = ~is_given & (start <= stored.first) & (stored.first < end)
+    if lacking.any():
+        raise InputError(
+            f"The links of --test are not all that the core gained over a span of time: they start at "
+            f"{show_time(start, dates=dates)}, and lack {plural(int(lacking.sum()), 'link')} from among them. Give "
+            "all the new links of a period, or --split random to treat them as missing and train on later links too."
+        )
+    if not new.all():
+        note(f"Left out {plural(int(np.sum(~new)), 'link')} of --test that the core had before.")
+    return links.keys[new], start

@@ -143,7 +143,7 @@ def test_given_links_that_are_the_latest_are_a_forecast(store, stored):
 
 def test_given_links_from_all_times_hide_only_themselves(store):
     dataset = store.load("net with gaps", contacts(), core_match="^c")
-    sweep = dataset.sweep(test=contacts().query("target < 'd'")[::20], verdict=False)
+    sweep = dataset.sweep(test=contacts().query("target < 'd'")[::20], split="random", verdict=False)
     assert sweep.summary()["fringe"][0] == dataset.info().fringe
 
 

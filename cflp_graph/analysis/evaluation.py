@@ -1,7 +1,7 @@
 """Measure scores, plain and re-ranked, on held-out links."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csgraph
@@ -52,6 +52,7 @@ def evaluate(trials: Trials, methods: Sequence[Method], measuring: Measuring) ->
     """A row for each method and calibration, with means over trials."""
     protocol = trials.protocol
     counts = [protocol.trial_count(method.ordering, method.score.seeded) for method in methods]
+    protocol.note_if_trials_agree(counts)
     jobs = [(index, trial) for index, count in enumerate(counts) for trial in range(count)]
     threads = workers.fills_cores(len(jobs)) and all(method.score.neighbourhood for method in methods)
     results = iter(list(workers.each(_trial, (trials, methods, measuring), jobs, "Evaluating", threads=threads)))
@@ -125,6 +126,9 @@ def mean_distance(graph: Adjacency, first: Ints, second: Ints) -> float:
     return float(total / (near.sum() + len(first))) if near.any() or far else np.nan
 
 
-def giant_component(graph: Graph) -> Ints:
+def giant_component(graph: Graph, cutoff: float | None) -> Ints:
+    """As it stood at `cutoff`, since a node that only a test link joins to it would give that link away."""
+    if cutoff is not None:
+        graph = replace(graph, links=graph.links.before(cutoff))
     components = csgraph.connected_components(graph.adjacency.matrix, directed=False)[1]
     return np.flatnonzero(components == np.bincount(components).argmax())

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..errors import InputError
 from .evaluation import Method
 from .graph import Graph
 from .pnr import calibrate
@@ -28,6 +29,8 @@ def predict(whole: Graph, method: Method, protocol: Protocol, count: int, node: 
     graph = whole.with_fringe(fringe)
     plain = method.score.on(graph, protocol.rng(0, Purpose.SCORE))
     calibration = None
+    if pnr and len(graph.core_keys) < FEWEST_LINKS:
+        raise InputError(f"--pnr needs at least {FEWEST_LINKS} links between core members to learn from.")
     if (pnr or not method.score.learns) and len(graph.core_keys) >= FEWEST_LINKS:
         calibration = calibrate(graph, method.score, protocol.rng(0, Purpose.CALIBRATION))
     scorer = calibration.rerank(plain) if calibration and pnr else plain

@@ -1,5 +1,6 @@
 """Divide the core's links into training and test."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -8,7 +9,7 @@ import numpy as np
 
 from ..arrays import Array, Ints, Mask, is_among, key_pairs, offsets_of
 from ..errors import InputError
-from ..messages import plural
+from ..messages import note, plural
 from .graph import Graph, Ordering, pair_count
 
 TEST_FRACTION = 0.2
@@ -74,6 +75,10 @@ class Protocol:
         if self.kind == "random" or ordering.shuffled:
             return self.trials or RANDOM_TRIALS
         return (self.trials or 1) if seeded_score else 1
+
+    def note_if_trials_agree(self, counts: Sequence[int]) -> None:
+        if self.trials is not None and max(counts) < self.trials:
+            note(f"Nothing here is left to chance, so all {self.trials:,} trials would agree, and one was run.")
 
     def rng(self, trial: int, purpose: Purpose) -> np.random.Generator:
         return np.random.default_rng([self.seed, trial, purpose])

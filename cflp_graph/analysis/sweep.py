@@ -39,7 +39,7 @@ class Basis:
     def of(split: Split, protocol: Protocol) -> "Basis":
         graph, unseen = split.training, int(np.sum(~split.test_seen))
         fringe = graph.nodes - graph.core
-        cutoff = protocol.cutoff if protocol.kind == "temporal" else None
+        cutoff = None if protocol.cutoff == np.inf else protocol.cutoff
         return Basis(protocol.kind, cutoff, graph.core, fringe, len(split.test_keys), unseen, split.negatives)
 
 
@@ -101,6 +101,7 @@ def sweep(
     if steps is not None and steps < 2:
         raise InputError(f"--steps must be at least 2, for no fringe and all of it, not {steps}.")
     plans = [_plan(trials, score, ordering, steps) for score in scores for ordering in orderings]
+    trials.protocol.note_if_trials_agree([plan.trials for plan in plans])
     jobs = [(index, trial) for index, plan in enumerate(plans) for trial in range(plan.trials)]
     threads = workers.fills_cores(len(jobs)) and all(score.neighbourhood for score in scores)
     results = iter(list(workers.each(_run, (trials, plans, verdict), jobs, "Sweeping", threads=threads)))
