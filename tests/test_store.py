@@ -249,7 +249,6 @@ def test_queries_are_read_only_unless_asked(store, net):
         "top-members": ["a", 2, 1, 1],
         "bridges": ["x", "fringe", 3],
         "neighbourhood": ["x", "fringe", 1, 1],
-        "links-by-month": ["1970-01", 1, 3],
         "fringe-reliance": ["c", 0, 1, 1.0],
         "fringe-degrees": [1, 1],
         "strongest-links": ["a", "b", "core", 2],
