@@ -255,7 +255,11 @@ def test_queries_are_read_only_unless_asked(store, net):
     }.items(),
 )
 def test_saved_queries_answer_their_questions(store, net, name, first_row):
-    assert store.query(name, {"dataset": "net", "node": "a", "other": "b", "at": 3}).iloc[0].tolist() == first_row
+    given = {"dataset": "net", "node": "a", "other": "b", "at": 3}
+    used = {key: given[key] for key in given if key in saved_queries()[name].parameters}
+    assert store.query(name, used).iloc[0].tolist() == first_row
+    with pytest.raises(cflp.InputError, match=r"no parameter 'limt'\. It takes .*dataset"):
+        store.query(name, {**used, "limt": 1})
     assert saved_queries()[name].question.endswith("?")
 
 

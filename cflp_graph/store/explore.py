@@ -1,4 +1,4 @@
-"""The user's own Cypher, and the saved queries of cypher/explore."""
+"""The user's own Cypher, and the saved queries of cypher/explore and cypher/mend."""
 
 import json
 import re
@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..names import find_name
 from ..readers.times import read_time
 from .bolt import QUERIES, Database
+from .edits import check_nodes, checking
 from .records import existing_record
 
 TEXT_PARAMETERS = ("dataset", "id", "node", "other")
@@ -37,11 +38,24 @@ class Saved:
     def parameters(self) -> list[str]:
         return list(dict.fromkeys(re.findall(r"\$(\w+)", self.text)))
 
+    def completed(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The given parameters and the defaults, which must be just those that the query uses."""
+        if spare := [name for name in given if name not in self.parameters]:
+            takes = ", ".join(self.parameters) or "none"
+            raise InputError(f"{self.name} has no parameter {spare[0]!r}. It takes {takes}.")
+        parameters = {**self.defaults, **given}
+        if missing := [name for name in self.parameters if name not in parameters]:
+            raise InputError(f"{self.name} needs {' and '.join(f'--param {name}=…' for name in missing)}.")
+        return parameters
+
 
 def saved_queries() -> dict[str, Saved]:
-    files = sorted(QUERIES.joinpath("explore").iterdir(), key=lambda file: file.name)
-    names = [file.name.removesuffix(".cypher").replace("_", "-") for file in files]
-    return {name: Saved(name, file.read_text(encoding="utf-8")) for name, file in zip(names, files, strict=True)}
+    queries = {}
+    for folder, prefix in (("explore", ""), ("mend", "mend-")):
+        for file in sorted(QUERIES.joinpath(folder).iterdir(), key=lambda file: file.name):
+            name = prefix + file.name.removesuffix(".cypher").replace("_", "-")
+            queries[name] = Saved(name, file.read_text(encoding="utf-8"))
+    return queries
 
 
 def parameter_value(name: str, text: str) -> Any:
@@ -54,16 +68,32 @@ def parameter_value(name: str, text: str) -> Any:
 
 
 def ask(database: Database, query: str, parameters: Mapping[str, Any], *, write: bool) -> pd.DataFrame:
-    if re.fullmatch(r"[\w-]+", query):
-        queries = saved_queries()
-        saved = queries[find_name(query, queries, "saved query")]
-        query, parameters = saved.text, {**saved.defaults, **parameters}
-        if missing := [name for name in saved.parameters if name not in parameters]:
-            raise InputError(f"{saved.name} needs {' and '.join(f'--param {name}=…' for name in missing)}.")
-        if "dataset" in parameters:
-            record = existing_record(database, parameters["dataset"])
-            if parameters.get("at") is not None:
-                parameters["at"] = read_time(parameters["at"], dates=record.dates)
+    if not re.fullmatch(r"[\w-]+", query):
+        return _answer(database, query, parameters, write)
+    queries = saved_queries()
+    saved = queries[find_name(query, queries, "saved query")]
+    parameters = saved.completed(parameters)
+    if "dataset" not in parameters:
+        return _answer(database, saved.text, parameters, write)
+    record = existing_record(database, parameters["dataset"])
+    if saved.name.startswith("mend-"):
+        return _answer(database, f"CYPHER 5\n{saved.text}", parameters, write)
+    if saved.name == "predictions":  # no fault of a link changes it
+        check_nodes(database, record.name)
+        return _answer(database, saved.text, parameters, write)
+    if parameters.get("at") is not None:
+        if not record.timed:
+            raise InputError(f"Dataset {record.name!r} has no times, so drop the parameter at.")
+        parameters["at"] = read_time(parameters["at"], dates=record.dates)
+    with checking(database, record.name, node=parameters.get("node")):
+        answer = _answer(database, saved.text, parameters, write)
+    if saved.name == "links-by-month" and answer["month"].isna().any():
+        kind = "times that are plain numbers of no known calendar" if record.timed else "no times"
+        raise InputError(f"Dataset {record.name!r} has {kind}, so it has no months. Load dates such as 2024-01-31.")
+    return answer
+
+
+def _answer(database: Database, query: str, parameters: Mapping[str, Any], write: bool) -> pd.DataFrame:
     columns, rows = database.ask(query, parameters, write=write)
     return pd.DataFrame([plain(row) for row in rows], columns=columns, dtype=object).infer_objects()
 

@@ -15,6 +15,7 @@ from ..messages import note, plural
 from ..names import find_name
 from ..network import is_one_of, text_index
 from .bolt import Database, cypher
+from .edits import checking
 from .reading import NODES_IN_A_PAGE, Nodes, attribute_names
 
 ORDERS = ("most-connected", "random", "most-users", "proximity")
@@ -32,7 +33,8 @@ class Fringe:
     @cached_property
     def nodes(self) -> Nodes:
         """Most connected first. This is also how the analysis numbers them."""
-        return Nodes.of(*self._read("most_connected")[0])
+        with checking(self.database, self.dataset):
+            return Nodes.of(*self._read("most_connected")[0])
 
     def orderings(self, orders: Sequence[str | Path]) -> list[Ordering]:
         """Each once. Files of one stem go by their paths."""

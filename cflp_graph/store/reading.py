@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..links import Links
 from ..messages import progress
 from ..network import Counts, Network, Role, text_index
 from .bolt import Database, Run, cypher
+from .edits import check_links, check_nodes, checking
 from .records import Record
 from .schema import LABELS
 
@@ -56,7 +57,10 @@ def node_pages(
 
 
 def read_nodes(database: Database, name: str, role: Role) -> Nodes:
-    return sum((Nodes.of(ids, refs) for ids, refs, _ in node_pages(database, name, role)), Nodes.of([], []))
+    nodes = sum((Nodes.of(ids, refs) for ids, refs, _ in node_pages(database, name, role)), Nodes.of([], []))
+    if len(nodes) != count_nodes(database, name, role):
+        check_nodes(database, name)
+    return nodes
 
 
 def count_nodes(database: Database, name: str, role: Role) -> int:
@@ -89,18 +93,16 @@ def read_links(
             cypher(query), refs=refs, timed=record.timed, contacts=contacts, cutoff=cutoff
         )
         source, target = (numbers.get_indexer(np.array(ends, np.int64)) for ends in (sources, targets))
-        if record.timed and len(times) != len(sources):
-            raise InputError(f"Dataset {record.name!r} is timed, but a LINK added in Cypher has no time. Set one.")
+        ours = (source >= 0) & (target >= 0) & (source != target)
+        if not ours.all():
+            source, target, times = source[ours], target[ours], list(compress(times, ours))
         if contacts:
             times = [each if isinstance(each, list) else [each] for each in times]
             sizes = np.fromiter(map(len, times), np.int64, len(times))
             source, target = np.repeat(source, sizes), np.repeat(target, sizes)
             times = list(chain.from_iterable(times))
-        time = np.array(times) if times else np.zeros(len(source), np.int64)
-        if time.dtype.kind not in "if":
-            raise InputError(f"A LINK of dataset {record.name!r} has a time that is not a number.")
-        ours = (source >= 0) & (target >= 0)
-        return source[ours].astype(np.int32), target[ours].astype(np.int32), time[ours]
+        time = _numbers(times) if times else np.zeros(len(source), np.int64)
+        return source.astype(np.int32), target.astype(np.int32), time
 
     parts: list[tuple[Array, Array, Array]] = [(np.zeros(0, np.int32),) * 2 + (np.zeros(0, np.int64),)]
     with progress("Reading links", pages) as advance:
@@ -108,14 +110,29 @@ def read_links(
             parts.append(part)
             advance(1)
     source, target, time = (np.concatenate(column) for column in zip(*parts, strict=True))
+    if not np.isfinite(time).all():
+        check_links(database, record.name, whole=True)
+        raise InputError(f"Dataset {record.name!r} was edited while it was being read. Run the command again.")
     return Links.from_contacts(source, target, time if record.timed else None)
+
+
+def _numbers(times: list[Any]) -> Array:
+    """All NaN if any is not a number."""
+    return np.array(times) if set(map(type, times)) <= {int, float} else np.full(len(times), np.nan)
 
 
 def read_network(database: Database, record: Record, name: str | None = None) -> Network:
     """The whole dataset, or what stands under one of its working names."""
+    if name is not None:
+        return _read_network(database, record, name)
+    with checking(database, record.name, whole=True):
+        return _read_network(database, record, record.name)
+
+
+def _read_network(database: Database, record: Record, name: str) -> Network:
     nodes, roles, frames = Nodes.of([], []), [np.zeros(0, np.int8)], [pd.DataFrame()]
     for role in Role:
-        for ids, refs, properties in node_pages(database, name or record.name, role, attributes=True):
+        for ids, refs, properties in node_pages(database, name, role, attributes=True):
             frame = pd.DataFrame(properties, dtype=object).drop(columns=["dataset", "id"])
             frames.append(frame.set_axis(frame.index + len(nodes)).dropna(how="all"))
             roles.append(np.full(len(ids), role, np.int8))
@@ -133,7 +150,8 @@ def read_network(database: Database, record: Record, name: str | None = None) ->
 
 def count(database: Database, name: str) -> Counts:
     """Count what is there now, edits in Cypher included."""
-    rows = database.read(cypher("export/counts"), dataset=name)
+    with checking(database, name, whole=True):
+        rows = database.read(cypher("export/counts"), dataset=name)
     links = {core_ends: total for core_ends, total, _ in rows}
     core, fringe = (count_nodes(database, name, role) for role in (Role.CORE, Role.FRINGE))
     return Counts(core, fringe, links.get(2, 0), links.get(1, 0), links.get(0, 0), sum(row[2] for row in rows))

@@ -4,6 +4,6 @@ CALL {
   UNION ALL
   MATCH (a:Fringe {dataset: $dataset}) RETURN a
 }
-MATCH (a)-[link:LINK]->(b) WHERE b:Core OR b:Fringe
+MATCH (a)-[link:LINK]->(b) WHERE (b:Core OR b:Fringe) AND b.dataset = $dataset AND b <> a
 RETURN toInteger(a:Core) + toInteger(b:Core) AS core_ends, count(*) AS links,
        sum(coalesce(size(link.times), 1)) AS contacts
