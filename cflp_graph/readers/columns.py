@@ -53,9 +53,10 @@ def choose_columns(table: Table, source: Column | None, target: Column | None, t
     others = [index for index in range(len(table.columns)) if index not in (first, *targets)]
     if given_time in (first, second):
         raise InputError(f"{table.label(table.find(str(time)))} cannot be both an end of the link and its time.")
-    clocks = [index for index in others if _is_clock(table, index)]
-    others = [index for index in others if index not in clocks]
-    chosen = None if untimed else _time(table, others) if given_time is None else given_time
+    samples = {index: _sample(table, index) for index in others}
+    clocks = [index for index, sample in samples.items() if _is_clock(sample)]
+    samples = {index: sample for index, sample in samples.items() if len(sample) and index not in clocks}
+    chosen = None if untimed else _time(table, samples) if given_time is None else given_time
     if chosen is None:
         return Columns(first, targets, [])
     named_clocks = [index for index in vocabulary.positions(table.header, vocabulary.TIME) if index in clocks]
@@ -74,8 +75,7 @@ def _sample(table: Table, index: int) -> pd.Series:
     return as_text(column.iloc[:: max(len(column) // 1000, 1)]).dropna()
 
 
-def _is_clock(table: Table, index: int) -> bool:
-    sample = _sample(table, index)
+def _is_clock(sample: pd.Series) -> bool:
     return len(sample) > 0 and matches(sample, CLOCK).mean() > 0.5
 
 
@@ -84,7 +84,7 @@ def _may_be_end(table: Table, index: int) -> bool:
     if not len(sample) or (table.header and not table.header[index]):
         return False
     is_arrow = matches(sample, "<?-+>?").all()
-    return len(table.columns) == 2 or not (is_arrow or looks_like_dates(sample) or _is_clock(table, index))
+    return len(table.columns) == 2 or not (is_arrow or looks_like_dates(sample) or _is_clock(sample))
 
 
 def _ends(table: Table, source: Column | None, target: Column | None, time: int | None) -> tuple[int, int]:
@@ -123,15 +123,16 @@ def _ends_seem_elsewhere(table: Table, free: list[int]) -> bool:
     return any(len(end & third) > 2 and overlap(end, third) > bar for end in (first, second))
 
 
-def _time(table: Table, others: list[int]) -> int | None:
-    named = [index for index in vocabulary.positions(table.header, vocabulary.TIME) if index in others]
-    dated = [index for index in others if looks_like_dates(_sample(table, index))]
+def _time(table: Table, samples: dict[int, pd.Series]) -> int | None:
+    """The time's column, among those of which there is a sample."""
+    named = [index for index in vocabulary.positions(table.header, vocabulary.TIME) if index in samples]
+    dated = [index for index, sample in samples.items() if looks_like_dates(sample)]
     weights = vocabulary.positions(table.header, vocabulary.WEIGHT)
-    numbers = {index: _numbers(table, index) for index in others if index not in (*dated, *weights)}
+    numbers = {index: _numbers(sample) for index, sample in samples.items() if index not in (*dated, *weights)}
     numbers = {index: values for index, values in numbers.items() if len(values)}
     large = [index for index, values in numbers.items() if np.quantile(values, 0.05) >= SMALLEST_CLOCK_READING]
     clock_like = [] if table.header else [index for index in large if _is_narrow(numbers[index])]
-    likely = [index for index in named if len(_sample(table, index))] or dated + clock_like
+    likely = named or dated + clock_like
     if len(likely) > 1:
         raise InputError(f"{table.name} has times in {listed(map(table.label, likely))}. Choose one with --time.")
     if likely:
@@ -151,10 +152,10 @@ def _is_narrow(values: Array) -> bool:
     return bool(high < WIDEST_CLOCK_RATIO * low)
 
 
-def _numbers(table: Table, index: int) -> Array:
-    """A sample of the column's numbers, or none if it is mostly something else."""
+def _numbers(sample: pd.Series) -> Array:
+    """The sample's numbers, or none if it is mostly something else."""
     try:
-        times = read_times(_sample(table, index), "")
+        times = read_times(sample, "")
     except InputError:  # numbers, whichever way their commas are read
         return np.arange(2.0)
     mostly_numbers = times.known.sum() > len(times.known) / 2
