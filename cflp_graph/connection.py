@@ -26,10 +26,10 @@ def connect(uri: str | None = None, *, auth: tuple[str, str] | None = None, data
         if auth is None and "NEO4J_PASSWORD" in os.environ:
             auth = os.environ.get("NEO4J_USERNAME") or "neo4j", os.environ["NEO4J_PASSWORD"]
         return Store(Database(uri, auth, database or os.environ.get("NEO4J_DATABASE") or None))
-    from .server.private import DATABASE, PrivateServer
+    from .private_database import PrivateDatabase
+    from .server import PrivateServer
 
-    address = PrivateServer().start()
-    return Store(Database(address.uri, address.auth, DATABASE))
+    return Store(PrivateDatabase(PrivateServer()))
 
 
 class Store:

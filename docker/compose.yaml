@@ -5,8 +5,19 @@ name: cflp-graph
 services:
   neo4j:
     image: neo4j:5.26.30-community
+    # The image's own NEO4J_AUTH refuses a password with a slash.
+    entrypoint:
+      - tini
+      - -g
+      - --
+      - bash
+      - -ec
+      - |
+        neo4j-admin dbms set-initial-password -- "$$INITIAL_PASSWORD"
+        chown -R neo4j:neo4j /data /logs
+        exec /startup/docker-entrypoint.sh neo4j
     environment:
-      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of your own}
+      INITIAL_PASSWORD: ${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of your own}
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
     ports:
@@ -33,6 +44,8 @@ services:
       NEO4J_PASSWORD: ${NEO4J_PASSWORD:?set NEO4J_PASSWORD to a password of your own}
     volumes:
       - ${CFLP_FILES:-${PWD}}:/files
+      - cache:/cache
 
 volumes:
+  cache:
   data:

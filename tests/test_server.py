@@ -23,9 +23,12 @@ def test_two_commands_start_one_server_despite_a_taken_port_a_stale_pid_and_a_da
     own_server.stop()
     (own_server.home / "lib").mkdir(exist_ok=True)
     (own_server.home / "lib" / f"neo4j-{PINNED.version}.jar").write_bytes(b"half a jar")
-    (own_server.home / "server.json").write_text(json.dumps({"pid": os.getpid(), "bolt_port": 1, "http_port": 2}))
+    bolt_port, http_port = config.PREFERRED_PORTS
+    stale = {"pid": os.getpid(), "bolt_port": bolt_port, "http_port": http_port}
+    (own_server.home / "server.json").write_text(json.dumps(stale))
     with socket.socket() as squatter:
         with suppress(OSError):  # taken already, which serves as well
+            squatter.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             squatter.bind((config.HOST, config.PREFERRED_PORTS[0]))
             squatter.listen()
         arguments = [sys.executable, "-m", "cflp_graph", "list"]

@@ -1,5 +1,6 @@
 """The private Neo4j: its jars, its Java, and starting and stopping it."""
 
-from .private import Address, PrivateServer, default_home
+from .address import Address
+from .private import PrivateServer, default_home
 
 __all__ = ["Address", "PrivateServer", "default_home"]

@@ -9,6 +9,7 @@ import psutil
 HOST = "127.0.0.1"
 # Not Neo4j's own 7687 and 7474, which the user's server may want later.
 PREFERRED_PORTS = (17687, 17474)
+ANY_PORTS = (0, 0)
 MEGABYTE = 2**20
 OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
 
@@ -18,11 +19,10 @@ def free_ports(wanted: tuple[int, int]) -> tuple[int, int]:
     ports = []
     with ExitStack() as held:
         for port in wanted:
-            probe = held.enter_context(socket.socket())
-            try:
-                probe.bind((HOST, port))
+            try:  # as a server binds, so that the last run's lingering connections do not count
+                probe = held.enter_context(socket.create_server((HOST, port)))
             except OSError:
-                probe.bind((HOST, 0))
+                probe = held.enter_context(socket.create_server((HOST, 0)))
             ports.append(probe.getsockname()[1])
     return ports[0], ports[1]
 

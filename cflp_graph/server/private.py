@@ -2,56 +2,37 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
-import subprocess
-import sys
-import time
+import socket
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from urllib.parse import urlencode
+from typing import TYPE_CHECKING
 
 import filelock
 import platformdirs
-import psutil
 
 from ..errors import ServerError
 from ..messages import note
-from ..writing import replacing
-from . import config
-from .java import find_java
+from . import config, processes, room
+from .address import ANSWER_SECONDS, Address, Health
+from .address import DATABASE as DATABASE
+from .mending import CUT_AT_THE_TEAR, DataFolder
+from .program import START_SECONDS as START_SECONDS
+from .program import Program, write_private
 from .release import PINNED, Release
 
-USER = DATABASE = "neo4j"
-START_SECONDS = 600  # recovery after a crash can take minutes
-START_ATTEMPTS = 3
+if TYPE_CHECKING:
+    from ..network import Counts
+
+PORT_ATTEMPTS = 3
+SYSTEM_DATABASE_FAILED = re.compile(r"(Failed|Unable) to start `?DatabaseId\{\w+\[system\]|\[system/\w+\] Fail to read")
 
 
 def default_home() -> Path:
     return Path(os.environ.get("CFLP_HOME") or platformdirs.user_data_dir("cflp-graph")).expanduser().resolve()
-
-
-@dataclass(frozen=True)
-class Address:
-    pid: int
-    bolt_port: int
-    http_port: int
-    password: str = field(repr=False)
-
-    @property
-    def uri(self) -> str:
-        return f"bolt://{config.HOST}:{self.bolt_port}"
-
-    @property
-    def auth(self) -> tuple[str, str]:
-        return USER, self.password
-
-    def browser_url(self, query: str) -> str:
-        server = f"bolt://{USER}@{config.HOST}:{self.bolt_port}"
-        options = urlencode({"dbms": server, "db": DATABASE, "cmd": "edit", "arg": query})
-        return f"http://{config.HOST}:{self.http_port}/browser/?{options}"
 
 
 class PrivateServer:
@@ -59,23 +40,30 @@ class PrivateServer:
         self.home = (home.resolve() if home else default_home()) / "neo4j"
         self.release = release
         self.password_file = self.home / "password"
-        self.log_file = self.home / "console.log"
-        self._state_file = self.home / "server.json"
-        self._home_argument = f"--home-dir={self.home}"
+        self._state_file = self.home / "server.json"  # outlasts a stop, so that the next start has the same ports
+        self._program = Program(self.home, release)
+        self._data = DataFolder(self.home)
+        self.log_file = self._program.console_log
 
     def status(self) -> Address | None:
-        """Where the server answers, or None if it is not running."""
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            state = json.loads(self._state_file.read_text(encoding="utf-8"))
-            if self._is_ours(state["pid"]):
-                return Address(**state, password=self.password_file.read_text(encoding="utf-8"))
-        return None
+        """Where the database answers, or None if it does not."""
+        address = self._address()
+        return address if address and address.health() == Health.ANSWERS else None
 
     def start(self) -> Address:
+        """Leave the database answering, whatever state a crash or a full disk has left it in."""
         if address := self.status():
             return address
         with self.locked():
-            return self.status() or self._start()
+            address = self._address()
+            health = address.health() if address else Health.CLOSED
+            if address and health == Health.ANSWERS:
+                return address
+            if health == Health.SILENT:
+                raise ServerError(f"Neo4j gave no answer in {ANSWER_SECONDS} s. Try again, or run: cflp db stop")
+            if health == Health.FAILED:
+                note("The database has failed, as it does on a full disk. Restarting it.")
+            return self._start()
 
     def stop(self) -> bool:
         """Stop the server, and say whether it was running."""
@@ -85,138 +73,157 @@ class PrivateServer:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep every other command from starting or stopping the server."""
-        try:
-            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise ServerError(f"Cannot create {self.home}: {error.strerror}. Set CFLP_HOME.") from error
-        with filelock.FileLock(self.home / "server.lock"):
+        with ExitStack() as held:
+            try:
+                self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+                held.enter_context(filelock.FileLock(self.home / "server.lock"))
+            except OSError as error:
+                raise ServerError(f"Cannot write in {self.home}: {error.strerror}. Set CFLP_HOME.") from error
             yield
 
     def stop_while_locked(self) -> bool:
-        # Every process is looked at, since a start that was cut short has left no pid.
-        running = [pid for pid in psutil.pids() if self._is_ours(pid)]
-        self._state_file.unlink(missing_ok=True)
-        for pid in running:
-            with suppress(psutil.NoSuchProcess):
-                psutil.Process(pid).terminate()
-        while any(self._is_ours(pid) for pid in running):
-            time.sleep(0.05)
-        if running:
-            time.sleep(0.1)  # its command line goes just before its files close
-        return bool(running)
+        """Stop the server. If its database was sound, the files are then fit for neo4j-admin."""
+        address = self._address()
+        health = address.health() if address else Health.CLOSED
+        # Asked to stop, a failed database writes on after the tear in its log, and then cannot recover.
+        was_running = self._end(kill=health == Health.FAILED or processes.TERMINATE_IS_A_KILL)
+        if health == Health.ANSWERS and processes.TERMINATE_IS_A_KILL:
+            self._close_cleanly()
+        return was_running
 
     def admin(self, *arguments: str) -> None:
-        """Run neo4j-admin. The arguments go in a file, which keeps a password out of the process list."""
-        argument_file = self.home / "admin.args"
-        words = ["org.neo4j.cli.AdminTool", *arguments]
-        _write(argument_file, "\n".join(json.dumps(word, ensure_ascii=False) for word in words))
-        try:
-            done = subprocess.run(
-                [*self._java(), f"@{argument_file}"], env=self._environment(), capture_output=True, check=False
-            )
-        finally:
-            argument_file.unlink()
-        if done.returncode:
-            said = (done.stderr or done.stdout).decode(errors="replace").strip().splitlines()
-            raise ServerError(f"neo4j-admin {' '.join(arguments[:2])} failed: {' '.join(said[-3:])}")
+        """Run neo4j-admin."""
+        self._program.admin(*arguments)
 
     def prepare(self) -> None:
         """Fetch the jars and set the password, where that is not yet done."""
-        self._java()  # fail before a download that could not be used
-        self.release.install(self.home / "lib")
-        for folder in ("conf", "import"):
-            (self.home / folder).mkdir(exist_ok=True)
-        if self.password_file.exists():
-            return
-        self._configure(config.PREFERRED_PORTS)
-        # The system database holds only the account, so a lost password costs no data.
-        for folder in ("databases/system", "transactions/system", "dbms"):
-            shutil.rmtree(self.home / "data" / folder, ignore_errors=True)
-        password = secrets.token_hex(16)
-        self.admin("dbms", "set-initial-password", password)
-        _write(self.password_file, password)
+        self._program.install()
+        if not self.password_file.exists():
+            self._create_account(secrets.token_hex(16))
 
-    def _is_ours(self, pid: int) -> bool:
-        try:
-            return self._home_argument in psutil.Process(pid).cmdline()
-        except psutil.Error:
-            return False
+    def check_room(self, counts: "Counts") -> None:
+        """Raise LimitError if this many nodes, links and contacts plainly will not fit on the disk."""
+        address = self._address()
+        room.check_load(self.home, address.pid if address else None, counts)
 
-    def _java(self) -> list[str]:
-        java = find_java(self.release.java_versions)
-        return [java, "-cp", str(self.home / "lib" / "*"), *config.java_options()]
+    def blame_the_disk(self, error: ServerError) -> None:
+        """Raise a clearer error where a full disk is behind this one. Neo4j's own does not name it."""
+        address = self._address()
+        failed = address is not None and address.health() == Health.FAILED
+        if room.is_full(self.home, self._program.said() if failed else str(error)):
+            raise ServerError(
+                f"Neo4j could not write: {self._full_disk()} Free some space. The next command, or connect(), "
+                "then brings back every dataset whole."
+            ) from error
 
-    def _environment(self) -> dict[str, str]:
-        # An inherited NEO4J_CONF would override this home.
-        kept = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
-        return {**kept, "NEO4J_HOME": str(self.home)}
+    def _state(self) -> tuple[int, tuple[int, int]] | None:
+        """The pid and ports of the latest start."""
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            state = json.loads(self._state_file.read_text(encoding="utf-8"))
+            return int(state["pid"]), (int(state["bolt_port"]), int(state["http_port"]))
+        return None
 
-    def _configure(self, ports: tuple[int, int]) -> None:
-        settings = {**config.settings(*ports), **self.release.settings}
-        lines = "".join(f"{name}={value}\n" for name, value in settings.items())
-        _write(self.home / "conf" / "neo4j.conf", lines)
+    def _address(self) -> Address | None:
+        if state := self._state():
+            pid, ports = state
+            if processes.home_of(pid) == self.home:
+                with suppress(OSError):
+                    return Address(pid, *ports, self._password())
+        return None
+
+    def _password(self) -> str:
+        return self.password_file.read_text(encoding="utf-8")
+
+    def _create_account(self, password: str) -> None:
+        self.password_file.unlink(missing_ok=True)  # so that the next start does this again, if it is cut short
+        self._program.configure(config.PREFERRED_PORTS)
+        self._data.forget_accounts()
+        self._program.set_password(password)
+        write_private(self.password_file, password)
+
+    def _end(self, *, kill: bool) -> bool:
+        running = [pid for pid, home in processes.servers().items() if home == self.home]
+        processes.end(running, kill=kill)
+        return bool(running)
+
+    def _close_cleanly(self) -> None:
+        """Without a signal: a server whose port is taken recovers its database, closes it and leaves."""
+        with socket.create_server((config.HOST, 0)) as taken:
+            self._program.configure((taken.getsockname()[1], 0))
+            self._program.launch()
+        self._end(kill=True)
 
     def _start(self) -> Address:
         self.stop_while_locked()
         self._clear_leftovers()
+        room.require(self.home, room.TO_START)
         self.prepare()
         note("Starting the private Neo4j server. It keeps running afterwards; stop it with: cflp db stop")
-        for attempt in range(START_ATTEMPTS):
-            bolt_port, http_port = config.free_ports((0, 0) if attempt else config.PREFERRED_PORTS)
-            self._configure((bolt_port, http_port))
-            if pid := self._launch():
-                state = {"pid": pid, "bolt_port": bolt_port, "http_port": http_port}
-                _write(self._state_file, json.dumps(state))
-                return Address(**state, password=self.password_file.read_text(encoding="utf-8"))
-            if "already in use" not in self._log():  # else another program took the port meanwhile
-                break
-        causes = [line for line in self._log().splitlines() if "Caused by" in line or "ERROR" in line]
-        raise ServerError(f"Neo4j did not start. {''.join(causes[-1:])[:300]} Its log is {self.log_file}")
+        state = self._state()
+        ports = state[1] if state else config.PREFERRED_PORTS
+        address = self._launch(ports)
+        if not address and self._system_failed():
+            self._create_account(self._password())
+            address = self._launch(ports)
+        if not address and self._data.is_blank():
+            self._data.begin_again()
+            address = self._launch(ports)
+        if not address and self._program.found_a_tear() and not self._system_failed():
+            self._cut_the_log()
+            address = self._launch(ports)
+        if not address:
+            raise self._failure()
+        started = {"pid": address.pid, "bolt_port": address.bolt_port, "http_port": address.http_port}
+        write_private(self._state_file, json.dumps(started))
+        return address
 
     def _clear_leftovers(self) -> None:
-        """Finish or undo a backup or restore that was cut short."""
-        scratch, data, data_next = self.home / "scratch", self.home / "data", self.home / "data-next"
-        for state in scratch.rglob("server.lock"):
-            PrivateServer(state.parent.parent, self.release).stop_while_locked()
+        """Finish or undo a backup, restore or mending that was cut short."""
+        scratch = self.home / "scratch"
         if scratch.exists():
+            processes.end([pid for pid, home in processes.servers().items() if home.is_relative_to(scratch)], kill=True)
             shutil.rmtree(scratch)
-        if data_next.exists():
-            if data.exists():
-                shutil.rmtree(data_next)
-            else:
-                data_next.rename(data)
+        self._data.finish_swap()
+        self._data.undo_unfinished_cut()
 
-    def _launch(self) -> int | None:
-        arguments = [self._home_argument, f"--config-dir={self.home / 'conf'}", "--console-mode"]
-        # Detached, so that Ctrl-C or a closed terminal does not take the server along.
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        with self.log_file.open("wb") as log:
-            process = psutil.Popen(
-                [*self._java(), self.release.main_class, *arguments],
-                cwd=self.home,
-                env=self._environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-                creationflags=flags,
-            )
-        deadline = time.monotonic() + START_SECONDS
-        while process.poll() is None and time.monotonic() < deadline:
-            # The log, not the port: whoever answers there might not be this server.
-            if " Started." in self._log():
-                return int(process.pid)
-            time.sleep(0.05)
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
+    def _launch(self, wanted: tuple[int, int], *, cutting: bool = False) -> Address | None:
+        """A server whose database answers, or no server at all. A full disk raises, since nothing mends that."""
+        for _ in range(PORT_ATTEMPTS):
+            ports = config.free_ports(wanted)
+            self._program.configure(ports, CUT_AT_THE_TEAR if cutting else None)
+            if pid := self._program.launch(give_up_at_a_tear=not cutting):
+                address = Address(pid, *ports, self._password())
+                if address.health() == Health.ANSWERS:
+                    return address
+                self._end(kill=True)
+            self._refuse_if_full()
+            if "already in use" not in self._program.said():  # else another program took the port meanwhile
+                break
         return None
 
-    def _log(self) -> str:
-        return self.log_file.read_text(encoding="utf-8", errors="replace")
+    def _system_failed(self) -> bool:
+        return bool(SYSTEM_DATABASE_FAILED.search(self._program.said()))
 
+    def _cut_the_log(self) -> None:
+        note("Mending Neo4j's transaction log.")
+        with self._data.cutting_the_log():
+            self._data.cut_torn_checkpoint(self._program.said())
+            # On other ports, so that no open Store writes while the cut may yet be undone.
+            if not self._launch(config.ANY_PORTS, cutting=True):
+                raise self._failure()
+            self._end(kill=False)
+            self._refuse_if_full()
 
-def _write(file: Path, text: str) -> None:
-    with replacing(file, private=True) as stream:
-        stream.write(text.encode())
+    def _refuse_if_full(self) -> None:
+        if room.is_full(self.home, self._program.said()):
+            raise ServerError(
+                f"Neo4j did not start: {self._full_disk()} Your data is kept. Free some space, then try again."
+            )
+
+    def _full_disk(self) -> str:
+        return f"the disk of {self.home} is full, or a limit on file size was reached."
+
+    def _failure(self) -> ServerError:
+        causes = [line for line in self._program.said().splitlines() if "Caused by" in line or "ERROR" in line]
+        logs = f"{self._program.console_log} and {self._program.debug_log}"
+        return ServerError(f"Neo4j did not start. {''.join(causes[-1:])[:300]} Its logs are {logs}")

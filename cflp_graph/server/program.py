@@ -1,0 +1,120 @@
+"""Run Neo4j's two programs, the server and neo4j-admin, in one home folder."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from ..errors import ServerError
+from ..writing import replacing
+from . import config, processes, room
+from .java import find_java
+from .mending import SIGNS_OF_A_TEAR
+from .release import Release
+
+START_SECONDS = 600  # recovery after a crash can take minutes
+ADMIN_CLASS = "org.neo4j.cli.AdminTool"
+
+
+def write_private(file: Path, text: str) -> None:
+    with replacing(file, private=True) as stream:
+        stream.write(text.encode())
+
+
+class Program:
+    def __init__(self, home: Path, release: Release) -> None:
+        self.home, self.release = home, release
+        self.console_log = home / "console.log"
+        self.debug_log = home / "logs" / "debug.log"
+        self._debug_log_start = 0
+
+    def install(self) -> None:
+        self._java()  # fail before a download that could not be used
+        self.release.install(self.home / "lib")
+        for folder in ("conf", "import"):
+            (self.home / folder).mkdir(exist_ok=True)
+
+    def configure(self, ports: tuple[int, int], extra: Mapping[str, str] | None = None) -> None:
+        settings = {**config.settings(*ports), **self.release.settings, **(extra or {})}
+        lines = "".join(f"{name}={value}\n" for name, value in settings.items())
+        write_private(self.home / "conf" / "neo4j.conf", lines)
+
+    def admin(self, *arguments: str) -> None:
+        self._run([ADMIN_CLASS, *arguments], " ".join(arguments[:2]))
+
+    def set_password(self, password: str) -> None:
+        """A file keeps it out of the process list. Java reads that in the system's encoding, so no path goes there."""
+        argument_file = self.home / "admin.args"
+        write_private(argument_file, f"{ADMIN_CLASS} dbms set-initial-password {password}")
+        try:
+            self._run([f"@{argument_file}"], "dbms set-initial-password")
+        finally:
+            argument_file.unlink()
+
+    def launch(self, *, give_up_at_a_tear: bool = True) -> int | None:
+        """The pid of a server that says it has started. Otherwise none is left running."""
+        arguments = [f"{processes.HOME_OPTION}{self.home}", f"--config-dir={self.home / 'conf'}", "--console-mode"]
+        # Detached, so that Ctrl-C or a closed terminal does not take the server along.
+        flags = 0
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        self._debug_log_start = room.size_of(self.debug_log)
+        with self.console_log.open("wb") as log:
+            process = psutil.Popen(
+                [*self._java(), self.release.main_class, *arguments],
+                cwd=self.home,
+                env=self._environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                creationflags=flags,
+            )
+        deadline = time.monotonic() + START_SECONDS
+        while process.poll() is None and time.monotonic() < deadline:
+            # The log, not the port: whoever answers there might not be this server.
+            if b" Started." in self.console_log.read_bytes():
+                return int(process.pid)
+            if room.is_full(self.home) or (give_up_at_a_tear and self.found_a_tear()):
+                break
+            time.sleep(processes.POLL_SECONDS)
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+        process.wait()
+        return None
+
+    def said(self) -> str:
+        """What the latest launch has logged."""
+        details = console = b""
+        with suppress(FileNotFoundError):
+            console = self.console_log.read_bytes()
+        with suppress(FileNotFoundError), self.debug_log.open("rb") as log:
+            if room.size_of(self.debug_log) < self._debug_log_start:  # it was rotated
+                self._debug_log_start = 0
+            log.seek(self._debug_log_start)
+            details = log.read()
+        return (details + console).decode(errors="replace")
+
+    def found_a_tear(self) -> bool:
+        said = self.said()
+        return any(sign in said for sign in SIGNS_OF_A_TEAR)
+
+    def _run(self, arguments: list[str], command: str) -> None:
+        done = subprocess.run([*self._java(), *arguments], env=self._environment(), capture_output=True, check=False)
+        if done.returncode:
+            said = (done.stderr or done.stdout).decode(errors="replace").strip().splitlines()
+            raise ServerError(f"neo4j-admin {command} failed: {' '.join(said[-3:])}")
+
+    def _java(self) -> list[str]:
+        java = find_java(self.release.java_versions)
+        return [java, "-cp", str(self.home / "lib" / "*"), *config.java_options()]
+
+    def _environment(self) -> dict[str, str]:
+        # An inherited NEO4J_CONF would override this home.
+        kept = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
+        return {**kept, "NEO4J_HOME": str(self.home)}
