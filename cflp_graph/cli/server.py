@@ -13,7 +13,7 @@ from .output import Format, say, show_rows
 if TYPE_CHECKING:
     from ..server import PrivateServer
 
-app = Typer(help="Start, stop, open, back up and restore the private Neo4j.", no_args_is_help=True)
+app = Typer(help="Start, stop, open, back up, restore and purge the private Neo4j.", no_args_is_help=True)
 FIRST_QUERY = "MATCH (d:CflpDataset) RETURN d"
 
 
@@ -77,18 +77,36 @@ def browser(
 
 @app.command()
 def backup(file: Annotated[Path, Argument(help="The dump to write.")]) -> None:
-    """Dump the whole database to one file. The server stops meanwhile."""
-    from ..server.backup import backup
+    """Dump the whole database to one file, without what was dropped or replaced. The server stops meanwhile."""
+    from ..backups import backup
 
     backup(_server(exclusive=True), file)
     say(f"Wrote {file}")
 
 
 @app.command()
-def restore(file: Annotated[Path, Argument(help="A dump from cflp db backup.")], yes: o.Yes = False) -> None:
+def restore(
+    file: Annotated[Path, Argument(help="A dump from cflp db backup.")],
+    unmarked: Annotated[bool, Option("--unmarked", help="Accept a dump that shows no sign of being cflp's.")] = False,
+    yes: o.Yes = False,
+) -> None:
     """Replace the whole database with a dump."""
-    from ..server.backup import restore
+    from ..backups import restore
 
     server = _server(exclusive=True)
     o.confirm(f"Replace every dataset with those of {file}?", yes)
-    say(f"Restored {file}. The data from before is in {restore(server, file)} until the next restore.")
+    previous = restore(server, file, unmarked=unmarked)
+    say(f"Restored {file}. The data from before is in {previous} until the next restore or purge.")
+
+
+@app.command()
+def purge(yes: o.Yes = False) -> None:
+    """Erase from the server's files all that was dropped, replaced or deleted. The server stops meanwhile."""
+    from ..backups import purge
+
+    server = _server(exclusive=True)
+    o.confirm("Erase for good all deleted data, the logs, and the data from before the last restore?", yes)
+    purge(server)
+    say(f"Purged {server.home}. Backups and exports that you made earlier still hold what they held.")
+    if any((server.home / "import").glob("*")):
+        say(f"Your own files in {server.home / 'import'} were left as they are.")

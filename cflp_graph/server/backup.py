@@ -1,56 +1,100 @@
-"""Neo4j's dump and load, arranged so that a failure of either loses nothing."""
+"""The stopped server's folders: dump one, load one, and put one in place so that a crash loses nothing."""
 
+import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import InputError, ServerError
+from ..writing import replacing
 from .private import DATABASE, PrivateServer
 
 DUMP = f"{DATABASE}.dump"
+BEFORE_RESTORE = "data-before-restore"
+ACCOUNT_FOLDERS = ("databases/system", "transactions/system", "dbms")
 
 
 @contextmanager
-def _stopped(server: PrivateServer) -> Iterator[None]:
+def stopped(server: PrivateServer) -> Iterator[Path]:
+    """Keep the server stopped. Yields the scratch folder, which goes afterwards or, after a kill, at the next start."""
     was_running = server.status() is not None
-    server.start()  # a server that crashed must recover before its files can be copied
+    server.start()  # a server that crashed must recover before its files can be read
+    scratch = server.home / "scratch"
     try:
         with server.locked():
             server.stop_while_locked()
-            yield
+            try:
+                scratch.mkdir(mode=0o700, exist_ok=True)
+                yield scratch
+                shutil.rmtree(scratch)
+            except OSError as error:
+                raise ServerError(f"Cannot work in {server.home}: {error.strerror or error}.") from error
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
     finally:
         if was_running:
             server.start()
 
 
-def backup(server: PrivateServer, file: Path) -> None:
-    if file.exists():
-        raise InputError(f"{file} already exists. Choose another name for the backup.")
-    if not file.parent.is_dir():
-        raise InputError(f"There is no folder {file.parent}.")
-    with tempfile.TemporaryDirectory(dir=file.parent) as scratch, _stopped(server):
-        server.admin("database", "dump", DATABASE, f"--to-path={Path(scratch).resolve()}")
-        Path(scratch, DUMP).chmod(0o600)
-        Path(scratch, DUMP).replace(file)
+def empty_data(server: PrivateServer, scratch: Path) -> Path:
+    """A data folder with the server's account and no graph."""
+    live, fresh = server.home / "data", scratch / "data"
+    for folder in ACCOUNT_FOLDERS:
+        if (live / folder).exists():
+            shutil.copytree(live / folder, fresh / folder)
+    return fresh
 
 
-def restore(server: PrivateServer, file: Path) -> Path:
-    """Unpack beside the live data, then swap. Gives the folder where the data from before is kept."""
-    if not file.is_file():
-        raise InputError(f"There is no file {file}.")
-    live, previous = server.home / "data", server.home / "data-before-restore"
-    with _stopped(server), tempfile.TemporaryDirectory(dir=server.home) as scratch:
-        fresh, settings = Path(scratch, "data"), Path(scratch, "restore.conf")
-        shutil.copytree(live, fresh, ignore=shutil.ignore_patterns(DATABASE))
-        shutil.copyfile(file, Path(scratch, DUMP))
-        settings.write_text(f"server.directories.data={Path(scratch).name}/data\n", encoding="utf-8")
-        try:
-            server.admin("database", "load", DATABASE, f"--from-path={scratch}", f"--additional-config={settings}")
-        except ServerError as error:
-            raise InputError(f"{file} is not a whole Neo4j dump, and nothing was changed. ({error})") from error
-        shutil.rmtree(previous, ignore_errors=True)
-        live.rename(previous)
-        fresh.rename(live)
-    return previous
+def dump(server: PrivateServer, data: Path, scratch: Path, file: Path) -> None:
+    server.admin("database", "dump", DATABASE, f"--to-path={scratch}", _selecting(server, data, scratch))
+    with (scratch / DUMP).open("rb") as dumped, replacing(file, private=True) as stream:
+        shutil.copyfileobj(dumped, stream)
+
+
+def load(server: PrivateServer, file: Path, data: Path, scratch: Path) -> None:
+    try:
+        shutil.copyfile(file, scratch / DUMP)
+    except OSError as error:
+        raise InputError(f"Cannot copy {file}, and nothing was changed: {error.strerror}.") from error
+    try:
+        server.admin("database", "load", DATABASE, f"--from-path={scratch}", _selecting(server, data, scratch))
+    except ServerError as error:
+        raise InputError(f"Cannot unpack {file} as a Neo4j dump, and nothing was changed. ({error})") from error
+    (scratch / DUMP).unlink()
+
+
+def swap(server: PrivateServer, fresh: Path, old: Path, scratch: Path) -> None:
+    """Make `fresh` the live data, and move the live data to `old`.
+
+    A start deletes data-next where there is data, and else makes it the data. So one of the two is whole throughout.
+    """
+    live, ready = server.home / "data", server.home / "data-next"
+    for file in fresh.rglob("*"):
+        if file.is_file():
+            with file.open("r+b") as stream:
+                os.fsync(stream.fileno())
+    fresh.rename(ready)
+    discard(old, scratch)
+    live.rename(old)
+    ready.rename(live)
+
+
+def discard_history(server: PrivateServer, scratch: Path) -> None:
+    """Discard all that can hold deleted data, besides the live store."""
+    crash_reports = [*server.home.glob("hs_err_pid*"), *server.home.glob("*.hprof")]
+    for path in (server.home / BEFORE_RESTORE, server.home / "logs", server.log_file, *crash_reports):
+        discard(path, scratch)
+
+
+def discard(path: Path, scratch: Path) -> None:
+    """In one step, so that no half of a folder stays."""
+    if path.exists():
+        path.rename(scratch / f"discarded-{path.name}")
+
+
+def _selecting(server: PrivateServer, data: Path, scratch: Path) -> str:
+    """The option that points neo4j-admin at `data`."""
+    settings = scratch / "admin.conf"
+    settings.write_text(f"server.directories.data={data.relative_to(server.home).as_posix()}\n", encoding="utf-8")
+    return f"--additional-config={settings}"

@@ -1,0 +1,108 @@
+"""Copy a whole database into an empty one, which then holds nothing that was ever deleted."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import neo4j
+import numpy as np
+from neo4j.exceptions import DriverError, Neo4jError
+
+from ..errors import ServerError
+from .bolt import QUERIES, Rows, cypher
+
+BATCH_WEIGHT = 400_000  # values and characters, so that large properties make short batches
+ROW_WEIGHT = 40
+FETCHED_ROWS = 500
+MARK = "cflp_dataset_name"
+"""The constraint by which a database is known as the toolkit's."""
+
+
+@contextmanager
+def opened(uri: str, auth: tuple[str, str], database: str) -> Iterator[neo4j.Session]:
+    """A session that streams its rows, and repeats nothing."""
+    try:
+        with (
+            neo4j.GraphDatabase.driver(
+                uri, auth=auth, notifications_min_severity="OFF", telemetry_disabled=True
+            ) as driver,
+            driver.session(database=database, fetch_size=FETCHED_ROWS) as session,
+        ):
+            yield session
+    except (Neo4jError, DriverError) as error:
+        raise ServerError(f"Neo4j failed: {error}") from error
+
+
+def copy(source: neo4j.Session, target: neo4j.Session, id_file: Path) -> None:
+    """Copy nodes, relationships, indexes and constraints. Nobody may write to `source` meanwhile."""
+    for name, _ in _rows(target, "indexes"):
+        _rows(target, "drop_index", name=name)
+    _copy_graph(source, target, id_file)
+    for _, statement in _rows(source, "constraints") + _rows(source, "indexes"):
+        target.run(statement).consume()
+    target.run(cypher(f"schema/{MARK}")).consume()
+    while _rows(target, "populating") != [[0]]:
+        time.sleep(0.1)
+
+
+def size(session: neo4j.Session) -> list[int]:
+    """The numbers of nodes and of relationships."""
+    return _rows(session, "size")[0]
+
+
+def is_marked(session: neo4j.Session) -> bool:
+    return MARK in [name for name, _ in _rows(session, "constraints")]
+
+
+def newest_format(session: neo4j.Session) -> int:
+    return int(_rows(session, "newest_format")[0][0])
+
+
+def _copy_graph(source: neo4j.Session, target: neo4j.Session, id_file: Path) -> None:
+    # On disk, so that memory does not follow the graph. Written out, since a mapped hole crashes on a full disk.
+    ((highest,),) = _rows(source, "highest_id")
+    with id_file.open("wb") as stream:
+        for _ in range(0, highest + 1, 2**16):
+            stream.write(np.zeros(2**16, np.int64).data)
+    new_ids = np.memmap(id_file, np.int64)
+
+    create = cypher("copy/create_nodes") + _clauses("set_properties") + _clauses("new_ids")
+    for rows in _batches(source, "read_nodes"):
+        ((originals, created),) = target.run(create, rows=rows).values()
+        new_ids[originals] = created
+
+    create = cypher("copy/create_relationships") + _clauses("set_properties")
+    for rows in _batches(source, "read_relationships"):
+        for row, ends in zip(rows, new_ids[[row[:2] for row in rows]].tolist(), strict=True):
+            row[:2] = ends
+        target.run(create, rows=rows).consume()
+
+
+def _batches(source: neo4j.Session, query: str) -> Iterator[Rows]:
+    rows: Rows = []
+    weight = 0
+    for identity, pairs, temporal in source.run(cypher(f"copy/{query}") + _clauses("get_properties")):
+        plain = dict(pairs)
+        rows.append([*identity, plain, temporal])
+        weight += ROW_WEIGHT + sum(map(_weight, plain.values())) + _weight(temporal)
+        if weight >= BATCH_WEIGHT:
+            yield rows
+            rows, weight = [], 0
+    if rows:
+        yield rows
+
+
+def _weight(value: Any) -> int:
+    if isinstance(value, list):
+        return sum(map(_weight, value))
+    return len(value) if isinstance(value, str | bytes) else 1
+
+
+def _rows(session: neo4j.Session, query: str, **parameters: Any) -> Rows:
+    return session.run(cypher(f"copy/{query}"), parameters).values()
+
+
+def _clauses(name: str) -> str:
+    return QUERIES.joinpath(f"copy/{name}.cypher").read_text(encoding="utf-8")

@@ -1,0 +1,1 @@
+MATCH (n) RETURN coalesce(max(id(n)), 0)

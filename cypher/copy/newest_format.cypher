@@ -1,0 +1,1 @@
+MATCH (d:CflpDataset) RETURN coalesce(max(d.format), 0)

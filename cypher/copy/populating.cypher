@@ -1,0 +1,1 @@
+SHOW INDEXES YIELD state WHERE state = 'POPULATING' RETURN count(*)

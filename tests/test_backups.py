@@ -1,0 +1,150 @@
+"""A backup and a purge keep all that the database holds, and nothing that it once held."""
+
+import io
+import sys
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+
+import cflp_graph as cflp
+from cflp_graph.server import PrivateServer
+from cflp_graph.server import backup as folders
+
+# Neo4j packs short and plain strings into fewer bits, where no search would find them.
+SECRET = "Erased~Person"
+PADDING = "~é@" * 30
+OWN_GRAPH = """
+CREATE (a:Own:`Odd ``label` {name: 'a', `odd ``key`: 'Zoë 李', bytes: $bytes, no_bytes: $no_bytes, empty: [],
+         whole: -9223372036854775808, real: 1.0, nan: 0.0 / 0.0, yes: true, reals: [1.0, 2.5], texts: ['x', ''],
+         day: date('+12345-01-02'), days: [date('0000-01-01'), date('2024-02-29')], one_day: [date('2024-01-01')],
+         local: localdatetime('2024-01-01T01:02:03.123456789'), clock: localtime('12:00'), zoned: time('12:00-03:30'),
+         first: datetime('2024-10-27T02:30+02:00[Europe/Berlin]'),
+         second: datetime({epochSeconds: 1729992600, timezone: 'Europe/Berlin'}),
+         old: datetime('1850-01-01T00:00[Europe/Berlin]'), offset: datetime('2024-01-01T00:00+05:45'),
+         span: duration({months: -1, days: 2, nanoseconds: -3}), spans: [duration('P1D')],
+         place: point({latitude: 1.5, longitude: 2, height: 3}), places: [point({x: 1, y: 2})]}),
+       (b {name: 'b'}), (a)-[:`ODD ``TYPE` {at: [datetime('2024-01-01T00:00Z')], bytes: $bytes}]->(b),
+       (a)-[:SELF]->(a), (b)-[:TWICE {n: 1}]->(a), (b)-[:TWICE {n: 2}]->(a)
+"""
+OWN_SCHEMA = [
+    "CREATE CONSTRAINT own_name FOR (n:Own) REQUIRE n.name IS UNIQUE",
+    "CREATE CONSTRAINT own_twice FOR ()-[r:TWICE]-() REQUIRE r.n IS UNIQUE",
+    "CREATE TEXT INDEX `own ``text` FOR (n:Own) ON n.name",
+    "CREATE POINT INDEX own_place FOR (n:Own) ON n.place",
+    "CREATE FULLTEXT INDEX own_words FOR (n:Own) ON EACH [n.name] "
+    "OPTIONS {indexConfig: {`fulltext.analyzer`: 'english'}}",
+    "CREATE VECTOR INDEX own_vector FOR (n:Own) ON n.reals OPTIONS {indexConfig: {`vector.dimensions`: 2}}",
+]
+VALUES = "[key IN keys(x) | key + valueType(x[key]) + toString(size([] + x[key])) + reduce(text = '', "
+VALUES += "value IN [] + x[key] | text + ' ' + toString(value))]"
+CONTENTS = [
+    f"MATCH (x) RETURN labels(x) + {VALUES}",
+    f"MATCH (a)-[x]->(b) RETURN [type(x), 'from ' + coalesce(a.id, a.name), 'to ' + coalesce(b.id, b.name)] + {VALUES}",
+    "SHOW INDEXES YIELD createStatement, state RETURN [createStatement, state]",
+    "SHOW CONSTRAINTS YIELD createStatement RETURN [createStatement]",
+]
+
+
+def contents():
+    with cflp.connect() as store:
+        return [sorted(map(sorted, store.query(query).iloc[:, 0])) for query in CONTENTS]
+
+
+def traces(folder):
+    files = [file for file in folder.rglob("*") if file.is_file() and file.suffix != ".jar"]
+    return [file for file in files if SECRET.encode() in file.read_bytes()]
+
+
+def unpacked(dump):
+    """A dump is a zstd stream, after a header of its own."""
+    packed = dump.read_bytes()
+    stream = io.BytesIO(packed[packed.index(b"\x28\xb5\x2f\xfd") :])
+    return pa.CompressedInputStream(stream, "zstd").read()
+
+
+@pytest.fixture
+def fresh_server(tmp_path, jars, monkeypatch):
+    monkeypatch.setenv("CFLP_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("CFLP_JARS", str(jars))
+    monkeypatch.delenv("NEO4J_URI", raising=False)
+    yield PrivateServer()
+    PrivateServer().stop()
+
+
+def test_a_backup_and_a_purge_keep_all_but_what_was_deleted(fresh_server, cli):
+    home = fresh_server.home
+    with cflp.connect() as store:
+        store.load("dropped", [(f"{SECRET}{PADDING}1", "b")])
+        store.load("replaced", [(f"{SECRET}{PADDING}2", "b")])
+        for statement in OWN_SCHEMA:
+            store.query(statement, write=True)
+        store.query(f"CREATE (n:Own:`{SECRET}` {{name: '{SECRET}', `{SECRET}`: 1}})-[:`{SECRET}`]->(n)", write=True)
+        store.query(OWN_GRAPH, {"bytes": bytes(range(256)), "no_bytes": b""}, write=True)
+        store.query(f"MATCH (n:`{SECRET}`) DETACH DELETE n", write=True)
+        store.load("replaced", cflp.generate.heavy_tailed(50, 300, 100, 600), replace=True)
+        store.drop("dropped")
+    before = contents()
+    with cflp.connect() as store:
+        store.load("half-dropped", [(f"{SECRET}{PADDING}3", "b")])
+        store.query("MATCH (d:CflpDataset {name: 'half-dropped'}) SET d.state = 'dropping'", write=True)
+
+    cli("db", "backup", "all.dump")
+    assert SECRET.encode() not in unpacked(Path("all.dump"))
+    assert b"odd `key" in unpacked(Path("all.dump"))
+    assert Path("all.dump").stat().st_mode & 0o077 == 0 or sys.platform == "win32"
+    assert traces(home / "data")
+
+    cli("db", "restore", "all.dump", "--yes")
+    assert contents() == before
+    assert traces(home / "data-before-restore")
+
+    with cflp.connect() as store:
+        store.load("later", [(f"{SECRET}{PADDING}4", "b")])
+        store.drop("later")
+    with (home / "logs" / "debug.log").open("a") as log:
+        log.write(SECRET)
+    cli("db", "purge", "--yes")
+    assert traces(home) == []
+    assert not (home / "scratch").exists()
+    assert contents() == before
+
+
+def test_a_foreign_dump_is_refused(fresh_server, cli, tmp_path):
+    with cflp.connect() as store:
+        store.query("CREATE (:Film {title: 'Theirs'})", write=True)
+    fresh_server.stop()
+    fresh_server.admin("database", "dump", "neo4j", f"--to-path={tmp_path}")
+    with cflp.connect() as store:
+        store.load("stays", [("a", "b")])
+    before = contents()
+    assert "not a backup of cflp's" in cli("db", "restore", "neo4j.dump", "--yes", status=2).stderr
+    assert contents() == before
+    assert not (fresh_server.home / "scratch").exists()
+
+
+@pytest.mark.parametrize("renames", range(4))
+def test_a_swap_that_is_cut_short_leaves_one_whole_database(renames, tmp_path, monkeypatch):
+    server = PrivateServer(tmp_path)
+    scratch, previous = server.home / "scratch", server.home / "data-before-restore"
+    for folder, text in ((server.home / "data", "old"), (scratch / "data", "new"), (previous, "older")):
+        folder.mkdir(parents=True)
+        (folder / "store").write_text(text)
+    allowed, rename = iter(range(renames)), Path.rename
+
+    def rename_until_killed(path, target):
+        if next(allowed, None) is None:
+            raise KeyboardInterrupt
+        rename(path, target)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "rename", rename_until_killed)
+        folders.swap(server, scratch / "data", previous, scratch)
+    # A start clears up before it prepares, and need go no further.
+    monkeypatch.setattr(PrivateServer, "prepare", lambda _: sys.exit())
+    with pytest.raises(SystemExit):
+        server.start()
+    assert (server.home / "data" / "store").read_text() == ("new" if renames == 3 else "old")
+    assert renames < 3 or (previous / "store").read_text() == "old"
+    assert not scratch.exists()
+    assert not (server.home / "data-next").exists()
