@@ -55,8 +55,8 @@ def die_after(change, writes, environment, victim=None):
     os.environ.update(environment)
     done, transact = count(1), Database._transact
 
-    def counting(self, work, write):
-        result = transact(self, work, write)
+    def counting(self, work, write, *patience):
+        result = transact(self, work, write, *patience)
         if write and next(done) == writes:
             os.kill(victim or os.getpid(), signal.SIGKILL)
         return result

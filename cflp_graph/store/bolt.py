@@ -1,17 +1,19 @@
 """Run queries, and turn the driver's errors into the toolkit's."""
 
-import random
-import time
+import logging
+import re
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import neo4j
-from neo4j.exceptions import AuthError, ClientError, DriverError, Neo4jError
+from neo4j.exceptions import AuthError, ClientError, ConfigurationError, DriverError, IncompleteCommit, Neo4jError
 
 from ..errors import InputError, ServerError
 from ..network import Counts
@@ -24,7 +26,22 @@ Run = Callable[..., Rows]
 
 QUERIES = files("cflp_graph.cypher")
 BATCHES_IN_FLIGHT = 2
-DEADLOCK_ATTEMPTS = 100
+SCHEMES = ("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")
+OLDEST_SERVER = (5, 21)  # the first to take the prefix CYPHER 5
+SECONDS_TO_RETRY = 2
+SECONDS_TO_RETRY_A_BATCH = 15  # batches in flight together deadlock, and the loser must outlast the winner
+SECONDS_TO_NOTICE_A_DEATH = 0.15  # the server frees a dead client's lock in about 0.04
+
+# With no handler at all, Python would print the driver's note of each retry.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+class ForbiddenError(ServerError):
+    """This user may not write, or nobody may."""
+
+
+class _RollBackError(Exception):
+    """The only way to end a managed transaction without committing it."""
 
 
 @cache
@@ -34,17 +51,35 @@ def cypher(name: str, label: str = "Core") -> str:
     return "CYPHER 5\n" + text.replace(":Core", f":{label}")
 
 
+def _driver(uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:
+    if "@" in uri:  # not shown, since it may hold a password
+        raise InputError("A Neo4j address cannot hold a login. Give that in NEO4J_USERNAME and NEO4J_PASSWORD.")
+    try:
+        parts = urlsplit(uri)
+        if not parts.hostname or parts.port == 0 or parts.scheme not in SCHEMES:
+            raise ValueError(uri)
+        parts.hostname.encode("idna")  # as the socket will
+        return neo4j.GraphDatabase.driver(
+            uri,
+            auth=auth,
+            notifications_min_severity="OFF",
+            telemetry_disabled=True,
+            connection_timeout=10,
+            initial_retry_delay=0.02,
+            retry_delay_multiplier=1.5,
+        )
+    except (DriverError, ValueError) as error:
+        hint = " An http address is Neo4j Browser's; its :server status shows the other." if uri[:4] == "http" else ""
+        raise InputError(f"{uri!r} is not a Neo4j address such as bolt://localhost:7687.{hint}") from error
+
+
 class Database:
     def __init__(self, uri: str, auth: tuple[str, str] | None, database: str | None) -> None:
         self.uri, self.name = uri, database
         self.check_room: Callable[[Counts], None] = lambda counts: None
         """Called with what a change is about to write. It raises if the server's disk cannot hold that."""
-        try:
-            self._driver = neo4j.GraphDatabase.driver(
-                uri, auth=auth, notifications_min_severity="OFF", telemetry_disabled=True, connection_timeout=10
-            )
-        except (DriverError, ValueError) as error:
-            raise InputError(f"{uri!r} is not a Neo4j address such as bolt://localhost:7687.") from error
+        self._driver = _driver(uri, auth)
+        self._has_answered = False
         # Queries wait in these threads, because the driver holds Ctrl-C back until its query ends.
         self._threads = ThreadPoolExecutor(8, thread_name_prefix="cflp-bolt")
 
@@ -65,7 +100,9 @@ class Database:
         """A transaction for each item, a few at once, with the results in order."""
 
         def transact(item: Item) -> Result:
-            return self._transact(lambda run: work(run, item), write)
+            return self._transact(
+                lambda run: work(run, item), write, SECONDS_TO_RETRY_A_BATCH if write else SECONDS_TO_RETRY
+            )
 
         waiting: deque[Future[Result]] = deque()
         for item in items:
@@ -78,52 +115,81 @@ class Database:
     def ask(self, query: str, parameters: Mapping[str, Any], *, write: bool = False) -> tuple[list[str], Rows]:
         """Run a query of the user's. The server itself refuses writes unless `write` is set."""
 
+        def answer(runner: neo4j.Session | neo4j.ManagedTransaction) -> tuple[list[str], Rows]:
+            result = runner.run(query, dict(parameters))
+            return list(result.keys()), result.values()
+
         def ask() -> tuple[list[str], Rows]:
             with self._own_errors(users_query=True), self._session(write) as session:
-                result = session.run(query, dict(parameters))
-                return list(result.keys()), result.values()
+                if not write:
+                    return session.execute_read(answer)
+                # It may commit as it goes, so it is never repeated. An empty transaction finds a live connection.
+                session.execute_write(lambda _: None)
+                return answer(session)
 
         return self._threads.submit(ask).result()
 
     @contextmanager
-    def holding(self, query: str, metadata: dict[str, Any], /, **parameters: Any) -> Iterator[None]:
-        """Run a query and keep its locks, without ever committing it."""
-        session = self._session(write=True)
+    def holding(
+        self, query: str, metadata: dict[str, Any], if_taken: Callable[[], None], /, **parameters: Any
+    ) -> Iterator[None]:
+        """Run a query and keep its locks, without ever committing it.
 
-        def take() -> None:
-            with self._own_errors():
-                session.begin_transaction(metadata, timeout=0).run(query, parameters).consume()  # 0 is no timeout
+        `if_taken` is called if someone else has them. It may raise, to give up the wait.
+        """
+        taken: Future[None] = Future()
+        finished = threading.Event()
 
-        def release(_: Future[None]) -> None:
-            with suppress(Neo4jError, DriverError):
-                session.close()
+        @neo4j.unit_of_work(metadata, timeout=0)  # 0 is no timeout
+        def hold(transaction: neo4j.ManagedTransaction) -> None:
+            transaction.run(query, parameters).consume()
+            taken.set_result(None)
+            finished.wait()
+            raise _RollBackError
 
-        taken = self._threads.submit(take)
+        def keep() -> None:
+            try:
+                with self._own_errors(), self._session(write=True) as session:
+                    session.execute_write(hold)
+            except Exception as error:
+                if not taken.done():
+                    taken.set_exception(error)
+
+        # A daemon, because Neo4j cannot be asked to stop waiting, and a wait given up must not delay the exit.
+        keeper = threading.Thread(target=keep, name="cflp-lock", daemon=True)
+        keeper.start()
         try:
+            if not wait([taken], SECONDS_TO_NOTICE_A_DEATH).done:
+                self.read(f"EXPLAIN {query}", **parameters)  # a server that is merely slow is as slow at this
+                if not wait([taken], SECONDS_TO_NOTICE_A_DEATH).done:
+                    if_taken()
             taken.result()
             yield
         finally:
-            taken.add_done_callback(release)  # at once, unless Ctrl-C came during the wait
+            finished.set()
+            if taken.done():
+                keeper.join()
 
-    def _session(self, write: bool) -> neo4j.Session:
+    def _session(self, write: bool, seconds_to_retry: float = SECONDS_TO_RETRY) -> neo4j.Session:
         return self._driver.session(
             database=self.name,
             default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
             bookmark_manager=self._driver.execute_query_bookmark_manager,
+            max_transaction_retry_time=seconds_to_retry if self._has_answered else 0,
         )
 
-    def _transact(self, work: Callable[[Run], Result], write: bool) -> Result:
-        attempt = 0
-        with self._own_errors():
-            while True:
-                try:
-                    with self._session(write) as session, session.begin_transaction() as transaction:
-                        return work(lambda query, /, **values: transaction.run(query, values).values())
-                except Neo4jError as error:
-                    attempt += 1
-                    if "DeadlockDetected" not in str(error.code) or attempt == DEADLOCK_ATTEMPTS:
-                        raise
-                    time.sleep(random.uniform(0, 0.01 * attempt))
+    def _transact(
+        self, work: Callable[[Run], Result], write: bool, seconds_to_retry: float = SECONDS_TO_RETRY
+    ) -> Result:
+        """The driver repeats `work` after a deadlock or a lost connection, but never once it may have committed."""
+
+        def attempt(transaction: neo4j.ManagedTransaction) -> Result:
+            return work(lambda query, /, **values: transaction.run(query, values).values())
+
+        with self._own_errors(), self._session(write, seconds_to_retry) as session:
+            result = session.execute_write(attempt) if write else session.execute_read(attempt)
+        self._has_answered = True
+        return result
 
     @contextmanager
     def _own_errors(self, users_query: bool = False) -> Iterator[None]:
@@ -134,13 +200,36 @@ class Database:
                 f"Neo4j at {self.uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from error
         except Neo4jError as error:
-            code = str(error.code)
-            if users_query and ("AccessMode" in code or "read access mode" in str(error.message).lower()):
+            code, message = str(error.code), str(error.message).lower()
+            if users_query and ("AccessMode" in code or re.search("read access mode|an implicit transaction", message)):
                 raise InputError("This query writes, and only cflp query --write may do so.") from error
             if users_query and isinstance(error, ClientError):
                 raise InputError(f"Neo4j refused the query: {error.message}") from error
-            raise ServerError(f"Neo4j at {self.uri} failed: {error.message}") from error
+            if "Statement" in code and not self._has_answered:
+                self._check_version()
+            kind = ForbiddenError if re.search("Forbidden|ReadOnly", code) else ServerError
+            raise kind(f"Neo4j at {self.uri} failed: {error.message}") from error
+        except ConfigurationError as error:  # before 5.7, its protocol cannot turn notifications off
+            raise self._too_old("an older version") from error
+        except IncompleteCommit as error:
+            raise ServerError(
+                f"The connection to Neo4j at {self.uri} broke before it confirmed the last step. A change is made "
+                "whole or not at all: see which with cflp list or cflp runs before you run the command again."
+            ) from error
         except (DriverError, OSError) as error:
+            if "looks like HTTP" in str(error):
+                raise ServerError(f"{self.uri} answers in HTTP. Give Neo4j's Bolt port, usually 7687.") from error
             raise ServerError(
                 f"Cannot reach Neo4j at {self.uri}. Check that it is running, then run the command again."
             ) from error
+
+    def _check_version(self) -> None:
+        """Asked only once the first query has failed, as it does on a server that is too old."""
+        with suppress(Neo4jError, DriverError):
+            version = re.match(r"Neo4j/(\d+)\.(\d+)", self._driver.get_server_info().agent)
+            if version and (int(version[1]), int(version[2])) < OLDEST_SERVER:
+                raise self._too_old(f"version {version[1]}.{version[2]}")
+
+    def _too_old(self, version: str) -> ServerError:
+        major, minor = OLDEST_SERVER
+        return ServerError(f"Neo4j at {self.uri} is {version}, and cflp-graph needs {major}.{minor} or later.")

@@ -10,13 +10,13 @@ import numpy as np
 
 from ..arrays import is_among
 from ..errors import InputError
-from ..messages import note
 from ..network import Counts, Network, Role, is_one_of
 from .bolt import Database, Result
+from .predictions import adopt_earlier_runs
 from .reading import count_nodes, read_network
 from .records import FORMAT, Record, State, all_records, existing_record, find_record
 from .schema import ensure_schema
-from .writer import is_being_written, writing
+from .writer import tidy_up, writing
 
 
 def refuse_if_taken(database: Database, name: str) -> None:
@@ -46,6 +46,7 @@ def save(database: Database, datasets: Mapping[str, Network], *, overwrite: bool
         for writer in writers:
             network = datasets[writer.name]
             if find_record(database, writer.name):
+                adopt_earlier_runs(writer)
                 writer.enter(State.STAGING)
                 writer.put(network, writer.staged)
                 commits.append(writer.entering(State.RETIRING, **_described(network)))
@@ -80,10 +81,8 @@ def drop(database: Database, name: str) -> None:
 
 def clear_leftovers(database: Database) -> None:
     for record in all_records(database):
-        if record.state != State.READY and record.format <= FORMAT and not is_being_written(database, record.name):
-            note(f"Tidying up after an interrupted change to {record.name!r}.")
-            with writing(database, record.name):
-                pass
+        if record.state != State.READY and record.format <= FORMAT:
+            tidy_up(database, record.name)
 
 
 def consistently(database: Database, name: str, read: Callable[[Record], Result]) -> Result:

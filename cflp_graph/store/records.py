@@ -26,6 +26,8 @@ class State(StrEnum):
     """The two halves of a committed replacement: the old nodes give up the name, then the new take it."""
     MERGING = "merging"
     """A committed append is being copied in."""
+    LINKING = "linking"
+    """The dataset is whole. PREDICTED links are being made from the rows of committed runs."""
     DROPPING = "dropping"
 
 
@@ -41,6 +43,8 @@ class Record:
     cutoff: float | None = None
     stored_rules: str = "{}"
     counts: Counts = NOTHING
+    linking: str = ""
+    """While LINKING, the run whose links are being made. Empty for every run."""
 
     @staticmethod
     def of(properties: dict[str, Any]) -> "Record":
@@ -58,7 +62,7 @@ class Record:
 
     @property
     def readable(self) -> bool:
-        return self.state in (State.READY, State.STAGING)
+        return self.state in (State.READY, State.STAGING, State.LINKING)
 
 
 def working_name(name: str, purpose: str) -> str:

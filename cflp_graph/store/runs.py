@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from .. import __version__
-from ..errors import CflpError
+from ..errors import CflpError, InputError
 from ..messages import note
 from .bolt import Database, Run, cypher
 from .changes import consistently
 from .explore import plain
+from .predictions import Lists, adopt_earlier_runs, count_links, prediction_runs, put_rows, read_rows
 from .reading import read_network
-from .records import existing_record
+from .records import State, existing_record
 from .writer import writing
 
 if TYPE_CHECKING:
@@ -31,8 +32,13 @@ def save(
     parameters: Mapping[str, Any],
     rows: pd.DataFrame,
     predictions: pd.DataFrame | None = None,
+    lists: Lists | None = None,
 ) -> None:
-    """A CflpRun for each row and, for a prediction, its links in place of the earlier ones: one transaction."""
+    """Save a run, whole or not at all: a CflpRun for each of `rows`.
+
+    `predictions` has the columns rank, source, target, score and probability. The run keeps them for good, and
+    they become the PREDICTED links of `lists`: by default core pairs, for the node `parameters["for"]` if any.
+    """
     name, run_id = task.record.name, uuid.uuid4().hex[:8]
     shared = {
         "run": run_id,
@@ -43,30 +49,50 @@ def save(
         "fingerprint": task.fingerprint,
     }
 
-    def write(run: Run) -> None:
+    def create(run: Run) -> None:
         for index, row in enumerate(_known_values(rows)):
             run(cypher("write/create_run"), dataset=name, properties={**row, **shared, "row": index})
-        if predictions is not None:
-            links = _known_values(predictions[["rank", "source", "target", "score", "probability"]])
-            for label in ("Core", "Fringe"):  # an append may have moved a node out of the core
-                run(cypher("write/delete_predictions", label), dataset=name)
-            run(cypher("write/create_predictions"), dataset=name, run=run_id, rows=links)
 
     with writing(database, name) as writer:
-        if existing_record(database, name).version != task.record.version and predictions is not None:
+        version = existing_record(database, name).version
+        if predictions is None:
+            writer.transact(create)
+        elif version != task.record.version:
             raise CflpError(f"Dataset {name!r} changed during the prediction, so nothing was written. Run it again.")
-        writer.transact(write)
+        else:
+            adopt_earlier_runs(writer)
+            writer.enter(State.STAGING)
+            shared |= put_rows(writer, run_id, predictions, lists or Lists.of_options(parameters, predictions))
+            steps = [create, writer.entering(State.LINKING, linking=run_id)]
+            writer.transact(lambda run: [step(run) for step in steps])
     note(f"Saved as run {run_id}; cflp runs lists it.")
 
 
 def saved(database: Database, name: str | None) -> pd.DataFrame:
+    """Every run. A prediction also says how many rows it keeps, and how many of them are PREDICTED links now."""
     rows = [plain(properties) for (properties,) in database.read(cypher("export/runs"), dataset=name)]
     now = {
         dataset: consistently(database, dataset, lambda record: read_network(database, record).fingerprint())
         for dataset in {row["dataset"] for row in rows}
     }
+    predicted = [row for row in rows if row["kind"] == "predict"]
+    links = {
+        dataset: consistently(database, dataset, lambda record: count_links(database, record.name))
+        for dataset in {row["dataset"] for row in predicted}
+    }
+    for row in predicted:
+        row["links_now"] = links[row["dataset"]][row["run"]]
+        row.setdefault("rows_kept", row["links_now"])  # an earlier version kept only the links
     frame = pd.DataFrame([{**row, "current": row["fingerprint"] == now[row["dataset"]]} for row in rows])
     return frame.reindex(columns=LEADING + sorted(set(frame) - {*LEADING, *CURVE, "row"}))
+
+
+def predicted_rows(database: Database, name: str, run_id: str) -> pd.DataFrame:
+    """The rows that a prediction was saved with, whatever has happened to the dataset since."""
+    for run in prediction_runs(database, name):
+        if run["run"] == run_id:
+            return read_rows(database, name, run)
+    raise InputError(f"Dataset {name!r} has no stored prediction {run_id!r}. cflp runs lists those there are.")
 
 
 def _known_values(frame: pd.DataFrame) -> list[dict[str, Any]]:

@@ -1,9 +1,8 @@
 """The one writer of a dataset: its lock, its batches, and finishing what a dead writer began."""
 
-import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -14,31 +13,41 @@ from ..errors import CflpError, ServerError
 from ..links import Links
 from ..messages import note, progress
 from ..network import Network, Role
-from .bolt import Database, Result, Rows, Run, cypher
-from .reading import count_nodes, node_pages, read_network
+from . import predictions
+from .bolt import Database, ForbiddenError, Result, Rows, Run, cypher
+from .reading import count_nodes, read_network
 from .records import FORMAT, Record, State, find_record, working_name
 from .schema import LABELS
 
 BATCH = 10_000
 CONTACTS_PER_LINK = 20  # a link costs the server about as much as this many of its times
-SECONDS_TO_NOTICE_A_DEATH = 0.2  # the server frees a dead client's lock in about 0.04
 
 
-def is_being_written(database: Database, name: str) -> bool:
-    for pause in (0, SECONDS_TO_NOTICE_A_DEATH):
-        time.sleep(pause)
-        if database.write(cypher("write/lock_holders"), dataset=name) == [[0]]:
-            return False
-    return True
+class _BusyError(Exception):
+    """A live writer holds the lock."""
+
+
+def tidy_up(database: Database, name: str) -> None:
+    """Finish what a dead writer left, and leave a live one alone. Only the lock can tell them apart."""
+
+    def give_up() -> None:
+        raise _BusyError
+
+    with suppress(_BusyError, ForbiddenError), _locked(database, name, give_up):
+        record = find_record(database, name)
+        if record and record.state != State.READY:
+            note(f"Tidying up after an interrupted change to {name!r}.")
+            Writer(database, name).settle()
+
+
+def _locked(database: Database, name: str, if_taken: Callable[[], None]) -> AbstractContextManager[None]:
+    return database.holding(cypher("write/lock"), {"cflp_lock": name}, if_taken, dataset=name)
 
 
 @contextmanager
 def writing(database: Database, name: str) -> Iterator["Writer"]:
     """Wait to be the only writer. The dataset is whole on entry, and again on leaving."""
-    record = find_record(database, name)
-    if record and record.state != State.READY and is_being_written(database, name):
-        note(f"Waiting for another command to finish changing {name!r}.")
-    with database.holding(cypher("write/lock"), {"cflp_lock": name}, dataset=name):
+    with _locked(database, name, lambda: note(f"Waiting for another command to finish changing {name!r}.")):
         writer = Writer(database, name)
         writer.settle()
         try:
@@ -86,12 +95,16 @@ class Writer:
         while (record := find_record(self.database, self.name)) and record.state != State.READY:
             if not record.exists:
                 self._delete(self.name)
-                self._write("write/delete_record", dataset=self.name)
+                predictions.delete_rows(self, of_every_run=True)
+                self.write("write/delete_record", dataset=self.name)
             elif record.state == State.RETIRING:
                 self._rename(self.name, self._retired)
                 self.enter(State.PROMOTING)
             elif record.state == State.PROMOTING:
                 self._rename(self.staged, self.name)
+                self.enter(State.LINKING, linking=predictions.EVERY_RUN)
+            elif record.state == State.LINKING:
+                predictions.link(self, record.linking)
                 self.enter(State.STAGING)
             elif record.state == State.MERGING:
                 self._merge_staged(record)
@@ -99,6 +112,7 @@ class Writer:
             else:
                 self._delete(self.staged)
                 self._delete(self._retired)
+                predictions.delete_rows(self, of_every_run=False)
                 self.enter(State.READY)
 
     def put(self, network: Network, name: str, verb: str = "create") -> None:
@@ -111,8 +125,8 @@ class Writer:
                     batch = members[start : start + BATCH]
                     ids, attributes = network.ids[batch].tolist(), _property_maps(network.attributes, batch)
                     if verb == "merge":
-                        self._write("write/change_role", dataset=name, ids=ids, role=label)
-                    ((refs[batch],),) = self._write(
+                        self.write("write/change_role", dataset=name, ids=ids, role=label)
+                    ((refs[batch],),) = self.write(
                         f"write/{verb}_nodes", label, dataset=name, ids=ids, attributes=attributes
                     )
                     advance(len(batch))
@@ -139,30 +153,32 @@ class Writer:
         batches = blocks_of(links.sizes + CONTACTS_PER_LINK, BATCH * CONTACTS_PER_LINK)
         return self.database.each(put_batch, batches, write=True)
 
-    def _write(self, query: str, label: str = "Core", /, **parameters: Any) -> Rows:
+    def write(self, query: str, label: str = "Core", /, **parameters: Any) -> Rows:
         return self.transact(lambda run: run(cypher(query, label), **parameters))
 
     def _merge_staged(self, record: Record) -> None:
         self.put(read_network(self.database, record, self.staged), self.name, "merge")
 
     def _batches(self, name: str, doing: str) -> Iterator[list[int]]:
+        """Nodes that have the name, until none has: the caller takes each batch away."""
         totals = {role: count_nodes(self.database, name, role) for role in Role}
         with progress(doing, sum(totals.values())) as advance:
             for role in filter(totals.get, Role):
-                for _, refs, _ in node_pages(self.database, name, role, BATCH):
+                query = cypher("write/some_nodes", LABELS[role])
+                while refs := self.database.read(query, dataset=name, limit=BATCH)[0][0]:
                     yield refs
                     advance(len(refs))
 
     def _rename(self, name: str, to: str) -> None:
         for refs in self._batches(name, "Swapping in the new data"):
-            self._write("write/rename_nodes", dataset=name, refs=refs, name=to)
+            self.write("write/rename_nodes", dataset=name, refs=refs, name=to)
 
     def _delete(self, name: str) -> None:
         limit = 3 * BATCH
         for refs in self._batches(name, "Deleting old data"):
-            while self._write("write/delete_links", dataset=name, refs=refs, limit=limit) == [[limit]]:
+            while self.write("write/delete_links", dataset=name, refs=refs, limit=limit) == [[limit]]:
                 pass
-            self._write("write/delete_nodes", dataset=name, refs=refs)
+            self.write("write/delete_nodes", dataset=name, refs=refs)
 
 
 def _property_maps(attributes: pd.DataFrame, nodes: Ints) -> list[dict[str, Any]] | None:

@@ -1,6 +1,29 @@
-// Which links did the last predict --write expect?
+// Which links did the last predict --write expect, or the one with this run id?
 // $limit = 20
-MATCH (a:Core {dataset: $dataset})-[p:PREDICTED]->(b:Core)
-RETURN p.rank AS rank, a.id AS source, b.id AS target, p.probability AS probability, p.run AS run,
-       EXISTS { (a)-[:LINK]-(b) } AS linked_since
-ORDER BY rank LIMIT $limit
+// $run = null
+MATCH (d:CflpDataset {name: $dataset})-[:HAS_RUN]->(r:CflpRun {kind: 'predict'})
+WHERE $run IS NULL OR r.run = toString($run)
+WITH d, r ORDER BY r.created DESC LIMIT 1
+CALL {
+  WITH d, r
+  MATCH (d)-[:HAS_ROWS]->(page:CflpRows {run: r.run}) WHERE r.rows_kept IS NOT NULL
+  WITH page.rank AS ranks, page.source AS sources, page.target AS targets, page.probability AS probabilities
+  UNWIND range(0, size(ranks) - 1) AS i
+  RETURN ranks[i] AS rank, sources[i] AS source, targets[i] AS target, probabilities[i] AS probability
+  UNION ALL
+  // A run of an earlier version has only its links, until the next write or replace copies them.
+  WITH r
+  WITH r WHERE r.rows_kept IS NULL
+  MATCH (a:Core|Fringe {dataset: $dataset})-[p:PREDICTED {run: r.run}]->(b)
+  RETURN p.rank AS rank, a.id AS source, b.id AS target, p.probability AS probability
+}
+WITH r, rank, source, target, probability ORDER BY rank, source LIMIT $limit
+WITH *, COLLECT {
+  MATCH (a:Core {dataset: $dataset, id: source}) RETURN a
+  UNION
+  MATCH (a:Fringe {dataset: $dataset, id: source}) RETURN a
+} AS found
+WITH *, found[0] AS start
+RETURN rank, source, target, CASE WHEN NOT isNaN(probability) THEN probability END AS probability, r.run AS run,
+       start IS NOT NULL AND EXISTS { (start)-[:LINK]-({id: target}) } AS linked_since
+ORDER BY rank, source

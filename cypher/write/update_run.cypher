@@ -1,0 +1,1 @@
+MATCH (:CflpDataset {name: $dataset})-[:HAS_RUN]->(run:CflpRun {run: $run}) SET run += $properties
