@@ -79,11 +79,12 @@ class Database:
         self.check_room: Callable[[Counts], None] = lambda counts: None
         """Called with what a change is about to write. It raises if the server's disk cannot hold that."""
         self._driver = _driver(uri, auth)
-        self._has_answered = False
+        self._has_answered = self._closed = False
         # Queries wait in these threads, because the driver holds Ctrl-C back until its query ends.
         self._threads = ThreadPoolExecutor(8, thread_name_prefix="cflp-bolt")
 
     def close(self) -> None:
+        self._closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
         self._driver.close()
 
@@ -116,6 +117,7 @@ class Database:
         """Run a query of the user's. The server itself refuses writes unless `write` is set."""
 
         def answer(runner: neo4j.Session | neo4j.ManagedTransaction) -> tuple[list[str], Rows]:
+            self._refuse_if_closed()
             result = runner.run(query, dict(parameters))
             return list(result.keys()), result.values()
 
@@ -142,9 +144,10 @@ class Database:
 
         @neo4j.unit_of_work(metadata, timeout=0)  # 0 is no timeout
         def hold(transaction: neo4j.ManagedTransaction) -> None:
-            transaction.run(query, parameters).consume()
-            taken.set_result(None)
-            finished.wait()
+            if not finished.is_set():
+                transaction.run(query, parameters).consume()
+                taken.set_result(None)
+                finished.wait()
             raise _RollBackError
 
         def keep() -> None:
@@ -184,6 +187,7 @@ class Database:
         """The driver repeats `work` after a deadlock or a lost connection, but never once it may have committed."""
 
         def attempt(transaction: neo4j.ManagedTransaction) -> Result:
+            self._refuse_if_closed()
             return work(lambda query, /, **values: transaction.run(query, values).values())
 
         with self._own_errors(), self._session(write, seconds_to_retry) as session:
@@ -222,6 +226,11 @@ class Database:
             raise ServerError(
                 f"Cannot reach Neo4j at {self.uri}. Check that it is running, then run the command again."
             ) from error
+
+    def _refuse_if_closed(self) -> None:
+        """Closing, as after Ctrl-C, breaks the connections in use, and the driver would start their work again."""
+        if self._closed:
+            raise ServerError(f"The connection to Neo4j at {self.uri} was closed.")
 
     def _check_version(self) -> None:
         """Asked only once the first query has failed, as it does on a server that is too old."""

@@ -84,11 +84,14 @@ class Writer:
         """The same work, failing if the lock was lost to another writer."""
 
         def fenced(run: Run) -> Result:
-            if run(cypher("write/fence"), dataset=self.name, writer=self._token) != [[1]]:
-                raise ServerError(f"Another command took over {self.name!r}. Run this one again.")
+            self._check_claim(run, "write/fence")
             return work(run)
 
         return fenced
+
+    def _check_claim(self, run: Run, query: str) -> None:
+        if run(cypher(query), dataset=self.name, writer=self._token) != [[1]]:
+            raise ServerError(f"Another command took over {self.name!r}. Run this one again.")
 
     def settle(self) -> None:
         """Carry a committed change through, or clear an uncommitted one away. Any step can be repeated."""
@@ -146,6 +149,7 @@ class Writer:
                 offsets=(bounds - bounds[0]).tolist() if timed else None,
                 times=None if links.times is None else links.times[bounds[0] : bounds[-1]].tolist(),
             )
+            self._check_claim(run, "write/is_writer")  # a repeated batch can come long after its lock was lost
             if written != stop - start:
                 raise ServerError(f"Nodes of {self.name!r} were deleted while it was being written.")
             return stop - start
