@@ -41,7 +41,7 @@ def restore(server: PrivateServer, file: Path, *, unmarked: bool = False) -> Pat
     if not file.is_file():
         raise InputError(f"There is no file {file}.")
     previous = server.home / folders.BEFORE_RESTORE
-    with folders.stopped(server) as scratch:
+    with folders.stopped(server, reads_data=False) as scratch:
         fresh = folders.empty_data(server, scratch)
         folders.load(server, file, fresh, scratch)
         try:

@@ -26,6 +26,8 @@ def connect(uri: str | None = None, *, auth: tuple[str, str] | None = None, data
         if auth is None and "NEO4J_PASSWORD" in os.environ:
             auth = os.environ.get("NEO4J_USERNAME") or "neo4j", os.environ["NEO4J_PASSWORD"]
         return Store(Database(uri, auth, database or os.environ.get("NEO4J_DATABASE") or None))
+    if auth is not None or database is not None:
+        raise InputError("auth and database are for a server of your own. Give its uri too, or set NEO4J_URI.")
     from .private_database import PrivateDatabase
     from .server import PrivateServer
 

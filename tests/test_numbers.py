@@ -145,6 +145,12 @@ def test_options_without_effect_are_refused_or_explained(net, caplog, tmp_path):
     assert "all 3 trials would agree" in caplog.text
 
 
+def test_a_login_without_a_server_of_ones_own_is_refused(monkeypatch):
+    monkeypatch.delenv("NEO4J_URI", raising=False)
+    with pytest.raises(cflp.InputError, match="Give its uri too"):
+        cflp.connect(auth=("neo4j", "secret"))
+
+
 def test_a_fringe_that_clearly_hurts_is_not_recommended(store):
     """Outsiders vouch for the training links, and for other pairs than the test links."""
     rows = [(f"c{index}", f"c{index + 1}", 1) for index in range(60)]

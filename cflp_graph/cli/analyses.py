@@ -25,6 +25,9 @@ RUN_COLUMNS = [
     "accuracy_recommended",
     "auc",
     "precision",
+    "owner",
+    "rows_kept",
+    "links_now",
 ]
 
 
@@ -161,7 +164,7 @@ def predict(
     seed: o.Seed = 0,
     check: Annotated[bool, Option(help="Also try the method on held-out links.")] = True,
     write: Annotated[
-        bool, Option("--write", help="Store the rows as PREDICTED links, in place of earlier ones.")
+        bool, Option("--write", help="Store the rows as PREDICTED links, in place of the same list.")
     ] = False,
     scheduler: o.Scheduler = None,
     format: o.Output = Format.TABLE,

@@ -151,7 +151,7 @@ def export(
 
 
 def drop(name: o.Name, yes: o.Yes = False) -> None:
-    """Delete a dataset, with its runs and predictions."""
+    """Delete a dataset, with its runs and predictions. cflp db purge then erases it from the server's files."""
     with o.opened() as store:
         o.confirm(f"Delete the dataset {store[name].name!r}?", yes)
         store.drop(name)

@@ -16,10 +16,14 @@ ACCOUNT_FOLDERS = ("databases/system", "transactions/system", "dbms")
 
 
 @contextmanager
-def stopped(server: PrivateServer) -> Iterator[Path]:
+def stopped(server: PrivateServer, *, reads_data: bool = True) -> Iterator[Path]:
     """Keep the server stopped. Yields the scratch folder, which goes afterwards or, after a kill, at the next start."""
     was_running = server.status() is not None
-    server.start()  # a server that crashed must recover before its files can be read
+    try:
+        server.start()  # a server that crashed must recover before its files can be read
+    except ServerError:
+        if reads_data or not server.password_file.exists():  # else data that cannot be mended is about to go
+            raise
     scratch = server.home / "scratch"
     try:
         with server.locked():

@@ -71,10 +71,7 @@ def save(
 def saved(database: Database, name: str | None) -> pd.DataFrame:
     """Every run. A prediction also says how many rows it keeps, and how many of them are PREDICTED links now."""
     rows = [plain(properties) for (properties,) in database.read(cypher("export/runs"), dataset=name)]
-    now = {
-        dataset: consistently(database, dataset, lambda record: read_network(database, record).fingerprint())
-        for dataset in {row["dataset"] for row in rows}
-    }
+    now = {dataset: _fingerprint(database, dataset) for dataset in {row["dataset"] for row in rows}}
     predicted = [row for row in rows if row["kind"] == "predict"]
     links = {
         dataset: consistently(database, dataset, lambda record: count_links(database, record.name))
@@ -85,6 +82,13 @@ def saved(database: Database, name: str | None) -> pd.DataFrame:
         row.setdefault("rows_kept", row["links_now"])  # an earlier version kept only the links
     frame = pd.DataFrame([{**row, "current": row["fingerprint"] == now[row["dataset"]]} for row in rows])
     return frame.reindex(columns=LEADING + sorted(set(frame) - {*LEADING, *CURVE, "row"}))
+
+
+def _fingerprint(database: Database, name: str) -> str | None:
+    try:
+        return consistently(database, name, lambda record: read_network(database, record).fingerprint())
+    except InputError:  # an edit in Cypher broke it, so it has changed
+        return None
 
 
 def predicted_rows(database: Database, name: str, run_id: str) -> pd.DataFrame:
