@@ -1,6 +1,7 @@
 """Edits in Cypher give the result of a clean load, or an error whose command mends them."""
 
 import shlex
+from contextlib import contextmanager
 
 import pandas as pd
 import pytest
@@ -22,9 +23,21 @@ def edit(store, change):
     store.query(FIND + change, {"d": NAME}, write=True)
 
 
+def counts_of(dataset):
+    return {**vars(dataset.info()), "name": ""}
+
+
+@contextmanager
+def right_or_refused(query):
+    try:
+        yield
+    except cflp.InputError as error:
+        assert query in str(error)
+
+
 def results(store, dataset):
     prefixes = [dataset.prefix(1), dataset.prefix(cutoff=5), dataset.prefix(1, by="group")]
-    found = [dataset.network().fingerprint(), {**vars(dataset.info()), "name": ""}]
+    found = [dataset.network().fingerprint(), counts_of(dataset)]
     found += [(prefix.nodes.tolist(), prefix.matrix.toarray().tolist()) for prefix in prefixes]
     queries = {name: {} for name in ("top-outsiders", "top-members", "fringe-reliance", "fringe-degrees")}
     queries |= {"strongest-links": {}, "neighbourhood": {"node": "a"}, "bridges": {"node": "a", "other": "b"}}
@@ -35,7 +48,6 @@ def mend(cli, use, names):
     with pytest.raises(cflp.InputError, match=names) as error:
         use()
     command = str(error.value).splitlines()[-1]
-    assert command in cli("info", NAME, status=2).stderr.splitlines()
     cli(*shlex.split(command)[1:])
 
 
@@ -48,18 +60,25 @@ ODD_TIMES = [
 @pytest.mark.parametrize(("pair", "odd"), [("ax", ODD_TIMES), ("ab", ODD_TIMES[::3]), ("xy", ODD_TIMES[1::4])])
 def test_odd_times_are_named_and_mended(store, cli, pair, odd):
     others = [row for row in ROWS if row[:2] != tuple(pair)]
-    dataset, clean = load(store, NAME), load(store, "clean", [*others, (*pair, 2), (*pair, 5)]).network()
-    uses = [dataset.info, dataset.network, lambda: store.load(NAME, pd.DataFrame(ROWS), time="3", append=True)]
+    dataset, clean = load(store, NAME), load(store, "clean", [*others, (*pair, 2), (*pair, 5)])
+    uses = [dataset.network, lambda: store.load(NAME, pd.DataFrame(ROWS), time="3", append=True)]
     if pair != "xy":
-        uses += [lambda: dataset.sweep(cutoff=6), lambda: dataset.prefix(0, cutoff=3)]
         uses += [lambda: store.query("top-outsiders", {"dataset": NAME})]
+    counts, early = counts_of(clean), clean.prefix(cutoff=6).matrix.toarray()
     for values in odd:
         edit(store, f"MATCH ({pair[0]})-[link:LINK]-({pair[1]}) SET link += {{{values}}}")
+        with right_or_refused("mend-times"):
+            assert counts_of(dataset) == counts
+        with right_or_refused("mend-times"):
+            assert (dataset.prefix(cutoff=6).matrix.toarray() == early).all()
+        if pair != "xy" and not values.startswith(("time: 2,", "time: 5,")):
+            with pytest.raises(cflp.InputError, match="mend-times"):
+                dataset.sweep(cutoff=6)
         for use in uses[1:]:
             with pytest.raises(cflp.InputError, match="mend-times"):
                 use()
         mend(cli, uses[0], f"'{pair[0]}' and '{pair[1]}'|'{pair[1]}' and '{pair[0]}'")
-        assert dataset.network().fingerprint() == clean.fingerprint()
+        assert dataset.network().fingerprint() == clean.network().fingerprint()
 
 
 @pytest.mark.parametrize(
@@ -68,7 +87,6 @@ def test_odd_times_are_named_and_mended(store, cli, pair, odd):
         ("CREATE (x)-[:LINK {time: 0.5}]->(a)", "2 LINKs between 'a' and 'x'", [("a", "x", 0.5)]),
         ("CREATE (a)-[:LINK {time: 5}]->(b), (x)-[:LINK {time: 9}]->(y)", "2 LINKs", [("x", "y", 9)]),
         ("CREATE (a)-[:LINK]->(y)", "'a' and 'y' has time null", []),
-        ("CREATE (a)-[:LINK {time: 1, times: []}]->(y)", "'a' and 'y'", [("a", "y", 1)]),
         ("CREATE (a)-[:LINK {time: 1}]->(u)", "'u' has a LINK", [("a", "u", 1)]),
         ("SET a:Fringe, x:CflpUnlinked", "'a' has the labels Core and Fringe", []),
     ],
@@ -80,14 +98,23 @@ def test_a_mended_dataset_equals_a_clean_load(store, cli, change, names, more):
     assert results(store, dataset) == results(store, load(store, "clean", ROWS + more))
 
 
+def test_empty_times_stop_only_what_reads_them(store, cli):
+    dataset, clean = load(store, NAME), load(store, "clean", [*ROWS, ("a", "y", 1)])
+    edit(store, "CREATE (a)-[:LINK {time: 1, times: []}]->(y)")
+    assert (dataset.prefix().matrix != clean.prefix().matrix).nnz == 0
+    mend(cli, dataset.network, "'a' and 'y'")
+    assert results(store, dataset) == results(store, clean)
+
+
 @pytest.mark.parametrize("change", ["a.id = 7", "x.id = 7", "x.id = null", "u.id = ''", "x.id = 'a'", "a.id = ['a']"])
 def test_odd_ids_are_named_and_mended(store, cli, change):
     dataset = load(store, NAME)
-    before = dataset.network().counts()
+    before, counts = dataset.network().counts(), counts_of(dataset)
     edit(store, f"SET {change}")
-    for use in (dataset.info, dataset.network):
-        with pytest.raises(cflp.InputError, match="mend-ids"):
-            use()
+    with right_or_refused("mend-ids"):
+        assert counts_of(dataset) == counts
+    with pytest.raises(cflp.InputError, match="mend-ids"):
+        dataset.network()
     mend(cli, lambda: dataset.sweep(cutoff=6), "elementId|two nodes have the id 'a'")
     assert dataset.network().counts() == before
     assert dataset.network().ids.is_unique and len(dataset.network().ids) == 6
@@ -126,9 +153,22 @@ def test_untimed_links_are_mended_too(store, cli):
     assert dataset.network().fingerprint() == before
 
 
-def test_a_broken_dataset_can_be_replaced_and_dropped(store):
+@pytest.mark.parametrize("change", ["SET x.id = 7", "CREATE (x)-[:LINK {time: 9}]->(y)", "CREATE (a)-[:LINK]->(y)"])
+def test_export_and_derive_refuse_a_broken_dataset(store, cli, tmp_path, change):
+    load(store, NAME)
+    edit(store, change)
+    assert "cflp query --write mend-" in cli("export", NAME, str(tmp_path / "out.graphml"), status=2).stderr
+    assert not (tmp_path / "out.graphml").exists()
+    with pytest.raises(cflp.InputError, match="mend-"):
+        store.derive(NAME, "derived", core=["a", "b"])
+
+
+@pytest.mark.parametrize(
+    "broken",
+    ["SET a.id = 7, x.id = 8, u.id = null", "SET a:Fringe CREATE (a)-[:LINK]->(b), (a)-[:LINK]->(u), (a)-[:LINK]->(a)"],
+)
+def test_a_broken_dataset_can_be_replaced_and_dropped(store, broken):
     before = load(store, NAME).network().fingerprint()
-    broken = "SET a:Fringe CREATE (a)-[:LINK]->(b), (a)-[:LINK]->(u), (a)-[:LINK]->(a)"
     edit(store, broken)
     assert load(store, NAME).network().fingerprint() == before
     edit(store, broken)

@@ -1,6 +1,7 @@
 """Find what an edit in Cypher has left outside the schema, and say which saved query mends it.
 
 Self-loops and links that leave the dataset are no faults: every query passes over them.
+A check is a pass over the dataset, so the readers run one only when what they fetched looks wrong.
 """
 
 import reprlib
@@ -32,6 +33,16 @@ def check_nodes(database: Database, name: str) -> None:
     raise _error(name, f"the node {id!r} has a LINK, but is labelled {roles}", "move it to the fringe", "roles")
 
 
+def check_unlinked(database: Database, name: str) -> None:
+    if database.read(cypher("check/unlinked"), dataset=name):
+        check_nodes(database, name)
+
+
+def check_dataset(database: Database, name: str) -> None:
+    check_nodes(database, name)
+    check_links(database, name, whole=True)
+
+
 def check_links(database: Database, name: str, *, whole: bool = False, node: str | None = None) -> None:
     """The links of the core, or with `whole` those within the fringe too, or only those of one node."""
     rows = database.read(cypher("check/links"), dataset=name, whole=whole, node=node)
@@ -50,10 +61,10 @@ def check_links(database: Database, name: str, *, whole: bool = False, node: str
 
 
 @contextmanager
-def checking(database: Database, name: str, *, whole: bool = False, node: str | None = None) -> Iterator[None]:
+def checking(database: Database, name: str, *, node: str | None = None) -> Iterator[None]:
     """Check the dataset while the block reads it. A fault is raised in place of any error that it caused."""
     threads = ThreadPoolExecutor(1, thread_name_prefix="cflp-check")
-    links = threads.submit(check_links, database, name, whole=whole, node=node)
+    links = threads.submit(check_links, database, name, node=node)
     threads.shutdown(wait=False)
     check_nodes(database, name)
     try:

@@ -15,7 +15,7 @@ from ..messages import note, plural
 from ..names import find_name
 from ..network import is_one_of, text_index
 from .bolt import Database, cypher
-from .edits import checking
+from .edits import check_nodes, check_unlinked
 from .reading import NODES_IN_A_PAGE, Nodes, attribute_names
 
 ORDERS = ("most-connected", "random", "most-users", "proximity")
@@ -33,8 +33,11 @@ class Fringe:
     @cached_property
     def nodes(self) -> Nodes:
         """Most connected first. This is also how the analysis numbers them."""
-        with checking(self.database, self.dataset):
-            return Nodes.of(*self._read("most_connected")[0])
+        check_unlinked(self.database, self.dataset)
+        ((ids, refs),) = self._read("most_connected")
+        if set(map(type, ids)) - {str} or "" in ids:
+            check_nodes(self.database, self.dataset)
+        return Nodes.of(ids, refs)
 
     def orderings(self, orders: Sequence[str | Path]) -> list[Ordering]:
         """Each once. Files of one stem go by their paths."""

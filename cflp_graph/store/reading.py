@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array, Ints
-from ..errors import InputError
+from ..errors import CflpError, InputError
 from ..links import Links
 from ..messages import progress
 from ..network import Counts, Network, Role, text_index
 from .bolt import Database, Run, cypher
-from .edits import check_links, check_nodes, checking
-from .records import Record
+from .edits import check_dataset, check_nodes, check_unlinked
+from .records import Record, existing_record
 from .schema import LABELS
 
 NODES_IN_A_PAGE = 50_000
@@ -78,6 +78,8 @@ def read_links(
     cutoff: float | None = None,
 ) -> Links:
     """The links that `query` finds from `starts`, numbered as `nodes`, with every contact or only the first."""
+    if not nodes.ids.is_unique:
+        check_nodes(database, record.name)
     counts = record.counts
     values = counts.contacts if contacts else counts.core_core + counts.core_fringe + counts.fringe_fringe
     size = int(np.clip(VALUES_IN_A_PAGE * len(starts) / max(values, 1), 1, NODES_IN_A_PAGE))
@@ -87,7 +89,7 @@ def read_links(
     numbers.get_indexer(nodes.refs[:1])  # builds its table before the threads race to
     contacts = contacts and record.timed
 
-    def read_page(run: Run, page: int) -> tuple[Array, Array, Array]:
+    def read_page(run: Run, page: int) -> tuple[Array, Array, Array, Array]:
         refs = np.sort(starts.refs[page::pages]).tolist()
         ((sources, targets, times),) = run(
             cypher(query), refs=refs, timed=record.timed, contacts=contacts, cutoff=cutoff
@@ -96,24 +98,35 @@ def read_links(
         ours = (source >= 0) & (target >= 0) & (source != target)
         if not ours.all():
             source, target, times = source[ours], target[ours], list(compress(times, ours))
+        sizes = np.ones(len(source), np.int64)
         if contacts:
             times = [each if isinstance(each, list) else [each] for each in times]
             sizes = np.fromiter(map(len, times), np.int64, len(times))
             source, target = np.repeat(source, sizes), np.repeat(target, sizes)
             times = list(chain.from_iterable(times))
         time = _numbers(times) if times else np.zeros(len(source), np.int64)
-        return source.astype(np.int32), target.astype(np.int32), time
+        return source.astype(np.int32), target.astype(np.int32), time, sizes
 
-    parts: list[tuple[Array, Array, Array]] = [(np.zeros(0, np.int32),) * 2 + (np.zeros(0, np.int64),)]
+    parts: list[tuple[Array, ...]] = [(np.zeros(0, np.int32),) * 2 + (np.zeros(0, np.int64),) * 2]
     with progress("Reading links", pages) as advance:
         for part in database.each(read_page, range(pages), write=False):
             parts.append(part)
             advance(1)
-    source, target, time = (np.concatenate(column) for column in zip(*parts, strict=True))
+    source, target, time, sizes = (np.concatenate(column) for column in zip(*parts, strict=True))
     if not np.isfinite(time).all():
-        check_links(database, record.name, whole=True)
+        check_dataset(database, record.name)
         raise InputError(f"Dataset {record.name!r} was edited while it was being read. Run the command again.")
-    return Links.from_contacts(source, target, time if record.timed else None)
+    links = Links.from_contacts(source, target, time if record.timed else None)
+    if len(links) < len(sizes) or not _rising(time, sizes):
+        check_dataset(database, record.name)
+    return links
+
+
+def _rising(times: Array, sizes: Array) -> bool:
+    """Whether the times rise within each link, where link `i` has `sizes[i]` of them."""
+    rises = times[1:] > times[:-1]
+    rises[np.cumsum(sizes[:-1]) - 1] = True
+    return bool(rises.all())
 
 
 def _numbers(times: list[Any]) -> Array:
@@ -123,13 +136,7 @@ def _numbers(times: list[Any]) -> Array:
 
 def read_network(database: Database, record: Record, name: str | None = None) -> Network:
     """The whole dataset, or what stands under one of its working names."""
-    if name is not None:
-        return _read_network(database, record, name)
-    with checking(database, record.name, whole=True):
-        return _read_network(database, record, record.name)
-
-
-def _read_network(database: Database, record: Record, name: str) -> Network:
+    name = name or record.name
     nodes, roles, frames = Nodes.of([], []), [np.zeros(0, np.int8)], [pd.DataFrame()]
     for role in Role:
         for ids, refs, properties in node_pages(database, name, role, attributes=True):
@@ -137,6 +144,10 @@ def _read_network(database: Database, record: Record, name: str) -> Network:
             frames.append(frame.set_axis(frame.index + len(nodes)).dropna(how="all"))
             roles.append(np.full(len(ids), role, np.int8))
             nodes += Nodes.of(ids, refs)
+    # The pages pass over nodes whose id is not text.
+    if len(nodes) != sum(count_nodes(database, name, role) for role in Role):
+        check_nodes(database, name)
+    check_unlinked(database, name)
     order = nodes.ids.argsort()
     attributes = pd.concat(frames)
     attributes.index = np.argsort(order)[attributes.index.to_numpy(np.int64)]
@@ -150,11 +161,18 @@ def _read_network(database: Database, record: Record, name: str) -> Network:
 
 def count(database: Database, name: str) -> Counts:
     """Count what is there now, edits in Cypher included."""
-    with checking(database, name, whole=True):
+    check_unlinked(database, name)
+    try:
         rows = database.read(cypher("export/counts"), dataset=name)
+    except CflpError:  # times that are no list have no size
+        check_dataset(database, name)
+        raise
     links = {core_ends: total for core_ends, total, _ in rows}
     core, fringe = (count_nodes(database, name, role) for role in (Role.CORE, Role.FRINGE))
-    return Counts(core, fringe, links.get(2, 0), links.get(1, 0), links.get(0, 0), sum(row[2] for row in rows))
+    counts = Counts(core, fringe, links.get(2, 0), links.get(1, 0), links.get(0, 0), sum(row[2] for row in rows))
+    if counts != existing_record(database, name).counts:
+        check_dataset(database, name)
+    return counts
 
 
 def attribute_names(database: Database, name: str) -> list[str]:
