@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 from harness import header, row, run
 
-from cflp_graph.analysis.scores import Score
-from cflp_graph.analysis.splits import Purpose
 from cflp_graph.analysis.sweep import Trials
 from cflp_graph.analysis.tally import Tally
 from cflp_graph.analysis.top import top_pairs
+from cflp_graph.api.reading import Splitting, read_task
 from cflp_graph.reproduction.published import CORE_FRINGE, PNR_NETWORKS, SEAL
-from cflp_graph.task import Splitting, read_task
+from cflp_graph.scores import Score
+from cflp_graph.splits.splitters import Purpose
 
 TEMPORAL = ("mathoverflow", "email-Eu-temporal", "bitcoin-alpha")
 PLAIN = ("cn", "jaccard", "ra", "lp", "spm")

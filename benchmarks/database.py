@@ -10,7 +10,7 @@ from baselines import record_for_each_link, unwind_and_merge
 from harness import california, command, header, row, run, seconds
 
 import cflp_graph as cflp
-from cflp_graph.network import Role
+from cflp_graph.data.network import Role
 from cflp_graph.server import PrivateServer
 from cflp_graph.store import reading, records
 

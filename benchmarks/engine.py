@@ -10,8 +10,8 @@ from harness import geometric_mean, header, row, run, seconds
 import cflp_graph as cflp
 from cflp_graph.analysis.curves import whole_curve
 from cflp_graph.analysis.points import curve_at
-from cflp_graph.analysis.scores import NEIGHBOURHOODS, Score
 from cflp_graph.analysis.tally import Tally
+from cflp_graph.scores import NEIGHBOURHOODS, Score
 
 SCORES = ("cn", "jaccard", "ra", "aa")
 SAMPLED_PREFIXES = 60

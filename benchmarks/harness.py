@@ -14,8 +14,8 @@ import numpy as np
 
 import cflp_graph as cflp
 from cflp_graph.analysis.sweep import Trials
+from cflp_graph.api.reading import Splitting, read_task
 from cflp_graph.server import PrivateServer
-from cflp_graph.task import Splitting, read_task
 
 CALIFORNIA = (152_171, 244_605, 712_803, 722_835)
 

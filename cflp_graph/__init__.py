@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from .errors import CflpError, InputError, LimitError, ServerError, UnknownDatasetError
 
 if TYPE_CHECKING:
-    from . import generate, snr
-    from .connection import Store, connect
-    from .dataset import Dataset
+    from .api import snr
+    from .api.dataset import Dataset
+    from .api.store import Store, connect
+    from .data import generate
     from .results import combine
 
 __version__ = "0.1.0"

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
-from cflp_graph.analysis.graph import Graph, Ordering
-from cflp_graph.analysis.splits import hold_out
-from cflp_graph.links import Links
-from cflp_graph.network import Role
+from cflp_graph.data.links import Links
+from cflp_graph.data.network import Role
+from cflp_graph.data.snapshot import Graph, Ordering
+from cflp_graph.splits.splitters import hold_out
 
 FORMULAS = {
     "cn": lambda a, b, near: len(a & b),

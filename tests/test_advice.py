@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from cflp_graph import generate
 from cflp_graph.analysis.paired import Gain
 from cflp_graph.analysis.probe import probe_test, probe_training
-from cflp_graph.analysis.scores import NEIGHBOURHOODS, Score
-from cflp_graph.analysis.splits import Protocol, hold_out
 from cflp_graph.analysis.sweep import Trials, sweep
 from cflp_graph.analysis.verdict import shape
+from cflp_graph.scores import NEIGHBOURHOODS, Score
+from cflp_graph.splits.splitters import Protocol, hold_out
 
 PLANTED = {
     "none": {"nf": 0, "noisy": 300, "noise": 0.25},

@@ -71,7 +71,7 @@ def die_after(change, writes, environment, victim=None):
 
 def in_child(*arguments):
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["pytest", "hypothesis", "cflp_graph.dataset", "cflp_graph.loading"])
+    context.set_forkserver_preload(["pytest", "hypothesis", "cflp_graph.api.dataset", "cflp_graph.io.loading"])
     child = context.Process(target=die_after, args=arguments)
     child.start()
     child.join(120)

@@ -8,8 +8,8 @@ import pytest
 from distributed import Client, LocalCluster
 
 import cflp_graph as cflp
-from cflp_graph.analysis import workers
-from cflp_graph.analysis.scores import neighbourhood
+from cflp_graph import workers
+from cflp_graph.scores import neighbourhood
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ import pytest
 import typer.main
 
 import cflp_graph as cflp
-from cflp_graph.analysis.scores import NAMES
 from cflp_graph.cli import app
+from cflp_graph.scores import NAMES
 from cflp_graph.store.explore import saved_queries
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -11,13 +11,13 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from cflp_graph import generate
 from cflp_graph.analysis import curves, points
-from cflp_graph.analysis.graph import spread_points
-from cflp_graph.analysis.scores import NEIGHBOURHOODS, Score, neighbourhood
-from cflp_graph.analysis.slots import Slots
-from cflp_graph.analysis.splits import Protocol, hold_out
 from cflp_graph.analysis.tally import Tally, census
 from cflp_graph.analysis.top import Ranked, top_pairs
-from cflp_graph.arrays import pair_keys
+from cflp_graph.data.arrays import pair_keys
+from cflp_graph.data.snapshot import spread_points
+from cflp_graph.scores import NEIGHBOURHOODS, Score, neighbourhood
+from cflp_graph.scores.slots import Slots
+from cflp_graph.splits.splitters import Protocol, hold_out
 
 INCREMENTAL = [name for name, kind in NEIGHBOURHOODS.items() if not kind.everywhere]
 

@@ -10,7 +10,7 @@ import pytest
 from graphs import contacts
 
 import cflp_graph as cflp
-from cflp_graph.network import Counts
+from cflp_graph.data.network import Counts
 from cflp_graph.server import PrivateServer, processes, room
 from cflp_graph.server.mending import DataFolder
 

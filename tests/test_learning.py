@@ -5,14 +5,14 @@ import pytest
 from graphs import analysed, graph_of, random_graph, rng
 
 from cflp_graph import generate
-from cflp_graph.analysis import learning
-from cflp_graph.analysis.learning.distant import Reach
-from cflp_graph.analysis.learning.examples import FEWEST_NON_LINKS, Sampling, draw_examples
-from cflp_graph.analysis.learning.features import Features
-from cflp_graph.analysis.scores import Score
-from cflp_graph.analysis.splits import Protocol, cutoff_of, inner_splits
 from cflp_graph.analysis.tally import Tally
 from cflp_graph.analysis.top import top_pairs
+from cflp_graph.scores import Score
+from cflp_graph.scores import auto as learning
+from cflp_graph.scores.auto.distant import Reach
+from cflp_graph.scores.auto.examples import FEWEST_NON_LINKS, Sampling, draw_examples
+from cflp_graph.scores.auto.features import Features
+from cflp_graph.splits.splitters import Protocol, cutoff_of, inner_splits
 
 
 @pytest.fixture(scope="module")

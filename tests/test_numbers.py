@@ -6,9 +6,9 @@ import pytest
 from graphs import contacts, random_graph, rng
 
 import cflp_graph as cflp
-from cflp_graph.analysis.scores import Score, base
-from cflp_graph.analysis.splits import Protocol
 from cflp_graph.analysis.tally import Tally
+from cflp_graph.scores import Score, base
+from cflp_graph.splits.splitters import Protocol
 
 FIGURES = ["auc", "precision", "average_precision", "test_links", "test_fraction"]
 

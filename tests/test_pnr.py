@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from cflp_graph import generate
 from cflp_graph.analysis.pnr import calibrate, calibrate_as_published, pnr_of
-from cflp_graph.analysis.scores import Score
-from cflp_graph.analysis.splits import Protocol
 from cflp_graph.analysis.tally import Tally, hits_in_top
+from cflp_graph.scores import Score
+from cflp_graph.splits.splitters import Protocol
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cflp_graph.recipes import Recipe
+from cflp_graph.io.recipes import Recipe
 from cflp_graph.reproduction.published import CORE_FRINGE, PRECISION, SEAL, SEAL_BASELINES
 
 SCORES = ["cn", "jaccard", "ra", "aa"]

@@ -5,9 +5,9 @@ import pytest
 from test_readers_support import links, load
 
 from cflp_graph.errors import InputError
-from cflp_graph.loading import Incoming, core_parts, with_other_core
-from cflp_graph.readers.contacts import Reading
-from cflp_graph.readers.core import CoreRule
+from cflp_graph.io.loading import Incoming, core_parts, with_other_core
+from cflp_graph.io.readers.contacts import Reading
+from cflp_graph.io.readers.core import CoreRule
 
 CALLS = pd.DataFrame({"from": list("abacdbe"), "to": list("bcbdeea"), "time": range(7)})
 NODES = pd.DataFrame({"id": list("abcdez"), "town": list("xxyyxx"), "state": list("ssstss")})

@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 from test_readers_support import attributes, load, saved
 
+from cflp_graph.data.network import Role
+from cflp_graph.data.rules import Rules
 from cflp_graph.errors import InputError
-from cflp_graph.network import Role
-from cflp_graph.readers.core import CoreRule
-from cflp_graph.rules import Rules
+from cflp_graph.io.readers.core import CoreRule
 
 PAIRS = [("1", "2"), ("2", "007"), ("007", "Zoë Lee"), ("#go", "a@x.org"), ("1", "3")]
 

@@ -5,7 +5,7 @@ import csv
 import pytest
 from test_readers_support import links, load
 
-from cflp_graph.readers.core import CoreRule
+from cflp_graph.io.readers.core import CoreRule
 
 COUNTS = {
     "wild/Kanten.csv": (173, 334),

@@ -13,10 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from test_readers_support import attributes, links, load, saved
 
+from cflp_graph.data.network import Role
 from cflp_graph.errors import InputError, LimitError
-from cflp_graph.network import Role
-from cflp_graph.readers import mail
-from cflp_graph.readers.core import CoreRule
+from cflp_graph.io.readers import mail
+from cflp_graph.io.readers.core import CoreRule
 
 IDS = [f"n{number}" for number in range(20_000)]
 PAIRS = [("n0", "n1"), ("n1", "n2")]

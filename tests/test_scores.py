@@ -8,7 +8,7 @@ from scipy import sparse
 
 from cflp_graph import InputError, LimitError, generate
 from cflp_graph.analysis.evaluation import mean_distance
-from cflp_graph.analysis.scores import NAMES, Score, dense
+from cflp_graph.scores import NAMES, Score, dense
 
 
 @pytest.fixture(params=[(25, 0, 0.06), (14, 9, 0.25), (6, 40, 0.3)], ids=["components", "fringe", "wide fringe"])

@@ -14,7 +14,7 @@ import pytest
 from graphs import contacts
 
 import cflp_graph as cflp
-from cflp_graph.recipes import Recipe
+from cflp_graph.io.recipes import Recipe
 from cflp_graph.server import config, java
 from cflp_graph.server.release import PINNED
 

@@ -10,8 +10,8 @@ from test_readers_support import load
 
 from cflp_graph import writing
 from cflp_graph.errors import InputError
-from cflp_graph.export import Export
 from cflp_graph.figures.canvas import panels
+from cflp_graph.io.export import Export
 from cflp_graph.writing import replacing, replacing_together, write_text
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's modes, devices and limits")

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats, Ints, blocks_of, offsets_of
-from . import workers
-from .graph import Adjacency
-from .kernels import formulas
+from .. import workers
+from ..data.arrays import Floats, Ints, blocks_of, offsets_of
+from ..data.snapshot import Adjacency
+from ..scores.kernels import formulas
+from ..scores.neighbourhood import Neighbourhood, path_blocks
+from ..scores.slots import Slots
+from ..splits.splitters import Split
 from .kernels.changes import PAGE, list_changes, number_pairs, replay_changes
 from .kernels.counting import NEGATIVE, POSITIVE, STEP, replay_counts, trace_counts
-from .scores.neighbourhood import Neighbourhood, path_blocks
-from .slots import Slots
-from .splits import Split
 from .tally import beaten, snr
 
 MOST_COUNTED_PATHS = 250_000_000  # 4 bytes each

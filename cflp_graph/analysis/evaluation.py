@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csgraph
 
-from ..arrays import Floats, Ints, distinct
-from . import workers
-from .graph import Adjacency, Graph, Ordering
+from .. import workers
+from ..data.arrays import Floats, Ints, distinct
+from ..data.snapshot import Adjacency, Graph, Ordering
+from ..scores import Score
+from ..scores.base import Scorer
+from ..splits.splitters import Protocol, Purpose
 from .pnr import calibrate, calibrate_as_published
 from .recommendation import recommend
-from .scores import Score
-from .scores.base import Scorer
-from .splits import Protocol, Purpose
 from .sweep import Trials, spread
 from .tally import Tally
 from .top import top_pairs

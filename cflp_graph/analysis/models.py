@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array, Floats, Ints
+from ..data.arrays import Array, Floats, Ints
 from ..errors import InputError
 from ..limits import MODEL_NODES, SIMULATED_LINKS
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from ..arrays import Floats, Ints
+from ..data.arrays import Floats, Ints
 
 CONFIDENCE = 0.95
 

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 from scipy.special import stdtrit
 
-from ..arrays import Array, Floats, Ints, distinct, key_pairs
+from .. import workers
+from ..data.arrays import Array, Floats, Ints, distinct, key_pairs
+from ..data.snapshot import Graph, pair_count
 from ..errors import InputError
-from . import workers
-from .graph import Graph, pair_count
-from .scores import Score
-from .scores.base import Batch, Scorer
-from .slots import Slots
-from .splits import InnerSplit, inner_splits
+from ..scores import Score
+from ..scores.base import Batch, Scorer
+from ..scores.slots import Slots
+from ..splits.splitters import InnerSplit, inner_splits
 from .tally import census, hits_in_top
 
 BINS, PUBLISHED_BINS = 20, 100

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from . import workers
-from .graph import Adjacency
+from .. import workers
+from ..data.arrays import Floats, Ints
+from ..data.snapshot import Adjacency
+from ..scores.neighbourhood import Neighbourhood, path_blocks
+from ..scores.slots import Slots
+from ..splits.splitters import Split
 from .kernels.points import add_losses, score_at_points
-from .scores.neighbourhood import Neighbourhood, path_blocks
-from .slots import Slots
-from .splits import Split
 from .tally import beaten, snr
 
 MOST_POINTS_IN_A_WALK = 16  # bounds the table of degrees

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..data.arrays import Floats, Ints
+from ..data.snapshot import Graph
 from ..errors import InputError
+from ..splits.splitters import FEWEST_LINKS, Protocol, Purpose
 from .evaluation import Method
-from .graph import Graph
 from .pnr import calibrate
-from .splits import FEWEST_LINKS, Protocol, Purpose
 from .top import top_for, top_pairs
 
 

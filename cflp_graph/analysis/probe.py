@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, distinct, is_among, key_pairs, pair_keys
-from .graph import Graph
+from ..data.arrays import Floats, Ints, distinct, is_among, key_pairs, pair_keys
+from ..data.snapshot import Graph
+from ..scores import Score
+from ..scores.neighbourhood import Neighbourhood
+from ..scores.slots import Slots
+from ..splits.splitters import Split
 from .paired import Gain
-from .scores import Score
-from .scores.neighbourhood import Neighbourhood
-from .slots import Slots
-from .splits import Split
 from .tally import Tally, beaten
 
 MOST_LINKS = 5_000

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
-from .graph import Graph, Ordering, spread_points
+from ..data.arrays import Floats
+from ..data.snapshot import Graph, Ordering, spread_points
+from ..scores import Score
+from ..splits.splitters import FEWEST_LINKS, TEST_FRACTION, split_at_random
 from .probe import probe_test, probe_training
-from .scores import Score
-from .splits import FEWEST_LINKS, TEST_FRACTION, split_at_random
 
 POINTS = 40
 COSTLY_POINTS = 8

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array, Floats, Ints, offsets_of
+from .. import workers
+from ..data.arrays import Array, Floats, Ints, offsets_of
+from ..data.snapshot import Graph, Ordering, spread_points
 from ..errors import InputError
-from . import workers
+from ..scores import Score
+from ..splits.splitters import Protocol, Purpose, Split
 from .curves import is_affordable, whole_curve
-from .graph import Graph, Ordering, spread_points
 from .points import curve_at
-from .scores import Score
-from .splits import Protocol, Purpose, Split
 from .tally import Tally
 from .verdict import Verdict, judge, shape
 

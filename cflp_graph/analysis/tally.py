@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 from scipy.special import digamma
 
-from ..arrays import Array, Floats, Ints, Mask
-from . import workers
-from .graph import pair_count
-from .kernels.slots import count_slots
-from .scores.base import Scorer
-from .slots import Slots
-from .splits import Split
+from .. import workers
+from ..data.arrays import Array, Floats, Ints, Mask
+from ..data.snapshot import pair_count
+from ..scores.base import Scorer
+from ..scores.kernels.slots import count_slots
+from ..scores.slots import Slots
+from ..splits.splitters import Split
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Floats, Ints, is_among, key_pairs, pair_keys
-from . import workers
-from .graph import Graph
-from .scores.base import Scorer
-from .slots import TIE_TOLERANCE, ranks
+from .. import workers
+from ..data.arrays import Array, Floats, Ints, is_among, key_pairs, pair_keys
+from ..data.snapshot import Graph
+from ..scores.base import Scorer
+from ..scores.slots import TIE_TOLERANCE, ranks
 
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 

@@ -6,13 +6,13 @@ from statistics import median_low
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from .graph import Ordering, spread_points
+from ..data.arrays import Floats, Ints
+from ..data.snapshot import Ordering, spread_points
+from ..scores import Score
+from ..splits.splitters import Protocol, Purpose, Split
 from .paired import Gain
 from .probe import Probe, probe_test
 from .recommendation import recommend
-from .scores import Score
-from .splits import Protocol, Purpose, Split
 from .tally import Tally
 
 CONTRASTS = (("all", "none"), ("recommended", "none"), ("recommended", "all"))

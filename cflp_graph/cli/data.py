@@ -12,7 +12,7 @@ from .output import Format, say, show, show_rows
 from .strict import refuse
 
 if TYPE_CHECKING:
-    from ..connection import Store
+    from ..api.store import Store
 
 _TABLE = "Reading"
 
@@ -106,7 +106,7 @@ def fetch(
     """List the public datasets, or download, verify and load some."""
     import pandas as pd
 
-    from ..recipes import Recipe
+    from ..io.recipes import Recipe
 
     if not recipes:
         refuse(context, "--from", "--replace", without="a dataset to fetch")

@@ -37,7 +37,7 @@ def sbm(
     format: o.Output = Format.TABLE,
 ) -> None:
     """The stochastic block model."""
-    from .. import snr
+    from ..api import snr
 
     if simulate is None:
         refuse(context, "--seed", without="--simulate")
@@ -62,7 +62,7 @@ def lattice(
     format: o.Output = Format.TABLE,
 ) -> None:
     """The small-world lattice."""
-    from .. import snr
+    from ..api import snr
 
     if simulate is None:
         refuse(context, "--seed", without="--simulate")

@@ -13,7 +13,7 @@ from ..errors import InputError, ServerError
 from .output import Format
 
 if TYPE_CHECKING:
-    from ..connection import Store
+    from ..api.store import Store
 
 _CORE, _SPLIT, _PREFIX = "Core", "Split", "Prefix"
 SCORES = "cn, jaccard, ra, aa, salton, sorensen, hpi, hdi, lhn, pa, tn, lp, katz, pagerank, spm or auto"
@@ -80,7 +80,7 @@ Trials = Annotated[int | None, Option(help="Repeats of whatever is random.", sho
 
 
 def opened() -> "Store":
-    from ..connection import connect
+    from ..api.store import connect
 
     return connect()
 

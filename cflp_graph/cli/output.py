@@ -50,7 +50,7 @@ def show_rows(frame: "pd.DataFrame", format: Format, *, single: bool = False, em
         show_blocks([frame.head(SHOWN_ROWS), *more] if len(frame) else [empty])
         return
     if format == Format.CSV:
-        from ..readers.cells import csv_text
+        from ..io.readers.cells import csv_text
 
         text = csv_text(frame)
     else:

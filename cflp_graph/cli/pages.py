@@ -19,7 +19,7 @@ NEXT_STEPS = """What to try next:
 
 def demo(seed: o.Seed = 0, format: o.Output = Format.TABLE) -> None:
     """Generate a network, store it, sweep it, and write its plot and report here."""
-    from ..demo import store_demo
+    from ..api.demo import store_demo
 
     with o.opened() as store:
         dataset = store_demo(store, seed)

@@ -78,7 +78,7 @@ def browser(
 @app.command()
 def backup(file: Annotated[Path, Argument(help="The dump to write.")]) -> None:
     """Dump the whole database to one file, without what was dropped or replaced. The server stops meanwhile."""
-    from ..backups import backup
+    from ..api.backups import backup
 
     backup(_server(exclusive=True), file)
     say(f"Wrote {file}")
@@ -91,7 +91,7 @@ def restore(
     yes: o.Yes = False,
 ) -> None:
     """Replace the whole database with a dump."""
-    from ..backups import restore
+    from ..api.backups import restore
 
     server = _server(exclusive=True)
     o.confirm(f"Replace every dataset with those of {file}?", yes)
@@ -102,7 +102,7 @@ def restore(
 @app.command()
 def purge(yes: o.Yes = False) -> None:
     """Erase from the server's files all that was dropped, replaced or deleted. The server stops meanwhile."""
-    from ..backups import purge
+    from ..api.backups import purge
 
     server = _server(exclusive=True)
     o.confirm("Erase for good all deleted data, the logs, and the data from before the last restore?", yes)

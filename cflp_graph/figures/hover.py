@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from ..arrays import Array
+from ..data.arrays import Array
 
 if TYPE_CHECKING:
     from ..analysis.sweep import Curve

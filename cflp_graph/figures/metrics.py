@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from ..arrays import Floats
+from ..data.arrays import Floats
 from .canvas import Canvas, colour, legend_below, panels
 
 LINES = {"none": "-", "pnr": "--", "pnr-published": ":"}

@@ -10,8 +10,8 @@ from matplotlib.collections import LineCollection
 from scipy import sparse
 
 from .. import limits
-from ..analysis.graph import Graph
-from ..arrays import Array, Floats, Ints
+from ..data.arrays import Array, Floats, Ints
+from ..data.snapshot import Graph
 from .canvas import CORE_COLOUR, FRINGE_COLOUR, Canvas, colour, legend_below, panels
 
 MOST_CORE, MOST_FRINGE, MOST_LINES = 400, 2_500, 6_000

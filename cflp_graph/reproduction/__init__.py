@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..connection import Store
+from ..api.store import Store
 from ..errors import InputError
 from ..figures.page import write_page
+from ..io.readers.cells import csv_text
 from ..messages import note
-from ..readers.cells import csv_text
 from ..writing import write_text
 from . import core_fringe, pnr
 from .workshop import Exhibit, Workshop

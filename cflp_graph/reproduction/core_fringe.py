@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from .. import snr
+from ..api import snr
 from ..figures.curves import plot_snr
 from ..figures.networks import plot_core_fringe
 from ..results import Sweep

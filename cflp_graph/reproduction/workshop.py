@@ -7,10 +7,10 @@ from typing import Any, Self
 
 import pandas as pd
 
-from ..connection import Store
-from ..dataset import Dataset
+from ..api.dataset import Dataset
+from ..api.store import Store
 from ..figures.canvas import Canvas
-from ..recipes import Recipe
+from ..io.recipes import Recipe
 from ..results import Sweep
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from ..io.readers.times import show_time
 from ..messages import plural
-from ..readers.times import show_time
 
 if TYPE_CHECKING:
     from ..analysis.sweep import Basis

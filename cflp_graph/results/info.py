@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ..arrays import Array
-from ..network import Counts
+from ..data.arrays import Array
+from ..data.network import Counts
 from .base import Block, Result
 
 if TYPE_CHECKING:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ..arrays import run_starts
+from ..data.arrays import run_starts
 from .base import Block, Result
 
 if TYPE_CHECKING:
-    from ..analysis.graph import Graph
     from ..analysis.pnr import Calibration
-    from ..analysis.scores.base import Scorer
+    from ..data.snapshot import Graph
     from ..figures.canvas import Canvas
+    from ..scores.base import Scorer
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,8 +11,8 @@ from .base import Block, Result
 from .evaluation import Evaluation
 
 if TYPE_CHECKING:
-    from ..analysis.graph import Graph
     from ..analysis.prediction import Predicted
+    from ..data.snapshot import Graph
 
 NAMED_NEIGHBOURS = 2
 SHOWN_ROWS = 100

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from ..arrays import run_starts
+from ..data.arrays import run_starts
 from ..errors import InputError
 from ..messages import plural
 from .base import Block, Result, describe_basis

@@ -17,15 +17,13 @@ import platformdirs
 from ..errors import ServerError
 from ..messages import note
 from . import config, processes, room
-from .address import ANSWER_SECONDS, Address, Health
-from .address import DATABASE as DATABASE
+from .address import ANSWER_SECONDS, DATABASE, Address, Health
 from .mending import CUT_AT_THE_TEAR, DataFolder
-from .program import START_SECONDS as START_SECONDS
-from .program import Program, write_private
+from .program import START_SECONDS, Program, write_private
 from .release import PINNED, Release
 
 if TYPE_CHECKING:
-    from ..network import Counts
+    from ..data.network import Counts
 
 PORT_ATTEMPTS = 3
 SYSTEM_DATABASE_FAILED = re.compile(r"(Failed|Unable) to start `?DatabaseId\{\w+\[system\]|\[system/\w+\] Fail to read")

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from ..download import DownloadError, Pinned, download
 from ..errors import ServerError
+from ..io.download import DownloadError, Pinned, download
 from ..messages import note
 
 

@@ -14,7 +14,7 @@ from .address import DATABASE
 from .config import MEGABYTE
 
 if TYPE_CHECKING:
-    from ..network import Counts
+    from ..data.network import Counts
 
 TO_START = 16 * MEGABYTE
 SIGNS_OF_A_FULL_DISK = ("No space left", "not enough space", "quota exceeded", "File too large")

@@ -15,8 +15,8 @@ from urllib.parse import urlsplit
 import neo4j
 from neo4j.exceptions import AuthError, ClientError, ConfigurationError, DriverError, IncompleteCommit, Neo4jError
 
+from ..data.network import Counts
 from ..errors import InputError, ServerError
-from ..network import Counts
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

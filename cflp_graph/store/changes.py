@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import is_among
+from ..data.arrays import is_among
+from ..data.network import Counts, Network, Role, is_one_of
 from ..errors import InputError
-from ..network import Counts, Network, Role, is_one_of
 from .bolt import Database, Result
 from .predictions import adopt_earlier_runs
 from .reading import count_nodes, read_network

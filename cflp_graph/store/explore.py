@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 from neo4j.graph import Node, Path, Relationship
 
+from ..data.names import find_name
 from ..errors import InputError
-from ..names import find_name
-from ..readers.times import read_time
+from ..io.readers.times import read_time
 from .bolt import QUERIES, Database
 from .edits import check_nodes, checking
 from .records import existing_record

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analysis.graph import Ordering
+from ..data.names import find_name
+from ..data.network import is_one_of, text_index
+from ..data.snapshot import Ordering
 from ..errors import InputError
 from ..messages import note, plural
-from ..names import find_name
-from ..network import is_one_of, text_index
 from .bolt import Database, cypher
 from .edits import check_nodes, check_unlinked
 from .reading import NODES_IN_A_PAGE, Nodes, attribute_names

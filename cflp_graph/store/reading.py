@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array, Ints
+from ..data.arrays import Array, Ints
+from ..data.links import Links
+from ..data.network import Counts, Network, Role, text_index
 from ..errors import CflpError, InputError
-from ..links import Links
 from ..messages import progress
-from ..network import Counts, Network, Role, text_index
 from .bolt import Database, Run, cypher
 from .edits import check_dataset, check_nodes, check_unlinked
 from .records import Record, existing_record

@@ -6,9 +6,9 @@ from enum import StrEnum
 from typing import Any
 
 from .. import limits
+from ..data.network import Counts
+from ..data.rules import Rules
 from ..errors import CflpError, InputError, UnknownDatasetError
-from ..network import Counts
-from ..rules import Rules
 from .bolt import Database, cypher
 
 FORMAT = 1

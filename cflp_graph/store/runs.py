@@ -19,7 +19,7 @@ from .records import State, existing_record
 from .writer import writing
 
 if TYPE_CHECKING:
-    from ..task import Task
+    from ..api.reading import Task
 
 LEADING = ["run", "dataset", "kind", "created", "current", "score"]
 CURVE = ["curve_d", "curve_accuracy"]

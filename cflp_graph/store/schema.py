@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
+from ..data.network import Role
 from ..errors import ServerError
-from ..network import Role
 from .bolt import QUERIES, Database, cypher
 
 LABELS = {Role.CORE: "Core", Role.FRINGE: "Fringe", Role.UNLINKED: "CflpUnlinked"}

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints, blocks_of
+from ..data.arrays import Ints, blocks_of
+from ..data.links import Links
+from ..data.network import Network, Role
 from ..errors import CflpError, ServerError
-from ..links import Links
 from ..messages import note, progress
-from ..network import Network, Role
 from . import predictions
 from .bolt import Database, ForbiddenError, Result, Rows, Run, cypher
 from .reading import count_nodes, read_network

@@ -1,10 +1,10 @@
 """Any neighbourhood score's curve: list the scores that each fringe node changes, and rank them in turn."""
 
-from ...arrays import Array, Floats, Ints
-from . import compiled, index, inlined
+from ...data.arrays import Array, Floats, Ints
+from ...data.kernels import compiled, index, inlined
+from ...scores.kernels.formulas import neighbourhood_score
+from ...scores.kernels.slots import slot_of
 from .counting import LINKED, NEGATIVE, POSITIVE, mark_row, place_of_run
-from .formulas import neighbourhood_score
-from .slots import slot_of
 
 PAGE = 128
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...arrays import Array, Floats, Ints
-from . import compiled, index, inlined
-from .walks import gather
+from ...data.arrays import Array, Floats, Ints
+from ...data.kernels import compiled, index, inlined
+from ...scores.kernels.walks import gather
 
 NEGATIVE, POSITIVE, LINKED = 0, 1, 2
 STEP = 4

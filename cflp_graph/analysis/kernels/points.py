@@ -1,10 +1,10 @@
 """Score the pairs at many prefixes in one walk over the 2-paths."""
 
-from ...arrays import Array, Floats, Ints
-from . import compiled, index
-from .formulas import OVERLAP, neighbourhood_score
-from .slots import slot_of
-from .walks import gather
+from ...data.arrays import Array, Floats, Ints
+from ...data.kernels import compiled, index
+from ...scores.kernels.formulas import OVERLAP, neighbourhood_score
+from ...scores.kernels.slots import slot_of
+from ...scores.kernels.walks import gather
 
 
 @compiled

@@ -1,0 +1,1 @@
+"""`Store` and `Dataset`: read a snapshot, call an analysis, return a result."""

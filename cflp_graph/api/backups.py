@@ -1,0 +1,116 @@
+"""Back up, restore and purge the private database.
+
+Neo4j's files keep what was deleted, so a backup and a purge both start from a copy of the graph in a new database.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import InputError, ServerError
+from ..messages import note
+from ..server import backup as folders
+from ..server.private import DATABASE, PrivateServer
+from ..server.temporary import close_cleanly, temporary_server
+from ..store import copying
+from ..store.records import FORMAT
+from .store import connect
+
+if TYPE_CHECKING:
+    from neo4j import Session
+
+
+def backup(server: PrivateServer, file: Path) -> None:
+    """Write all that the database holds, and nothing that it once held, to the new `file`."""
+    if file.exists():
+        raise InputError(f"{file} already exists. Choose another name for the backup.")
+    if not file.parent.is_dir():
+        raise InputError(f"There is no folder {file.parent}.")
+    with folders.stopped(server) as scratch:
+        fresh, _ = _clean_copy(server, scratch)
+        folders.dump(server, fresh, scratch, file)
+
+
+def restore(server: PrivateServer, file: Path, *, unmarked: bool = False) -> Path:
+    """Replace the database with the dump in `file`. Gives the folder where the data from before is kept.
+
+    With `unmarked`, the dump need not show that the toolkit wrote it.
+    """
+    if not file.is_file():
+        raise InputError(f"There is no file {file}.")
+    previous = server.home / folders.BEFORE_RESTORE
+    with folders.stopped(server, reads_data=False) as scratch:
+        fresh = folders.empty_data(server, scratch)
+        folders.load(server, file, fresh, scratch)
+        try:
+            with _opened(server, fresh, scratch) as session:
+                marked, format = copying.is_marked(session), copying.newest_format(session)
+        except ServerError as error:
+            raise InputError(
+                f"Neo4j Community {server.release.version} cannot open {file}, and nothing was changed. ({error})"
+            ) from error
+        if not marked and not unmarked:
+            raise InputError(
+                f"{file} is not a backup of cflp's, and nothing was changed. If it is one of a database "
+                "that never held a dataset, give --unmarked."
+            )
+        if format > FORMAT:
+            raise InputError(
+                f"{file} holds datasets of format {format}, and nothing was changed. Upgrade cflp-graph to restore it."
+            )
+        folders.swap(server, fresh, previous, scratch)
+    return previous
+
+
+def purge(server: PrivateServer) -> None:
+    """Erase from the server's folder every trace of what was deleted from the database."""
+    with folders.stopped(server) as scratch:
+        fresh, size = _clean_copy(server, scratch)
+        # The copy is about to be the only one, and the disk may have filled while it closed.
+        with _opened(server, fresh, scratch) as session:
+            _require_size(session, size)
+        folders.discard_history(server, scratch)
+        folders.swap(server, fresh, scratch / "purged", scratch)
+
+
+def _clean_copy(server: PrivateServer, scratch: Path) -> tuple[Path, list[int]]:
+    """A closed data folder with a copy of the graph, and the graph's size."""
+    note("Copying the graph into a new database. Other commands wait meanwhile.")
+    fresh, auth = folders.empty_data(server, scratch), _auth(server)
+    with (
+        temporary_server(server, server.home / "data", scratch) as old,
+        temporary_server(server, fresh, scratch) as new,
+    ):
+        connect(old.uri(), auth=auth, database=DATABASE).close()  # which finishes an interrupted drop or replace
+        with (
+            copying.opened(old.uri(), auth, DATABASE) as source,
+            copying.opened(new.uri(), auth, DATABASE) as target,
+        ):
+            copying.copy(source, target, scratch / "ids")
+            size = copying.size(source)
+            _require_size(target, size)
+        old.kill()
+        server.stop_while_locked()  # gracefully, as a dump needs
+    if sys.platform == "win32":  # where every stop is a kill
+        close_cleanly(server, fresh, scratch)
+    return fresh, size
+
+
+@contextmanager
+def _opened(server: PrivateServer, data: Path, scratch: Path) -> Iterator["Session"]:
+    with (
+        temporary_server(server, data, scratch) as running,
+        copying.opened(running.uri(), _auth(server), DATABASE) as session,
+    ):
+        yield session
+
+
+def _require_size(copy: "Session", size: list[int]) -> None:
+    if copying.size(copy) != size:
+        raise ServerError("The copy of the graph is not whole, and nothing was changed. Check the free disk space.")
+
+
+def _auth(server: PrivateServer) -> tuple[str, str]:
+    return "neo4j", server.password_file.read_text(encoding="utf-8")

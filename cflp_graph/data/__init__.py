@@ -1,0 +1,1 @@
+"""Plain data: networks, links, times, orderings and snapshots."""

@@ -1,0 +1,38 @@
+"""The options of a load that stay with the dataset, so that an append treats its rows alike."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..errors import InputError
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A listed core needs no rule: its nodes are all there, and those that an append brings are fringe."""
+
+    everyone: bool = False
+    core_match: str | None = None
+    core_where: str | None = None
+    core_top: int | None = None
+    cutoff: object = None
+    where: Sequence[str] = ()
+    max_recipients: int | None = None
+    part_of_top: bool = False
+    """The core is a part of one that `core_top` chose. It has the same bias, but an append does not choose anew."""
+
+    @property
+    def by_activity(self) -> bool:
+        return self.core_top is not None or self.part_of_top
+
+    def dumps(self) -> str:
+        unset = Rules()
+        given = {name: value for name, value in vars(self).items() if value != getattr(unset, name)}
+        return json.dumps(given, default=str)
+
+    @staticmethod
+    def loads(text: str) -> "Rules":
+        try:
+            return Rules(**json.loads(text))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{text!r} is not a dataset's rules as an export writes them.") from error

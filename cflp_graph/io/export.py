@@ -1,0 +1,149 @@
+"""Write a network as CSV, Parquet, GraphML or MatrixMarket."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from .. import limits
+from ..data.names import listed
+from ..data.network import Network, Role
+from ..data.rules import Rules
+from ..errors import InputError
+from ..store.explore import plain
+from ..writing import replacing_together
+from .readers.cells import csv_text, escape, matches
+from .readers.nodes import storable
+from .readers.tables import EXPORT_MARK
+from .readers.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
+
+NODE_TABLES = {".csv": ".nodes.csv", ".parquet": ".nodes.parquet", ".mtx": ".nodes.csv", ".graphml": None}
+
+
+@dataclass(frozen=True)
+class Export:
+    file: Path
+    overwrite: bool
+
+    def __post_init__(self) -> None:
+        if self.file.suffix.lower() not in NODE_TABLES:
+            raise InputError(f"The ending of {self.file.name} must name a format: {listed(NODE_TABLES)}.")
+        for file in self.files:
+            if file.exists() and not self.overwrite:
+                raise InputError(f"{file} already exists. Choose another name, or give --overwrite.")
+
+    @property
+    def files(self) -> list[Path]:
+        ending = NODE_TABLES[self.file.suffix.lower()]
+        return [self.file, *([self.file.with_suffix(ending)] if ending else [])]
+
+    def write(self, network: Network) -> list[Path]:
+        write: dict[str, Callable[..., None]] = {
+            ".csv": _csv,
+            ".parquet": _parquet,
+            ".mtx": _matrix_market,
+            ".graphml": _graphml,
+        }
+        with replacing_together(self.files) as streams:
+            write[self.file.suffix.lower()](network, *streams)
+        return self.files
+
+
+def _nodes(network: Network) -> pd.DataFrame:
+    if taken := {"id", *BOOKKEEPING}.intersection(network.attributes):
+        raise InputError(f"An export needs the name {listed(sorted(taken))} for itself. Rename that attribute.")
+    roles = np.array([role.name.lower() for role in Role], object)[network.roles]
+    frame = pd.DataFrame({"id": network.ids, ROLE_COLUMN: roles})
+    if network.cutoff is not None:
+        frame[CUTOFF_COLUMN] = network.cutoff
+    if network.rules != Rules():  # said once, on a row that every format keeps
+        frame[RULES_COLUMN] = pd.Series({network.roles.argmin(): network.rules.dumps()}, dtype=object)
+    attributes = {
+        name: pd.Series([plain(value) for value in column.tolist()], column.index, dtype=object)
+        for name, column in network.attributes.items()
+    }
+    return frame.join(pd.DataFrame(attributes, dtype=object)) if attributes else frame
+
+
+def _contacts(network: Network, ids: Any) -> pa.Table:
+    source, target, times = network.links.contacts()
+    names = pa.array(ids, pa.large_string())
+    columns = {"source": names.take(source), "target": names.take(target)}
+    if times is not None and network.dates:
+        unit, ticks = ("s", times) if times.dtype.kind == "i" else ("us", np.rint(times * 1e6).astype(np.int64))
+        columns["time"] = pa.array(ticks, pa.timestamp(unit, "UTC"))
+    elif times is not None:
+        columns["time"] = times
+    return pa.table(columns)
+
+
+def _csv(network: Network, links: BinaryIO, nodes: BinaryIO) -> None:
+    from pyarrow import csv
+
+    ids = escape(pd.Series(network.ids), reloadable=True)
+    table, quoting = _contacts(network, ids), "needed" if matches(ids, '.*[,"\r\n].*').any() else "none"
+    links.write(",".join(table.column_names).encode() + b"\n")
+    csv.write_csv(table, links, csv.WriteOptions(include_header=False, quoting_style=quoting))
+    _node_csv(network, nodes)
+
+
+def _node_csv(network: Network, file: BinaryIO) -> None:
+    text = csv_text(_nodes(network), reloadable=True)
+    if "\0" in text:
+        raise InputError("CSV cannot hold the NUL character in a node's id or attribute. Use Parquet.")
+    file.write(text.encode())
+
+
+def _arrow_column(column: pd.Series) -> pa.Array:
+    """The column in its own type or, where one type would alter a value (1 beside 2.5), as text."""
+    values = column.astype(object).where(column.notna(), None).tolist()
+    text = [None if value is None else str(value) for value in values]
+    with suppress(pa.ArrowException, TypeError, OverflowError):
+        array = pa.array(values)
+        if [None if value is None else str(storable(value)) for value in array.to_pylist()] == text:
+            return array
+    return pa.array(text, pa.large_string())
+
+
+def _parquet(network: Network, links: BinaryIO, nodes: BinaryIO) -> None:
+    import pyarrow.parquet as pq
+
+    columns = {name: _arrow_column(column) for name, column in _nodes(network).items()}
+    for table, file in ((_contacts(network, network.ids), links), (pa.table(columns), nodes)):
+        pq.write_table(table.replace_schema_metadata({EXPORT_MARK: "1"}), file)
+
+
+def _matrix_market(network: Network, matrix: BinaryIO, nodes: BinaryIO) -> None:
+    from scipy import io, sparse
+
+    network = network.over(network.ids[network.roles != Role.UNLINKED])
+    ends, size = (network.links.target, network.links.source), len(network.ids)
+    lower = sparse.coo_array((np.ones(len(network.links)), ends), shape=(size, size))
+    io.mmwrite(matrix, lower, field="pattern", symmetry="symmetric")
+    _node_csv(network, nodes)
+
+
+def _graphml(network: Network, file: BinaryIO) -> None:
+    import networkx as nx
+
+    limits.GRAPHML_LINKS.check(len(network.links), "The dataset")
+    graph = nx.Graph()
+    for row in _nodes(network)[network.roles != Role.UNLINKED].to_dict("records"):
+        simple = {
+            name: value if isinstance(value, str | int | float | None) else str(value) for name, value in row.items()
+        }
+        if re.search("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "".join(map(str, [*simple, *simple.values()]))):
+            raise InputError(f"GraphML cannot hold a control character of node {row['id']!r}. Use Parquet or CSV.")
+        node = simple.pop("id")
+        graph.add_nodes_from([(node, {name: value for name, value in simple.items() if pd.notna(value)})])
+    firsts = _contacts(network, network.ids).take(network.links.offsets[:-1])
+    if network.dates:
+        firsts = firsts.set_column(2, "time", firsts["time"].cast(pa.string()))
+    graph.add_edges_from((row.pop("source"), row.pop("target"), row) for row in firsts.to_pylist())
+    nx.write_graphml(graph, file)

@@ -1,0 +1,162 @@
+"""Decide which columns of a table are a link's ends and its time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...data.arrays import Array
+from ...data.names import listed
+from ...errors import InputError
+from . import vocabulary
+from .cells import as_text, matches
+from .table import Column, Table
+from .times import CLOCK, COMPACT_DATE, looks_like_dates, read_times
+
+# Clock readings since 1970 or any earlier epoch are above this from 1973 on. Weights seldom all are.
+SMALLEST_CLOCK_READING = 10**8
+# And they stay within a factor of ten, which large amounts seldom do.
+WIDEST_CLOCK_RATIO = 10
+MOST_UNNAMED_COLUMNS = 4
+MIDNIGHT = "T00:00:00"
+
+
+@dataclass(frozen=True)
+class Columns:
+    source: int
+    targets: list[int]
+    time: list[int]
+    """Nothing, one column, or a date and a time of day."""
+
+    def time_cells(self, table: Table) -> pd.Series:
+        if len(self.time) == 1:
+            return table.columns[self.time[0]]
+        date, clock = (table.text(index) for index in self.time)
+        return date.str.removesuffix(MIDNIGHT) + " " + clock.fillna("")
+
+    def describe(self, table: Table) -> str:
+        used = {"source": [self.source], "target": self.targets, "time": self.time}
+        text = ", ".join(f"{role} = {' + '.join(map(table.label, at)) or 'none'}" for role, at in used.items())
+        others = [index for index in range(len(table.columns)) if not any(index in at for at in used.values())]
+        return text + (f"; not used: {listed(map(table.label, others))}" if others else "")
+
+
+def choose_columns(table: Table, source: Column | None, target: Column | None, time: Column | None) -> Columns:
+    if len(table.columns) < 2:
+        raise InputError(f"{table.name} has one column, and a link needs two: a source and a target.")
+    untimed = isinstance(time, str) and time.lower() == "none"
+    given_time = None if time is None or untimed else table.find(time)
+    first, second = _ends(table, source, target, given_time)
+    targets = [second]
+    if target is None:
+        targets += vocabulary.positions(table.header, vocabulary.COPIES)
+    others = [index for index in range(len(table.columns)) if index not in (first, *targets)]
+    if given_time in (first, second):
+        raise InputError(f"{table.label(table.find(str(time)))} cannot be both an end of the link and its time.")
+    samples = {index: _sample(table, index) for index in others}
+    clocks = [index for index, sample in samples.items() if _is_clock(sample)]
+    samples = {index: sample for index, sample in samples.items() if len(sample) and index not in clocks}
+    chosen = None if untimed else _time(table, samples) if given_time is None else given_time
+    if chosen is None:
+        return Columns(first, targets, [])
+    named_clocks = [index for index in vocabulary.positions(table.header, vocabulary.TIME) if index in clocks]
+    beside = named_clocks or [index for index in clocks if index == chosen + 1 and not table.header]
+    return Columns(first, targets, [chosen, *(beside[:1] if _has_only_days(table, chosen) else [])])
+
+
+def _has_only_days(table: Table, index: int) -> bool:
+    sample = _sample(table, index).str.removesuffix(MIDNIGHT)
+    dated = looks_like_dates(sample) or matches(sample, COMPACT_DATE).all()
+    return bool(dated and not matches(sample, r".*\d:\d\d.*").any())
+
+
+def _sample(table: Table, index: int) -> pd.Series:
+    column = table.columns[index]
+    return as_text(column.iloc[:: max(len(column) // 1000, 1)]).dropna()
+
+
+def _is_clock(sample: pd.Series) -> bool:
+    return len(sample) > 0 and matches(sample, CLOCK).mean() > 0.5
+
+
+def _may_be_end(table: Table, index: int) -> bool:
+    sample = _sample(table, index)
+    if not len(sample) or (table.header and not table.header[index]):
+        return False
+    is_arrow = matches(sample, "<?-+>?").all()
+    return len(table.columns) == 2 or not (is_arrow or looks_like_dates(sample) or _is_clock(sample))
+
+
+def _ends(table: Table, source: Column | None, target: Column | None, time: int | None) -> tuple[int, int]:
+    ends: list[int | None] = []
+    for given, usual, option in ((source, vocabulary.SOURCE, "--source"), (target, vocabulary.TARGET, "--target")):
+        found = vocabulary.positions(table.header, usual) if given is None else [table.find(given)]
+        if len(found) > 1:
+            raise InputError(f"{table.name} has {listed(map(table.label, found))}. Choose one with {option}.")
+        ends.append(found[0] if found else None)
+    if None in ends:
+        taken = {*ends, time, *vocabulary.positions(table.header, vocabulary.TIME | vocabulary.WEIGHT)}
+        free = [index for index in range(len(table.columns)) if index not in taken and _may_be_end(table, index)]
+        # Under a header the ends may be anywhere. Without one they come first, by custom.
+        most = ends.count(None) if table.header else MOST_UNNAMED_COLUMNS
+        misplaced = ends == [None, None] and len(free) > 2 and _ends_seem_elsewhere(table, free)
+        if misplaced or not ends.count(None) <= len(free) <= most:
+            raise InputError(
+                f"Which columns of {table.name} are the two ends of a link? Name them with --source and "
+                f"--target: it has {listed(map(table.label, range(len(table.columns))))}."
+            )
+        ends = [free.pop(0) if end is None else end for end in ends]
+    first, second = ends
+    if first is None or second is None or first == second:
+        raise InputError("--source and --target name the same column.")
+    return first, second
+
+
+def _ends_seem_elsewhere(table: Table, free: list[int]) -> bool:
+    """Whether the third column shares far more values with one of the first two than those do together."""
+    first, second, third = (set(as_text(table.columns[index].head(5000)).dropna()) for index in free[:3])
+
+    def overlap(one: set[str], other: set[str]) -> float:
+        return len(one & other) / max(len(one | other), 1)
+
+    bar = max(2 * overlap(first, second), 0.25)
+    return any(len(end & third) > 2 and overlap(end, third) > bar for end in (first, second))
+
+
+def _time(table: Table, samples: dict[int, pd.Series]) -> int | None:
+    """The time's column, among those of which there is a sample."""
+    named = [index for index in vocabulary.positions(table.header, vocabulary.TIME) if index in samples]
+    dated = [index for index, sample in samples.items() if looks_like_dates(sample)]
+    weights = vocabulary.positions(table.header, vocabulary.WEIGHT)
+    numbers = {index: _numbers(sample) for index, sample in samples.items() if index not in (*dated, *weights)}
+    numbers = {index: values for index, values in numbers.items() if len(values)}
+    large = [index for index, values in numbers.items() if np.quantile(values, 0.05) >= SMALLEST_CLOCK_READING]
+    clock_like = [] if table.header else [index for index in large if _is_narrow(numbers[index])]
+    likely = named or dated + clock_like
+    if len(likely) > 1:
+        raise InputError(f"{table.name} has times in {listed(map(table.label, likely))}. Choose one with --time.")
+    if likely:
+        return likely[0]
+    varying = [index for index, values in numbers.items() if np.ptp(values) > 0]
+    doubtful = large if table.header else varying if len(table.columns) <= MOST_UNNAMED_COLUMNS else []
+    if doubtful:
+        raise InputError(
+            f"In {table.name}, {table.label(doubtful[-1])} could be a time or a weight. "
+            f"Give --time {doubtful[-1] + 1} if it is a time, or --time none."
+        )
+    return None
+
+
+def _is_narrow(values: Array) -> bool:
+    low, high = np.quantile(values, [0.05, 0.95])
+    return bool(high < WIDEST_CLOCK_RATIO * low)
+
+
+def _numbers(sample: pd.Series) -> Array:
+    """The sample's numbers, or none if it is mostly something else."""
+    try:
+        times = read_times(sample, "")
+    except InputError:  # numbers, whichever way their commas are read
+        return np.arange(2.0)
+    mostly_numbers = times.known.sum() > len(times.known) / 2
+    return np.array(times.values[times.known & mostly_numbers], float)

@@ -1,0 +1,85 @@
+"""A path to bytes or text, unpacked."""
+
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from bs4 import UnicodeDammit
+from fsspec.implementations.local import LocalFileSystem
+from fsspec.utils import infer_compression
+
+from ... import limits
+from ...data.names import listed
+from ...errors import CflpError, InputError
+from ...messages import note
+
+
+def suffix(path: Path) -> str:
+    """The ending that names the format, under any compression."""
+    name = Path(path.name.lower())
+    if name.suffix == ".zip":
+        return Path(_zipped_name(path).lower()).suffix
+    return Path(name.stem).suffix if infer_compression(name.name) else name.suffix
+
+
+def _zipped_name(path: Path) -> str:
+    with parsing(path, "a zip archive"), zipfile.ZipFile(path) as archive:
+        # macOS adds hidden files of its own.
+        names = [name for name in archive.namelist() if name[-1] != "/" and Path(name).name[0] != "."]
+    if len(names) != 1:
+        raise InputError(f"{path} must hold one file, and holds {listed(names) or 'none'}. Unpack it first.")
+    return names[0]
+
+
+@contextmanager
+def _unpacked(path: Path) -> Iterator[IO[bytes]]:
+    if path.suffix.lower() == ".zip":
+        name = _zipped_name(path)
+        with parsing(path, "a zip archive"), zipfile.ZipFile(path) as archive, archive.open(name) as file:
+            yield file
+    else:
+        with LocalFileSystem().open(str(path), compression=infer_compression(path.name.lower())) as file:
+            yield file
+
+
+def read_bytes(path: Path) -> bytes:
+    content = bytearray()
+    try:
+        with _unpacked(path) as file:
+            while piece := file.read(1 << 24):
+                content += piece
+                limits.FILE_BYTES.check(len(content), path.name)
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+    if not content or content.isspace():
+        raise InputError(f"{path} is empty.")
+    return bytes(content)
+
+
+def read_text(path: Path) -> str:
+    decoded = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"{path} is not a text file: line {line} holds a NUL character. "
+            "Does its name end as its format's usually does?"
+        )
+    if not str(decoded.original_encoding).startswith("utf"):
+        note(f"{path.name} is not UTF-8, and was read as {decoded.original_encoding}.")
+    return text
+
+
+@contextmanager
+def parsing(path: Path, kind: str) -> Iterator[None]:
+    """Report whatever a format's library raises as a fault of the file."""
+    try:
+        yield
+    except (CflpError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(f"Cannot read {path} as {kind}: {str(error) or type(error).__name__}") from error

@@ -1,0 +1,40 @@
+"""The usual names of columns, in the form that `names.simplified` gives."""
+
+from ...data.names import simplified
+
+_ENDINGS = ("", "id", "node", "nodeid", "address", "email", "name", "user", "userid", "number")
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _variants(stems: str, *others: str) -> frozenset[str]:
+    spelt = {stem + ending for stem in _words(stems) for ending in _ENDINGS}
+    return frozenset(spelt | {f"email{stem}" for stem in _words(stems)} | set(others))
+
+
+SOURCE = _variants("source src from sender caller origin", "u", "node1", "id1", "user1", "nodea", "startid")
+TARGET = _variants(
+    "target tgt dst dest destination to recipient recipients receiver callee called",
+    *("v", "node2", "id2", "user2", "nodeb", "endid"),
+)
+COPIES = frozenset({"cc", "bcc"})
+RECIPIENT_LISTS = COPIES | {"to", "recipients"}
+TIME = _words(
+    "time t ts timestamp date datetime when sent sentat datesent created createdat unixtime unixts epoch year"
+)
+WEIGHT = _words("weight rating score count value amount duration length size sign")
+NODE = _words("id ids node nodes nodeid core member members email address user userid name cflprole")
+EDGE = SOURCE | TARGET | COPIES | TIME | WEIGHT
+ROLE_COLUMN, CUTOFF_COLUMN, RULES_COLUMN = BOOKKEEPING = "cflp_role", "cflp_cutoff", "cflp_rules"
+"""How an exported node table records the core."""
+SURE_OPENINGS = {("source", "target"), ("from", "to"), ("id", simplified(ROLE_COLUMN))}
+
+
+def positions(header: list[str] | None, names: frozenset[str]) -> list[int]:
+    return [index for index, name in enumerate(header or []) if simplified(name) in names]
+
+
+def names_both_ends(header: list[str]) -> bool:
+    return bool(positions(header, SOURCE) and positions(header, TARGET))

@@ -1,0 +1,89 @@
+"""A score of the user's own: a function from a sparse matrix and pairs to scores."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..data.arrays import Array, Floats, Ints, distinct, offsets_of
+from ..data.snapshot import Adjacency
+from ..errors import InputError
+from .base import Scorer, pairs_of
+
+ScoreFunction = Callable[[sparse.csr_array, Ints], Any]
+ANCHORS = 32
+"""Pairs that are scored again in every call, to see that the calls are on one scale."""
+MOST_REMEMBERED_PAIRS = 25_000_000
+RELATIVE_NOISE = 1e-4  # single precision, summed in another order
+
+
+class CustomScorer(Scorer):
+    """The function only ever gets whole rows of pairs, so no batch shows which of them are test links."""
+
+    threads = False  # the function need not be thread-safe
+
+    def __init__(self, adjacency: Adjacency, function: ScoreFunction) -> None:
+        super().__init__(adjacency)
+        self._function = function
+        self._row_starts = offsets_of(np.arange(adjacency.core)[::-1])
+        self._block_starts = np.array([start for start, _ in self.blocks])
+        pairs = self._pairs_of_block(0)
+        scores = self._call(pairs)
+        self._remembered = {0: scores}
+        spread = np.linspace(0, len(scores) - 1, min(ANCHORS, len(scores))).astype(int)
+        anchors = np.argsort(scores, kind="stable")[spread]
+        self._anchors, self._anchor_scores = pairs[anchors], scores[anchors]
+        # Where one call holds every pair, a function may scale by its batch, as long as it does so each time.
+        if len(self.blocks) == 1 and not _agree(self._call(self._anchors), self._anchor_scores):
+            _check_agreement(self._call(pairs), scores)
+
+    def pairs(self, first: Array, second: Array) -> Floats:
+        blocks = np.searchsorted(self._block_starts, first, side="right") - 1
+        places = self._row_starts[first] + second - first - 1 - self._row_starts[self._block_starts[blocks]]
+        scores = np.empty(len(first))
+        for block in distinct(blocks).tolist():
+            inside = blocks == block
+            scores[inside] = self._scores_of_block(block)[places[inside]]
+        return scores
+
+    def _pairs_of_block(self, block: int) -> Ints:
+        start, stop = self.blocks[block]
+        later = np.arange(self.adjacency.core) > np.arange(start, stop)[:, None]
+        return np.column_stack(pairs_of(later, start))
+
+    def _scores_of_block(self, block: int) -> Floats:
+        if block in self._remembered:
+            return self._remembered[block]
+        answers = self._call(np.vstack([self._anchors, self._pairs_of_block(block)]))
+        anchor_scores, scores = np.split(answers, [len(self._anchors)])
+        _check_agreement(anchor_scores, self._anchor_scores)
+        if self._row_starts[self.blocks[block][1]] <= MOST_REMEMBERED_PAIRS:
+            self._remembered[block] = scores
+        return scores
+
+    def _call(self, pairs: Ints) -> Floats:
+        if not len(pairs):
+            return np.zeros(0)
+        result = self._function(self.adjacency.matrix.copy(), pairs.copy())
+        scores = np.array(result.toarray() if sparse.issparse(result) else result, float).ravel()
+        if len(scores) != len(pairs):
+            raise InputError(
+                f"The score function must give one number a pair: it gave {len(scores):,} for {len(pairs):,}."
+            )
+        if not np.isfinite(scores).all():
+            raise InputError("The score function gave NaN or infinity. Decide what a node with no link should score.")
+        return scores
+
+
+def _agree(scores: Floats, earlier: Floats) -> bool:
+    return bool(np.allclose(scores, earlier, rtol=0, atol=RELATIVE_NOISE * np.abs(earlier).max(initial=0)))
+
+
+def _check_agreement(scores: Floats, earlier: Floats) -> None:
+    if not _agree(scores, earlier):
+        raise InputError(
+            "The score function gave one pair different scores in two calls on the same graph. Pairs come in "
+            "batches and are ranked together, so a pair's score must not depend on its batch or on chance. "
+            "Do not standardise or rank within a call, and seed anything random."
+        )

@@ -1,0 +1,38 @@
+"""Every neighbourhood score, as a function of the overlap and the two degrees."""
+
+import math
+
+from ...data.arrays import Floats
+from ...data.kernels import compiled, inlined
+
+OVERLAP, JACCARD, SALTON, SORENSEN, HUB_PROMOTED, HUB_DEPRESSED, LEICHT, ATTACHMENT, UNION = range(9)
+
+
+@inlined
+def neighbourhood_score(formula: int, common: float, left: float, right: float) -> float:
+    """`common` is the (weighted) count of common neighbours of two nodes of degrees `left` and `right`."""
+    if formula == OVERLAP:
+        return common
+    if formula == ATTACHMENT:
+        return left * right
+    if formula == UNION:
+        return left + right - common
+    if common == 0:  # 0/0 too
+        return 0.0
+    if formula == JACCARD:
+        return common / (left + right - common)
+    if formula == SALTON:
+        return common / math.sqrt(left * right)
+    if formula == SORENSEN:
+        return 2 * common / (left + right)
+    if formula == HUB_PROMOTED:
+        return common / min(left, right)
+    if formula == HUB_DEPRESSED:
+        return common / max(left, right)
+    return common / (left * right)
+
+
+@compiled
+def apply_formula(formula: int, common: Floats, left: Floats, right: Floats, scores: Floats) -> None:
+    for index in range(len(common)):
+        scores[index] = neighbourhood_score(formula, common[index], left[index], right[index])

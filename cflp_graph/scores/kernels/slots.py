@@ -1,0 +1,42 @@
+"""Place scores among sorted edges in nearly constant time."""
+
+from ...data.arrays import Floats, Ints, Mask
+from ...data.kernels import compiled, index, inlined
+
+
+@inlined
+def slot_of(score: float, bits: int, edges: Floats, guide: Ints, base: int, shift: int) -> int:
+    """How many edges are at most `score`. The bits of a positive float rise with it, and index `guide`."""
+    bucket = min((max(bits, base) - base) >> shift, len(guide) - 2)
+    low, high = guide[index(bucket)], guide[index(bucket + 1)]
+    while high - low > 2:
+        middle = (low + high) >> 1
+        if edges[index(middle)] <= score:
+            low = middle + 1
+        else:
+            high = middle
+    return int(low + (edges[index(low)] <= score) + (edges[index(low + 1)] <= score))  # two infinities end the edges
+
+
+@compiled
+def count_slots(
+    firsts: Ints,
+    seconds: Ints,
+    scores: Floats,
+    bits: Ints,
+    seen: Mask,
+    edges: Floats,
+    guide: Ints,
+    base: int,
+    shift: int,
+    counts: Ints,
+) -> tuple[float, float]:
+    """Count each pair under its slot and whether both ends are seen. Gives the sum of scores and of squares."""
+    total = squares = 0.0
+    for pair in range(index(len(scores))):
+        score = scores[pair]
+        slot = slot_of(score, bits[pair], edges, guide, base, shift)
+        counts[index(2 * slot + (seen[index(firsts[pair])] & seen[index(seconds[pair])]))] += 1
+        total += score
+        squares += score * score
+    return total, squares

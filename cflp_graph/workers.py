@@ -1,0 +1,148 @@
+"""Spread independent work over this machine's cores, or over an executor's workers.
+
+The pieces never depend on the number of workers, and results come in order, so neither does any figure.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any, TypeVar
+
+from .errors import InputError
+
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Progress = Callable[[str, float], AbstractContextManager[Callable[[float], None]]]
+
+
+def _no_progress(_label: str, _total: float) -> AbstractContextManager[Callable[[float], None]]:
+    return nullcontext(lambda _: None)
+
+
+@dataclass(frozen=True)
+class _Setting:
+    executor: Any = None
+    progress: Progress = _no_progress
+    abandoned: threading.Event | None = None
+    """Set inside a worker thread, whose own work then runs in turn and stops after Ctrl-C."""
+
+
+_setting = ContextVar("workers", default=_Setting())  # noqa: B039 (it is frozen)
+
+
+@contextmanager
+def using(executor: Any = None, progress: Progress = _no_progress) -> Iterator[None]:
+    """Within this, work goes to `executor` (an Executor or a Dask Client), if there is one."""
+    token = _setting.set(_Setting(executor, progress))
+    try:
+        yield
+    finally:
+        _setting.reset(token)
+
+
+def thread_count() -> int:
+    if given := os.environ.get("CFLP_THREADS"):
+        if not given.isdecimal() or int(given) < 1:
+            raise InputError(f"CFLP_THREADS must be a whole number from 1, not {given!r}.")
+        return int(given)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def each(
+    work: Callable[[Shared, Item], Result],
+    shared: Shared,
+    items: Sequence[Item],
+    label: str,
+    *,
+    threads: bool = True,
+    remote: bool = True,
+) -> Iterator[Result]:
+    """`work(shared, item)` for each item. Only the outermost call that can spread its items does."""
+    setting = _setting.get()
+    results: Iterator[Result]
+    if setting.abandoned or len(items) < 2:
+        results = _in_turn(partial(work, shared), items, setting.abandoned)
+    elif setting.executor is not None and remote:
+        results = _remotely(setting.executor, work, shared, items)
+    elif threads:
+        results = _in_threads(partial(work, shared), items)
+    else:
+        results = _in_turn(partial(work, shared), items, None)
+    with setting.progress(label, len(items)) as advance:
+        for result in results:
+            advance(1)
+            yield result
+
+
+def fills_cores(jobs: int) -> bool:
+    """Whether whole jobs keep the cores busy. If not, it is better to spread the blocks inside each."""
+    return jobs >= 4 * thread_count()
+
+
+def _in_turn(work: Callable[[Item], Result], items: Sequence[Item], stop: threading.Event | None) -> Iterator[Result]:
+    for item in items:
+        if stop and stop.is_set():
+            raise CancelledError
+        yield work(item)
+
+
+@cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401 (loaded now, so that its BLAS is found as well as numpy's)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+def _in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    abandoned, count = threading.Event(), thread_count()
+    pool = ThreadPoolExecutor(count, initializer=_setting.set, initargs=(replace(_Setting(), abandoned=abandoned),))
+    try:
+        with _blas().limit(limits=1):  # its threads would only spin against these
+            yield from _windowed(lambda item: pool.submit(work, item), items, 4 * count)
+    finally:
+        abandoned.set()
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _remotely(
+    executor: Any, work: Callable[[Any, Item], Result], shared: Any, items: Sequence[Item]
+) -> Iterator[Result]:
+    client = getattr(executor, "_client", executor)  # Dask's Executor wraps its Client
+    if hasattr(client, "scatter"):
+        # As a task's result, not scattered: it reaches each worker once, and is remade if its holders die.
+        shared = client.submit(_Parcel.open, _Parcel(shared), pure=False)
+        return _windowed(lambda item: client.submit(work, shared, item, pure=False), items, 256)
+    return _windowed(partial(executor.submit, work, shared), items, 256)
+
+
+class _Parcel:
+    """Keeps Dask from searching through what it holds."""
+
+    def __init__(self, content: Any) -> None:
+        self.content = content
+
+    def open(self) -> Any:
+        return self.content
+
+
+def _windowed(submit: Callable[[Item], Any], items: Sequence[Item], window: int) -> Iterator[Any]:
+    """Results in order, with few enough waiting that they do not fill the memory."""
+    waiting: deque[Any] = deque()
+    try:
+        for item in items:
+            waiting.append(submit(item))
+            if len(waiting) >= window:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        for future in waiting:
+            future.cancel()
