@@ -6,13 +6,11 @@ from dataclasses import replace
 import numpy as np
 from harness import header, row, run
 
-from cflp_graph.analysis.sweep import Trials
 from cflp_graph.analysis.tally import Tally
 from cflp_graph.analysis.top import top_pairs
-from cflp_graph.api.reading import Splitting, read_task
 from cflp_graph.reproduction.published import CORE_FRINGE, PNR_NETWORKS, SEAL
-from cflp_graph.scores import Score
-from cflp_graph.splits.splitters import Purpose
+from cflp_graph.scores.auto import AUTO
+from cflp_graph.splits.seeds import Purpose
 
 TEMPORAL = ("mathoverflow", "email-Eu-temporal", "bitcoin-alpha")
 PLAIN = ("cn", "jaccard", "ra", "lp", "spm")
@@ -35,19 +33,18 @@ def recommendation(bench):
 
 def _learned(bench, name, trials, **splitting):
     """Means of AUC, seen AUC, precision, the top L's summed probabilities and its hits; and the longest time."""
-    task = read_task(
-        bench.store._database, bench.public(name).name, Splitting(**splitting), ["most-connected"], None, contacts=True
-    )
+    dataset = bench.public(name)
+    experiment = bench.experiment(dataset, "auto", **splitting)
     results, times = [], []
-    for trial in range(trials):
-        split, start = Trials(task.graph, task.protocol).split(trial), time.perf_counter()
-        graph, length = split.training, len(split.test_keys)
-        scorer = Score("auto").on(graph, task.protocol.rng(trial, Purpose.SCORE))
-        tally, top = Tally.of(scorer, split), top_pairs(scorer, graph, length)
+    for number in range(trials):
+        split, trial, start = experiment.split(number), experiment.trial(number), time.perf_counter()
+        length = len(split.test_keys)
+        scorer = AUTO.fit(split.train, split.task, trial.rng(Purpose.SCORE))
+        tally, top = Tally.of(scorer, split), top_pairs(scorer, length)
         times.append(time.perf_counter() - start)
-        if task.record.cutoff is not None:  # its test period is not the default horizon, so ask for one as long
-            graph = replace(graph, horizon=length / len(graph.core_keys))
-            top = top_pairs(Score("auto").on(graph, task.protocol.rng(trial, Purpose.SCORE)), graph, length)
+        if name in TEMPORAL:  # its test period is not the default horizon, so ask for one as long
+            task = replace(split.task, growth=length / len(split.train.core_keys))
+            top = top_pairs(AUTO.fit(split.train, task, trial.rng(Purpose.SCORE)), length)
         hits = np.isin(top.keys, split.test_keys).sum()
         results.append([tally.auc, tally.auc_seen, tally.precision, top.scores.sum(), hits])
     return np.mean(results, axis=0), max(times)

@@ -8,7 +8,7 @@ class Scipy:
     """One sparse product and a sorted search. Pairs that score 0 are counted, and no triangle is cut out."""
 
     def __init__(self, split):
-        graph = split.training
+        graph = split.train
         self.core, self.test, self.negatives = graph.core, split.test, split.negatives
         self.columns = graph.adjacency.matrix[: graph.core].tocsc()
         links = sparse.triu(self.columns[:, : graph.core]).nonzero()
@@ -46,11 +46,11 @@ def networkit_run(split, score, most_pairs=2_000_000):
     """A function that scores and evaluates with NetworKit, and the share of the pairs that it takes."""
     import networkit as nk
 
-    graph, test = nk.Graph(split.training.core), nk.Graph(split.training.core)
-    links, rng = split.training.links, np.random.default_rng(0)
+    graph, test = nk.Graph(split.train.core), nk.Graph(split.train.core)
+    links, rng = split.train.links, np.random.default_rng(0)
     for target, ends in ((graph, (links.source, links.target)), (test, split.test)):
         target.addEdges(tuple(end.astype(np.uint64) for end in ends))
-    first, second = split.training.unlinked_pairs(np.arange(split.training.core), most_pairs, rng)
+    first, second = split.task.candidates(split.train).sample(most_pairs, rng)
     pairs = list(zip(first.tolist(), second.tolist(), strict=True))
     tools = nk.linkprediction
     index = {

@@ -11,7 +11,7 @@ import cflp_graph as cflp
 from cflp_graph.analysis.curves import whole_curve
 from cflp_graph.analysis.points import curve_at
 from cflp_graph.analysis.tally import Tally
-from cflp_graph.scores import NEIGHBOURHOODS, Score
+from cflp_graph.scores.registry import find_score
 
 SCORES = ("cn", "jaccard", "ra", "aa")
 SAMPLED_PREFIXES = 60
@@ -19,7 +19,7 @@ SAMPLED_PREFIXES = 60
 
 def fresh(split):
     """The graph with nothing cached but its rows, which the baseline starts from too."""
-    return replace(split.training.adjacency)
+    return replace(split.train.adjacency)
 
 
 def curves(bench):
@@ -32,12 +32,12 @@ def curves(bench):
         scipy, sizes = Scipy(split), np.linspace(0, len(ordering), SAMPLED_PREFIXES).astype(int)
         theirs, ours = {}, []
         for score in SCORES:
-            curve = whole_curve(fresh(split), split, NEIGHBOURHOODS[score])[0]
+            curve = whole_curve(fresh(split), split, find_score(score).neighbourhood)[0]
             assert np.allclose(curve[sizes], [scipy.accuracy(score, size) for size in sizes], rtol=0, atol=1e-9)
             theirs[score] = (
                 seconds(lambda: [scipy.accuracy(score, size) for size in sizes], 3) / len(sizes) * len(curve)
             )
-            ours.append(seconds(lambda: whole_curve(fresh(split), split, NEIGHBOURHOODS[score]), 9))
+            ours.append(seconds(lambda: whole_curve(fresh(split), split, find_score(score).neighbourhood), 9))
         ratios.append(np.array(list(theirs.values())) / ours)
         whole = [theirs[score] / seconds(lambda: dataset.sweep(score)) for score in SCORES[:2]]
         row(name, 1000 * theirs["cn"] / len(curve), *ratios[-1], *whole)
@@ -47,10 +47,10 @@ def curves(bench):
 def california(bench):
     """a whole curve's time in scipy evaluations of the full graph, and the gain from a second core"""
     split, groups = bench.split(bench.california(), by="group")
-    scipy, fringe = Scipy(split), groups.prefix(split.training.core)
+    scipy, fringe = Scipy(split), groups.prefix(split.train.core)
     header("score", "points", "scipy, s", "curve, s", "scipy evaluations", "two cores over one")
     for score in SCORES:
-        kind = NEIGHBOURHOODS[score]
+        kind = find_score(score).neighbourhood
 
         def curve():
             if score == "cn":
@@ -79,8 +79,8 @@ def scoring(bench):
         for score in SCORES:
 
             def evaluate():
-                split.training.__dict__["adjacency"] = fresh(split)
-                return Tally.of(Score(score).on(split.training, None), split).auc
+                split.train.__dict__["adjacency"] = fresh(split)
+                return Tally.of(find_score(score).fit(split.train, split.task, None), split).auc
 
             assert abs(evaluate() - scipy.accuracy(score, 0)) < 1e-9
             ours, (networkit, share) = seconds(evaluate, 15), networkit_run(split, score, 1_000_000)

@@ -13,8 +13,9 @@ from pathlib import Path
 import numpy as np
 
 import cflp_graph as cflp
-from cflp_graph.analysis.sweep import Trials
-from cflp_graph.api.reading import Splitting, read_task
+from cflp_graph.api.reading import Request, read_experiment
+from cflp_graph.api.splitting import SplitOptions
+from cflp_graph.scores.registry import find_score
 from cflp_graph.server import PrivateServer
 
 CALIFORNIA = (152_171, 244_605, 712_803, 722_835)
@@ -30,10 +31,14 @@ class Bench:
     def california(self):
         return self.store["california"] if "california" in self.store else self.store.load("california", california())
 
+    def experiment(self, dataset, score="cn", by=None, **splitting):
+        request = Request(["most-connected"], by, [find_score(score)])
+        return read_experiment(self.store._database, dataset.name, request, SplitOptions(**splitting))[1]
+
     def split(self, dataset, by=None, **splitting):
         """The first split as arrays, and its ordering: where both an engine and its baseline start."""
-        task = read_task(self.store._database, dataset.name, Splitting(**splitting), ["most-connected"], by)
-        return Trials(task.graph, task.protocol).first, task.orderings[0]
+        experiment = self.experiment(dataset, by=by, **splitting)
+        return experiment.split(0), experiment.orderings[0]
 
 
 def california(times=1):

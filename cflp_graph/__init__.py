@@ -29,14 +29,15 @@ __all__ = [
     "generate",
     "snr",
 ]
-_HOMES = {"Store": "connection", "connect": "connection", "Dataset": "dataset", "combine": "results"}
+_MODULES = {"generate": "data.generate", "snr": "api.snr"}
+_HOMES = {"Store": "api.store", "connect": "api.store", "Dataset": "api.dataset", "combine": "results"}
 
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f".{_HOMES[name]}", __name__), name)
-    if name in __all__:
-        return import_module(f".{name}", __name__)
+    if name in _MODULES:
+        return import_module(f".{_MODULES[name]}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

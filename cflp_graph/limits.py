@@ -45,3 +45,12 @@ def check_filling(cells: int, filled: int, subject: str) -> None:
     """An empty cell takes no room in a file, but as much memory as a filled one."""
     if cells > CELLS_OF_A_SMALL_TABLE:
         CELLS_PER_FILLED.check(cells / max(filled, 1), subject)
+
+
+def check_dense_rows(most: int, size: int, name: str, copies: int) -> None:
+    """Refuse a score that would hold so many `copies` of a dense matrix with `size` rows."""
+    if size > most:
+        raise LimitError(
+            f"{name} needs dense matrices of {size:,} rows here, about {copies * 8 * size**2 / 1e9:,.1f} GB, and "
+            f"its limit is {most:,} rows. Use lp, ra or auto instead."
+        )

@@ -10,9 +10,14 @@ import pandas as pd
 from hypothesis import strategies as st
 
 from cflp_graph.data.links import Links
-from cflp_graph.data.network import Role
-from cflp_graph.data.snapshot import Graph, Ordering
-from cflp_graph.splits.splitters import hold_out
+from cflp_graph.data.network import Role, text_index
+from cflp_graph.data.ordering import Ordering
+from cflp_graph.data.snapshot import Snapshot
+from cflp_graph.scores.registry import find_score
+from cflp_graph.splits.candidates import UnlinkedCorePairs
+from cflp_graph.splits.split import Split
+from cflp_graph.splits.splitters import RandomSplit
+from cflp_graph.splits.task import Task
 
 FORMULAS = {
     "cn": lambda a, b, near: len(a & b),
@@ -35,7 +40,7 @@ def rng(seed=0):
 
 def graph_of(core, nodes, pairs, times=None):
     source, target = np.array(pairs, int).reshape(-1, 2).T
-    return Graph(core, nodes, Links.from_contacts(source, target, times))
+    return Snapshot(text_index(range(nodes)), core, Links.from_contacts(source, target, times))
 
 
 def random_graph(core, fringe, density, seed):
@@ -50,13 +55,13 @@ def splits(draw, most_core=9, most_fringe=7):
     core, seed = draw(st.integers(4, most_core)), draw(st.integers(0, 10**6))
     graph = random_graph(core, draw(st.integers(0, most_fringe)), draw(st.sampled_from([0.1, 0.3, 0.6, 0.9])), seed)
     every = rng(seed).permutation([u << 32 | v for u, v in itertools.combinations(range(core), 2)])
-    without_negative = hold_out(graph, every[:1]).training
-    return hold_out(without_negative, np.sort(every[1 : 1 + draw(st.integers(1, len(every) // 3))]))
+    without_negative = held_out(graph, every[:1]).train
+    return held_out(without_negative, np.sort(every[1 : 1 + draw(st.integers(1, len(every) // 3))]))
 
 
 def slow_scores(split, name, fringe):
     """The exact scores of the test links and of the negatives, with these fringe nodes."""
-    graph = split.training
+    graph = split.train
     near = {node: set() for node in [*range(graph.core), *fringe]}
     for u, v in zip(graph.links.source.tolist(), graph.links.target.tolist(), strict=True):
         if v in near:
@@ -79,13 +84,28 @@ def slow_snr(positives, negatives):
 
 
 def in_order(graph):
-    count = graph.nodes - graph.core
-    return Ordering("as numbered", np.arange(1, count + 1), pd.Index(map(str, range(count))))
+    return Ordering.one_by_one("as numbered", graph.ids[graph.core :])
 
 
 def analysed(network):
-    """A generated network, whose core comes first, as the analysis takes it."""
-    return Graph(int(np.sum(network.roles == Role.CORE)), len(network.ids), network.links, network.timed)
+    """A generated network, whose core comes first, with every fringe node whether it has a link or not."""
+    return Snapshot(network.ids, int(np.sum(network.roles == Role.CORE)), network.links)
+
+
+def held_out(graph, keys):
+    return Split(graph, Task(), keys)
+
+
+def split_of(graph, fraction=0.2, seed=0):
+    return next(RandomSplit(fraction, seed=seed).split(graph, Task(growth=fraction / (1 - fraction))))
+
+
+def fitted(score, graph, task=None):
+    return find_score(score).fit(graph, task or Task(), rng())
+
+
+def unlinked_pairs(graph, most=10**6):
+    return UnlinkedCorePairs(graph).sample(most, rng())
 
 
 def contacts(seed=0, core=30, fringe=60, rows=900):

@@ -10,7 +10,7 @@ import typer.main
 
 import cflp_graph as cflp
 from cflp_graph.cli import app
-from cflp_graph.scores import NAMES
+from cflp_graph.scores.registry import registered
 from cflp_graph.store.explore import saved_queries
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -92,7 +92,12 @@ def test_the_notebook_runs(store, cli):
 def test_the_reference_names_every_command_option_score_and_query():
     manual = "".join(map(text_of, PAGES))
     options = {name for command in commands() for each in command.params for name in each.opts if name[:2] == "--"}
-    words = [*(command.name for command in commands()), *(options - {"--open", "--check"}), *NAMES, *saved_queries()]
+    words = [
+        *(command.name for command in commands()),
+        *(options - {"--open", "--check"}),
+        *registered(),
+        *saved_queries(),
+    ]
     assert [word for word in words if not re.search(rf"[` ]{word}[` ]", manual)] == []
 
 

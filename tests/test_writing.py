@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from test_readers_support import load
+from reading import load
 
 from cflp_graph import writing
 from cflp_graph.errors import InputError

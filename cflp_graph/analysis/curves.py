@@ -6,12 +6,12 @@ import numpy as np
 from scipy import sparse
 
 from .. import workers
+from ..data.adjacency import Adjacency
 from ..data.arrays import Floats, Ints, blocks_of, offsets_of
-from ..data.snapshot import Adjacency
 from ..scores.kernels import formulas
-from ..scores.neighbourhood import Neighbourhood, path_blocks
 from ..scores.slots import Slots
-from ..splits.splitters import Split
+from ..scores.two_paths import Neighbourhood, path_blocks
+from ..splits.split import Split
 from .kernels.changes import PAGE, list_changes, number_pairs, replay_changes
 from .kernels.counting import NEGATIVE, POSITIVE, STEP, replay_counts, trace_counts
 from .tally import beaten, snr

@@ -1,42 +1,26 @@
 """Measure scores, plain and re-ranked, on held-out links."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csgraph
+import pandas as pd
 
 from .. import workers
-from ..data.arrays import Floats, Ints, distinct
-from ..data.snapshot import Adjacency, Graph, Ordering
-from ..scores import Score
-from ..scores.base import Scorer
-from ..splits.splitters import Protocol, Purpose
+from ..errors import InputError
+from ..scores.score import Score
+from ..scores.scorer import Scorer
+from ..splits.seeds import Purpose
+from ..splits.split import Split
+from .distance import mean_distance
+from .experiment import Basis, Experiment, spread
+from .method import D, Method
 from .pnr import calibrate, calibrate_as_published
-from .recommendation import recommend
-from .sweep import Trials, spread
 from .tally import Tally
 from .top import top_pairs
 
 HITS_K = 20
-SEARCH_BUDGET = 200_000_000  # links visited
-
-
-@dataclass(frozen=True)
-class Method:
-    """A score on a prefix. `d` is a number, `all` or `auto`."""
-
-    score: Score
-    ordering: Ordering
-    d: int | str = "all"
-
-    def fringe(self, graph: Graph, protocol: Protocol, trial: int = 0) -> tuple[int, Ints]:
-        ordering = protocol.order(self.ordering, trial)
-        if self.d == "auto":
-            d = recommend(graph, self.score, ordering, protocol.rng(trial, Purpose.ADVICE))
-        else:
-            d = len(ordering) if self.d == "all" else min(int(self.d), len(ordering))
-        return d, ordering.prefix(graph.core, d)
+Metrics = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -47,88 +31,94 @@ class Measuring:
     lists: bool = True
     """Whether to draw up the list of predictions, for its mean distance and similarity."""
 
+    @staticmethod
+    def asked(*, pnr: bool, pnr_published: bool, bins: int | None, k: int) -> "Measuring":
+        if k < 1:
+            raise InputError(f"--k must be at least 1, not {k}.")
+        calibrations = ["none"]
+        if pnr:
+            calibrations.append("pnr")
+        if pnr_published:
+            calibrations.append("pnr-published")
+        if bins is not None and len(calibrations) == 1:
+            raise InputError("--bins is PNR's number of bins, so it needs --pnr or --pnr-published.")
+        return Measuring(calibrations, bins, k)
 
-def evaluate(trials: Trials, methods: Sequence[Method], measuring: Measuring) -> list[dict[str, object]]:
-    """A row for each method and calibration, with means over trials."""
-    protocol = trials.protocol
-    counts = [protocol.trial_count(method.ordering, method.score.seeded) for method in methods]
-    protocol.note_if_trials_agree(counts)
+
+@dataclass(frozen=True)
+class Measured:
+    basis: Basis
+    rows: pd.DataFrame
+    """One for each score and calibration, with means over trials."""
+
+
+def evaluate(experiment: Experiment, scores: Sequence[Score], d: D, measuring: Measuring) -> Measured:
+    """Each score on the first `d` steps of the experiment's ordering."""
+    methods = [Method(score, experiment.orderings[0], d) for score in scores]
+    basis = experiment.basis
+    counts = [experiment.trial_count(method.ordering, method.score) for method in methods]
+    experiment.note_if_trials_agree(counts)
     jobs = [(index, trial) for index, count in enumerate(counts) for trial in range(count)]
-    threads = workers.fills_cores(len(jobs)) and all(method.score.neighbourhood for method in methods)
-    results = iter(list(workers.each(_trial, (trials, methods, measuring), jobs, "Evaluating", threads=threads)))
-    rows: list[dict[str, object]] = []
-    for method, count in zip(methods, counts, strict=True):
+    threads = workers.fills_cores(len(jobs)) and all(score.neighbourhood for score in scores)
+    results = iter(list(workers.each(_trial, (experiment, methods, measuring), jobs, "Evaluating", threads=threads)))
+    rows = []
+    for score, count in zip(scores, counts, strict=True):
         by_trial = [next(results) for _ in range(count)]
-        for index, calibration in enumerate(measuring.calibrations):
-            values = {name: np.array([each[index][name] for each in by_trial]) for name in by_trial[0][index]}
-            means = {name: _mean(column) for name, column in values.items()}
-            spreads = {f"{name}_std": float(spread(values[name])) for name in ("auc", "precision")}
-            rows.append({"score": method.score.name, "calibration": calibration, **means, **spreads, "trials": count})
-    return rows
+        for calibration in measuring.calibrations:
+            row = {"score": score.name, "calibration": calibration, "trials": count}
+            rows.append(row | _over_trials([each[calibration] for each in by_trial]))
+    frame = pd.DataFrame(rows).assign(
+        test_fraction=experiment.test_fraction, k=measuring.k, test_links=basis.test_links
+    )
+    return Measured(basis, frame)
 
 
-def _mean(values: Floats) -> float:
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if len(known) else np.nan
+def _over_trials(trials: list[Metrics]) -> Metrics:
+    values = pd.DataFrame(trials)
+    means: Metrics = values.mean().to_dict()
+    return means | {f"{name}_std": float(spread(values[name].to_numpy())) for name in ("auc", "precision")}
 
 
-def _trial(shared: tuple[Trials, Sequence[Method], Measuring], job: tuple[int, int]) -> list[dict[str, float]]:
-    (trials, methods, measuring), (index, trial) = shared, job
-    method, split, protocol = methods[index], trials.split(trial), trials.protocol
-    d, fringe = method.fringe(split.training, protocol, trial)
-    graph = split.training.with_fringe(fringe)
-    plain, length = method.score.on(graph, protocol.rng(trial, Purpose.SCORE)), len(split.test_keys)
-    measured: dict[Scorer, dict[str, float]] = {}
-    results = []
+def _trial(shared: tuple[Experiment, Sequence[Method], Measuring], job: tuple[int, int]) -> dict[str, Metrics]:
+    """One method's metrics in one trial, by calibration."""
+    experiment, methods, measuring = shared
+    index, number = job
+    method = methods[index]
+    split = experiment.split(number)
+    trial = experiment.trial(number)
+    d, snapshot = method.prefix(split.train, split.task, trial)
+    plain = method.score.fit(snapshot, split.task, trial.rng(Purpose.SCORE))
+    measured: dict[Scorer, Metrics] = {}
+    results = {}
     for calibration in measuring.calibrations:
         scorer = plain
         if calibration == "pnr":
-            rng = protocol.rng(trial, Purpose.CALIBRATION)
-            scorer = calibrate(graph, method.score, rng, measuring.bins).rerank(plain)
+            rng = trial.rng(Purpose.CALIBRATION)
+            scorer = calibrate(snapshot, split.task, method.score, rng, measuring.bins).rerank(plain)
         elif calibration == "pnr-published":
-            scorer = calibrate_as_published(graph, plain, measuring.bins).rerank(plain)
+            scorer = calibrate_as_published(plain, measuring.bins).rerank(plain)
         if scorer not in measured:  # PNR often keeps the plain ranking
-            tally = Tally.of(scorer, split)
-            top = top_pairs(scorer, graph, length, fair=True).pairs if measuring.lists else None
-            measured[scorer] = {
-                "auc": tally.auc,
-                "auc_seen": tally.auc_seen,
-                "precision": tally.precision,
-                "average_precision": tally.average_precision,
-                "hits_at_k": tally.hits_at(measuring.k),
-                "mean_distance": mean_distance(graph.adjacency, *top) if top else np.nan,
-                "mean_similarity": float(plain.pairs(*top).mean()) if top else np.nan,
-                "chance_precision": length / (length + split.negatives),
-                "coverage": plain.coverage(*split.test),
-                "d": float(d),
-            }
-        results.append(measured[scorer])
+            measured[scorer] = _metrics(scorer, plain, split, measuring) | {"d": float(d)}
+        results[calibration] = measured[scorer]
     return results
 
 
-def mean_distance(graph: Adjacency, first: Ints, second: Ints) -> float:
-    """Over the pairs that a path joins. Past a budget of searches, the far pairs' mean is that of a sample."""
-    near = np.zeros(len(first), bool)
-    for positions, neighbours in graph.common_neighbours(first, second):
-        near[positions] = np.diff(neighbours.indptr) > 0
-    first, second = first[~near], second[~near]
-    if len(first):
-        components = csgraph.connected_components(graph.matrix, directed=False)[1]
-        joined = components[first] == components[second]
-        first, second = first[joined], second[joined]
-    sources = np.random.default_rng(0).permutation(distinct(first))
-    searches = max(SEARCH_BUDGET // max(len(graph.indices), 1), 10)
-    far = [
-        csgraph.dijkstra(graph.matrix, unweighted=True, indices=source)[second[first == source]]
-        for source in sources[:searches]
-    ]
-    total = 2.0 * near.sum() + (np.concatenate(far).mean() * len(first) if far else 0)
-    return float(total / (near.sum() + len(first))) if near.any() or far else np.nan
-
-
-def giant_component(graph: Graph, cutoff: float | None) -> Ints:
-    """As it stood at `cutoff`, since a node that only a test link joins to it would give that link away."""
-    if cutoff is not None:
-        graph = replace(graph, links=graph.links.before(cutoff))
-    components = csgraph.connected_components(graph.adjacency.matrix, directed=False)[1]
-    return np.flatnonzero(components == np.bincount(components).argmax())
+def _metrics(scorer: Scorer, plain: Scorer, split: Split, measuring: Measuring) -> Metrics:
+    tally = Tally.of(scorer, split)
+    length = len(split.test_keys)
+    distance = similarity = np.nan
+    if measuring.lists:
+        top = top_pairs(scorer, length, fair=True).pairs
+        distance = mean_distance(scorer.adjacency, *top)
+        similarity = float(plain.pairs(*top).mean())
+    return {
+        "auc": tally.auc,
+        "auc_seen": tally.auc_seen,
+        "precision": tally.precision,
+        "average_precision": tally.average_precision,
+        "hits_at_k": tally.hits_at(measuring.k),
+        "mean_distance": distance,
+        "mean_similarity": similarity,
+        "chance_precision": length / (length + split.negatives),
+        "coverage": plain.coverage(*split.test),
+    }

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.arrays import Array, Floats, Ints
+from ..data.chances import check_chances
 from ..errors import InputError
 from ..limits import MODEL_NODES, SIMULATED_LINKS
 
@@ -68,12 +69,6 @@ def _inner_difference(links: Array) -> Array:
     uw, vw, uz, vz = links
     difference: Array = uw * vw + uz * vz - uw * uz - vw * vz
     return difference
-
-
-def check_chances(**chances: float | None) -> None:
-    for name, chance in chances.items():
-        if chance is not None and not 0 <= chance <= 1:
-            raise InputError(f"--{name} is a probability, from 0 to 1, not {chance}.")
 
 
 def _check_size(core: int, max_d: int) -> None:

@@ -9,13 +9,17 @@ from scipy.special import stdtrit
 
 from .. import workers
 from ..data.arrays import Array, Floats, Ints, distinct, key_pairs
-from ..data.snapshot import Graph, pair_count
+from ..data.snapshot import Snapshot
 from ..errors import InputError
-from ..scores import Score
-from ..scores.base import Batch, Scorer
+from ..scores.census import census
+from ..scores.odds import rescaled
+from ..scores.score import Score
+from ..scores.scorer import Batch, Scorer
 from ..scores.slots import Slots
-from ..splits.splitters import InnerSplit, inner_splits
-from .tally import census, hits_in_top
+from ..splits.split import Split
+from ..splits.splitters import validation_folds
+from ..splits.task import Task
+from .tally import hits_in_top
 
 BINS, PUBLISHED_BINS = 20, 100
 FOLDS = 20
@@ -87,12 +91,6 @@ class Calibration:
         return Reranked(scorer, self) if self.reranks else scorer
 
 
-def rescaled(chances: Floats, factor: float) -> Floats:
-    """The chances with their odds multiplied."""
-    scaled: Floats = chances * factor / (1 + chances * (factor - 1))
-    return scaled
-
-
 def pnr_of(links: Array, non_links: Array) -> Floats:
     shares = non_links / max(non_links.sum(), 1)
     ratio: Floats = np.divide(links / max(links.sum(), 1), shares, out=np.zeros(len(links)), where=shares > 0)
@@ -103,7 +101,7 @@ class Reranked(Scorer):
     """Ranks by the worth of a score's bin and then, except in the published recipe, by the score."""
 
     def __init__(self, plain: Scorer, calibration: Calibration) -> None:
-        super().__init__(plain.adjacency)
+        super().__init__(plain.snapshot, plain.task)
         self.plain, self.threads, self._calibration = plain, plain.threads, calibration
         order = np.argsort(np.argsort(calibration.worth, kind="stable"))
         self._levels = calibration.worth if calibration.published else 4.0 * order
@@ -128,7 +126,7 @@ class Reranked(Scorer):
             yield first, second, self._adjusted(scores)
 
 
-def _checked(bins: int, graph: Graph) -> int:
+def _checked(bins: int, graph: Snapshot) -> int:
     if not 2 <= bins <= 10_000:
         raise InputError(f"--bins must be from 2 to 10,000, not {bins}.")
     if len(graph.core_keys) < 2:
@@ -136,12 +134,13 @@ def _checked(bins: int, graph: Graph) -> int:
     return bins
 
 
-def calibrate_as_published(graph: Graph, scorer: Scorer, bins: int | None = None) -> Calibration:
+def calibrate_as_published(scorer: Scorer, bins: int | None = None) -> Calibration:
     """The paper's recipe: equal bins, and the training links' own scores, which their presence can inflate."""
+    graph = scorer.snapshot
     bins = _checked(PUBLISHED_BINS if bins is None else bins, graph)
     own = scorer.pairs(*key_pairs(graph.core_keys))
     ranges = list(workers.each(_range_of_block, scorer, scorer.blocks, "Scoring pairs", threads=scorer.threads))
-    listed = sum(count for _, _, count in ranges) + len(own) == pair_count(graph.core)
+    listed = sum(count for _, _, count in ranges) == scorer.candidates.count
     extremes = [own.min(), own.max(), *(value for low, high, count in ranges if count for value in (low, high))]
     low, high = (pick(extremes + ([] if listed else [scorer.rest])) for pick in (min, max))
     slots = Slots(distinct(np.linspace(low, high, bins + 1)[1:-1] - 1e-9 * (high - low)))
@@ -157,22 +156,24 @@ def _range_of_block(scorer: Scorer, block: tuple[int, int]) -> tuple[float, floa
     return low, high, count
 
 
-def calibrate(graph: Graph, score: Score, rng: np.random.Generator, bins: int | None = None) -> Calibration:
+def calibrate(
+    graph: Snapshot, task: Task, score: Score, rng: np.random.Generator, bins: int | None = None
+) -> Calibration:
     """Estimate from links held out of `graph`, and leave the plain order only if that clearly gains there."""
     bins = _checked(BINS if bins is None else bins, graph)
     wanted = -(-HELD_OUT_LINKS * FOLDS // len(graph.core_keys))
     most = MOST_COSTLY_REHEARSALS if score.seeded else MOST_REHEARSALS
-    graph = graph.with_nodes(np.flatnonzero(graph.seen), np.arange(graph.core, graph.nodes))
-    plans = inner_splits(graph, int(np.clip(wanted, FEWEST_REHEARSALS, most)), rng, FOLDS)
-    jobs = list(zip(plans, rng.integers(2**32, size=len(plans)).tolist(), strict=True))
+    graph = graph.with_core(np.flatnonzero(graph.seen))
+    plans = validation_folds(graph, task, int(np.clip(wanted, FEWEST_REHEARSALS, most)), rng, FOLDS)
+    jobs = list(enumerate(rng.integers(2**32, size=len(plans)).tolist()))
     threads = score.neighbourhood is not None and workers.fills_cores(len(jobs))
-    rehearsals = list(workers.each(_rehearse, (graph, score), jobs, "Calibrating", threads=threads))
+    rehearsals = list(workers.each(_rehearse, (plans, score), jobs, "Calibrating", threads=threads))
     cells = np.array([counts for counts, _ in rehearsals])
     used = np.flatnonzero(cells.sum(axis=(0, 1)))
     cells, total = cells[:, :, used], cells.sum(axis=0)[:, used]
 
     # The list is as long as a forecast's rehearsal, or else as the usual protocol has it.
-    lengthening = 1.0 if plans[0].cutoff is not None else FOLDS * LIST_SHARE
+    lengthening = 1.0 if plans[0].start is not None else FOLDS * LIST_SHARE
     gains = []
     for own in cells if len(cells) > 1 else []:
         starts = _bin_starts(total - own, bins)
@@ -183,7 +184,7 @@ def calibrate(graph: Graph, score: Score, rng: np.random.Generator, bins: int | 
             (hits_in_top(own[0, by_bin], own[1, by_bin], length) - hits_in_top(own[0], own[1], length)) / length
         )
     # Rehearsals that share links are not separate evidence.
-    independent = len(gains) * len(distinct(np.concatenate([plan.keys for plan in plans]))) / total[0].sum()
+    independent = len(gains) * len(distinct(np.concatenate([plan.test_keys for plan in plans]))) / total[0].sum()
     reranks = len(gains) > 1 and np.mean(gains) > stdtrit(max(independent - 1, 1), CONFIDENCE) * np.std(
         gains, ddof=1
     ) / np.sqrt(independent)
@@ -204,14 +205,15 @@ def calibrate(graph: Graph, score: Score, rng: np.random.Generator, bins: int | 
     )
 
 
-def _rehearse(shared: tuple[Graph, Score], job: tuple[InnerSplit, int]) -> tuple[Ints, int]:
+def _rehearse(shared: tuple[list[Split], Score], job: tuple[int, int]) -> tuple[Ints, int]:
     """Held-out links and other pairs by cell of the grid, and the number of core links that stayed."""
-    (graph, score), (plan, seed) = shared, job
-    split = plan.of(graph)
-    scorer = score.on(split.training, np.random.default_rng(seed))
+    folds, score = shared
+    number, seed = job
+    split = folds[number].unbuilt()
+    scorer = score.fit(split.train, split.task, np.random.default_rng(seed))
     links = _GRID.count(scorer.pairs(*split.test))
-    others = np.maximum(census(scorer, _GRID, split.training.seen).every - links, 0)
-    return np.array([links, others]), len(split.training.core_keys)
+    others = np.maximum(census(scorer, _GRID, split.train.seen).every - links, 0)
+    return np.array([links, others]), len(split.train.core_keys)
 
 
 def _bin_starts(cells: Ints, bins: int) -> Ints:

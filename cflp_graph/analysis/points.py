@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import workers
+from ..data.adjacency import Adjacency
 from ..data.arrays import Floats, Ints
-from ..data.snapshot import Adjacency
-from ..scores.neighbourhood import Neighbourhood, path_blocks
 from ..scores.slots import Slots
-from ..splits.splitters import Split
+from ..scores.two_paths import Neighbourhood, path_blocks
+from ..splits.split import Split
 from .kernels.points import add_losses, score_at_points
 from .tally import beaten, snr
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.arrays import Floats, Ints, distinct, is_among, key_pairs, pair_keys
-from ..data.snapshot import Graph
-from ..scores import Score
-from ..scores.neighbourhood import Neighbourhood
+from ..data.snapshot import Snapshot
+from ..scores.score import Score
 from ..scores.slots import Slots
-from ..splits.splitters import Split
+from ..scores.two_paths import Neighbourhood
+from ..splits.candidates import UnlinkedCorePairs
+from ..splits.split import Split
 from .paired import Gain
 from .tally import Tally, beaten
 
@@ -33,34 +34,34 @@ class Probe:
 
 def probe_test(split: Split, score: Score, rng: np.random.Generator) -> Probe:
     """The split's test links against its negatives."""
-    graph = split.training
+    graph = split.train
     if score.neighbourhood:
-        keys = pair_keys(*graph.unlinked_pairs(np.arange(graph.core), _sample_size(graph), rng))
+        keys = pair_keys(*split.task.candidates(graph).sample(_sample_size(graph), rng))
         return _sampled(graph, score.neighbourhood, split.test_keys, keys[~is_among(keys, split.test_keys)], rng, 0)
     seed = rng.integers(2**32)
 
     def placements(fringe: Ints) -> Floats:
-        return Tally.of(score.on(graph, np.random.default_rng(seed), fringe), split).placements
+        return Tally.of(score.fit(graph.with_fringe(fringe), split.task, np.random.default_rng(seed)), split).placements
 
     return Probe(*split.test, split.negatives, placements)
 
 
-def probe_training(graph: Graph, kind: Neighbourhood, rng: np.random.Generator) -> Probe:
+def probe_training(graph: Snapshot, kind: Neighbourhood, rng: np.random.Generator) -> Probe:
     """The graph's own core links, each scored as if it were absent, against its other pairs.
 
     Only seen nodes take part, since which others are in the core can depend on the test period.
     """
-    non_links = graph.unlinked_pairs(np.flatnonzero(graph.seen), _sample_size(graph), rng)
+    non_links = UnlinkedCorePairs(graph).sample_among(np.flatnonzero(graph.seen), _sample_size(graph), rng)
     return _sampled(graph, kind, graph.core_keys, pair_keys(*non_links), rng, 1)
 
 
-def _sample_size(graph: Graph) -> int:
+def _sample_size(graph: Snapshot) -> int:
     mean_degree = 2 * len(graph.links) / max(graph.seen.sum(), 1)
     return int(np.clip(MOST_NEIGHBOURS / max(mean_degree, 1), MOST_LINKS, MOST_NON_LINKS))
 
 
 def _sampled(
-    graph: Graph, kind: Neighbourhood, links: Ints, non_links: Ints, rng: np.random.Generator, own_link: int
+    graph: Snapshot, kind: Neighbourhood, links: Ints, non_links: Ints, rng: np.random.Generator, own_link: int
 ) -> Probe:
     if len(links) > MOST_LINKS:
         links = np.sort(rng.choice(links, MOST_LINKS, replace=False))

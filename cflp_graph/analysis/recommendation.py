@@ -1,13 +1,14 @@
 """Choose how much fringe to use from the training graph alone."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..data.arrays import Floats
-from ..data.snapshot import Graph, Ordering, spread_points
-from ..scores import Score
-from ..splits.splitters import FEWEST_LINKS, TEST_FRACTION, split_at_random
+from ..data.ordering import Ordering, spread_points
+from ..data.snapshot import Snapshot
+from ..scores.score import Score
+from ..splits.cutoffs import TEST_FRACTION
+from ..splits.splitters import FEWEST_LINKS, hold_out
+from ..splits.task import Task
 from .probe import probe_test, probe_training
 
 POINTS = 40
@@ -16,7 +17,7 @@ STANDARD_ERRORS = 2
 
 
 def recommend(
-    graph: Graph, score: Score, ordering: Ordering, rng: np.random.Generator, most_points: int = POINTS
+    graph: Snapshot, task: Task, score: Score, ordering: Ordering, rng: np.random.Generator, most_points: int = POINTS
 ) -> int:
     """All the fringe, unless some prefix ranks the training links clearly better."""
     if not len(ordering) or len(graph.core_keys) < FEWEST_LINKS:
@@ -25,8 +26,7 @@ def recommend(
     if score.neighbourhood:
         probe, core, count = probe_training(graph, score.neighbourhood, rng), graph.core, POINTS
     else:  # such a score cannot forget one link at a time, so some are held out together
-        inner = replace(graph.with_nodes(seen, np.arange(graph.core, graph.nodes)), forecast=False)
-        split = split_at_random(inner, TEST_FRACTION, rng)
+        split = hold_out(graph.with_core(seen), task, TEST_FRACTION, rng)
         if split.negatives < 1:
             return len(ordering)
         probe, core, count = probe_test(split, score, rng), len(seen), min(COSTLY_POINTS, most_points)

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from .. import workers
 from ..data.arrays import Array, Floats, Ints, offsets_of
-from ..data.snapshot import Graph, Ordering, spread_points
+from ..data.ordering import Ordering, spread_points
 from ..errors import InputError
-from ..scores import Score
-from ..splits.splitters import Protocol, Purpose, Split
+from ..scores.score import Score
+from ..splits.seeds import Purpose, Trial
+from ..splits.split import Split
 from .curves import is_affordable, whole_curve
+from .experiment import Experiment, spread
 from .points import curve_at
 from .tally import Tally
 from .verdict import Verdict, judge, shape
@@ -21,26 +22,6 @@ from .verdict import Verdict, judge, shape
 DEFAULT_POINTS = 20
 FEW_STEPS = 64
 """A neighbourhood score gets every step of an ordering this short, whatever the graph's size."""
-
-
-@dataclass(frozen=True)
-class Basis:
-    """What the figures rest on. Counts are those of the first trial."""
-
-    split: str
-    cutoff: float | None
-    core: int
-    fringe: int
-    test_links: int
-    unseen_test_links: int
-    negatives: int
-
-    @staticmethod
-    def of(split: Split, protocol: Protocol) -> "Basis":
-        graph, unseen = split.training, int(np.sum(~split.test_seen))
-        fringe = graph.nodes - graph.core
-        cutoff = None if protocol.cutoff == np.inf else protocol.cutoff
-        return Basis(protocol.kind, cutoff, graph.core, fringe, len(split.test_keys), unseen, split.negatives)
 
 
 @dataclass(frozen=True)
@@ -74,19 +55,6 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Trials:
-    graph: Graph
-    protocol: Protocol
-
-    @cached_property
-    def first(self) -> Split:
-        return self.protocol.split(self.graph)
-
-    def split(self, trial: int) -> Split:
-        return self.protocol.split(self.graph, trial) if trial and self.protocol.kind == "random" else self.first
-
-
-@dataclass(frozen=True)
 class _Plan:
     score: Score
     ordering: Ordering
@@ -96,31 +64,32 @@ class _Plan:
 
 
 def sweep(
-    trials: Trials, scores: Sequence[Score], orderings: Sequence[Ordering], steps: int | None, verdict: bool
+    experiment: Experiment, scores: Sequence[Score], steps: int | None = None, verdict: bool = True
 ) -> list[Curve]:
+    """A curve for each score and each of the experiment's orderings."""
     if steps is not None and steps < 2:
         raise InputError(f"--steps must be at least 2, for no fringe and all of it, not {steps}.")
-    plans = [_plan(trials, score, ordering, steps) for score in scores for ordering in orderings]
-    trials.protocol.note_if_trials_agree([plan.trials for plan in plans])
+    plans = [_plan(experiment, score, ordering, steps) for score in scores for ordering in experiment.orderings]
+    experiment.note_if_trials_agree([plan.trials for plan in plans])
     jobs = [(index, trial) for index, plan in enumerate(plans) for trial in range(plan.trials)]
     threads = workers.fills_cores(len(jobs)) and all(score.neighbourhood for score in scores)
-    results = iter(list(workers.each(_run, (trials, plans, verdict), jobs, "Sweeping", threads=threads)))
-    return [_curve(plan, trials.protocol, [next(results) for _ in range(plan.trials)]) for plan in plans]
+    results = iter(list(workers.each(_run, (experiment, plans, verdict), jobs, "Sweeping", threads=threads)))
+    return [_curve(plan, experiment.trial(0), [next(results) for _ in range(plan.trials)]) for plan in plans]
 
 
-def _plan(trials: Trials, score: Score, ordering: Ordering, steps: int | None) -> _Plan:
+def _plan(experiment: Experiment, score: Score, ordering: Ordering, steps: int | None) -> _Plan:
     kind = score.neighbourhood
-    incremental = kind is not None and is_affordable(trials.first.training.adjacency, kind)
+    incremental = kind is not None and is_affordable(experiment.splits[0].train.adjacency, kind)
     every = incremental or (kind is not None and len(ordering) <= FEW_STEPS)
     points = spread_points(len(ordering), steps or (len(ordering) + 1 if every else DEFAULT_POINTS))
-    return _Plan(score, ordering, points, incremental, trials.protocol.trial_count(ordering, score.seeded))
+    return _Plan(score, ordering, points, incremental, experiment.trial_count(ordering, score))
 
 
-def _run(shared: tuple[Trials, list[_Plan], bool], job: tuple[int, int]) -> tuple[Floats, Verdict | None]:
+def _run(shared: tuple[Experiment, list[_Plan], bool], job: tuple[int, int]) -> tuple[Floats, Verdict | None]:
     """One trial's accuracy, SNR and 2-paths at each point, and its verdict."""
-    (trials, plans, verdict), (index, trial) = shared, job
-    plan, split, protocol = plans[index], trials.split(trial), trials.protocol
-    ordering, graph, kind = (protocol.order(plan.ordering, trial), split.training.adjacency, plan.score.neighbourhood)
+    (experiment, plans, verdict), (index, number) = shared, job
+    plan, split, trial = plans[index], experiment.split(number), experiment.trial(number)
+    ordering, graph, kind = (trial.order(plan.ordering), split.train.adjacency, plan.score.neighbourhood)
     fringe, sizes = ordering.prefix(graph.core), ordering.sizes[plan.points]
     paths = graph.paths_through[: graph.core].sum() + offsets_of(graph.paths_through[fringe])[sizes]
     if plan.incremental and kind:
@@ -129,19 +98,19 @@ def _run(shared: tuple[Trials, list[_Plan], bool], job: tuple[int, int]) -> tupl
         values = np.array(curve_at(graph.with_fringe(fringe), split, kind, sizes))
     else:
         threads = kind is not None and workers.fills_cores(len(sizes))
-        context = (split, plan.score, fringe, protocol, trial)
+        context = (split, plan.score, fringe, trial)
         values = np.array(list(workers.each(_point, context, sizes.tolist(), "Evaluating prefixes", threads=threads))).T
-    judged = judge(split, plan.score, plan.ordering, protocol, trial, len(sizes)) if verdict else None
+    judged = judge(split, plan.score, plan.ordering, trial, len(sizes)) if verdict else None
     return np.vstack([values, 2 * paths]), judged
 
 
-def _point(shared: tuple[Split, Score, Ints, Protocol, int], size: int) -> tuple[float, float]:
-    split, score, fringe, protocol, trial = shared
-    tally = Tally.of(score.on(split.training, protocol.rng(trial, Purpose.SCORE), fringe[:size]), split)
+def _point(shared: tuple[Split, Score, Ints, Trial], size: int) -> tuple[float, float]:
+    split, score, fringe, trial = shared
+    tally = Tally.of(score.fit(split.train.with_fringe(fringe[:size]), split.task, trial.rng(Purpose.SCORE)), split)
     return tally.auc, tally.snr
 
 
-def _curve(plan: _Plan, protocol: Protocol, results: list[tuple[Floats, Verdict | None]]) -> Curve:
+def _curve(plan: _Plan, first: Trial, results: list[tuple[Floats, Verdict | None]]) -> Curve:
     values = np.array([values for values, _ in results])
     accuracy, snr, paths = values.mean(axis=0)
     verdicts = [verdict for _, verdict in results if verdict]
@@ -151,7 +120,7 @@ def _curve(plan: _Plan, protocol: Protocol, results: list[tuple[Floats, Verdict 
         plan.ordering.name,
         plan.trials,
         plan.points,
-        None if varies else protocol.order(plan.ordering, 0).labels,
+        None if varies else first.order(plan.ordering).labels,
         accuracy,
         spread(values[:, 0]),
         spread(values[:, 0] - values[:, 0, :1]),
@@ -159,9 +128,3 @@ def _curve(plan: _Plan, protocol: Protocol, results: list[tuple[Floats, Verdict 
         paths.astype(np.int64) if plan.trials == 1 else paths,
         Verdict.pooled(verdicts) if verdicts else None,
     )
-
-
-def spread(values: Floats) -> Floats:
-    """The sample standard deviation over trials (the first axis), and 0 for a single one."""
-    deviation: Floats = (values - values[0]).std(axis=0, ddof=int(len(values) > 1))
-    return deviation

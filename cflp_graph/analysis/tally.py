@@ -6,49 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy.special import digamma
 
-from .. import workers
 from ..data.arrays import Array, Floats, Ints, Mask
-from ..data.snapshot import pair_count
-from ..scores.base import Scorer
-from ..scores.kernels.slots import count_slots
+from ..scores.census import census
+from ..scores.scorer import Scorer
 from ..scores.slots import Slots
-from ..splits.splitters import Split
-
-
-@dataclass(frozen=True)
-class Census:
-    """Unlinked core pairs by slot: all of them, and those whose ends are both seen."""
-
-    every: Ints
-    seen: Ints
-    total: float
-    squares: float
-
-
-def census(scorer: Scorer, slots: Slots, seen: Mask) -> Census:
-    graph = scorer.adjacency
-    counts, total, squares = np.zeros(2 * len(slots), np.int64), 0.0, 0.0
-    shared = (scorer, slots.lookup, seen)
-    for part in workers.each(_count_block, shared, scorer.blocks, "Scoring pairs", threads=scorer.threads):
-        counts += part[0]
-        total, squares = total + part[1], squares + part[2]
-    every, both_seen = counts[::2] + counts[1::2], counts[1::2].copy()
-    links = int(graph.core_degrees[: graph.core].sum()) // 2
-    unlisted = pair_count(graph.core) - links - int(every.sum())
-    both_seen[slots.of(scorer.rest)] += pair_count(int(seen.sum())) - links - both_seen.sum()
-    every[slots.of(scorer.rest)] += unlisted
-    return Census(every, both_seen, total + unlisted * scorer.rest, squares + unlisted * scorer.rest**2)
-
-
-def _count_block(
-    shared: tuple[Scorer, tuple[Floats, Ints, int, int], Mask], block: tuple[int, int]
-) -> tuple[Ints, float, float]:
-    scorer, lookup, seen = shared
-    counts, total, squares = np.zeros(2 * (len(lookup[0]) - 1), np.int64), 0.0, 0.0
-    for first, second, scores in scorer.batches(*block):
-        sums = count_slots(first, second, scores, scores.view(np.int64), seen, *lookup, counts)
-        total, squares = total + sums[0], squares + sums[1]
-    return counts, total, squares
+from ..splits.split import Split
 
 
 def snr(sums: Array, positives: int, negatives: int) -> Floats:
@@ -89,7 +51,7 @@ class Tally:
     def of(scorer: Scorer, split: Split) -> "Tally":
         scores, seen = scorer.pairs(*split.test), split.test_seen
         slots = Slots.around(scores)
-        own, counted = slots.of(scores), census(scorer, slots, split.training.seen)
+        own, counted = slots.of(scores), census(scorer, slots, split.train.seen)
         total, squares = scores.sum(), np.square(scores).sum()
         return Tally(
             scores,

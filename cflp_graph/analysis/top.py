@@ -6,8 +6,7 @@ import numpy as np
 
 from .. import workers
 from ..data.arrays import Array, Floats, Ints, is_among, key_pairs, pair_keys
-from ..data.snapshot import Graph
-from ..scores.base import Scorer
+from ..scores.scorer import Scorer
 from ..scores.slots import TIE_TOLERANCE, ranks
 
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -47,7 +46,7 @@ def _loosened(score: float) -> float:
     return score - abs(score) * 2 * TIE_TOLERANCE
 
 
-def top_pairs(scorer: Scorer, graph: Graph, count: int, *, fair: bool = False) -> Ranked:
+def top_pairs(scorer: Scorer, count: int, *, fair: bool = False) -> Ranked:
     best = Ranked.best([], count, fair)
     shared = (scorer, count, fair)
     for part in workers.each(_top_of_block, shared, scorer.blocks, "Ranking pairs", threads=scorer.threads):
@@ -55,7 +54,7 @@ def top_pairs(scorer: Scorer, graph: Graph, count: int, *, fair: bool = False) -
     if len(best.keys) == count and best.scores[-1] > scorer.rest:
         return best
     # The list reaches the pairs that the scorer leaves out. They all tie, so any will do.
-    keys = pair_keys(*graph.unlinked_pairs(np.arange(graph.core), 4 * count + 1000, np.random.default_rng(0)))
+    keys = pair_keys(*scorer.candidates.sample(4 * count + 1000, np.random.default_rng(0)))
     keys = keys[~is_among(keys, np.sort(best.keys))]
     return Ranked.best([best, Ranked(keys, scorer.pairs(*key_pairs(keys)))], count, fair)
 
@@ -78,7 +77,6 @@ def _top_of_block(shared: tuple[Scorer, int, bool], block: tuple[int, int]) -> R
     return Ranked.best(parts, count, fair)
 
 
-def top_for(scorer: Scorer, graph: Graph, node: int, count: int) -> Ranked:
-    keys = pair_keys(np.delete(np.arange(graph.core), node), np.array(node))
-    keys = keys[~is_among(keys, graph.core_keys)]
+def top_for(scorer: Scorer, node: int, count: int) -> Ranked:
+    keys = scorer.candidates.of_node(node)
     return Ranked.best([Ranked(keys, scorer.pairs(*key_pairs(keys)))], count, fair=False)

@@ -7,9 +7,10 @@ from statistics import median_low
 import numpy as np
 
 from ..data.arrays import Floats, Ints
-from ..data.snapshot import Ordering, spread_points
-from ..scores import Score
-from ..splits.splitters import Protocol, Purpose, Split
+from ..data.ordering import Ordering, spread_points
+from ..scores.score import Score
+from ..splits.seeds import Purpose, Trial
+from ..splits.split import Split
 from .paired import Gain
 from .probe import Probe, probe_test
 from .recommendation import recommend
@@ -75,13 +76,15 @@ def _finding(gains: dict[tuple[str, str], Gain]) -> str:
     return "the fringe hurts" if everything < 0 else "no clear difference"
 
 
-def judge(split: Split, score: Score, ordering: Ordering, protocol: Protocol, trial: int, points: int) -> Verdict:
+def judge(split: Split, score: Score, ordering: Ordering, trial: Trial, points: int) -> Verdict:
     """One trial's verdict, at a cost in proportion to the `points` that the sweep itself evaluated."""
-    graph, order = split.training, protocol.order(ordering, trial)
-    chosen = recommend(graph, score, order, protocol.rng(trial, Purpose.ADVICE), points)
+    graph, order = split.train, trial.order(ordering)
+    chosen = recommend(graph, split.task, score, order, trial.rng(Purpose.ADVICE), points)
     places = {"none": 0, "recommended": chosen, "all": len(order)}
     by_d = {
-        d: Tally.of(score.on(graph, protocol.rng(trial, Purpose.SCORE), order.prefix(graph.core, d)), split)
+        d: Tally.of(
+            score.fit(graph.with_fringe(order.prefix(graph.core, d)), split.task, trial.rng(Purpose.SCORE)), split
+        )
         for d in set(places.values())
     }
     tallies = {name: by_d[d] for name, d in places.items()}
@@ -95,7 +98,7 @@ def judge(split: Split, score: Score, ordering: Ordering, protocol: Protocol, tr
         seen_gains[pair] = Gain.of(differences, first[seen], second[seen], seen_negatives)
     lead, margins = None, {}
     if not ordering.shuffled and len(ordering) > 1:
-        rng = protocol.rng(trial, Purpose.VERDICT)
+        rng = trial.rng(Purpose.VERDICT)
         probe = probe_test(split, score, rng)
         rivals, count = (RIVAL_ORDERS, RIVAL_POINTS) if score.neighbourhood else (2, int(np.clip(points // 4, 1, 4)))
         lead = _lead_over_random(probe, graph.core, order, rivals, count, rng)

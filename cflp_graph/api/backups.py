@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from ..errors import InputError, ServerError
 from ..messages import note
 from ..server import backup as folders
-from ..server.private import DATABASE, PrivateServer
+from ..server.address import DATABASE
+from ..server.private import PrivateServer
 from ..server.temporary import close_cleanly, temporary_server
 from ..store import copying
 from ..store.records import FORMAT

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..errors import ServerError
-from ..server.private import DATABASE, PrivateServer
+from ..server.address import DATABASE
+from ..server.private import PrivateServer
 from ..store.bolt import Database
 
 

@@ -37,6 +37,10 @@ def pair_keys(first: Array, second: Array) -> Ints:
     return keys
 
 
+def pair_count(nodes: int) -> int:
+    return nodes * (nodes - 1) // 2
+
+
 def key_pairs(keys: Array) -> tuple[Ints, Ints]:
     return (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
 

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
-from ..analysis.models import check_chances
 from ..errors import InputError
-from .arrays import Array, Ints, distinct, is_among, key_pairs, pair_keys
+from .arrays import Array, Ints, distinct, is_among, key_pairs, pair_count, pair_keys
+from .chances import check_chances
 from .links import Links
 from .network import Network, Role, text_index
-from .snapshot import pair_count
 
 START, SPAN = 1_577_836_800, 4 * 365 * 86_400  # four years from 2020
 HEAVIEST = 100

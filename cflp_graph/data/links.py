@@ -1,6 +1,6 @@
 """The links of a simple undirected graph, with their contact times."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,8 @@ class Links:
     target: Ints
     offsets: Ints
     times: Array | None
+    first_only: bool = False
+    """Whether the contacts after each link's first were left unread."""
 
     @staticmethod
     def from_contacts(source: Array, target: Array, times: Array | None = None) -> "Links":
@@ -58,6 +60,8 @@ class Links:
     @property
     def last(self) -> Array:
         assert self.times is not None
+        if self.first_only:
+            raise RuntimeError("Only the first contacts were read. A score that needs the rest sets uses_contacts.")
         return self.times[self.offsets[1:] - 1]
 
     def degrees(self, nodes: int) -> Ints:
@@ -68,7 +72,7 @@ class Links:
 
     def where(self, keep: Mask) -> "Links":
         times = None if self.times is None else self.times[np.repeat(keep, self.sizes)]
-        return Links(self.source[keep], self.target[keep], offsets_of(self.sizes[keep]), times)
+        return Links(self.source[keep], self.target[keep], offsets_of(self.sizes[keep]), times, self.first_only)
 
     def before(self, cutoff: float) -> "Links":
         """The links as they stood at `cutoff`: later contacts of earlier links go too."""
@@ -76,12 +80,12 @@ class Links:
         early = self.times < cutoff
         sizes = np.diff(offsets_of(early)[self.offsets])
         keep = sizes > 0
-        return Links(self.source[keep], self.target[keep], offsets_of(sizes[keep]), self.times[early])
+        return Links(self.source[keep], self.target[keep], offsets_of(sizes[keep]), self.times[early], self.first_only)
 
     def renumbered(self, numbers: Array) -> "Links":
         """The links under new node numbers, without those of nodes whose number is negative."""
         source, target, times = self.where((numbers[self.source] >= 0) & (numbers[self.target] >= 0)).contacts()
-        return Links.from_contacts(numbers[source], numbers[target], times)
+        return replace(Links.from_contacts(numbers[source], numbers[target], times), first_only=self.first_only)
 
     def joined(self, other: "Links") -> "Links":
         ours, theirs = self.contacts(), other.contacts()

@@ -9,9 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from scipy import sparse
 
-from .. import limits
 from ..data.arrays import Array, Floats, Ints
-from ..data.snapshot import Graph
 from .canvas import CORE_COLOUR, FRINGE_COLOUR, Canvas, colour, legend_below, panels
 
 MOST_CORE, MOST_FRINGE, MOST_LINES = 400, 2_500, 6_000
@@ -48,9 +46,9 @@ def plot_core_fringe(matrix: sparse.csr_array, core: int) -> Canvas:
     return figure
 
 
-def plot_communities(graph: Graph, lists: Mapping[str, tuple[Ints, Ints]]) -> Canvas:
-    limits.DRAWN_LINKS.check(len(graph.core_keys), "This core")
-    matrix = graph.adjacency.matrix[: graph.core, : graph.core]
+def plot_communities(core: int, links: tuple[Ints, Ints], lists: Mapping[str, tuple[Ints, Ints]]) -> Canvas:
+    upper = sparse.csr_array((np.ones(len(links[0])), links), shape=(core, core))
+    matrix = upper + upper.T
     places, communities = _community_layout(matrix)
     with panels(1, len(lists), width=5, height=4.9) as (figure, grid):
         for axes, (name, (first, second)) in zip(map(_bare, grid[0]), lists.items(), strict=True):

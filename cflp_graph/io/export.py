@@ -16,7 +16,6 @@ from ..data.names import listed
 from ..data.network import Network, Role
 from ..data.rules import Rules
 from ..errors import InputError
-from ..store.explore import plain
 from ..writing import replacing_together
 from .readers.cells import csv_text, escape, matches
 from .readers.nodes import storable
@@ -65,10 +64,17 @@ def _nodes(network: Network) -> pd.DataFrame:
     if network.rules != Rules():  # said once, on a row that every format keeps
         frame[RULES_COLUMN] = pd.Series({network.roles.argmin(): network.rules.dumps()}, dtype=object)
     attributes = {
-        name: pd.Series([plain(value) for value in column.tolist()], column.index, dtype=object)
+        name: pd.Series([_native(value) for value in column.tolist()], column.index, dtype=object)
         for name, column in network.attributes.items()
     }
     return frame.join(pd.DataFrame(attributes, dtype=object)) if attributes else frame
+
+
+def _native(value: Any) -> Any:
+    """An attribute with Neo4j's dates and times as Python's."""
+    if isinstance(value, list):
+        return [_native(item) for item in value]
+    return value.to_native() if hasattr(value, "to_native") else value
 
 
 def _contacts(network: Network, ids: Any) -> pa.Table:

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from ..data.names import find_name
 from ..errors import InputError
-from ..server import default_home
 from .download import DownloadError, Pinned, download
+from .home import default_home
 
 
 @dataclass(frozen=True)

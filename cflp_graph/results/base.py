@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..io.readers.times import show_time
+from ..data.times import show_time
 from ..messages import plural
 
 if TYPE_CHECKING:
-    from ..analysis.sweep import Basis
+    from ..analysis.experiment import Basis
 
 Block: TypeAlias = str | pd.DataFrame
 """A paragraph or a small table."""

@@ -10,7 +10,7 @@ import pandas as pd
 from .base import Block, Result, describe_basis
 
 if TYPE_CHECKING:
-    from ..analysis.sweep import Basis
+    from ..analysis.evaluation import Measured
     from ..figures.canvas import Canvas
 
 COLUMNS = [
@@ -42,9 +42,9 @@ class Evaluation(Result):
     """For each dataset and test fraction: what the figures rest on, and the rows."""
 
     @staticmethod
-    def of(frame: pd.DataFrame, name: str, basis: "Basis", dates: bool) -> "Evaluation":
-        rows = frame.assign(test_links=basis.test_links, d=frame["d"].round().astype(int))[COLUMNS]
-        return Evaluation(((describe_basis(name, basis, dates), rows),))
+    def of(name: str, measured: "Measured", dates: bool) -> "Evaluation":
+        rows = measured.rows.assign(dataset=name, d=measured.rows["d"].round().astype(int))[COLUMNS]
+        return Evaluation(((describe_basis(name, measured.basis, dates), rows),))
 
     @staticmethod
     def joined(results: Sequence["Evaluation"]) -> "Evaluation":

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from .. import limits
 from ..data.arrays import run_starts
 from .base import Block, Result
 
 if TYPE_CHECKING:
+    from ..analysis.distributions import Lists
     from ..analysis.pnr import Calibration
-    from ..data.snapshot import Graph
     from ..figures.canvas import Canvas
-    from ..scores.base import Scorer
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,8 +22,7 @@ class Pnr(Result):
     dataset: str
     score: str
     calibration: "Calibration"
-    graph: "Graph"
-    scorer: "Scorer"
+    lists: "Lists | None"
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each bin of scores. `selected` is the share of the bin that the list of predictions takes."""
@@ -53,13 +52,13 @@ class Pnr(Result):
 
     def plot_communities(self, file: str | Path | None = None) -> "Canvas":
         """The predicted links over the core's communities: the plain score's beside PNR's."""
-        from ..analysis.top import top_pairs
         from ..figures.networks import plot_communities
 
-        count = max(len(self.graph.core_keys) // 10, 1)
-        scorers = {self.score: self.scorer, f"{self.score} with PNR": self.calibration.rerank(self.scorer)}
-        lists = {name: top_pairs(scorer, self.graph, count, fair=True).pairs for name, scorer in scorers.items()}
-        return plot_communities(self.graph, lists).saved(file)
+        if self.lists is None:
+            limits.DRAWN_LINKS.check(np.inf, "This core")
+        assert self.lists is not None
+        named = {self.score: self.lists.plain, f"{self.score} with PNR": self.lists.reranked}
+        return plot_communities(self.lists.core, self.lists.links, named).saved(file)
 
     def verdict(self) -> str:
         if self.calibration.published:

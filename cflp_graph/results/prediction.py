@@ -1,18 +1,12 @@
 """The list of likely links, and how far to trust it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from ..messages import plural
 from .base import Block, Result
 from .evaluation import Evaluation
-
-if TYPE_CHECKING:
-    from ..analysis.prediction import Predicted
-    from ..data.snapshot import Graph
 
 NAMED_NEIGHBOURS = 2
 SHOWN_ROWS = 100
@@ -28,24 +22,6 @@ class Prediction(Result):
     """The probabilities are for the time until the core has gained this many links."""
     check: Evaluation | str
     """The same method on held-out links, or why there is no such trial."""
-
-    @staticmethod
-    def of(
-        dataset: str, method: str, predicted: "Predicted", ids: pd.Index, graph: "Graph", check: Evaluation | str
-    ) -> "Prediction":
-        names = ids.to_numpy(object)
-        rows = {
-            "rank": np.arange(1, len(predicted.first) + 1),
-            "source": names[predicted.first],
-            "target": names[predicted.second],
-            "score": predicted.scores,
-            "probability": predicted.chances,
-            "via": pd.Series([names[via].tolist() for via in predicted.via], dtype=object),
-            "via_core": [int(np.sum(via < graph.core)) for via in predicted.via],
-            "via_fringe": [int(np.sum(via >= graph.core)) for via in predicted.via],
-        }
-        new_links = max(round(graph.horizon * len(graph.core_keys)), 1)
-        return Prediction(dataset, method, pd.DataFrame(rows), predicted.d, new_links, check)
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each pair. `via` lists its common neighbours, the most particular first."""

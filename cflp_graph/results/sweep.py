@@ -15,7 +15,8 @@ from .base import Block, Result, describe_basis
 from .evaluation import Evaluation
 
 if TYPE_CHECKING:
-    from ..analysis.sweep import Basis, Curve
+    from ..analysis.experiment import Basis
+    from ..analysis.sweep import Curve
     from ..figures.canvas import Canvas
 
 SHAPES = {

@@ -1,15 +1,19 @@
 """A score of the user's own: a function from a sparse matrix and pairs to scores."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from ..data.arrays import Array, Floats, Ints, distinct, offsets_of
-from ..data.snapshot import Adjacency
+from ..data.snapshot import Snapshot
 from ..errors import InputError
-from .base import Scorer, pairs_of
+from ..splits.candidates import pairs_of
+from ..splits.task import Task
+from .score import Score
+from .scorer import Scorer
 
 ScoreFunction = Callable[[sparse.csr_array, Ints], Any]
 ANCHORS = 32
@@ -18,15 +22,24 @@ MOST_REMEMBERED_PAIRS = 25_000_000
 RELATIVE_NOISE = 1e-4  # single precision, summed in another order
 
 
+def score_of_function(function: ScoreFunction) -> Score:
+    name = getattr(function, "__name__", "custom").strip("<>")
+    return Score(name=name, title=name, formula="", source="", fit=partial(_fit, function))
+
+
+def _fit(function: ScoreFunction, snapshot: Snapshot, task: Task, _rng: np.random.Generator) -> Scorer:
+    return CustomScorer(snapshot, task, function)
+
+
 class CustomScorer(Scorer):
     """The function only ever gets whole rows of pairs, so no batch shows which of them are test links."""
 
     threads = False  # the function need not be thread-safe
 
-    def __init__(self, adjacency: Adjacency, function: ScoreFunction) -> None:
-        super().__init__(adjacency)
+    def __init__(self, snapshot: Snapshot, task: Task, function: ScoreFunction) -> None:
+        super().__init__(snapshot, task)
         self._function = function
-        self._row_starts = offsets_of(np.arange(adjacency.core)[::-1])
+        self._row_starts = offsets_of(np.arange(snapshot.core)[::-1])
         self._block_starts = np.array([start for start, _ in self.blocks])
         pairs = self._pairs_of_block(0)
         scores = self._call(pairs)

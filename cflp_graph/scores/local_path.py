@@ -1,4 +1,4 @@
-"""The local path index, A² + εA³ (Lü, Jin and Zhou 2009)."""
+"""The local path index."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -8,15 +8,19 @@ from scipy import sparse
 
 from .. import limits
 from ..data.arrays import Array, Floats, blocks_of, distinct
-from ..data.snapshot import Adjacency
-from .base import CELLS_IN_A_BLOCK, Batch, Scorer
+from ..data.snapshot import Snapshot
+from ..splits.candidates import CELLS_IN_A_BLOCK
+from ..splits.task import Task
+from .score import Score
+from .scorer import Batch, Scorer
 
 EPSILON = 0.01
 
 
 class LocalPath(Scorer):
-    def __init__(self, adjacency: Adjacency) -> None:
-        super().__init__(adjacency)
+    def __init__(self, snapshot: Snapshot, task: Task, _rng: np.random.Generator) -> None:
+        super().__init__(snapshot, task)
+        adjacency = snapshot.adjacency
         matrix, core = adjacency.matrix, adjacency.core
         self._last_step = sparse.eye_array(adjacency.nodes, core, format="csr") + EPSILON * matrix[:, :core]
         self._costs = (matrix @ (matrix @ (adjacency.degrees + 1.0)))[:core] + 1
@@ -44,3 +48,13 @@ class LocalPath(Scorer):
         cells = (scores - scores.multiply(linked)).tocoo()
         keep = cells.col > cells.row + start
         yield (cells.row[keep] + start).astype(np.int32), cells.col[keep].astype(np.int32), cells.data[keep]
+
+
+LOCAL_PATH = Score(
+    name="lp",
+    title="Local path",
+    formula="A² + 0.01 A³, where A is the adjacency matrix",
+    source="Lü, Jin and Zhou 2009",
+    fit=LocalPath,
+    in_report=False,
+)

@@ -1,88 +1,107 @@
-"""Scores made of a pair's common neighbours and its two degrees."""
+"""Scores made of a pair's common neighbours and its two degrees.
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+N(x) is the set of x's neighbours, and k(x) its size. 0/0 is 0.
+"""
 
 import numpy as np
 
-from ..data.arrays import Array, Floats, blocks_of
-from ..data.snapshot import Adjacency
-from .base import Batch, Scorer
+from ..data.arrays import Floats
 from .kernels import formulas
-from .kernels.walks import score_rows
-
-PAIRS_IN_A_BATCH = 32_768  # stays in a core's cache between scoring and counting
-FEWEST_PATHS_IN_A_BLOCK = 300_000
-MOST_PATHS_IN_A_BLOCK = 50_000_000
+from .score import Score
+from .two_paths import Neighbourhood
 
 
-def resource_allocation(degrees: Floats) -> Floats:
-    """Σ 1/k over common neighbours (Zhou, Lü and Zhang 2009)."""
+def _inverse(degrees: Floats) -> Floats:
     return 1 / degrees
 
 
-def adamic_adar(degrees: Floats) -> Floats:
-    """Σ 1/ln k over common neighbours (Adamic and Adar 2003)."""
+def _inverse_logarithm(degrees: Floats) -> Floats:
     return 1 / np.log(degrees)
 
 
-@dataclass(frozen=True)
-class Neighbourhood:
-    formula: int = formulas.OVERLAP
-    weight: Callable[[Floats], Floats] | None = None
-    """What a common neighbour counts for, by its degree."""
-
-    @property
-    def everywhere(self) -> bool:
-        """Whether a pair with no common neighbour can score."""
-        return self.formula in (formulas.ATTACHMENT, formulas.UNION)
-
-    def weights(self, degrees: Array) -> Floats:
-        if self.weight is None:
-            return np.ones(len(degrees))
-        return self.weight(np.maximum(degrees, 2.0))  # a node of lower degree joins no pair
-
-    def weight_table(self, adjacency: Adjacency) -> Floats:
-        """The weights by degree. Degree 0 stands for a node that has not joined, and weighs nothing."""
-        return np.append(0, self.weights(np.arange(1.0, adjacency.degrees.max() + 1)))
-
-    def score(self, common: Floats, left: Array, right: Array) -> Floats:
-        scores = np.empty(len(common))
-        formulas.apply_formula(self.formula, common, left.astype(float), right.astype(float), scores)
-        return scores
-
-
-def path_blocks(adjacency: Adjacency, effort: int = 1) -> list[tuple[int, int]]:
-    """Enough blocks to share out, each large enough to repay its scratch arrays."""
-    costs = (adjacency.row_paths + 4 * adjacency.degrees[: adjacency.core] + 1) * effort
-    budget = min(max(costs.sum() / 64, FEWEST_PATHS_IN_A_BLOCK, 8 * adjacency.core), MOST_PATHS_IN_A_BLOCK)
-    return blocks_of(costs, budget)
-
-
-class NeighbourhoodScorer(Scorer):
-    def __init__(self, adjacency: Adjacency, kind: Neighbourhood, weights: Floats | None = None) -> None:
-        super().__init__(adjacency)
-        self.kind, self._degrees = kind, adjacency.degrees.astype(float)
-        self._weights = kind.weights(self._degrees) if weights is None else weights
-
-    def pairs(self, first: Array, second: Array) -> Floats:
-        common = np.empty(len(first))
-        for positions, neighbours in self.adjacency.common_neighbours(first, second):
-            common[positions] = neighbours @ self._weights
-        return self.kind.score(common, self._degrees[first], self._degrees[second])
-
-    @cached_property
-    def blocks(self) -> list[tuple[int, int]]:
-        by_paths = path_blocks(self.adjacency)
-        return super().blocks if self.kind.everywhere else by_paths
-
-    def batches(self, start: int, stop: int) -> Iterator[Batch]:
-        graph, size = self.adjacency, PAIRS_IN_A_BATCH + self.adjacency.core + 1
-        common = np.zeros(graph.core)
-        firsts, seconds, scores = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size)
-        rows = (*graph.rows, self._weights, self._degrees, self.kind.formula, self.kind.everywhere, graph.row_paths)
-        scratch = graph.scratch(start, stop)
-        while start < stop:
-            start, count = score_rows(*rows, start, stop, PAIRS_IN_A_BATCH, common, *scratch, firsts, seconds, scores)
-            yield firsts[:count], seconds[:count], scores[:count]
+COMMON_NEIGHBOURS = Score.of_neighbours(
+    Neighbourhood(),
+    name="cn",
+    title="Common neighbours",
+    formula="|N(x) ∩ N(y)|",
+    source="Newman 2001",
+    aliases=("common neighbors",),
+)
+JACCARD = Score.of_neighbours(
+    Neighbourhood(formulas.JACCARD),
+    name="jaccard",
+    title="Jaccard",
+    formula="|N(x) ∩ N(y)| / |N(x) ∪ N(y)|",
+    source="Jaccard 1901",
+)
+RESOURCE_ALLOCATION = Score.of_neighbours(
+    Neighbourhood(weight=_inverse),
+    name="ra",
+    title="Resource allocation",
+    formula="Σ 1 / k(z), over z in N(x) ∩ N(y)",
+    source="Zhou, Lü and Zhang 2009",
+)
+ADAMIC_ADAR = Score.of_neighbours(
+    Neighbourhood(weight=_inverse_logarithm),
+    name="aa",
+    title="Adamic–Adar",
+    formula="Σ 1 / ln k(z), over z in N(x) ∩ N(y)",
+    source="Adamic and Adar 2003",
+)
+SALTON = Score.of_neighbours(
+    Neighbourhood(formulas.SALTON),
+    name="salton",
+    title="Salton",
+    formula="|N(x) ∩ N(y)| / √(k(x) k(y))",
+    source="Salton and McGill 1983",
+    in_report=False,
+)
+SORENSEN = Score.of_neighbours(
+    Neighbourhood(formulas.SORENSEN),
+    name="sorensen",
+    title="Sørensen",
+    formula="2 |N(x) ∩ N(y)| / (k(x) + k(y))",
+    source="Sørensen 1948",
+    in_report=False,
+)
+HUB_PROMOTED = Score.of_neighbours(
+    Neighbourhood(formulas.HUB_PROMOTED),
+    name="hpi",
+    title="Hub promoted",
+    formula="|N(x) ∩ N(y)| / min(k(x), k(y))",
+    source="Ravasz et al. 2002",
+    in_report=False,
+)
+HUB_DEPRESSED = Score.of_neighbours(
+    Neighbourhood(formulas.HUB_DEPRESSED),
+    name="hdi",
+    title="Hub depressed",
+    formula="|N(x) ∩ N(y)| / max(k(x), k(y))",
+    source="Zhou, Lü and Zhang 2009",
+    in_report=False,
+)
+LEICHT_HOLME_NEWMAN = Score.of_neighbours(
+    Neighbourhood(formulas.LEICHT),
+    name="lhn",
+    title="Leicht–Holme–Newman",
+    formula="|N(x) ∩ N(y)| / (k(x) k(y))",
+    source="Leicht, Holme and Newman 2006",
+    in_report=False,
+)
+PREFERENTIAL_ATTACHMENT = Score.of_neighbours(
+    Neighbourhood(formulas.ATTACHMENT),
+    name="pa",
+    title="Preferential attachment",
+    formula="k(x) k(y)",
+    source="Barabási et al. 2002",
+    in_report=False,
+)
+TOTAL_NEIGHBOURS = Score.of_neighbours(
+    Neighbourhood(formulas.UNION),
+    name="tn",
+    title="Total neighbours",
+    formula="|N(x) ∪ N(y)|",
+    source="The denominator of Jaccard 1901",
+    aliases=("total neighbors",),
+    in_report=False,
+)

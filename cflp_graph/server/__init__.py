@@ -1,6 +1,6 @@
 """The private Neo4j: its jars, its Java, and starting and stopping it."""
 
 from .address import Address
-from .private import PrivateServer, default_home
+from .private import PrivateServer
 
-__all__ = ["Address", "PrivateServer", "default_home"]
+__all__ = ["Address", "PrivateServer"]

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ..errors import InputError, ServerError
 from ..writing import replacing
-from .private import DATABASE, PrivateServer
+from .address import DATABASE
+from .private import PrivateServer
 
 DUMP = f"{DATABASE}.dump"
 BEFORE_RESTORE = "data-before-restore"

@@ -1,7 +1,6 @@
 """Start, find and stop the server that lives in one home folder."""
 
 import json
-import os
 import re
 import secrets
 import shutil
@@ -12,14 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import filelock
-import platformdirs
 
 from ..errors import ServerError
+from ..io.home import default_home
 from ..messages import note
 from . import config, processes, room
-from .address import ANSWER_SECONDS, DATABASE, Address, Health
+from .address import ANSWER_SECONDS, Address, Health
 from .mending import CUT_AT_THE_TEAR, DataFolder
-from .program import START_SECONDS, Program, write_private
+from .program import Program, write_private
 from .release import PINNED, Release
 
 if TYPE_CHECKING:
@@ -27,10 +26,6 @@ if TYPE_CHECKING:
 
 PORT_ATTEMPTS = 3
 SYSTEM_DATABASE_FAILED = re.compile(r"(Failed|Unable) to start `?DatabaseId\{\w+\[system\]|\[system/\w+\] Fail to read")
-
-
-def default_home() -> Path:
-    return Path(os.environ.get("CFLP_HOME") or platformdirs.user_data_dir("cflp-graph")).expanduser().resolve()
 
 
 class PrivateServer:

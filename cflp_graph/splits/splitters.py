@@ -1,112 +1,143 @@
-"""Divide the core's links into training and test."""
+"""The ways to divide a snapshot. Evaluation, PNR and the learner each take any of them."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from enum import IntEnum
-from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
-from ..data.arrays import Array, Ints, Mask, is_among, key_pairs, offsets_of
-from ..data.snapshot import Graph, Ordering, pair_count
+from ..data.arrays import Ints
+from ..data.snapshot import Snapshot
 from ..errors import InputError
-from ..messages import note, plural
+from ..messages import plural
+from .seeds import Purpose, Trial
+from .split import Split
+from .task import Task
 
-TEST_FRACTION = 0.2
-RANDOM_TRIALS = 10
-INNER_FOLDS = 10
+FOLDS = 10
 FEWEST_LINKS = 5
 """With fewer core links, nothing is learnt, calibrated or recommended."""
 
 
-class Purpose(IntEnum):
-    """Each use of chance has a stream of its own."""
+class Splitter(ABC):
+    kind: ClassVar[str]
+    """How results name it."""
 
-    SPLIT, ORDER, SCORE, ADVICE, VERDICT, CALIBRATION = range(6)
+    @property
+    def training_ends(self) -> float | None:
+        """The time from which no training data comes, if that is known before splitting."""
+        return None
+
+    @abstractmethod
+    def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
+        """Each division of the snapshot, with the task as it applies there."""
 
 
 @dataclass(frozen=True)
-class Split:
-    training: Graph
-    test_keys: Ints
+class TemporalSplit(Splitter):
+    """Test on the core links from `cutoff` on."""
 
-    @cached_property
-    def test(self) -> tuple[Ints, Ints]:
-        return key_pairs(self.test_keys)
-
-    @cached_property
-    def test_indptr(self) -> Ints:
-        return offsets_of(np.bincount(self.test[0], minlength=self.training.core))
+    kind = "temporal"
+    cutoff: float
 
     @property
-    def test_seen(self) -> Mask:
-        seen: Mask = self.training.seen[self.test[0]] & self.training.seen[self.test[1]]
-        return seen
+    def training_ends(self) -> float:
+        return self.cutoff
 
-    @property
-    def negatives(self) -> int:
-        return pair_count(self.training.core) - len(self.training.core_keys) - len(self.test_keys)
+    def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
+        first = snapshot.links.first
+        late = snapshot.within_core & (first >= self.cutoff)
+        end = float(first[late].max(initial=self.cutoff))
+        yield Split(snapshot, replace(task, forecast=True), snapshot.links.keys[late], self.cutoff, end)
 
 
 @dataclass(frozen=True)
-class Protocol:
-    """Test links are those `given`, or come from `cutoff` on, or are a random `fraction`. A cutoff ends training."""
+class RandomSplit(Splitter):
+    """Test on a random `fraction` of the core links, anew in each trial."""
 
-    fraction: float = TEST_FRACTION
-    cutoff: float | None = None
-    given: Ints | None = None
-    trials: int | None = None
+    kind = "random"
+    fraction: float
+    trials: int = 1
     seed: int = 0
 
-    def __post_init__(self) -> None:
-        if not 0 < self.fraction < 1:
-            raise InputError(f"--test-fraction must lie between 0 and 1, not {self.fraction}.")
-        if self.trials is not None and self.trials < 1:
-            raise InputError(f"--trials must be at least 1, not {self.trials}.")
-        if self.seed < 0:
-            raise InputError(f"--seed cannot be negative, as {self.seed} is.")
+    def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
+        check_enough(len(snapshot.core_keys), self.fraction)
+        for trial in range(self.trials):
+            yield hold_out(snapshot, task, self.fraction, Trial(self.seed, trial).rng(Purpose.SPLIT))
+
+
+@dataclass(frozen=True)
+class GivenSplit(Splitter):
+    """Test on the links with these keys. With a `start`, they are a period's new links, and otherwise missing ones."""
+
+    kind = "given"
+    keys: Ints
+    start: float | None = None
+    end: float | None = None
 
     @property
-    def kind(self) -> str:
-        return "given" if self.given is not None else "random" if self.cutoff is None else "temporal"
+    def training_ends(self) -> float | None:
+        return self.start
 
-    def trial_count(self, ordering: Ordering, seeded_score: bool = False) -> int:
-        """One trial is enough where nothing is left to chance."""
-        if self.kind == "random" or ordering.shuffled:
-            return self.trials or RANDOM_TRIALS
-        return (self.trials or 1) if seeded_score else 1
+    def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
+        yield Split(snapshot, replace(task, forecast=self.start is not None), self.keys, self.start, self.end)
 
-    def note_if_trials_agree(self, counts: Sequence[int]) -> None:
-        if self.trials is not None and max(counts) < self.trials:
-            note(f"Nothing here is left to chance, so all {self.trials:,} trials would agree, and one was run.")
 
-    def rng(self, trial: int, purpose: Purpose) -> np.random.Generator:
-        return np.random.default_rng([self.seed, trial, purpose])
+@dataclass(frozen=True)
+class RepeatedKFold(Splitter):
+    """The first `count` folds of repeated random partitions of the core links."""
 
-    def order(self, ordering: Ordering, trial: int) -> Ordering:
-        return ordering.shuffle(self.rng(trial, Purpose.ORDER)) if ordering.shuffled else ordering
+    kind = "random"
+    count: int
+    folds: int
+    rng: np.random.Generator
 
-    @property
-    def horizon(self) -> float:
-        return self.fraction / (1 - self.fraction)
+    def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
+        folds: list[Ints] = []
+        for _ in range(-(-self.count // self.folds)):
+            partition = np.array_split(self.rng.permutation(snapshot.core_keys), self.folds)
+            folds += [fold for fold in partition if len(fold)]
+        for fold in folds[: self.count]:
+            yield Split(snapshot, replace(task, forecast=False), np.sort(fold))
 
-    def split(self, graph: Graph, trial: int = 0) -> Split:
-        graph = replace(graph, horizon=self.horizon)
-        if self.cutoff is not None:
-            split = split_at(graph, self.cutoff)
-            split = split if self.given is None else Split(split.training, self.given)
-        elif self.given is not None:
-            split = hold_out(graph, self.given)
-        else:
-            check_enough(len(graph.core_keys), self.fraction)
-            split = split_at_random(graph, self.fraction, self.rng(trial, Purpose.SPLIT))
-        if not len(split.test_keys):
-            raise InputError("No core link is left to test on. Choose an earlier --cutoff.")
-        if not len(split.training.links):
-            raise InputError("No link is left to train on. Choose a later --cutoff, or --split random.")
-        if split.negatives < 1:
-            raise InputError("Every pair of core nodes is linked, so there is no non-link to compare with.")
-        return split
+
+@dataclass(frozen=True)
+class EarlierCutoffs(Splitter):
+    """Up to `count` cutoffs, the latest first. After each, the core grows as much as the task asks."""
+
+    kind = "temporal"
+    count: int
+
+    def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
+        times = snapshot.links.first[snapshot.within_core]
+        latest = 1 / (1 + task.growth)
+        ends: dict[float, float] = {}
+        for share in np.linspace(latest, latest / 2, self.count):
+            start, end = np.quantile(times, [share, min(share / latest, 1)])
+            if times.min() < start:
+                ends[float(start)] = float(end)
+        for start, end in ends.items():
+            keys = snapshot.core_keys[(start <= times) & (times <= end)]
+            if len(keys):
+                yield Split(snapshot, task, keys, start, end)
+
+
+def validation_folds(
+    snapshot: Snapshot, task: Task, count: int, rng: np.random.Generator, folds: int = FOLDS
+) -> list[Split]:
+    """Up to `count` splits of the training data that pose the task as the test will, the most alike first."""
+    if len(snapshot.core_keys) < 2:
+        return []
+    if task.forecast and (earlier := list(EarlierCutoffs(count).split(snapshot, task))):
+        return earlier
+    return list(RepeatedKFold(count, folds, rng).split(snapshot, task))
+
+
+def hold_out(snapshot: Snapshot, task: Task, fraction: float, rng: np.random.Generator) -> Split:
+    count = max(round(fraction * len(snapshot.core_keys)), 1)
+    keys = np.sort(rng.permutation(snapshot.core_keys)[:count])
+    return Split(snapshot, replace(task, forecast=False), keys)
 
 
 def check_enough(core_links: int, fraction: float) -> None:
@@ -115,56 +146,3 @@ def check_enough(core_links: int, fraction: float) -> None:
             f"There are too few core links to split: {fraction:.0%} of {plural(core_links, 'link')} between core "
             "members leaves less than one to test or to train on. Choose a larger core, or load more data."
         )
-
-
-def cutoff_of(times: Array, fraction: float) -> float:
-    return float(np.percentile(times, round(100 * (1 - fraction), 9)))
-
-
-def split_at(graph: Graph, cutoff: float) -> Split:
-    late = graph.within_core & (graph.links.first >= cutoff)
-    return Split(replace(graph, links=graph.links.before(cutoff), forecast=True), graph.links.keys[late])
-
-
-def split_at_random(graph: Graph, fraction: float, rng: np.random.Generator) -> Split:
-    count = max(round(fraction * len(graph.core_keys)), 1)
-    return hold_out(graph, np.sort(rng.permutation(graph.core_keys)[:count]))
-
-
-def hold_out(graph: Graph, keys: Ints) -> Split:
-    return Split(replace(graph, links=graph.links.where(~is_among(graph.links.keys, keys)), forecast=False), keys)
-
-
-@dataclass(frozen=True)
-class InnerSplit:
-    """A rehearsal inside training: some of its core links are held out, as the test links are from it."""
-
-    keys: Ints
-    cutoff: float | None = None
-
-    def of(self, graph: Graph) -> Split:
-        if self.cutoff is None:
-            return hold_out(graph, self.keys) if len(self.keys) else Split(graph, self.keys)
-        return Split(replace(graph, links=graph.links.before(self.cutoff)), self.keys)
-
-
-def inner_splits(graph: Graph, count: int, rng: np.random.Generator, folds: int = INNER_FOLDS) -> list[InnerSplit]:
-    """Up to `count` rehearsals, the likest to the real task first.
-
-    For a forecast they are earlier cutoffs, each followed by a horizon's worth of links. Otherwise they
-    are the folds of repeated partitions.
-    """
-    keys = graph.core_keys
-    if len(keys) < 2:
-        return []
-    if not graph.forecast:
-        rounds = [np.array_split(rng.permutation(keys), folds) for _ in range(-(-count // folds))]
-        return [InnerSplit(np.sort(fold)) for each in rounds for fold in each if len(fold)][:count]
-    times, latest = graph.links.first[graph.within_core], 1 / (1 + graph.horizon)
-    splits = {}
-    for share in np.linspace(latest, latest / 2, count):
-        start, end = np.quantile(times, [share, min(share / latest, 1)])
-        if times.min() < start:
-            splits[start] = InnerSplit(keys[(start <= times) & (times <= end)], float(start))
-    usable = [split for split in splits.values() if len(split.keys)]
-    return usable or inner_splits(replace(graph, forecast=False), count, rng, folds)

@@ -6,12 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..data.names import find_name
 from ..data.network import is_one_of, text_index
-from ..data.snapshot import Ordering
+from ..data.ordering import Ordering
 from ..errors import InputError
 from ..messages import note, plural
 from .bolt import Database, cypher
@@ -59,7 +58,7 @@ class Fringe:
         if self.by is None:
             if name not in ORDERS[:2]:
                 raise InputError(f"The order {name} sorts groups: name their attribute with --by.")
-            return Ordering(name, np.arange(1, len(units) + 1), units, shuffled=name == "random")
+            return Ordering.one_by_one(name, units, shuffled=name == "random")
         query = "groups_" + ("most-connected" if name == "random" else name).replace("-", "_")
         places = self._coordinates() if name == "proximity" else {}
         ranked = text_index(self._read(query, by=self._attribute, **places)[0][0])

@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -15,11 +15,8 @@ from .changes import consistently
 from .explore import plain
 from .predictions import Lists, adopt_earlier_runs, count_links, prediction_runs, put_rows, read_rows
 from .reading import read_network
-from .records import State, existing_record
+from .records import Record, State, existing_record
 from .writer import writing
-
-if TYPE_CHECKING:
-    from ..api.reading import Task
 
 LEADING = ["run", "dataset", "kind", "created", "current", "score"]
 CURVE = ["curve_d", "curve_accuracy"]
@@ -27,7 +24,8 @@ CURVE = ["curve_d", "curve_accuracy"]
 
 def save(
     database: Database,
-    task: "Task",
+    record: Record,
+    fingerprint: str | None,
     kind: str,
     parameters: Mapping[str, Any],
     rows: pd.DataFrame,
@@ -39,14 +37,14 @@ def save(
     `predictions` has the columns rank, source, target, score and probability. The run keeps them for good, and
     they become the PREDICTED links of `lists`: by default core pairs, for the node `parameters["for"]` if any.
     """
-    name, run_id = task.record.name, uuid.uuid4().hex[:8]
+    name, run_id = record.name, uuid.uuid4().hex[:8]
     shared = {
         "run": run_id,
         "kind": kind,
         "parameters": json.dumps(parameters, default=lambda value: str(value)[:200]),
-        "seed": task.protocol.seed,
+        "seed": parameters["seed"],
         "package_version": __version__,
-        "fingerprint": task.fingerprint,
+        "fingerprint": fingerprint,
     }
 
     def create(run: Run) -> None:
@@ -57,7 +55,7 @@ def save(
         version = existing_record(database, name).version
         if predictions is None:
             writer.transact(create)
-        elif version != task.record.version:
+        elif version != record.version:
             raise CflpError(f"Dataset {name!r} changed during the prediction, so nothing was written. Run it again.")
         else:
             adopt_earlier_runs(writer)

@@ -12,7 +12,8 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 # numba notices an edit only to the file of the cached function, not to the kernels that it calls.
 _HERE = Path(__file__).parent
-_EDITION = zlib.crc32(repr([file.stat().st_mtime_ns for file in sorted(_HERE.glob("*.py"))]).encode())
+_FILES = sorted(_HERE.parents[1].glob("*/kernels/*.py"))
+_EDITION = zlib.crc32(repr([file.stat().st_mtime_ns for file in _FILES]).encode())
 
 # Kernels allocate nothing, so they can do without reference counting, which is slow inside a loop.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}

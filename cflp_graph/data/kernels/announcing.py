@@ -16,7 +16,7 @@ def _announce() -> None:
 
 class _Listener(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith(__package__):
+        if started.data["dispatcher"].py_func.__module__.startswith("cflp_graph."):
             _announce()
 
     def on_end(self, _ended: Any) -> None:

@@ -11,6 +11,7 @@ from ...data.arrays import Array, Ints, Mask, distinct, pair_keys
 from ...data.links import Links
 from ...data.names import simplified
 from ...data.network import Network, Role, text_index
+from ...data.times import show_time
 from ...errors import InputError
 from ...messages import note, plural
 from . import vocabulary
@@ -19,7 +20,7 @@ from .columns import Columns, choose_columns
 from .header import Expected
 from .ids import read_ids
 from .table import Column, Table
-from .times import Times, read_times, show_time
+from .times import Times, read_times
 from .where import parse_test, passing
 
 MASS_MAIL_RECIPIENTS = 10

@@ -14,12 +14,13 @@ from ...data.arrays import Mask
 from ...data.names import find_name, listed
 from ...data.network import Network, Role, is_one_of
 from ...data.rules import Rules
+from ...data.times import show_time
 from ...errors import InputError
 from ...messages import note, plural
-from ...splits.splitters import TEST_FRACTION, cutoff_of
+from ...splits.cutoffs import TEST_FRACTION, cutoff_of
 from .cells import matches, text_of
 from .nodes import read_id_list
-from .times import read_time, show_time
+from .times import read_time
 from .vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
 from .where import compile_pattern
 

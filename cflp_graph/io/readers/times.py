@@ -1,6 +1,5 @@
 """Cells to times: numbers as given, dates as Unix seconds."""
 
-import datetime
 import re
 from dataclasses import dataclass
 from itertools import product
@@ -90,13 +89,6 @@ def read_time(value: object, *, dates: bool, day_first: bool | None = None) -> f
     if not times.known[0]:
         raise InputError(f"{value!r} is neither a number nor a date such as 2024-03-31.")
     return float(times.values[0])
-
-
-def show_time(value: float, *, dates: bool) -> str:
-    if not dates:
-        return f"{value:.15g}"
-    moment = datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=float(value))
-    return moment.isoformat(sep=" ", timespec="seconds").removesuffix(" 00:00:00")
 
 
 def _from_numbers(column: pd.Series) -> Times:

@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.linalg import lapack
 from scipy.sparse import csgraph
 
+from ...data.adjacency import Adjacency
 from ...data.arrays import Array, Floats, Ints, distinct
-from ...data.snapshot import Adjacency
 from ..kernels.features import distances_from
 
 MOST_ROW_WORK = 1_000_000_000

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import workers
-from ...analysis.tally import census
-from ...data.arrays import Array, Floats, Ints, Mask, distinct, is_among, key_pairs, pair_keys
-from ...data.snapshot import Graph, pair_count
-from ...splits.splitters import InnerSplit
-from .. import NEIGHBOURHOODS
-from ..neighbourhood import NeighbourhoodScorer
+from ...data.arrays import Array, Floats, Ints, Mask, distinct, is_among, key_pairs, pair_count, pair_keys
+from ...data.snapshot import Snapshot
+from ...splits.split import Split
+from ...splits.task import Task
+from ..census import census
+from ..neighbourhood import RESOURCE_ALLOCATION
+from ..scorer import Scorer
 from ..slots import Slots
 from .distant import Reach
 from .features import Features
@@ -21,17 +22,21 @@ CLOSE_PAIRS_PER_LINK = 3
 MOST_LINKS = 20_000
 FEWEST_NON_LINKS = 1_000
 ROWS = 500
-WHOLE = InnerSplit(np.zeros(0, np.int64))
 _RA_GRID = Slots(2.0 ** (np.arange(-24 * 16, 24 * 16) / 16) * 1.001)  # off the round values that sums take
 
 
-def resource_allocation(graph: Graph) -> NeighbourhoodScorer:
-    return NeighbourhoodScorer(graph.adjacency, NEIGHBOURHOODS["ra"])
+def resource_allocation(graph: Snapshot, task: Task) -> Scorer:
+    return RESOURCE_ALLOCATION.fit(graph, task, np.random.default_rng(0))
 
 
-def _pairs_by_allocation(whole: Graph, plan: InnerSplit) -> Ints:
-    graph = plan.of(whole).training
-    return census(resource_allocation(graph), _RA_GRID, graph.seen).every
+def unsplit(fold: Split) -> Split:
+    """The same data with nothing held out."""
+    return Split(fold.whole, fold.task, np.zeros(0, np.int64))
+
+
+def _pairs_by_allocation(folds: list[Split], number: int) -> Ints:
+    split = folds[number].unbuilt()
+    return census(resource_allocation(split.train, split.task), _RA_GRID, split.train.seen).every
 
 
 @dataclass(frozen=True)
@@ -46,14 +51,15 @@ class Sampling:
     """The chance that a non-link of each stratum is drawn."""
 
     @staticmethod
-    def of(graph: Graph, plans: list[InnerSplit], reach: Reach | None, fewest_close: int) -> "Sampling":
+    def of(plans: list[Split], reach: Reach | None, fewest_close: int) -> "Sampling":
         # Hiding a few links of a hub can move millions of pairs to another stratum, so every rehearsal is counted.
-        counts = np.array(list(workers.each(_pairs_by_allocation, graph, [WHOLE, *plans], "Counting pairs")))
+        graph, counted = plans[0].whole, [unsplit(plans[0]), *plans]
+        counts = np.array(list(workers.each(_pairs_by_allocation, counted, range(len(counted)), "Counting pairs")))
         above = np.cumsum(counts[:, ::-1], axis=1)[:, ::-1]
         most_close = max(CLOSE_PAIRS_PER_LINK * len(graph.core_keys), fewest_close)
         slot = max(int(np.argmax(above.max(axis=0) <= most_close)), 1)
         sizes = np.max([counts[:, 0], above[:, 1] - above[:, slot], above[:, slot]], axis=1)
-        held_out = max(len(plan.keys) for plan in plans)
+        held_out = max(len(plan.test_keys) for plan in plans)
         links = min(held_out, MOST_LINKS)
         # Distant features are paid for by the row, so non-links then come from some of the rows.
         row_rate = min(ROWS / graph.core, 1) if reach else 1.0
@@ -94,10 +100,10 @@ class Examples:
         )
 
 
-def draw_examples(shared: tuple[Graph, Sampling, Reach | None], job: tuple[InnerSplit, int]) -> Examples:
-    (whole, sampling, reach), (plan, seed) = shared, job
-    split, rng = plan.of(whole), np.random.default_rng(seed)
-    graph, plain = split.training, resource_allocation(split.training)
+def draw_examples(shared: tuple[list[Split], Sampling, Reach | None], job: tuple[int, int]) -> Examples:
+    (folds, sampling, reach), (number, seed) = shared, job
+    split, rng = folds[number].unbuilt(), np.random.default_rng(seed)
+    graph, plain = split.train, resource_allocation(split.train, split.task)
     rows, chances = rng.random(graph.core) < sampling.row_rate, sampling.rates / sampling.row_rate
     drawn = [np.zeros(0, np.int64)]
     for block in plain.blocks:
@@ -114,12 +120,12 @@ def draw_examples(shared: tuple[Graph, Sampling, Reach | None], job: tuple[Inner
     links = split.test_keys[rng.random(len(split.test_keys)) < sampling.link_rate]
     keys = np.concatenate([links, others])
     linked = np.arange(len(keys)) < len(links)
-    if whole.forecast:
+    if split.task.forecast:
         # A node with no link yet is here only because it gets one later. That must not be learnt.
         first, second = key_pairs(keys)
         both_seen = graph.seen[first] & graph.seen[second]
         keys, linked = keys[both_seen], linked[both_seen]
-    return Examples(Features(graph, reach).of(*key_pairs(keys)), linked, keys)
+    return Examples(Features(graph, split.task, reach).of(*key_pairs(keys)), linked, keys)
 
 
 def _some_pairs(nodes: int, chance: float, rng: np.random.Generator) -> tuple[Ints, Ints]:

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from ...data.arrays import Array, Floats
-from ...data.snapshot import Graph
+from ...data.snapshot import Snapshot
+from ...splits.task import Task
 from ..kernels.features import path_sums
 from .distant import Distant, Reach
 
@@ -17,7 +18,7 @@ MEMORIES = (0.03, 0.2)
 """How fast a contact fades, as a share of the time that the links span."""
 
 
-def neighbour_weights(graph: Graph) -> list[Array]:
+def neighbour_weights(graph: Snapshot) -> list[Array]:
     """Ways to weigh each node as a common neighbour. The first features are log(1 + their sums)."""
     degrees, outside = np.maximum(graph.adjacency.degrees, 1).astype(float), np.arange(graph.nodes) >= graph.core
     kinds = [~outside, outside & (degrees >= STRONG_FRINGE), outside & (degrees < STRONG_FRINGE)]
@@ -27,12 +28,12 @@ def neighbour_weights(graph: Graph) -> list[Array]:
 class Features:
     """`of(first, second)` has a row for each feature. Rows 0 and 1 are log(1 + cn) and log(1 + ra)."""
 
-    def __init__(self, graph: Graph, reach: Reach | None) -> None:
+    def __init__(self, graph: Snapshot, task: Task, reach: Reach | None) -> None:
         self._graph = adjacency = graph.adjacency
         degrees, inner = adjacency.degrees[: graph.core], adjacency.core_degrees[: graph.core]
         by_middle, by_node = neighbour_weights(graph), [np.log1p(degrees), degrees == 0, np.log1p(inner)]
         by_link: list[Array] = []
-        if graph.forecast and graph.links.times is not None and len(graph.links):
+        if task.forecast and graph.links.times is not None and len(graph.links):
             by_link = _recency(graph, by_middle, by_node)
         self._values = np.empty((len(adjacency.indices), len(by_middle) + len(by_link)), np.float32)
         for column, weights in enumerate(by_middle):
@@ -69,7 +70,7 @@ class Features:
         return np.vstack([*rows, *([self._distant.of(first, second)] if self._distant else [])])
 
 
-def _recency(graph: Graph, by_middle: list[Array], by_node: list[Array]) -> list[Array]:
+def _recency(graph: Snapshot, by_middle: list[Array], by_node: list[Array]) -> list[Array]:
     """Add how lately nodes were active, and give the same for each entry of the adjacency."""
     links, core = graph.links, graph.core
     assert links.times is not None

@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
-from ...analysis.pnr import rescaled
 from ...data.arrays import Array, Floats, Mask
-from ...data.snapshot import Graph
-from ...splits.splitters import INNER_FOLDS
-from ..base import Batch, Scorer
-from ..neighbourhood import Neighbourhood, NeighbourhoodScorer
+from ...data.snapshot import Snapshot
+from ...splits.splitters import FOLDS
+from ...splits.task import Task
+from ..odds import rescaled
+from ..scorer import Batch, Scorer
+from ..two_paths import Neighbourhood, NeighbourhoodScorer
 from .blend import Blend
 from .examples import CLOSE, FAR, NEAR, Examples, Sampling, resource_allocation
 from .features import Features, neighbour_weights
@@ -23,8 +24,8 @@ RATE_UPDATES = 100
 class Learned(Scorer):
     """A pair's score is its chance of a link."""
 
-    def __init__(self, graph: Graph, features: Features, blend: Blend, missing: float | None) -> None:
-        super().__init__(graph.adjacency)
+    def __init__(self, graph: Snapshot, task: Task, features: Features, blend: Blend, missing: float | None) -> None:
+        super().__init__(graph, task)
         self._features, self._blend, self._missing = features, blend, missing
         self._remembered: dict[int, Floats] = {}
 
@@ -37,7 +38,7 @@ class Learned(Scorer):
         if self._missing is None:
             return rehearsed
         # A rehearsal counts the missing links as non-links, and lacks its fold as well as those.
-        lacking = 1 + INNER_FOLDS * self._missing
+        lacking = 1 + FOLDS * self._missing
         real = rehearsed * lacking
         real /= np.sqrt(np.sqrt(1 + np.square(np.square(real))))  # a soft cap at 1, which keeps the order
         return rescaled(real, (lacking - 1) / lacking)
@@ -54,9 +55,9 @@ class Learned(Scorer):
 class Shortlisted(Scorer):
     """The model scores the close pairs. For the rest, each common neighbour adds a learnt amount to the chance."""
 
-    def __init__(self, graph: Graph, learned: Learned, sampling: Sampling, examples: Examples) -> None:
-        super().__init__(graph.adjacency)
-        self._plain, self._learned, self._sampling = resource_allocation(graph), learned, sampling
+    def __init__(self, graph: Snapshot, task: Task, learned: Learned, sampling: Sampling, examples: Examples) -> None:
+        super().__init__(graph, task)
+        self._plain, self._learned, self._sampling = resource_allocation(graph, task), learned, sampling
         strata, linked = sampling.strata_of(examples.features), examples.linked
         stands_for = sampling.stands_for(examples)
         far, near, kinds = strata == FAR, strata == NEAR, np.array(neighbour_weights(graph))
@@ -65,7 +66,7 @@ class Shortlisted(Scorer):
         rates = _added_rates(sums, linked[near], stands_for[near], floor)
         scale = learned.for_horizon(np.array([1e-6]))[0] / 1e-6
         self._floor = floor * scale
-        self._cheap = NeighbourhoodScorer(graph.adjacency, Neighbourhood(), rates @ kinds * scale)
+        self._cheap = NeighbourhoodScorer(graph, task, Neighbourhood(), rates @ kinds * scale)
         self.rest = float(self._off_the_list(np.zeros(1))[0])
 
     def _off_the_list(self, added: Floats) -> Floats:

@@ -1,0 +1,125 @@
+"""A snapshot's splits, and how often to repeat what is left to chance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csgraph
+
+from ..data.arrays import Floats
+from ..data.links import Links
+from ..data.ordering import Ordering
+from ..data.snapshot import Snapshot
+from ..errors import InputError
+from ..messages import note
+from ..scores.score import Score
+from ..splits.seeds import Trial
+from ..splits.split import Split
+from ..splits.splitters import GivenSplit, Splitter
+from ..splits.task import Task
+
+RANDOM_TRIALS = 10
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What the figures rest on. Counts are those of the first trial."""
+
+    split: str
+    cutoff: float | None
+    core: int
+    fringe: int
+    test_links: int
+    unseen_test_links: int
+    negatives: int
+
+
+@dataclass(frozen=True)
+class Experiment:
+    snapshot: Snapshot
+    splitter: Splitter
+    orderings: Sequence[Ordering]
+    task: Task = field(default_factory=Task)
+    trials: int | None = None
+    seed: int = 0
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        splits = list(self.splitter.split(self.snapshot, self.task))
+        _check(splits[0])
+        return splits
+
+    def split(self, trial: int) -> Split:
+        if trial and len(self.splits) > 1:
+            return self.splits[trial].unbuilt()
+        return self.splits[0]
+
+    def trial(self, number: int) -> Trial:
+        return Trial(self.seed, number)
+
+    def trial_count(self, ordering: Ordering, score: Score) -> int:
+        """One trial is enough where nothing is left to chance."""
+        if self.splitter.kind == "random":
+            return len(self.splits)
+        if ordering.shuffled:
+            return self.trials or RANDOM_TRIALS
+        if score.seeded:
+            return self.trials or 1
+        return 1
+
+    def note_if_trials_agree(self, counts: Sequence[int]) -> None:
+        if self.trials is not None and max(counts) < self.trials:
+            note(f"Nothing here is left to chance, so all {self.trials:,} trials would agree, and one was run.")
+
+    @property
+    def basis(self) -> Basis:
+        split = self.splits[0]
+        return Basis(
+            split=self.splitter.kind,
+            cutoff=None if split.start == np.inf else split.start,
+            core=split.train.core,
+            fringe=int(np.count_nonzero(split.train.adjacency.degrees[split.train.core :])),
+            test_links=len(split.test_keys),
+            unseen_test_links=int(np.sum(~split.test_seen)),
+            negatives=split.negatives,
+        )
+
+    @property
+    def test_fraction(self) -> float:
+        """The share of the core links that is held out: the one asked for, unless ties or a fixed time decide."""
+        split = self.splits[0]
+        held_out = len(split.test_keys)
+        links = held_out + len(split.train.core_keys)
+        asked = round(self.task.growth / (1 + self.task.growth), 12)
+        return asked if abs(held_out - asked * links) <= 1 else held_out / links
+
+    def on_giant_component(self) -> "Experiment":
+        """In time, it is that of the training links: a node that only a test link joins would give that link away."""
+        snapshot, splitter = self.snapshot, self.splitter
+        known = snapshot if splitter.training_ends is None else snapshot.before(splitter.training_ends)
+        components = csgraph.connected_components(known.adjacency.matrix, directed=False)[1]
+        nodes = np.flatnonzero(components == np.bincount(components).argmax())
+        core = nodes[nodes < snapshot.core]
+        fringe = nodes[nodes >= snapshot.core]
+        if isinstance(splitter, GivenSplit):
+            numbers = pd.Index(core).get_indexer(np.arange(snapshot.core))
+            splitter = replace(splitter, keys=Links.of_keys(splitter.keys).renumbered(numbers).keys)
+        orderings = [ordering.among(fringe - snapshot.core) for ordering in self.orderings]
+        return replace(self, snapshot=snapshot.with_nodes(core, fringe), splitter=splitter, orderings=orderings)
+
+
+def _check(split: Split) -> None:
+    if not len(split.test_keys):
+        raise InputError("No core link is left to test on. Choose an earlier --cutoff.")
+    if not len(split.train.links):
+        raise InputError("No link is left to train on. Choose a later --cutoff, or --split random.")
+    if split.negatives < 1:
+        raise InputError("Every pair of core nodes is linked, so there is no non-link to compare with.")
+
+
+def spread(values: Floats) -> Floats:
+    """The sample standard deviation over trials (the first axis), and 0 for a single one."""
+    deviation: Floats = (values - values[0]).std(axis=0, ddof=1 if len(values) > 1 else 0)
+    return deviation

@@ -1,0 +1,130 @@
+"""The options that choose the test links, and the splitter that they stand for."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..analysis.experiment import RANDOM_TRIALS
+from ..data.links import Links
+from ..data.names import find_name
+from ..data.snapshot import Snapshot
+from ..data.times import show_time
+from ..errors import InputError
+from ..io.readers.times import read_time
+from ..messages import note, plural
+from ..splits.cutoffs import TEST_FRACTION, cutoff_of
+from ..splits.periods import period_of
+from ..splits.splitters import GivenSplit, RandomSplit, Splitter, TemporalSplit, check_enough
+from ..splits.task import Task
+from ..store.records import Record
+
+
+@dataclass(frozen=True, kw_only=True)
+class SplitOptions:
+    """How links are held out.
+
+    Parameters
+    ----------
+    split : {"temporal", "random"}, optional
+        The default is temporal where links have times.
+    test_fraction : float, optional
+        The share of the core links to hold out, by default 0.2.
+    cutoff : str, number or datetime, optional
+        Test on the core links from this time on.
+    test : path, DataFrame or list of pairs, optional
+        Test on these links. On timed data they must be all the core's new links over some span of time, unless the
+        split is random.
+    trials : int, optional
+        Repeats of a random split or order, by default 10.
+    seed : int, default 0
+        Seeds everything that is left to chance.
+    """
+
+    split: str | None = None
+    test_fraction: float | None = None
+    cutoff: Any = None
+    test: Any = None
+    trials: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not 0 < self._fraction < 1:
+            raise InputError(f"--test-fraction must lie between 0 and 1, not {self._fraction}.")
+        if self.trials is not None and self.trials < 1:
+            raise InputError(f"--trials must be at least 1, not {self.trials}.")
+        if self.seed < 0:
+            raise InputError(f"--seed cannot be negative, as {self.seed} is.")
+        if self.test is not None and (self.cutoff is not None or self.test_fraction is not None):
+            raise InputError("--test gives the test links itself: drop --cutoff and --test-fraction.")
+        if self.cutoff is not None and (self._kind == "random" or self.test_fraction is not None):
+            raise InputError("--cutoff fixes the test links: drop --split random and --test-fraction.")
+
+    @property
+    def _fraction(self) -> float:
+        return TEST_FRACTION if self.test_fraction is None else self.test_fraction
+
+    @property
+    def _kind(self) -> str | None:
+        return self.split and find_name(self.split, ("temporal", "random"), "split")
+
+    def task(self, snapshot: Snapshot) -> Task:
+        return Task(forecast=snapshot.timed, growth=self._fraction / (1 - self._fraction))
+
+    def splitter(self, snapshot: Snapshot, record: Record) -> Splitter:
+        """Only the snapshot's core is looked at."""
+        if not snapshot.timed and (self._kind == "temporal" or self.cutoff is not None):
+            raise InputError(f"Dataset {record.name!r} has no times, so it can only be split at random.")
+        in_time = snapshot.timed and self._kind != "random"
+        splitter: Splitter
+        if self.test is not None:
+            links = _test_links(self.test, snapshot, in_time)
+            splitter = period_of(links, snapshot) if in_time else GivenSplit(links.keys)
+        elif in_time:
+            splitter = TemporalSplit(self._cutoff(snapshot, record))
+        else:
+            splitter = RandomSplit(self._fraction, self.trials or RANDOM_TRIALS, self.seed)
+        if splitter.training_ends is not None:
+            check_core_predates(record, splitter.training_ends)
+        elif record.cutoff is not None or record.rules.by_activity:
+            note("The core was chosen by activity that includes the links now held out, which biases the figures.")
+        return splitter
+
+    def _cutoff(self, snapshot: Snapshot, record: Record) -> float:
+        if self.cutoff is not None:
+            return read_time(self.cutoff, dates=snapshot.dates)
+        if record.cutoff is not None and self.test_fraction is None:
+            return record.cutoff
+        check_enough(len(snapshot.core_keys), self._fraction)
+        return cutoff_of(snapshot.links.first[snapshot.within_core], self._fraction)
+
+
+def check_core_predates(record: Record, cutoff: float) -> None:
+    if record.cutoff is not None and cutoff < record.cutoff:
+        chosen = show_time(record.cutoff, dates=record.dates)
+        wanted = show_time(cutoff, dates=record.dates)
+        raise InputError(
+            f"The core of {record.name!r} was chosen by activity up to {chosen}, so a cutoff at {wanted} would "
+            "leak. Choose the core with that cutoff: cflp derive NAME NEW --core-top K --cutoff TIME."
+        )
+
+
+def _test_links(source: Any, snapshot: Snapshot, in_time: bool) -> Links:
+    """Those between two members, with their own times if these can be compared with the dataset's."""
+    from ..io.readers.contacts import Reading
+    from ..io.readers.sources import read
+
+    try:
+        network = read(source, Reading(time=None if in_time else "none"))
+    except InputError as error:
+        raise InputError(
+            f"Cannot use --test. {error} (The options of load do not apply to it: give it the columns source, "
+            "target and, if it has times, time, with the year first.)"
+        ) from error
+    links = network.links.renumbered(snapshot.ids[: snapshot.core].get_indexer(network.ids))
+    if outside := len(network.links) - len(links):
+        note(f"Left out {plural(outside, 'link')} of --test with an end outside the core.")
+    if not len(links):
+        raise InputError("No link of --test is between two members of the core.")
+    if network.timed and network.dates != snapshot.dates:
+        note("The times of --test are of another kind than the dataset's, so the stored times of its links count.")
+        return Links.of_keys(links.keys)
+    return links

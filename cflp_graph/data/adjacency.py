@@ -1,0 +1,115 @@
+"""A graph as sorted rows of neighbours, which is what the compiled loops walk."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from .. import limits
+from .arrays import Array, Ints, blocks_of, key_pairs, offsets_of
+from .kernels.rows import intersect, scatter, select, survey
+from .links import Links
+
+NEIGHBOURS_IN_A_BATCH = 4_000_000
+
+
+@dataclass(frozen=True)
+class Adjacency:
+    """Sorted rows of neighbours. Core nodes have the lowest numbers, and no two fringe nodes are linked."""
+
+    core: int
+    indptr: Ints
+    indices: Ints
+
+    @staticmethod
+    def of(core: int, nodes: int, links: Links) -> "Adjacency":
+        indptr = offsets_of(links.degrees(nodes))
+        indices = np.empty(indptr[-1], np.int32)
+        scatter(links.source, links.target, indptr[:-1].copy(), indices)
+        return Adjacency(core, indptr, indices)
+
+    @property
+    def nodes(self) -> int:
+        return len(self.indptr) - 1
+
+    @cached_property
+    def degrees(self) -> Ints:
+        return np.diff(self.indptr)
+
+    @cached_property
+    def matrix(self) -> sparse.csr_array:
+        arrays = (np.ones(len(self.indices)), self.indices, self.indptr.astype(np.int32))
+        return sparse.csr_array(arrays, shape=(self.nodes, self.nodes))
+
+    @cached_property
+    def _survey(self) -> tuple[Ints, Ints, Array]:
+        core_ends, paths = np.empty(self.nodes, np.int64), np.zeros(self.core, np.int64)
+        runs = np.empty((self.indptr[self.core], 2), np.uint32)
+        survey(self.indptr, self.indices, self.indptr[: self.core].copy(), core_ends, runs, paths)
+        return core_ends, paths, runs
+
+    @property
+    def rows(self) -> tuple[Ints, Ints, Ints, Array]:
+        """The first arguments of every kernel that walks 2-paths."""
+        return self.indptr, self.indices, self.core_ends, self._survey[2]
+
+    def scratch(self, start: int, stop: int) -> tuple[Array, Array]:
+        """Room for the ends and the middles of the 2-paths of any of these rows, or for a whole row."""
+        size = int(self._survey[1][start:stop].max(initial=self.core))
+        return np.empty(size, np.uint32), np.empty(size, np.uint32)
+
+    @property
+    def core_ends(self) -> Ints:
+        """Where each row's core neighbours end."""
+        return self._survey[0]
+
+    @cached_property
+    def core_degrees(self) -> Ints:
+        """How many core neighbours each node has."""
+        return self.core_ends - self.indptr[:-1]
+
+    @cached_property
+    def row_paths(self) -> Ints:
+        """The 2-paths from each core node to later ones: the work of scoring its row."""
+        limits.TWO_PATHS.check(2 * self._survey[1].sum(), "This graph")
+        return self._survey[1]
+
+    @cached_property
+    def paths_through(self) -> Ints:
+        """The pairs of core nodes that each node is a common neighbour of."""
+        paths: Ints = self.core_degrees * (self.core_degrees - 1) // 2
+        return paths
+
+    def with_fringe(self, fringe: Ints) -> "Adjacency":
+        kept = np.concatenate([np.arange(self.core), fringe])
+        if np.array_equal(kept, np.arange(self.nodes)):
+            return self
+        numbers = np.full(self.nodes, -1, np.int32)
+        numbers[kept] = np.arange(len(kept))
+        indptr = offsets_of((self.matrix @ (numbers >= 0).astype(float))[kept].astype(np.int64))
+        indices = np.empty(indptr[-1], np.int32)
+        select(self.indptr, self.indices, kept, numbers, indptr[:-1].copy(), indices)
+        return Adjacency(self.core, indptr, indices)
+
+    def common_neighbours(self, first: Array, second: Array) -> Iterator[tuple[Ints, sparse.csr_array]]:
+        """Batches of the pairs' positions, each with a row of ones at every pair's common neighbours."""
+        swap = self.degrees[first] < self.degrees[second]
+        larger, smaller = np.where(swap, second, first), np.where(swap, first, second)
+        order = key_pairs(np.sort(larger.astype(np.int64) << 32 | np.arange(len(larger))))[1]
+        larger, smaller = larger[order].astype(np.int32), smaller[order].astype(np.int32)
+        costs, marked = self.degrees[smaller] + 1, np.zeros(self.nodes, bool)
+        for start, stop in blocks_of(costs, NEIGHBOURS_IN_A_BATCH):
+            offsets, found = np.zeros(stop - start + 1, np.int32), np.empty(costs[start:stop].sum(), np.int32)
+            intersect(self.indptr, self.indices, larger[start:stop], smaller[start:stop], marked, offsets[1:], found)
+            arrays = (np.ones(offsets[-1]), found[: offsets[-1]].copy(), offsets)
+            yield order[start:stop], sparse.csr_array(arrays, shape=(stop - start, self.nodes))
+
+    def shared(self, first: Array, second: Array) -> sparse.csr_array:
+        """A row for each pair, with ones at its common neighbours."""
+        batches = list(self.common_neighbours(first, second))
+        if not batches:
+            return sparse.csr_array((0, self.nodes))
+        positions = np.concatenate([positions for positions, _ in batches])
+        return sparse.vstack([rows for _, rows in batches], format="csr")[np.argsort(positions)]

@@ -1,0 +1,62 @@
+"""Build, cut and intersect sorted rows of neighbours. The callers allocate every array."""
+
+from ..arrays import Array, Ints, Mask
+from . import compiled, index
+
+
+@compiled
+def scatter(source: Ints, target: Ints, cursor: Ints, indices: Ints) -> None:
+    """Fill the rows that start at `cursor`. Links in order give rows in order."""
+    for link in range(len(source)):
+        u, v = source[link], target[link]
+        indices[cursor[u]] = v
+        indices[cursor[v]] = u
+        cursor[u] += 1
+        cursor[v] += 1
+
+
+@compiled
+def select(indptr: Ints, indices: Ints, kept: Ints, numbers: Ints, cursor: Ints, selected: Ints) -> None:
+    """Fill the rows of the subgraph on `kept`, renumbered in that order."""
+    for new in range(len(kept)):
+        for at in range(indptr[kept[new]], indptr[kept[new] + 1]):
+            other = numbers[indices[at]]
+            if other >= 0:
+                selected[cursor[other]] = new
+                cursor[other] += 1
+
+
+@compiled
+def survey(indptr: Ints, indices: Ints, cursor: Ints, core_ends: Ints, runs: Array, paths: Ints) -> None:
+    """Where each row's core neighbours end, and each core node's 2-paths to later ones, listed and counted.
+
+    For the entry of core node u that names z, `runs` gets the stretch of z's row that follows u.
+    """
+    for z in range(len(core_ends)):
+        end = indptr[z]
+        while end < indptr[z + 1] and indices[end] < len(paths):
+            end += 1
+        core_ends[z] = end
+        for at in range(indptr[z], end):
+            u = indices[at]
+            runs[cursor[u], 0], runs[cursor[u], 1] = at + 1, end
+            cursor[u] += 1
+            paths[u] += end - at - 1
+
+
+@compiled
+def intersect(indptr: Ints, indices: Ints, larger: Ints, smaller: Ints, marked: Mask, ends: Ints, found: Ints) -> None:
+    """List each pair's common neighbours. Pairs come grouped by the end of larger degree."""
+    count = 0
+    for pair in range(len(larger)):
+        u, v = larger[pair], smaller[pair]
+        if pair == 0 or larger[pair - 1] != u:
+            for at in range(indptr[u], indptr[u + 1]):
+                marked[indices[at]] = True
+        for at in range(index(indptr[v]), index(indptr[v + 1])):
+            found[index(count)] = indices[at]
+            count += marked[index(indices[at])]
+        ends[pair] = count
+        if pair + 1 == len(larger) or larger[pair + 1] != u:
+            for at in range(indptr[u], indptr[u + 1]):
+                marked[indices[at]] = False

@@ -1,0 +1,50 @@
+"""Find the scores, and match what a user asked for to them."""
+
+import pkgutil
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from ..data.names import find_name, simplified
+from ..errors import InputError
+from .custom import ScoreFunction, score_of_function
+from .score import Score
+
+ScoreLike = str | ScoreFunction
+
+
+@cache
+def registered() -> dict[str, Score]:
+    """Every built-in score by name, those of the neighbourhood family first."""
+    found: dict[str, Score] = {}
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        for value in vars(import_module(f"{__package__}.{module.name}")).values():
+            if isinstance(value, Score) and found.setdefault(value.name, value) is not value:
+                raise RuntimeError(f"Two scores are named {value.name!r}.")
+    in_order = sorted(found.values(), key=lambda score: (score.neighbourhood is None, score.gives_chances))
+    return {score.name: score for score in in_order}
+
+
+def find_score(given: ScoreLike) -> Score:
+    if callable(given):
+        return score_of_function(given)
+    for score in registered().values():
+        if simplified(given) in map(simplified, (score.title, *score.aliases)):
+            return score
+    return registered()[find_name(given, registered(), "score")]
+
+
+def find_scores(given: ScoreLike | Sequence[ScoreLike]) -> list[Score]:
+    """Each once. A user's own gets a star if its name is taken."""
+    several = [given] if isinstance(given, str) or callable(given) else given
+    found: dict[str, Score] = {}
+    for each in dict.fromkeys(several):
+        score = find_score(each)
+        while callable(each) and (score.name in found or score.name in registered()):
+            score = replace(score, name=f"{score.name}*")
+        found[score.name] = score
+    if not found:
+        raise InputError("Name at least one score.")
+    return list(found.values())

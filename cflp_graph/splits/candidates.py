@@ -1,0 +1,102 @@
+"""Which pairs are ranked."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import numpy as np
+
+from .. import limits
+from ..data.arrays import Ints, Mask, blocks_of, distinct, is_among, key_pairs, pair_count, pair_keys
+from ..data.snapshot import Snapshot
+
+CELLS_IN_A_BLOCK = 500_000
+Pairs = tuple[Ints, Ints]
+"""The lower node number of each pair, which is a member's, and the higher one."""
+Block = tuple[int, int]
+"""A range of members."""
+
+
+class Candidates(ABC):
+    """The pairs of one snapshot that a prediction chooses from. There can be too many to list at once."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+
+    @property
+    @abstractmethod
+    def count(self) -> int:
+        """How many there are."""
+
+    @abstractmethod
+    def count_among(self, seen: Mask) -> int:
+        """How many have both ends `seen`, which is true of every node that has a link here."""
+
+    @cached_property
+    @abstractmethod
+    def blocks(self) -> list[Block]:
+        """Pieces that are small enough to list."""
+
+    @abstractmethod
+    def block(self, start: int, stop: int) -> Pairs:
+        """Those whose lower end is in this range."""
+
+    @abstractmethod
+    def of_node(self, node: int) -> Ints:
+        """The keys of those that have this node as an end."""
+
+    @abstractmethod
+    def sample(self, count: int, rng: np.random.Generator) -> Pairs:
+        """About `count` distinct ones at random, or all if there are few."""
+
+
+class UnlinkedCorePairs(Candidates):
+    """Two members with no link."""
+
+    @property
+    def count(self) -> int:
+        return pair_count(self.snapshot.core) - self._links
+
+    def count_among(self, seen: Mask) -> int:
+        return pair_count(int(seen.sum())) - self._links
+
+    @property
+    def _links(self) -> int:
+        graph = self.snapshot.adjacency
+        return int(graph.core_degrees[: graph.core].sum()) // 2
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        core = self.snapshot.core
+        limits.ALL_PAIRS.check(pair_count(core), "This core")
+        return blocks_of(np.full(core, core), CELLS_IN_A_BLOCK)
+
+    def block(self, start: int, stop: int) -> Pairs:
+        core = self.snapshot.core
+        wanted = np.arange(core) > np.arange(start, stop)[:, None]
+        wanted[self.snapshot.adjacency.matrix[start:stop, :core].nonzero()] = False
+        return pairs_of(wanted, start)
+
+    def of_node(self, node: int) -> Ints:
+        others = np.delete(np.arange(self.snapshot.core), node)
+        return self._unlinked(pair_keys(others, np.array(node)))
+
+    def sample(self, count: int, rng: np.random.Generator) -> Pairs:
+        return self.sample_among(np.arange(self.snapshot.core), count, rng)
+
+    def sample_among(self, members: Ints, count: int, rng: np.random.Generator) -> Pairs:
+        """As `sample`, with both ends among these members."""
+        if pair_count(len(members)) <= count + len(self.snapshot.core_keys):
+            first, second = np.triu_indices(len(members), 1)
+        else:
+            first, second = rng.integers(len(members), size=(2, count))
+        keys = pair_keys(members[first], members[second])[first != second]
+        return key_pairs(self._unlinked(distinct(keys)))
+
+    def _unlinked(self, keys: Ints) -> Ints:
+        return keys[~is_among(keys, self.snapshot.core_keys)]
+
+
+def pairs_of(cells: Mask, start: int) -> Pairs:
+    """The true cells of a matrix whose first row is member `start`'s."""
+    rows, columns = np.nonzero(cells)
+    return (rows + start).astype(np.int32), columns.astype(np.int32)

@@ -1,0 +1,45 @@
+"""Read a snapshot of one version of a dataset, with the orderings of its fringe."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..data.links import Links
+from ..data.network import Role
+from ..data.snapshot import Snapshot
+from .bolt import Database
+from .fringe import Fringe
+from .reading import Nodes, read_links, read_network, read_nodes
+from .records import Record
+
+Order = str | Path
+
+
+class SnapshotReader:
+    """The core is read first, because its links decide the cutoff at which the fringe is ordered."""
+
+    def __init__(self, database: Database, record: Record, *, contacts: bool) -> None:
+        self.record = record
+        self._database = database
+        self._contacts = contacts
+        self._members = read_nodes(database, record.name, Role.CORE)
+        links = read_links(database, record, "export/core_links", self._members, self._members, contacts=contacts)
+        self.core = self._snapshot(self._members, links)
+        """The members, and all the links between them."""
+
+    def fringe(self, cutoff: float | None, by: str | None) -> Fringe:
+        return Fringe(self._database, self.record.name, cutoff, by)
+
+    def with_fringe(self, outsiders: Nodes, cutoff: float | None) -> Snapshot:
+        """The core, then these fringe nodes with the links that they had to it before `cutoff`."""
+        nodes = self._members + outsiders
+        outer = read_links(
+            self._database, self.record, "export/prefix_links", outsiders, nodes, contacts=self._contacts, cutoff=cutoff
+        )
+        return self._snapshot(nodes, self.core.links.joined(outer))
+
+    def fingerprint(self) -> str:
+        return read_network(self._database, self.record).fingerprint()
+
+    def _snapshot(self, nodes: Nodes, links: Links) -> Snapshot:
+        links = replace(links, first_only=not self._contacts)
+        return Snapshot(nodes.ids, len(self._members), links, dates=self.record.dates)

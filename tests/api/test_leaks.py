@@ -1,0 +1,88 @@
+"""Nothing from the test period or the probe set may reach an ordering, a score, a calibration or a choice of d."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from graphs import contacts
+
+from cflp_graph import InputError
+from cflp_graph.analysis import evaluation
+from cflp_graph.analysis.tally import Tally
+
+CUTOFF = 700
+
+
+@pytest.fixture
+def futures(store):
+    """Two datasets with one past. The second future has other links, later contacts, and nodes of its own."""
+    past = contacts(0, rows=1500).query("time < @CUTOFF")
+    newcomers = pd.DataFrame({"source": ["c1", "c0b", "c2"], "target": ["c0b", "f-new", "c99"], "time": 900})
+    again = past.head(200).assign(time=950)
+    first = pd.concat([past, contacts(1, core=34).query("time >= @CUTOFF")])
+    second = pd.concat([past, contacts(2, core=40).query("time >= @CUTOFF"), newcomers, again])
+    return [store.load(f"future {index}", rows, core_match="^c") for index, rows in enumerate([first, second])]
+
+
+@pytest.mark.parametrize("order", ["most-connected", "random"])
+def test_the_future_changes_no_ordering_and_no_recommendation(futures, order):
+    sweeps = [each.sweep(["cn", "jaccard", "hdi", "katz"], order, cutoff=CUTOFF, trials=1) for each in futures]
+    one, other = (sweep.summary() for sweep in sweeps)
+    assert one["accuracy_all"][0] != other["accuracy_all"][0]
+    assert one["recommended_d"].tolist() == other["recommended_d"].tolist()
+    assert sweeps[0].to_frame()[["added", "two_paths"]].equals(sweeps[1].to_frame()[["added", "two_paths"]])
+
+
+def watch(monkeypatch):
+    """Collects, for each ranking that is measured, its scores on the pairs of seen nodes."""
+    found, measure = [], Tally.of
+
+    def watching(scorer, split):
+        first, second = np.flatnonzero(split.train.seen)[np.array(np.triu_indices(split.train.seen.sum(), 1))]
+        found.append(scorer.pairs(first, second))
+        return measure(scorer, split)
+
+    monkeypatch.setattr(Tally, "of", watching)
+    return found
+
+
+def test_the_future_reaches_neither_the_learner_nor_pnr(futures, monkeypatch):
+    found = watch(monkeypatch)
+    for each in futures:
+        each.evaluate(["auto", "jaccard"], cutoff=CUTOFF, pnr=True, d="auto")
+    half = len(found) // 2
+    assert half >= 2
+    assert all(np.array_equal(one, other) for one, other in zip(found[:half], found[half:], strict=True))
+
+
+def test_the_probe_set_reaches_neither_the_learner_nor_the_calibration(store, monkeypatch):
+    training, found, calibrations = contacts()[["source", "target"]], watch(monkeypatch), []
+    calibrate = evaluation.calibrate
+    monkeypatch.setattr(
+        evaluation, "calibrate", lambda *arguments: calibrations.append(calibrate(*arguments)) or calibrations[-1]
+    )
+    for gap in (11, 14):
+        probe = pd.DataFrame([(f"c{index}", f"c{index + gap}") for index in range(15)], columns=["source", "target"])
+        dataset = store.load(f"probe {gap}", pd.concat([training, probe]), core_match="^c")
+        dataset.evaluate("auto", test=probe)
+        dataset.evaluate("jaccard", test=probe, pnr=True)
+    assert np.array_equal(found[0], found[len(found) // 2])
+    one, other = calibrations
+    assert all(np.array_equal(value, getattr(other, name)) for name, value in vars(one).items())
+
+
+def test_attributes_are_never_features(store, monkeypatch):
+    found, rows = watch(monkeypatch), contacts()
+    nodes = pd.DataFrame({"id": rows["source"].unique()}).assign(rank=lambda frame: frame.index)
+    for name, table in (("bare", None), ("described", nodes)):
+        store.load(name, rows, core_match="^c", nodes=table).evaluate("auto")
+    assert np.array_equal(*found)
+
+
+def test_the_most_active_core_is_chosen_before_the_cutoff_that_it_keeps(store):
+    late = pd.DataFrame({"source": "latecomer", "target": [f"f{index}" for index in range(50)], "time": 999})
+    dataset = store.load("top", pd.concat([contacts(), late]), core_top=25)
+    network, summary = dataset.network(), dataset.sweep().summary()
+    assert "latecomer" not in dataset.prefix(0).nodes
+    assert summary["cutoff"][0] == network.cutoff < 999
+    with pytest.raises(InputError, match="would leak"):
+        dataset.sweep(cutoff=300)

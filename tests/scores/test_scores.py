@@ -1,0 +1,125 @@
+"""Each score against NetworkX or its definition in dense algebra."""
+
+import networkx as nx
+import numpy as np
+import pytest
+from graphs import analysed, fitted, graph_of, random_graph, rng, unlinked_pairs
+from scipy import sparse
+
+from cflp_graph import InputError, LimitError, generate
+from cflp_graph.analysis.distance import mean_distance
+from cflp_graph.scores.perturbation import perturbed
+from cflp_graph.scores.registry import find_scores, registered
+
+
+@pytest.fixture(params=[(25, 0, 0.06), (14, 9, 0.25), (6, 40, 0.3)], ids=["components", "fringe", "wide fringe"])
+def graph(request):
+    return random_graph(*request.param, seed=3)
+
+
+def every_score(graph, name):
+    return fitted(name, graph).pairs(*np.triu_indices(graph.core, 1))
+
+
+@pytest.mark.parametrize(
+    ("name", "theirs"),
+    [
+        ("jaccard", nx.jaccard_coefficient),
+        ("ra", nx.resource_allocation_index),
+        ("aa", nx.adamic_adar_index),
+        ("pa", nx.preferential_attachment),
+        ("cn", lambda graph, pairs: [(u, v, len(nx.common_neighbors(graph, u, v))) for u, v in pairs]),
+    ],
+)
+def test_neighbourhood_scores_match_networkx(graph, name, theirs):
+    pairs = np.transpose(np.triu_indices(graph.core, 1)).tolist()
+    expected = [score for _, _, score in theirs(nx.from_scipy_sparse_array(graph.adjacency.matrix), pairs)]
+    assert every_score(graph, name) == pytest.approx(expected)
+
+
+def test_rooted_pagerank_matches_networkx(graph):
+    theirs = nx.from_scipy_sparse_array(graph.adjacency.matrix)
+    ranks = [nx.pagerank(theirs, personalization={root: 1}, tol=1e-13, max_iter=999) for root in range(graph.core)]
+    expected = [ranks[u][v] + ranks[v][u] for u, v in zip(*np.triu_indices(graph.core, 1), strict=True)]
+    assert every_score(graph, "pagerank") == pytest.approx(expected, abs=1e-9)
+
+
+def test_path_scores_match_their_series(graph):
+    matrix, upper = graph.adjacency.matrix.toarray(), np.triu_indices(graph.core, 1)
+    scaled = matrix * 0.5 / np.linalg.eigvalsh(matrix)[-1]
+    assert every_score(graph, "lp") == pytest.approx((matrix @ matrix + 0.01 * matrix @ matrix @ matrix)[upper])
+    assert every_score(graph, "katz") == pytest.approx(
+        sum(np.linalg.matrix_power(scaled, n) for n in range(1, 60))[upper]
+    )
+
+
+@pytest.mark.parametrize("name", registered())
+def test_batches_list_each_unlinked_pair_once_with_its_own_score(graph, name):
+    scorer = fitted(name, graph)
+    listed = [
+        entry
+        for block in scorer.blocks
+        for batch in scorer.batches(*block)
+        for entry in zip(*(part.tolist() for part in batch), strict=True)
+    ]
+    scores = {(u, v): score for u, v, score in listed}
+    first, second = unlinked_pairs(graph)
+    assert len(scores) == len(listed)
+    found = [scores.pop(pair, scorer.rest) for pair in zip(first.tolist(), second.tolist(), strict=True)]
+    assert found == pytest.approx(scorer.pairs(first, second), rel=1e-12)
+    assert not scores
+
+
+def test_spm_is_the_limit_of_a_small_perturbation(graph):
+    """Turning ΔA on slightly splits repeated eigenvalues, and the paper's plain formula then applies."""
+    upper = sparse.triu(graph.adjacency.matrix, format="coo")
+    aside, delta = rng().random(upper.nnz) < 0.3, np.zeros(upper.shape)
+    delta[upper.row[aside], upper.col[aside]] = 1
+    delta += delta.T
+    rest = graph.adjacency.matrix.toarray() - delta
+    vectors = np.linalg.eigh(rest + 1e-7 * delta)[1]
+    expected = (vectors * np.diag(vectors.T @ (rest + delta) @ vectors)) @ vectors.T
+    assert perturbed(graph.adjacency, aside) == pytest.approx(expected[: graph.core, : graph.core], abs=1e-3)
+
+
+def test_spm_is_the_same_under_any_relabelling(graph):
+    order = np.concatenate([rng(1).permutation(graph.core), graph.core + rng(2).permutation(graph.nodes - graph.core)])
+    relabelled, numbers = graph.with_nodes(order[: graph.core], order[graph.core :]), np.argsort(order)
+    aside = rng().random(len(graph.links)) < 0.2
+    moved = np.isin(relabelled.links.keys, graph.links.where(aside).renumbered(numbers).keys)
+    expected = perturbed(graph.adjacency, aside)[np.ix_(order[: graph.core], order[: graph.core])]
+    assert perturbed(relabelled.adjacency, moved) == pytest.approx(expected, abs=1e-9)
+
+
+def test_spm_works_in_the_subspace_of_the_core(monkeypatch):
+    sizes, eigh = [], np.linalg.eigh
+    monkeypatch.setattr(np.linalg, "eigh", lambda matrix: sizes.append(len(matrix)) or eigh(matrix))
+    every_score(analysed(generate.heavy_tailed(40, 5000, 150, 9000)), "spm")
+    assert 0 < max(sizes) <= 3 * 40
+
+
+@pytest.mark.parametrize("name", ["spm", "katz", "pagerank"])
+def test_dense_scores_refuse_a_large_core(name):
+    with pytest.raises(LimitError, match=r"GB.*Use lp, ra or auto"):
+        fitted(name, graph_of(100_000, 100_000, [(0, 1)]))
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [(lambda _, pairs: [1], "one number a pair"), (lambda _, pairs: pairs[:, 0] * np.nan, "NaN")],
+)
+def test_a_faulty_function_is_named(graph, function, message):
+    with pytest.raises(InputError, match=message):
+        fitted(function, graph).pairs(*np.triu_indices(graph.core, 1))
+
+
+def test_scores_answer_to_their_long_names_and_functions_keep_apart():
+    scores = find_scores(["Adamic-Adar", "Sørensen", "JACCARD", lambda *_: 0, lambda *_: 1])
+    assert [score.name for score in scores] == ["aa", "sorensen", "jaccard", "lambda", "lambda*"]
+
+
+def test_mean_distance_matches_networkx(graph):
+    first, second = unlinked_pairs(graph)
+    lengths = dict(nx.shortest_path_length(nx.from_scipy_sparse_array(graph.adjacency.matrix)))
+    expected = np.mean([lengths[u][v] for u, v in zip(first, second, strict=True) if v in lengths[u]])
+    assert mean_distance(graph.adjacency, first, second) == pytest.approx(expected)
