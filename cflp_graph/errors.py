@@ -1,8 +1,23 @@
 """The errors that the toolkit raises on purpose."""
 
+from .messages import in_python
+
 
 class CflpError(Exception):
-    """The base of them all. The message is written for the user."""
+    """The base of them all. The message is written for the user.
+
+    Attributes
+    ----------
+    message : str
+        The text as the command line shows it. `str(error)` names the options as Python's keywords.
+    """
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.message = message
+
+    def __str__(self) -> str:
+        return in_python(self.message)
 
 
 class InputError(CflpError, ValueError):

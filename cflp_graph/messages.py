@@ -1,11 +1,13 @@
 """Notes and progress bars. Both go to standard error, never among the results."""
 
 import logging
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from keyword import iskeyword
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -17,9 +19,49 @@ SECONDS_BETWEEN_LINES = 10.0
 logger = logging.getLogger("cflp_graph")
 
 
+_FLAGS = (
+    "all-recorded", "append", "core-recorded", "day-first", "giant-component", "header", "overwrite", "pnr",
+    "pnr-published", "published", "replace", "save", "two-mode", "write", "write-back",
+)  # fmt: skip
+_OPPOSITES = {"month-first": "day_first", "no-check": "check", "no-header": "header"}
+_WORDS = "all|auto|none|random|temporal|core|fringe|existing|fading|edges|matrix|adjacency"
+_OPTION = re.compile(
+    rf"""
+    (?<!\w)'[^'\n]*'(?!\w)            # the user's own text
+    | \bcflp\ [a-z]+\ .*?(?=\.\s|$)   # a whole command
+    | (?<![\w/-])--(?P<name>[a-z]+(?:-[a-z]+)*)(?![\w-])
+      (?:\ (?P<value>\d+(?!\w)|\d+[a-z]+\b|(?:{_WORDS})\b|'[^'\n]*'))?
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+def in_python(text: str) -> str:
+    """Messages name options as the command line does. This turns `--core-top` into `core_top`, and so on."""
+    return _OPTION.sub(_as_keyword, text)
+
+
+def _as_keyword(option: re.Match[str]) -> str:
+    name, value = option["name"], option["value"]
+    if name is None:
+        return option[0]
+    after = f" {value}" if value else ""
+    if name in _OPPOSITES:
+        return f"`{_OPPOSITES[name]}=False`{after}"
+    keyword = name.replace("-", "_")
+    if name in _FLAGS:
+        return f"`{keyword}=True`{after}"
+    if iskeyword(keyword):
+        keyword += "_"
+    if value is None:
+        return f"`{keyword}`"
+    literal = value if value.isdecimal() else repr(value.strip("'"))
+    return f"`{keyword}={literal}`"
+
+
 def note(text: str) -> None:
     """Tell the user something. Python shows this level even when logging is not set up."""
-    logger.warning("%s", text)
+    logger.warning("%s", in_python(text), extra={"for_command_line": text})
 
 
 def plural(count: int, noun: str) -> str:

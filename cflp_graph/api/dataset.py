@@ -239,7 +239,7 @@ class Dataset:
             _, experiment = read_experiment(self._database, self.name, request, options)
             return Evaluation.of(self.name, evaluate(experiment, request.scores, d, measuring), record.dates)
         except InputError as error:
-            return str(error)
+            return error.message
 
     def _save(
         self,

@@ -116,7 +116,7 @@ def _test_links(source: Any, snapshot: Snapshot, in_time: bool) -> Links:
         network = read(source, Reading(time=None if in_time else "none"))
     except InputError as error:
         raise InputError(
-            f"Cannot use --test. {error} (The options of load do not apply to it: give it the columns source, "
+            f"Cannot use --test. {error.message} (The options of load do not apply to it: give it the columns source, "
             "target and, if it has times, time, with the year first.)"
         ) from error
     links = network.links.renumbered(snapshot.ids[: snapshot.core].get_indexer(network.ids))

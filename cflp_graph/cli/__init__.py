@@ -63,7 +63,7 @@ def _run() -> int:
     except SystemExit as ending:
         return ending.code if isinstance(ending.code, int) else 0
     except CflpError as error:
-        say(f"Error: {error}")
+        say(f"Error: {error.message}")
         return 2
     except MemoryError:
         say("Error: out of memory. Use less fringe (--d), fewer threads (CFLP_THREADS=1) or a smaller dataset.")

@@ -33,7 +33,7 @@ def say(text: str) -> None:
 
 class NoteHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        say(getattr(record, "for_command_line", None) or record.getMessage())
 
 
 def show(result: "Result", format: Format, *, single: bool = False) -> None:

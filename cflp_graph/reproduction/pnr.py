@@ -101,7 +101,7 @@ def _baselines(shop: Workshop) -> Iterator[Exhibit]:
                 | {score: f"{aucs[score]:.2f} ({theirs[index]:.2f})" for score, theirs in SEAL_BASELINES.items()}
             )
     except InputError as error:  # these graphs can come only from a local folder
-        yield Exhibit("baselines", title, f"Left out. {error}")
+        yield Exhibit("baselines", title, f"Left out. {error.message}")
         return
     text = "AUC × 100, with the published value in brackets. The differences come from the random splits."
     yield Exhibit("baselines", title, text, table=pd.DataFrame(rows))

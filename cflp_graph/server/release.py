@@ -40,7 +40,7 @@ class Release:
             download(missing, "Fetching Neo4j")
         except DownloadError as error:
             raise ServerError(
-                f"{error} Check the network and run the command again, or set CFLP_JARS to a Maven mirror "
+                f"{error.message} Check the network and run the command again, or set CFLP_JARS to a Maven mirror "
                 "or to a folder of the jars, or set NEO4J_URI to use a server of your own."
             ) from error
 

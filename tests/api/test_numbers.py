@@ -40,7 +40,7 @@ def test_the_links_of_a_period_are_tested_without_what_came_later(store, net, wi
 
 def test_scattered_links_of_timed_data_are_missing_links_only_on_request(net):
     scattered = core_contacts(0, 1000)[::20]
-    with pytest.raises(cflp.InputError, match="--split random"):
+    with pytest.raises(cflp.InputError, match="split='random'"):
         net.evaluate(test=scattered)
     assert net.sweep(test=scattered, split="random", verdict=False).summary()["cutoff"].isna().all()
 

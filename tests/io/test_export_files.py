@@ -146,5 +146,5 @@ def test_a_refused_export_leaves_nothing(tmp_path, name, values, cause):
 
 def test_a_node_table_is_not_overwritten_unasked(tmp_path):
     (tmp_path / "a.nodes.csv").touch()
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="overwrite=True"):
         Export(tmp_path / "a.csv", overwrite=False)

@@ -38,14 +38,14 @@ def test_columns(tmp_path, text, options, expected):
 @pytest.mark.parametrize(
     ("text", "options", "cause"),
     [
-        ("a b 1\nb c 2\n", {}, "time or a weight. Give --time 3"),
+        ("a b 1\nb c 2\n", {}, "time or a weight. Give `time=3`"),
         ("a b 200000000\nb c 90000000000\n", {}, "time or a weight"),
         ("source,target,stamp\na,b,1700000000\n", {}, "time or a weight"),
-        ("from,to,sent,created\na,b,1,2\n", {}, "Choose one with --time"),
-        ("from,sender,to\na,b,c\n", {}, "Choose one with --source"),
-        ("0,a,b\n1,b,c\n2,c,d\n3,d,a\n", {}, "--source and --target"),
-        ("a knows b\nb likes c\nc knows a\n", {}, "--source and --target"),
-        ("x,y,z\n1,2,3\n", {}, "--source and --target"),
+        ("from,to,sent,created\na,b,1,2\n", {}, "Choose one with `time`"),
+        ("from,sender,to\na,b,c\n", {}, "Choose one with `source`"),
+        ("0,a,b\n1,b,c\n2,c,d\n3,d,a\n", {}, "`source` and `target`"),
+        ("a knows b\nb likes c\nc knows a\n", {}, "`source` and `target`"),
+        ("x,y,z\n1,2,3\n", {}, "`source` and `target`"),
         ("a,b\n", {"source": 3}, "no column 3"),
         ("from,to\na,b\n", {"time": "when"}, "Choose from: from, to"),
         ("a,b\n", {"source": 1, "target": 1}, "the same column"),
@@ -76,4 +76,4 @@ def test_refusals_name_the_option(tmp_path, text, options, cause):
 )
 def test_where(tmp_path, caplog, tests, kept):
     assert list(load(saved(tmp_path, RATINGS), where=tests).ids) == ["a", *kept]
-    assert f"{3 - len(kept)} left out by --where" in caplog.text
+    assert f"{3 - len(kept)} left out by `where`" in caplog.text

@@ -32,7 +32,8 @@ def test_mailboxes(tmp_path, caplog, name, content):
     saved(tmp_path, content, name)
     assert links(load(tmp_path / name.split("/")[0])) == SENT
     assert (
-        r"acme.com (2), x.org (1). To choose one, load again with --replace --core-match '@acme\.com$'" in caplog.text
+        r"acme.com (2), x.org (1). To choose one, load again with `replace=True` `core_match='@acme\\.com$'`"
+        in caplog.text
     )
 
 
@@ -79,4 +80,4 @@ def test_mass_mail(caplog):
     assert "Split 1 row with several recipients" in caplog.text
     assert "Mass mail dominates: 92%" in caplog.text
     assert links(load(frame, max_recipients=10)) == [("a@x", "b@x")]
-    assert "1 left out by --max-recipients" in caplog.text
+    assert "1 left out by `max_recipients`" in caplog.text

@@ -82,7 +82,7 @@ def test_rows_without_an_id_are_counted(tmp_path, caplog):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("id,land\n8,Peru\n", "--node-columns id=N"),
+        ("id,land\n8,Peru\n", "`node_columns` id=N"),
         ("id,land\n1,Peru\n1,Mali\n", "describes '1' twice"),
         ("id,land\n1,Peru\n2,Korea,South\n3,Mali\n", "line 3, has more cells"),
     ],

@@ -68,7 +68,7 @@ def test_ids_stay_text(tmp_path, text, expected):
 
 def test_a_doubtful_header_is_settled_by_the_option(tmp_path):
     file = saved(tmp_path, "mentor,pupil\n" + RING + "y,z\n")
-    with pytest.raises(InputError, match=r"line 1: is mentor, pupil a header.*--no-header"):
+    with pytest.raises(InputError, match=r"line 1: is mentor, pupil a header.*header=False"):
         load(file)
     assert len(load(file, header=True).links) == 13
     assert len(load(file, header=False).links) == 14

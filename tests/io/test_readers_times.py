@@ -67,7 +67,7 @@ def test_columns(cells, expected):
 @pytest.mark.parametrize(
     ("cells", "cause"),
     [
-        (["01/02/2024"], "--day-first or --month-first"),
+        (["01/02/2024"], "`day_first=True` or `day_first=False`"),
         (["13/01/2024", "01/13/2024"], "has the day first but"),
         (["24-03-08", "24-03-09"], "the day or the year first"),
         (["1,234"], "decimal mark"),

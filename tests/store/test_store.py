@@ -92,7 +92,7 @@ def test_any_text_is_safe_in_names_ids_and_attributes(store, net, name):
 
 
 def test_an_existing_name_is_never_overwritten_unasked(store, net):
-    with pytest.raises(cflp.InputError, match="--replace"):
+    with pytest.raises(cflp.InputError, match="replace=True"):
         store.load("net", contacts())
     with pytest.raises(cflp.InputError, match="matches no node"):
         store.load("net", contacts(), core_match="nobody", replace=True)
