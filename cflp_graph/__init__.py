@@ -6,6 +6,7 @@ Start with `connect()`. Names load on first use, so that importing the package i
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .data.version import VERSION
 from .errors import CflpError, InputError, LimitError, ServerError, UnknownDatasetError
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from .data import generate
     from .results import combine
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
     "CflpError",
     "Dataset",

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .. import __version__
+from ..data.version import VERSION
 from ..errors import CflpError
 from . import analyses, data, interrupt, models, pages, server, streams
 from .output import NoteHandler, say
@@ -36,7 +36,7 @@ for group in (app, models.app, server.app):
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print(f"cflp-graph {__version__}")
+        print(f"cflp-graph {VERSION}")
         raise typer.Exit
 
 

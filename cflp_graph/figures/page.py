@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from .. import __version__
+from ..data.version import VERSION
 from ..results.base import shown
 from ..writing import write_text
 from .canvas import Canvas
@@ -17,7 +17,7 @@ def write_page(template: str, file: Path, **content: Any) -> Path:
         loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
     environment.filters.update(shown=shown, embedded=_embedded)
-    page = environment.get_template(template).render(version=__version__, **content)
+    page = environment.get_template(template).render(version=VERSION, **content)
     write_text(file, page)
     return file
 

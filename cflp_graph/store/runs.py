@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from .. import __version__
+from ..data.version import VERSION
 from ..errors import CflpError, InputError
 from ..messages import note
 from .bolt import Database, Run, cypher
@@ -43,7 +43,7 @@ def save(
         "kind": kind,
         "parameters": json.dumps(parameters, default=lambda value: str(value)[:200]),
         "seed": parameters["seed"],
-        "package_version": __version__,
+        "package_version": VERSION,
         "fingerprint": fingerprint,
     }
 
