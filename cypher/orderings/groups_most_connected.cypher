@@ -1,4 +1,4 @@
-// The groups of attribute $by: most links to the core before $cutoff first, ties by name.
+// The groups with most links to the core before the cutoff first, ties by name.
 // A time that is no number passes the cutoff, so that the reader of the link sees it and reports it.
 MATCH (f:Fringe {dataset: $dataset})
 WITH toStringOrNull(f[$by]) AS name,

@@ -1,4 +1,4 @@
-// The groups of attribute $by: most members in the whole node table first, ties by name.
+// The groups with most members in the whole node table first, ties by name.
 CALL {
   MATCH (n:Core {dataset: $dataset}) RETURN n
   UNION ALL

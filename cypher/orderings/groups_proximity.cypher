@@ -1,4 +1,4 @@
-// The groups of attribute $by: nearest to the core first, ties by name.
+// The groups nearest to the core first, ties by name.
 // A centre is the mean of its members' unit vectors, which is right across the date line.
 // The core's centre is its group's where it has one group, and otherwise that of its own nodes.
 CALL {

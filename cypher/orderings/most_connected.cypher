@@ -1,4 +1,5 @@
-// The fringe nodes that have a link to the core before $cutoff: most such links first, ties by id.
+// Most links to the core before the cutoff first, ties by id.
+// This also lists the fringe nodes that have such a link, and numbers them for every other ordering.
 // A time that is no number passes the cutoff, so that the reader of the link sees it and reports it.
 MATCH (f:Fringe {dataset: $dataset})
 WITH f, COUNT { (f)-[link:LINK]-(:Core {dataset: $dataset}) WHERE $cutoff IS NULL OR coalesce(NOT link.time >= $cutoff, true) } AS degree

@@ -1,0 +1,2 @@
+// A random order, drawn afresh for each trial.
+// Shuffles: most-connected
