@@ -51,7 +51,9 @@ class Dataset:
     def info(self) -> Info:
         """The counts of nodes, links and contacts."""
         return changes.consistently(
-            self._database, self.name, lambda record: Info.of(record, reading.count(self._database, self.name))
+            self._database,
+            self.name,
+            lambda record: Info(record.name, **vars(reading.count(self._database, self.name)), timed=record.timed),
         )
 
     def network(self) -> Network:
@@ -197,13 +199,21 @@ class Dataset:
         with _working(executor):
             method = Method(chosen, read.orderings[0], d)
             predicted = predict(snapshot, options.task(snapshot), method, Trial(seed), top, node, pnr)
-            checked = self._check(request, options, read.record, d, pnr) if check else ""
-        title = f"{chosen.name} with PNR" if pnr else chosen.name
-        result = Prediction(self.name, title, predicted.rows, predicted.d, predicted.new_links, checked)
+            checked = self._check(request, options, read.record, d, pnr) if check else None
+        result = Prediction(
+            dataset=self.name,
+            score=chosen.name,
+            pnr=pnr,
+            rows=predicted.rows,
+            d=predicted.d,
+            new_links=predicted.new_links,
+            check=checked if isinstance(checked, Evaluation) else None,
+            check_error=checked if isinstance(checked, InputError) else None,
+        )
         if write:
             given = {"top": top, "for": for_, "pnr": pnr, "d": d, "order": order, "by": by}
             lists = Lists(pairs="core", owner=None if node is None else snapshot.ids[node])
-            self._save(read, "predict", given | vars(options), result.record(chosen.name), predicted.rows, lists)
+            self._save(read, "predict", given | vars(options), result.record(), predicted.rows, lists)
         return result
 
     def export(
@@ -226,11 +236,13 @@ class Dataset:
 
     def report(self, file: str | Path, *, by: str | None = None, seed: int = 0) -> Path:
         """Write the one-page HTML report."""
-        from ..report.sections import write_report
+        from .reporting import write_report
 
         return write_report([self], Path(file), by, seed)
 
-    def _check(self, request: Request, options: SplitOptions, record: Record, d: D, pnr: bool) -> Evaluation | str:
+    def _check(
+        self, request: Request, options: SplitOptions, record: Record, d: D, pnr: bool
+    ) -> Evaluation | InputError:
         """A prediction's method on held-out links, or why it cannot be tried."""
         if record.cutoff is not None:  # a core chosen by activity can be tested only from its own cutoff
             options = replace(options, test_fraction=None)
@@ -239,7 +251,7 @@ class Dataset:
             _, experiment = read_experiment(self._database, self.name, request, options)
             return Evaluation.of(self.name, evaluate(experiment, request.scores, d, measuring), record.dates)
         except InputError as error:
-            return error.message
+            return error
 
     def _save(
         self,

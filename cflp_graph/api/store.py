@@ -71,7 +71,7 @@ class Store:
     def datasets(self) -> pd.DataFrame:
         """Every dataset's counts as they were when it was last written."""
         found = [record for record in records.all_records(self._database) if record.exists]
-        return Info.frame([Info.of(record, record.counts) for record in found])
+        return Info.frame([Info(record.name, **vars(record.counts), timed=record.timed) for record in found])
 
     def load(
         self,
@@ -182,6 +182,6 @@ class Store:
 
     def report(self, names: Sequence[str], file: str | Path, *, by: str | None = None, seed: int = 0) -> Path:
         """Write one HTML report that compares several datasets."""
-        from ..report.sections import write_report
+        from .reporting import write_report
 
         return write_report([self[name] for name in names], Path(file), by, seed)

@@ -177,7 +177,9 @@ def predict(
         )  # fmt: skip
     show(result, format)
     if format != Format.TABLE and check:
-        say(result.trust())
+        from ..results.wording.prediction import trust
+
+        say(trust(result))
 
 
 def runs(

@@ -1,5 +1,6 @@
 """What the analyses give back: small frozen objects that become frames, text and plots."""
 
+from . import wording
 from .base import Block, Result
 from .evaluation import Evaluation
 from .info import Info, Prefix
@@ -20,4 +21,5 @@ __all__ = [
     "Snr",
     "Sweep",
     "combine",
+    "wording",
 ]

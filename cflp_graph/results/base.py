@@ -2,42 +2,63 @@
 
 import html
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable
+from functools import singledispatch
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from ..data.times import show_time
-from ..messages import plural
-
-if TYPE_CHECKING:
-    from ..analysis.experiment import Basis
+from ..messages import in_python
 
 Block: TypeAlias = str | pd.DataFrame
 """A paragraph or a small table."""
+Spelling: TypeAlias = Callable[[str], str]
+"""Respells the options in a sentence for its reader. Users' own names and ids are not passed through it."""
+
+
+def for_command_line(text: str) -> str:
+    return text
+
+
+def for_python(text: str) -> str:
+    return in_python(text.replace("--format csv", "`to_frame()`"))
+
+
+@singledispatch
+def summarise(result: object, spell: Spelling) -> list[Block]:
+    """A result's summary for a person. Each module of `wording/` registers that of one class."""
+    raise NotImplementedError(f"{type(result).__name__} has no wording.")
 
 
 class Result(ABC):
+    """Frozen data that becomes a frame, and shows a summary when printed or in a notebook."""
+
     @abstractmethod
     def to_frame(self) -> pd.DataFrame:
         """Every row."""
 
-    @abstractmethod
     def describe(self) -> list[Block]:
-        """The summary for a person."""
+        """The summary's paragraphs and tables, with options spelt as on the command line."""
+        return summarise(self, for_command_line)
 
     def __repr__(self) -> str:
-        return "\n\n".join(
-            block if isinstance(block, str) else as_shown(block).to_string(index=False) for block in self.describe()
-        )
+        return "\n\n".join(map(_as_text, summarise(self, for_python)))
 
     def _repr_html_(self) -> str:
-        return "".join(
-            f'<p style="white-space: pre-wrap">{html.escape(block)}</p>'
-            if isinstance(block, str)
-            else as_shown(block).to_html(index=False)
-            for block in self.describe()
-        )
+        return "".join(map(_as_html, summarise(self, for_python)))
+
+
+def _as_text(block: Block) -> str:
+    if isinstance(block, str):
+        return block
+    return str(as_shown(block).to_string(index=False))
+
+
+def _as_html(block: Block) -> str:
+    if isinstance(block, str):
+        return f'<p style="white-space: pre-wrap">{html.escape(block)}</p>'
+    return str(as_shown(block).to_html(index=False))
 
 
 def shown(value: Any) -> str:
@@ -59,15 +80,3 @@ def shown(value: Any) -> str:
 
 def as_shown(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.astype(object).map(shown)
-
-
-def describe_basis(name: str, basis: "Basis", dates: bool) -> str:
-    chosen = "drawn at random" if basis.split == "random" else "as given"
-    if basis.cutoff is not None:
-        start = show_time(basis.cutoff, dates=dates)
-        chosen = f"as given, with training up to {start}" if basis.split == "given" else f"from {start} on"
-    return (
-        f"{name}: {plural(basis.test_links, 'test link')} ({chosen}), {basis.unseen_test_links:,} of them touching "
-        f"a node unseen in training, against {plural(basis.negatives, 'unlinked pair')}. "
-        f"Core of {basis.core:,}; fringe of {basis.fringe:,} in training."
-    )

@@ -7,13 +7,10 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ..data.arrays import Array
-from ..data.network import Counts
-from .base import Block, Result
+from .base import Result
 
 if TYPE_CHECKING:
     from scipy import sparse
-
-    from ..store.records import Record
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,18 +25,11 @@ class Info(Result):
     timed: bool
 
     @staticmethod
-    def of(record: "Record", counts: Counts) -> "Info":
-        return Info(record.name, **asdict(counts), timed=record.timed)
-
-    @staticmethod
     def frame(infos: Sequence["Info"]) -> pd.DataFrame:
         return pd.DataFrame(map(asdict, infos), columns=[field.name for field in fields(Info)])
 
     def to_frame(self) -> pd.DataFrame:
         return Info.frame([self])
-
-    def describe(self) -> list[Block]:
-        return [self.to_frame()]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from .. import limits
 from ..data.arrays import run_starts
-from .base import Block, Result
+from .base import Result
 
 if TYPE_CHECKING:
     from ..analysis.distributions import Lists
@@ -59,22 +59,3 @@ class Pnr(Result):
         assert self.lists is not None
         named = {self.score: self.lists.plain, f"{self.score} with PNR": self.lists.reranked}
         return plot_communities(self.lists.core, self.lists.links, named).saved(file)
-
-    def verdict(self) -> str:
-        if self.calibration.published:
-            return "This is the published recipe, which scores links that are present and can mislead."
-        if self.calibration.reranks:
-            return "Re-ranking did clearly better on held-out links, so PNR departs from the plain order."
-        return "Re-ranking did not do clearly better on held-out links, so PNR keeps the plain order."
-
-    def describe(self) -> list[Block]:
-        rows = self.to_frame()
-        ranges = ", ".join(
-            f"{low:.3g} " + ("and above" if high == rows["high"].iloc[-1] else f"to {high:.3g}")
-            for low, high in self.ranges()
-        )
-        return [
-            rows.loc[rows["links"] + rows["non_links"] > 0, "low":"selected"],
-            f"{self.dataset}, {self.score}: PNR selects the scores {ranges}, and expects a precision of "
-            f"{self.calibration.expected_precision:.3f}. {self.verdict()}",
-        ]

@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from .base import Block, Result
+from .base import Result
 
 if TYPE_CHECKING:
     from ..figures.canvas import Canvas
-
-SHOWN_ROWS = 15
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,12 +30,3 @@ class Snr(Result):
         from ..figures.curves import plot_snr
 
         return plot_snr({self.model: self.rows}).saved(file)
-
-    def describe(self) -> list[Block]:
-        spaced = np.linspace(0, len(self.rows) - 1, SHOWN_ROWS).round().astype(int)
-        return [
-            self.rows.iloc[np.unique([*spaced, self.best_d])].drop(
-                columns=["simulated_mean", "simulated_variance"], errors="ignore"
-            ),
-            f"{self.model}: the SNR is highest at d = {self.best_d:,}, at {self.rows['snr'][self.best_d]:.5f}.",
-        ]

@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from ..data.arrays import run_starts
 from ..errors import InputError
-from ..messages import plural
-from .base import Block, Result, describe_basis
+from .base import Result
 from .evaluation import Evaluation
 
 if TYPE_CHECKING:
@@ -19,14 +18,6 @@ if TYPE_CHECKING:
     from ..analysis.sweep import Curve
     from ..figures.canvas import Canvas
 
-SHAPES = {
-    "flat": "the curve is flat",
-    "none": "no fringe is best",
-    "intermediate": "an intermediate amount is best, at d = {:,}",
-    "enough": "a little fringe hurts, and enough of it helps, from d = {:,}",
-    "saturates": "it saturates from d = {:,}",
-    "all": "all of the fringe is best",
-}
 ORDER_FINDINGS = {1: "beats a random order", 0: "no clear difference", -1: "loses to a random order"}
 MOST_SAVED_POINTS = 2_000
 
@@ -59,7 +50,7 @@ class Sweep(Result):
         rows = [
             (part.name, curve.score, curve.order, *step)
             for part, curve in self._curves()
-            for step in _movers(curve, count)
+            for step in influential_steps(curve, count)
         ]
         return pd.DataFrame(rows, columns=["dataset", "score", "order", "d", "added", "change"])
 
@@ -77,13 +68,6 @@ class Sweep(Result):
             turns = np.unique(np.append(turns[:: len(turns) // MOST_SAVED_POINTS + 1], len(curve.d) - 1))
             points.append((curve.d[turns].tolist(), curve.accuracy[turns].tolist()))
         return self.summary().join(pd.DataFrame(points, columns=["curve_d", "curve_accuracy"]))
-
-    def describe(self) -> list[Block]:
-        blocks: list[Block] = []
-        for part in self.datasets:
-            blocks += [describe_basis(part.name, part.basis, part.dates), pd.DataFrame(map(_landmarks, part.curves))]
-            blocks += map(_account, part.curves)
-        return blocks
 
     def _curves(self) -> list[tuple[DatasetSweep, "Curve"]]:
         return [(part, curve) for part in self.datasets for curve in part.curves]
@@ -138,49 +122,19 @@ def _summary(curve: "Curve") -> dict[str, Any]:
     return row
 
 
-def _landmarks(curve: "Curve") -> dict[str, Any]:
-    row = {"score": curve.score, "order": curve.order, "no fringe": curve.accuracy[0], "all": curve.accuracy[-1]}
-    if verdict := curve.verdict:
-        advised = verdict.advised_d(int(curve.d[-1]))
-        row["recommended"] = f"{verdict.accuracy['recommended']:.3f} at d = {verdict.recommended_d:,}"
-        if advised != verdict.recommended_d:
-            row["recommended"] = "all, by the verdict" if advised else "none, by the verdict"
-    return row | {"best in hindsight": f"{curve.accuracy[curve.best]:.3f} at d = {curve.d[curve.best]:,}"}
+class Step(NamedTuple):
+    d: int
+    added: str
+    change: float
 
 
-def _movers(curve: "Curve", count: int) -> list[tuple[int, str, float]]:
+def influential_steps(curve: "Curve", count: int) -> list[Step]:
+    """The `count` steps that raised the accuracy most, and then those that lowered it most."""
     if curve.added is None or not curve.complete:
         return []
     changes = np.diff(curve.accuracy)
-    helped, hurt = (np.argsort(sign * changes, kind="stable")[:count] for sign in (-1, 1))
-    steps = [*helped[changes[helped] > 0], *hurt[changes[hurt] < 0]]
-    return [(int(step) + 1, curve.added[step], float(changes[step])) for step in steps]
-
-
-def _account(curve: "Curve") -> str:
-    verdict, (shape, shape_d) = curve.verdict, curve.shape
-    trials = f" (mean of {curve.trials} trials)" if curve.trials > 1 else ""
-    lines = [f"{curve.score}, {curve.order}{trials}:" + (f" {verdict.finding}." if verdict else "")]
-    if verdict:
-        for one, other in verdict.gains if 0 < verdict.recommended_d < curve.d[-1] else [("all", "none")]:
-            lines.append(f"{one} vs {other}: {verdict.gains[one, other]}; seen pairs {verdict.seen_gains[one, other]}")
-        if (advised := verdict.advised_d(int(curve.d[-1]))) != verdict.recommended_d:
-            lines.append(
-                f"Use --d {advised}. The training links alone favoured d = {verdict.recommended_d:,}, as --d auto "
-                "would, but the test links clearly overrule them."
-            )
-        if verdict.seen_finding != verdict.finding:
-            lines.append(f"On seen pairs alone: {verdict.seen_finding}.")
-        if lead := verdict.over_random:
-            lines.append(f"This order vs random ones: {ORDER_FINDINGS[lead.sign]}, {lead}")
-    doubt = " and perhaps by luck" if verdict and verdict.finding == "no clear difference" else ""
-    lines.append(f"Shape, in hindsight{doubt}: {SHAPES[shape].format(shape_d)}.")
-    for verb, sign in (("Helped", 1), ("Hurt", -1)):
-        if movers := [f"{name} ({change:+.2g})" for _, name, change in _movers(curve, 3) if sign * change > 0]:
-            lines.append(f"{verb} most: {', '.join(movers)}")
-    if not curve.complete:
-        lines.append(
-            f"Exact at {plural(len(curve.d), 'value')} of d out of {curve.d[-1] + 1:,}, too few to name what "
-            "helped most; --steps sets how many."
-        )
-    return "\n  ".join(lines)
+    highest = np.argsort(-changes, kind="stable")[:count]
+    lowest = np.argsort(changes, kind="stable")[:count]
+    helped = highest[changes[highest] > 0]
+    hurt = lowest[changes[lowest] < 0]
+    return [Step(int(place) + 1, curve.added[place], float(changes[place])) for place in (*helped, *hurt)]

@@ -172,7 +172,7 @@ def test_one_members_list_is_its_part_of_the_whole_and_repeats_with_the_seed(net
     expected = whole.query("'c7' in source or 'c7' in target").head(5)
     assert own.to_frame()["probability"].tolist() == expected["probability"].tolist()
     assert set(own.to_frame()["source"]) == {"c7"}
-    assert "held-out links" in own.trust() and "chance" in own.trust()
+    assert "held-out links" in repr(own) and "chance" in repr(own)
 
 
 def test_a_graph_too_small_to_learn_from_still_gets_a_list(store):

@@ -5,11 +5,11 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from .. import limits
-from ..api.dataset import Dataset
 from ..errors import InputError
 from ..figures.canvas import Canvas
 from ..figures.hover import Chart, chart
@@ -17,7 +17,9 @@ from ..figures.networks import plot_core_fringe
 from ..figures.page import write_page
 from ..messages import plural, progress
 from ..results import DatasetSweep, Sweep
-from ..results.base import describe_basis
+from ..results.wording.basis import describe_basis
+from ..results.wording.pnr import verdict as pnr_verdict
+from ..results.wording.prediction import horizon, reasons
 
 SCORE_NAMES = {
     "cn": "Common neighbours",
@@ -54,7 +56,7 @@ class Section:
     commands: list[str]
 
 
-def write_report(datasets: Sequence[Dataset], file: Path, by: str | None, seed: int) -> Path:
+def write_report(datasets: Sequence[Any], file: Path, by: str | None, seed: int) -> Path:
     limits.REPORT_DATASETS.check(len(datasets), "This report")
     if not datasets or not file.parent.is_dir() or file.suffix.lower() not in (".html", ".htm"):
         raise InputError(
@@ -69,7 +71,7 @@ def write_report(datasets: Sequence[Dataset], file: Path, by: str | None, seed: 
     return write_page("report.html", file, sections=sections, comparison=comparison, score_names=SCORE_NAMES)
 
 
-def _section(dataset: Dataset, by: str | None, seed: int) -> Section:
+def _section(dataset: Any, by: str | None, seed: int) -> Section:
     sweep = dataset.sweep(SWEPT, by=by, seed=seed)
     scores = dataset.evaluate(list(SCORE_NAMES), trials=1, seed=seed).to_frame()
     pnr, whole = dataset.pnr("jaccard", seed=seed), dataset.prefix()
@@ -107,15 +109,15 @@ def _section(dataset: Dataset, by: str | None, seed: int) -> Section:
         pd.DataFrame({"Score": scores["score"].map(SCORE_NAMES)}).join(scores[list(columns)].rename(columns=columns)),
         learned["chance_precision"],
         pnr.plot(),
-        pnr.verdict(),
+        pnr_verdict(pnr),
         pd.DataFrame(
             {
                 "Pair": rows["source"] + " and " + rows["target"],
                 "Probability": ["–" if pd.isna(chance) else f"{chance:.0%}" for chance in rows["probability"]],
-                "Contacts in common": prediction.reasons(),
+                "Contacts in common": reasons(rows),
             }
         ),
-        prediction.horizon(),
+        horizon(prediction),
         [f"cflp {verb}{more}{options} {name}" for verb, more in commands],
     )
 
