@@ -1,1 +1,1 @@
-"""Results to plots and pages."""
+"""Frames and curves to plots."""

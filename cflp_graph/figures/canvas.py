@@ -34,9 +34,10 @@ class Canvas(Figure):
     def saved(self, file: str | Path | None) -> Self:
         if file is None:
             return self
-        file, picture = Path(file).expanduser(), io.BytesIO()
+        file = Path(file).expanduser()
         if not file.suffix and not file.is_char_device():
             file = file.with_suffix(".png")  # as Matplotlib names it
+        picture = io.BytesIO()
         try:
             self.savefig(picture, format=file.suffix[1:].lower() or "png", dpi=150)
         except ValueError as error:
@@ -66,9 +67,10 @@ def colour(index: int) -> str:
 
 
 def legend_below(figure: Figure) -> None:
-    entries = {
-        label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
-    }
+    entries: dict[str, Any] = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
     inches = 0.7 + 0.07 * max(map(len, entries))  # an entry's mark and its text
     columns = max(min(len(entries), int(figure.get_figwidth() // inches)), 1)
     legend = figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)

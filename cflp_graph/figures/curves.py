@@ -1,89 +1,131 @@
 """Accuracy and SNR against the amount of fringe."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
+from ..analysis.sweep import Curve
 from .canvas import Canvas, colour, legend_below, panels
-
-if TYPE_CHECKING:
-    from ..analysis.sweep import Curve
-    from ..results import DatasetSweep
 
 MOST_COLUMNS = 4
 MOST_BAND_POINTS = 1_000
 
 
-def plot_sweep(datasets: Sequence["DatasetSweep"], snr: bool) -> Canvas:
-    scores = list(dict.fromkeys(curve.score for part in datasets for curve in part.curves))
-    orders = list(dict.fromkeys(curve.order for part in datasets for curve in part.curves))
-    # One dataset has its scores side by side. Several have a column each, as in the paper.
-    width = min(len(datasets), MOST_COLUMNS)
-    padded = [*datasets, *[None] * (-len(datasets) % width)]
-    starts = range(0, len(padded), width)
-    cells = [(part, score) for start in starts for score in scores for part in padded[start : start + width]]
-    columns, depth = min(len(datasets) if len(datasets) > 1 else len(scores), MOST_COLUMNS), 1 + snr
-    with panels(depth * -(-len(cells) // columns), columns, width=4.4 if columns < 3 else 3.6) as (figure, grid):
-        for index, (part, score) in enumerate(cells):
-            row, column = divmod(index, columns)
-            for curve in part.curves if part else []:
-                if part and curve.score == score:
-                    _draw(grid[depth * row : depth * (row + 1), column], part, curve, colour(orders.index(curve.order)))
+@dataclass(frozen=True)
+class DatasetCurves:
+    name: str
+    by: str | None
+    """The attribute that groups the fringe, if d counts groups."""
+    curves: Sequence[Curve]
+
+
+def plot_sweep(datasets: Sequence[DatasetCurves], snr: bool) -> Canvas:
+    curves = [curve for dataset in datasets for curve in dataset.curves]
+    scores = list(dict.fromkeys(curve.score for curve in curves))
+    orders = list(dict.fromkeys(curve.order for curve in curves))
+    cells = _cells(len(datasets), len(scores))
+    rows = 1 + max(row for row, _ in cells.values())
+    columns = 1 + max(column for _, column in cells.values())
+    depth = 2 if snr else 1
+    with panels(depth * rows, columns, width=4.4 if columns < 3 else 3.6) as (figure, grid):
+        for number, dataset in enumerate(datasets):
+            for curve in dataset.curves:
+                row, column = cells[number, scores.index(curve.score)]
+                stack = grid[depth * row : depth * (row + 1), column]
+                shade = colour(orders.index(curve.order))
+                _draw_accuracy(stack[0], dataset.name, curve, shade)
+                if snr:
+                    stack[1].plot(curve.d, curve.snr, color=shade, lw=1.4, marker=_marker(curve))
+                    stack[1].set_ylabel("empirical SNR")
+                for axes in stack:
+                    _scale_d(axes, dataset)
         for axes in grid.flat:
             if not axes.lines:
                 axes.remove()
-        key = figure.axes[0]
-        key.plot([], [], "o", mfc="none", mec="black", ms=8, label="best in hindsight")
-        if any(curve.verdict for part in datasets for curve in part.curves):
-            key.plot([], [], "D", color="black", ms=4, label="recommended")
-        if any(curve.trials > 1 for part in datasets for curve in part.curves):
-            key.fill_between([], [], color="black", alpha=0.15, lw=0, label="± 1 s.d. of the gain")
+        _explain_marks(figure.axes[0], curves)
         legend_below(figure)
     return figure
 
 
-def _draw(column: Sequence[Axes], part: "DatasetSweep", curve: "Curve", shade: str) -> None:
-    top, marker = column[0], None if curve.complete else "."
-    top.plot(curve.d, curve.accuracy, color=shade, lw=1.4, marker=marker, label=curve.order)
+def decade_ticks(last: int) -> dict[int, str]:
+    """Zero and each power of ten up to `last`, with their labels."""
+    ticks = {0: "0"}
+    for power in range(len(str(last))):
+        tick = 10**power
+        ticks[tick] = f"{tick:,}" if tick < 10_000 else f"{tick // 1000:,}k"
+    return ticks
+
+
+def _cells(datasets: int, scores: int) -> dict[tuple[int, int], tuple[int, int]]:
+    """The row and column of each dataset and score, by their numbers."""
+    if datasets == 1:
+        return {(0, score): divmod(score, MOST_COLUMNS) for score in range(scores)}
+    # Several datasets have a column each, as in the paper.
+    cells = {}
+    for dataset in range(datasets):
+        block, column = divmod(dataset, MOST_COLUMNS)
+        for score in range(scores):
+            cells[dataset, score] = (block * scores + score, column)
+    return cells
+
+
+def _marker(curve: Curve) -> str | None:
+    return None if curve.complete else "."
+
+
+def _draw_accuracy(axes: Axes, name: str, curve: Curve, shade: str) -> None:
+    axes.plot(curve.d, curve.accuracy, color=shade, lw=1.4, marker=_marker(curve), label=curve.order)
     if curve.trials > 1:
-        at = np.unique(np.geomspace(1, len(curve.d), MOST_BAND_POINTS).round().astype(int) - 1)
-        middle, spread = curve.accuracy[at], curve.gain_std[at]
-        top.fill_between(curve.d[at], middle - spread, middle + spread, color=shade, alpha=0.15, lw=0)
-    top.plot(curve.d[curve.best], curve.accuracy[curve.best], "o", mfc="none", mec=shade, ms=9, mew=1.5, clip_on=False)
+        places = np.unique(np.geomspace(1, len(curve.d), MOST_BAND_POINTS).round().astype(int) - 1)
+        middle = curve.accuracy[places]
+        spread = curve.gain_std[places]
+        axes.fill_between(curve.d[places], middle - spread, middle + spread, color=shade, alpha=0.15, lw=0)
+    axes.plot(curve.d[curve.best], curve.accuracy[curve.best], "o", mfc="none", mec=shade, ms=9, mew=1.5, clip_on=False)
     if verdict := curve.verdict:
-        top.plot(verdict.recommended_d, verdict.accuracy["recommended"], "D", color=shade, ms=4, clip_on=False)
-    top.set(title=f"{part.name}: {curve.score}", ylabel="accuracy")
-    for below in column[1:]:
-        below.plot(curve.d, curve.snr, color=shade, lw=1.4, marker=marker)
-        below.set_ylabel("empirical SNR")
-    last = max(int(each.d[-1]) for each in part.curves)
-    ticks = [0, *(10**power for power in range(len(str(max(last, 1)))))]
-    for axes in column:
-        axes.set_xscale("symlog", linthresh=1, linscale=0.35)
-        axes.set_xticks(ticks, [f"{tick:,}" if tick < 10_000 else f"{tick // 1000:,}k" for tick in ticks])
-        axes.xaxis.set_minor_locator(NullLocator())
-        axes.set(
-            xlim=(-0.15, max(last, 1) * 1.15), xlabel=f"d, fringe {f'groups by {part.by}' if part.by else 'nodes'}"
-        )
+        axes.plot(verdict.recommended_d, verdict.accuracy["recommended"], "D", color=shade, ms=4, clip_on=False)
+    axes.set(title=f"{name}: {curve.score}", ylabel="accuracy")
+
+
+def _scale_d(axes: Axes, dataset: DatasetCurves) -> None:
+    last = max(1, *(int(curve.d[-1]) for curve in dataset.curves))
+    ticks = decade_ticks(last)
+    unit = f"groups by {dataset.by}" if dataset.by else "nodes"
+    axes.set_xscale("symlog", linthresh=1, linscale=0.35)
+    axes.set_xticks(list(ticks), list(ticks.values()))
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set(xlim=(-0.15, last * 1.15), xlabel=f"d, fringe {unit}")
+
+
+def _explain_marks(axes: Axes, curves: Sequence[Curve]) -> None:
+    """Empty plots, for their entries in the legend."""
+    axes.plot([], [], "o", mfc="none", mec="black", ms=8, label="best in hindsight")
+    if any(curve.verdict for curve in curves):
+        axes.plot([], [], "D", color="black", ms=4, label="recommended")
+    if any(curve.trials > 1 for curve in curves):
+        axes.fill_between([], [], color="black", alpha=0.15, lw=0, label="± 1 s.d. of the gain")
 
 
 def plot_snr(models: Mapping[str, pd.DataFrame]) -> Canvas:
     simulated = all("accuracy" in rows for rows in models.values())
-    with panels(1, 1 + simulated) as (figure, grid):
+    quantities = ["SNR", "accuracy"] if simulated else ["SNR"]
+    with panels(1, len(quantities)) as (figure, grid):
+        snr_axes = grid[0, 0]
         for index, (name, rows) in enumerate(models.items()):
-            shade, best = colour(index), rows.iloc[rows["snr"].fillna(-np.inf).argmax()]
-            grid[0, 0].plot(rows["d"], rows["snr"], color=shade, label=name if len(models) > 1 else "formula")
-            grid[0, 0].plot(best["d"], best["snr"], "o", mfc="none", mec="black", ms=9, label="best d")
+            shade = colour(index)
+            best = rows.iloc[rows["snr"].fillna(-np.inf).argmax()]
+            snr_axes.plot(rows["d"], rows["snr"], color=shade, label=name if len(models) > 1 else "formula")
+            snr_axes.plot(best["d"], best["snr"], "o", mfc="none", mec="black", ms=9, label="best d")
             if simulated:
-                grid[0, 0].plot(rows["d"], rows["simulated_snr"], ".", color=shade, label="simulated")
-                grid[0, 1].plot(rows["d"], rows["accuracy"], ".", color=shade)
-                grid[0, 1].plot(rows["d"], rows["cantelli"], "--", color=shade, label="Cantelli's bound")
-        for axes, label in zip(grid[0], ("SNR", "accuracy"), strict=False):
-            axes.set(xlabel="d", ylabel=label)
+                accuracy_axes = grid[0, 1]
+                snr_axes.plot(rows["d"], rows["simulated_snr"], ".", color=shade, label="simulated")
+                accuracy_axes.plot(rows["d"], rows["accuracy"], ".", color=shade)
+                accuracy_axes.plot(rows["d"], rows["cantelli"], "--", color=shade, label="Cantelli's bound")
+        for axes, quantity in zip(grid[0], quantities, strict=True):
+            axes.set(xlabel="d", ylabel=quantity)
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         if len(models) == 1:
             figure.suptitle(next(iter(models)), fontsize=10.5)

@@ -12,36 +12,32 @@ from scipy import sparse
 from ..data.arrays import Array, Floats, Ints
 from .canvas import CORE_COLOUR, FRINGE_COLOUR, Canvas, colour, legend_below, panels
 
-MOST_CORE, MOST_FRINGE, MOST_LINES = 400, 2_500, 6_000
+MOST_CORE = 400
+MOST_FRINGE = 2_500
+MOST_LINES = 6_000
+SMALLEST_COMMUNITY = 3
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 def plot_core_fringe(matrix: sparse.csr_array, core: int) -> Canvas:
     """The core in a disc, and each fringe node outside it towards its contacts, nearer the more it has."""
-    rng, degrees = np.random.default_rng(0), np.diff(matrix.indptr)
-    members = np.sort(np.argsort(-degrees[:core], kind="stable")[:MOST_CORE])
-    inner, outward = matrix[members][:, members], matrix[core:][:, members]
+    rng = np.random.default_rng(0)
+    best_connected = np.argsort(-np.diff(matrix.indptr)[:core], kind="stable")
+    members = np.sort(best_connected[:MOST_CORE])
+    inner = matrix[members][:, members]
+    outward = matrix[core:][:, members]
     linked = np.flatnonzero(np.diff(outward.indptr))
     outward = outward[np.sort(rng.permutation(linked)[:MOST_FRINGE])]
-    places = _community_layout(inner + (outward.T @ outward) * 0.1)[0]
-    pull, contacts = outward @ places, np.diff(outward.indptr)
-    angles = np.arctan2(pull[:, 1], pull[:, 0]) + rng.normal(0, 0.25, len(pull))
-    radii = 1.25 + rng.uniform(0.3, 1, len(pull)) / np.sqrt(contacts)
-    outside = radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    inside, _ = _community_layout(inner + (outward.T @ outward) * 0.1)
+    outside = _fringe_layout(outward, inside, rng)
     with panels(1, 1, width=6, height=5.6) as (figure, grid):
         axes = _bare(grid[0, 0])
         rows, columns = outward.nonzero()
-        _lines(axes, outside[rows], places[columns], color=FRINGE_COLOUR, lw=0.25, alpha=0.14)
+        _lines(axes, outside[rows], inside[columns], color=FRINGE_COLOUR, lw=0.25, alpha=0.14)
         rows, columns = sparse.triu(inner).nonzero()
-        _lines(axes, places[rows], places[columns], color=CORE_COLOUR, lw=0.4, alpha=0.4)
-        for points, total, name, shade, size in (
-            (places, core, "core", CORE_COLOUR, 14),
-            (outside, matrix.shape[0] - core, "fringe", FRINGE_COLOUR, 4),
-        ):
-            drawn = f"{len(points):,} drawn of " if len(points) < total else ""
-            axes.scatter(
-                points[:, 0], points[:, 1], s=size, color=shade, lw=0, zorder=3, label=f"{name} ({drawn}{total:,})"
-            )
+        _lines(axes, inside[rows], inside[columns], color=CORE_COLOUR, lw=0.4, alpha=0.4)
+        _dots(axes, inside, "core", total=core, shade=CORE_COLOUR, size=14)
+        _dots(axes, outside, "fringe", total=matrix.shape[0] - core, shade=FRINGE_COLOUR, size=4)
         legend_below(figure)
     return figure
 
@@ -67,21 +63,37 @@ def _community_layout(matrix: sparse.csr_array) -> tuple[Floats, Ints]:
     graph = nx.from_scipy_sparse_array(matrix)
     graph.remove_edges_from(list(nx.selfloop_edges(graph)))
     found = nx.community.louvain_communities(graph, seed=0) if graph.number_of_edges() else [set(graph)]
+    groups = sorted((nodes for nodes in found if len(nodes) >= SMALLEST_COMMUNITY), key=len, reverse=True)
     # Tiny communities share a disc, or they would crowd out the rest.
-    small = {node for nodes in found if len(nodes) < 3 for node in nodes}
-    groups = [
-        *sorted((nodes for nodes in found if len(nodes) >= 3), key=len, reverse=True),
-        *([small] if small else []),
-    ]
+    if rest := {node for nodes in found if len(nodes) < SMALLEST_COMMUNITY for node in nodes}:
+        groups.append(rest)
     radii = np.sqrt([len(nodes) for nodes in groups])
     turns = 2 * np.pi * (np.cumsum(radii) - radii / 2) / radii.sum()
-    ring = max(1.2 * radii.sum() / np.pi, 1.25 * radii.max()) * (len(groups) > 1)
-    places, communities = np.zeros((len(graph), 2)), np.zeros(len(graph), np.int64)
+    ring = max(1.2 * radii.sum() / np.pi, 1.25 * radii.max()) if len(groups) > 1 else 0.0
+    places = np.zeros((len(graph), 2))
+    communities = np.zeros(len(graph), np.int64)
     for index, nodes in enumerate(groups):
-        members, steps = sorted(nodes, key=graph.degree, reverse=True), np.arange(len(nodes))
-        spiral = ring * np.exp(1j * turns[index]) + np.sqrt(steps + 0.5) * np.exp(1j * GOLDEN_ANGLE * steps)
-        places[members], communities[members] = np.column_stack([spiral.real, spiral.imag]), index
+        members = sorted(nodes, key=graph.degree, reverse=True)
+        steps = np.arange(len(members))
+        centre = ring * np.exp(1j * turns[index])
+        spiral = centre + np.sqrt(steps + 0.5) * np.exp(1j * GOLDEN_ANGLE * steps)
+        places[members] = np.column_stack([spiral.real, spiral.imag])
+        communities[members] = index
     return places / np.linalg.norm(places, axis=1).max(), communities
+
+
+def _fringe_layout(outward: sparse.csr_array, core_places: Floats, rng: np.random.Generator) -> Floats:
+    pull = outward @ core_places
+    contacts = np.diff(outward.indptr)
+    angles = np.arctan2(pull[:, 1], pull[:, 0]) + rng.normal(0, 0.25, len(pull))
+    radii = 1.25 + rng.uniform(0.3, 1, len(pull)) / np.sqrt(contacts)
+    places: Floats = radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    return places
+
+
+def _dots(axes: Axes, places: Floats, name: str, *, total: int, shade: str, size: int) -> None:
+    count = f"{len(places):,} drawn of {total:,}" if len(places) < total else f"{total:,}"
+    axes.scatter(places[:, 0], places[:, 1], s=size, color=shade, lw=0, zorder=3, label=f"{name} ({count})")
 
 
 def _bare(axes: Axes) -> Axes:

@@ -6,12 +6,13 @@ import pandas as pd
 
 from ..api.store import Store
 from ..errors import InputError
-from ..figures.page import write_page
 from ..io.readers.cells import csv_text
 from ..messages import note
+from ..report.page import write_page
 from ..writing import write_text
 from . import core_fringe, pnr
-from .workshop import Exhibit, Workshop
+from .datasets import PublicDatasets
+from .exhibit import Exhibit
 
 PAPERS = {
     "Link Prediction in Networks with Core-Fringe Data (Benson and Kleinberg 2019)": core_fringe.exhibits,
@@ -27,15 +28,15 @@ def reproduce(store: Store, folder: str | Path, from_: str | Path | None = None,
     except OSError as error:
         raise InputError(f"Cannot create {folder}: {error.strerror}.") from error
     papers: dict[str, list[Exhibit]] = {}
-    with Workshop(store, None if from_ is None else Path(from_), trials) as workshop:
+    with PublicDatasets(store, None if from_ is None else Path(from_), trials) as public:
         for paper, exhibits in PAPERS.items():
             papers[paper] = []
-            for exhibit in exhibits(workshop):
+            for exhibit in exhibits(public):
                 if exhibit.figure:
                     exhibit.figure.saved(folder / f"{exhibit.file}.png")
                 if exhibit.table is not None:
                     write_text(folder / f"{exhibit.file}.csv", csv_text(exhibit.table))
                 note(f"Drew {exhibit.title}")
                 papers[paper].append(exhibit)
-    credits = pd.DataFrame([(each.name, each.citation) for each in workshop.recipes], columns=["dataset", "source"])
+    credits = pd.DataFrame([(each.name, each.citation) for each in public.recipes], columns=["dataset", "source"])
     return write_page("reproduction.html", folder / "index.html", papers=papers, credits=credits, trials=trials)

@@ -8,24 +8,28 @@ from ..api import snr
 from ..figures.curves import plot_snr
 from ..figures.networks import plot_core_fringe
 from ..results import Sweep
+from .datasets import PublicDatasets
+from .exhibit import Exhibit
 from .published import BEST_D, CORE_FRINGE
-from .workshop import Exhibit, Workshop
 
 COUNTS = ("core", "fringe", "core_core", "core_fringe")
 NODE_ORDERS = ["most-connected", "random"]
-COUNTRIES, DEPARTMENTS = ("United States", "China", "Brazil", "France"), (4, 14, 1, 21)
+COUNTRIES = ("United States", "China", "Brazil", "France")
+DEPARTMENTS = (4, 14, 1, 21)
 
 
-def exhibits(shop: Workshop) -> Iterator[Exhibit]:
-    enron = shop.dataset("email-Enron").prefix()
+def exhibits(public: PublicDatasets) -> Iterator[Exhibit]:
+    enron = public.dataset("email-Enron").prefix()
     yield Exhibit(
         "cf-figure-1", "Figure 1: core and fringe", "Enron's mail.", plot_core_fringe(enron.matrix, enron.core)
     )
     rows = []
     for name, published in CORE_FRINGE.items():
-        info = shop.dataset(name).info()
-        pairs = zip(COUNTS, published, strict=True)
-        rows.append({"dataset": name} | {column: f"{getattr(info, column):,} ({count:,})" for column, count in pairs})
+        info = public.dataset(name).info()
+        row = {"dataset": name}
+        for column, count in zip(COUNTS, published, strict=True):
+            row[column] = f"{getattr(info, column):,} ({count:,})"
+        rows.append(row)
     yield Exhibit(
         "cf-tables-1-2",
         "Tables 1 and 2: the datasets",
@@ -38,24 +42,24 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
         "mail, with email-Eu-temporal as a stand-in",
         "The paper's curves are sampled, so they are noisier. Its Jaccard curves start lower, because its program "
         "counts 0/0 as a wrong guess where we count a tie: 0.41 against 0.68 on email-W3C with no fringe.",
-        shop.sweep(["email-Enron", "email-W3C", "email-Eu-temporal"], NODE_ORDERS),
+        public.sweep(["email-Enron", "email-W3C", "email-Eu-temporal"], NODE_ORDERS),
     )
     yield _curves(
         3,
         "four quarters of Enron",
         "In the first two quarters one link falls on the cutoff itself. The paper's program trains on it and we test "
         "on it, which shows with fewer than twenty test links. So few seldom support a verdict.",
-        shop.sweep([f"email-Enron-{part}" for part in range(1, 5)], NODE_ORDERS),
+        public.sweep([f"email-Enron-{part}" for part in range(1, 5)], NODE_ORDERS),
     )
     yield _curves(
         4,
         "calls and texts",
         "text-Reality has seven test links.",
-        shop.sweep(["call-Reality", "text-Reality"], NODE_ORDERS),
+        public.sweep(["call-Reality", "text-Reality"], NODE_ORDERS),
     )
-    countries = [shop.derive("openflights", country, f"country={country}") for country in COUNTRIES]
-    departments = [shop.derive("email-Eu-core", f"department {each}", f"department={each}") for each in DEPARTMENTS]
-    counts = pd.concat([shop.dataset(name).info().to_frame().assign(name=name) for name in countries + departments])
+    countries = [public.derive("openflights", country, f"country={country}") for country in COUNTRIES]
+    departments = [public.derive("email-Eu-core", f"department {each}", f"department={each}") for each in DEPARTMENTS]
+    counts = public.counts(countries + departments)
     yield Exhibit(
         "cf-table-3",
         "Table 3 (stand-in): cores defined by a region",
@@ -68,14 +72,14 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
         "stand-in, other countries as groups",
         "On LiveJournal the most connected groups did best, and accuracy rose steadily. Airlines are not friendships: "
         "a foreign airport adds little about a domestic route. The last step is the airports with no known country.",
-        shop.sweep(countries, ["most-connected", "most-users", "proximity", "random"], "country"),
+        public.sweep(countries, ["most-connected", "most-users", "proximity", "random"], "country"),
     )
     yield _curves(
         6,
         "stand-in, other departments as groups",
         "The paper's counties of Wisconsin saturate after a few groups. Departments have no coordinates, so there is "
         "no order by proximity.",
-        shop.sweep(departments, ["most-connected", "most-users", "random"], "department"),
+        public.sweep(departments, ["most-connected", "most-users", "random"], "department"),
     )
     yield from _models()
 
@@ -85,7 +89,8 @@ def _curves(number: int, title: str, text: str, sweep: Sweep) -> Exhibit:
     table = rows[["dataset", "score", "accuracy_none", "accuracy_all", "accuracy_best", "best_d", "verdict"]]
     table = table.set_axis(["dataset", "score", "no fringe", "all", "best", "at d", "verdict"], axis=1)
     claims = [BEST_D.get(key) for key in zip(rows["dataset"], rows["score"], strict=True)]
-    table = table.assign(**{"the paper's best d": claims}) if any(claims) else table
+    if any(claims):
+        table["the paper's best d"] = claims
     return Exhibit(f"cf-figure-{number}", f"Figure {number}: {title}", text, sweep.plot(), table)
 
 
@@ -96,7 +101,8 @@ def _models() -> Iterator[Exhibit]:
             for s in (0.0, 0.1, 0.2)
         }
 
-    theirs, ours = blocks(published=True), blocks(published=False)
+    theirs = blocks(published=True)
+    ours = blocks(published=False)
     yield Exhibit(
         "cf-figure-7a",
         "Figure 7A: the block model, as published",
@@ -120,18 +126,18 @@ def _models() -> Iterator[Exhibit]:
         plot_snr(ours),
         pd.DataFrame(rows, columns=["model", "d", "exact SNR", "published SNR"]),
     )
-    lattices = {
-        f"v − u = {gap}": [snr.lattice(c=10, v=gap - 10, w=1, max_d=12, published=each) for each in (False, True)]
-        for gap in (2, 4, 6)
-    }
-    bests = [
-        (name, exact.best_d, *(each.rows["snr"].max() for each in (exact, paper)))
-        for name, (exact, paper) in lattices.items()
-    ]
+    lattices = {}
+    bests = []
+    for gap in (2, 4, 6):
+        name = f"v − u = {gap}"
+        exact = snr.lattice(c=10, v=gap - 10, w=1, max_d=12)
+        paper = snr.lattice(c=10, v=gap - 10, w=1, max_d=12, published=True)
+        lattices[name] = exact.rows
+        bests.append((name, exact.best_d, exact.rows["snr"].max(), paper.rows["snr"].max()))
     yield Exhibit(
         "cf-figure-8",
         "Figure 8: the lattice",
         "An intermediate amount is best, as in the paper. The covariance that it leaves out matters little here.",
-        plot_snr({name: exact.rows for name, (exact, _) in lattices.items()}),
+        plot_snr(lattices),
         pd.DataFrame(bests, columns=["model", "best d", "exact SNR", "published SNR"]),
     )

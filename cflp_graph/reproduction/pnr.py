@@ -7,15 +7,16 @@ import pandas as pd
 
 from ..errors import InputError
 from ..figures.metrics import LABELS, plot_evaluation
+from .datasets import PublicDatasets
+from .exhibit import Exhibit
 from .published import PNR_NETWORKS, PRECISION, SEAL, SEAL_BASELINES
-from .workshop import Exhibit, Workshop
 
 SCORES = ["cn", "jaccard", "ra", "lp", "spm"]
 AIRPORTS = "us-airports"
 
 
-def exhibits(shop: Workshop) -> Iterator[Exhibit]:
-    counts = pd.concat([shop.dataset(name).info().to_frame().assign(name=name) for name in PNR_NETWORKS])
+def exhibits(public: PublicDatasets) -> Iterator[Exhibit]:
+    counts = public.counts(PNR_NETWORKS)
     yield Exhibit(
         "pnr-table-1",
         "Table 1: the networks, with arenas-email as a stand-in",
@@ -24,8 +25,10 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
         "with 10% of the links held out. Figure 1 is a diagram of the method.",
         table=counts[["name", "core", "core_core"]].set_axis(["network", "nodes", "links"], axis=1),
     )
-    both = {"pnr": True, "pnr_published": True, "giant_component": True}
-    frame = pd.concat([shop.evaluate(name, SCORES, **both) for name in PNR_NETWORKS], ignore_index=True)
+    evaluations = [
+        public.evaluate(name, SCORES, pnr=True, pnr_published=True, giant_component=True) for name in PNR_NETWORKS
+    ]
+    frame = pd.concat(evaluations, ignore_index=True)
     plain = frame[frame["calibration"] == "none"]
     yield Exhibit(
         "pnr-figure-2",
@@ -39,24 +42,27 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
         "Figure 3: the two distributions and their ratio",
         "Common neighbours on US airports, by the paper's recipe. The ratio jumps about at high scores, where a bin "
         "holds few pairs.",
-        replace(shop.dataset(AIRPORTS).pnr("cn", published=True), dataset=AIRPORTS).plot(),
+        replace(public.dataset(AIRPORTS).pnr("cn", published=True), dataset=AIRPORTS).plot(),
     )
-    fractions = {"test_fraction": [0.05, 0.1, 0.2, 0.4], "pnr_published": True, "giant_component": True}
+    by_fraction = public.evaluate(
+        AIRPORTS, SCORES, test_fraction=[0.05, 0.1, 0.2, 0.4], pnr_published=True, giant_component=True
+    )
     yield Exhibit(
         "pnr-figure-4",
         "Figure 4: the size of the probe set",
         "The paper finds PNR ahead of the plain scores while the probe set is small. By its recipe, we find that for "
         "Jaccard alone.",
-        plot_evaluation(shop.evaluate(AIRPORTS, SCORES, **fractions), ("precision",)),
+        plot_evaluation(by_fraction, ("precision",)),
     )
     yield Exhibit(
         "pnr-figure-5",
         "Figure 5: predicted links over the communities",
         "The paper finds that PNR predicts more links between communities than Jaccard does. Ours are Louvain's.",
-        shop.dataset(AIRPORTS).pnr("jaccard").plot_communities(),
+        public.dataset(AIRPORTS).pnr("jaccard").plot_communities(),
     )
     table = frame.pivot_table("precision", ["dataset", "score"], "calibration", sort=False).rename(columns=LABELS)
-    elsewhere = [PRECISION.get(key, float("nan")) for key in table.index]
+    compared = table.reset_index()
+    compared["plain, published elsewhere"] = [PRECISION.get(key, float("nan")) for key in table.index]
     yield Exhibit(
         "pnr-figure-6",
         "Figure 6: precision, plain and re-ranked",
@@ -64,7 +70,7 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
         "own presence inflates lp and spm, and here it often loses. Our default uses held-out training links, and "
         "keeps the plain order unless they show a gain. The last column is from Scientific Reports 6:38938.",
         plot_evaluation(frame, ("precision",)),
-        table.assign(**{"plain, published elsewhere": elsewhere}).reset_index(),
+        compared,
     )
     yield Exhibit(
         "pnr-table-2",
@@ -88,18 +94,19 @@ def exhibits(shop: Workshop) -> Iterator[Exhibit]:
         "list has the highest scores.",
         plot_evaluation(frame.assign(mean_similarity=frame["mean_similarity"] / of_plain), ("mean_similarity",)),
     )
-    yield from _baselines(shop)
+    yield from _baselines(public)
 
 
-def _baselines(shop: Workshop) -> Iterator[Exhibit]:
-    title, rows = "A check of the scores against Zhang and Chen 2018, Table 1", []
+def _baselines(public: PublicDatasets) -> Iterator[Exhibit]:
+    title = "A check of the scores against Zhang and Chen 2018, Table 1"
+    rows = []
     try:
         for index, name in enumerate(SEAL):
-            aucs = 100 * shop.evaluate(f"seal-{name}", list(SEAL_BASELINES)).set_index("score")["auc"]
-            rows.append(
-                {"graph": name}
-                | {score: f"{aucs[score]:.2f} ({theirs[index]:.2f})" for score, theirs in SEAL_BASELINES.items()}
-            )
+            aucs = 100 * public.evaluate(f"seal-{name}", list(SEAL_BASELINES)).set_index("score")["auc"]
+            row = {"graph": name}
+            for score, theirs in SEAL_BASELINES.items():
+                row[score] = f"{aucs[score]:.2f} ({theirs[index]:.2f})"
+            rows.append(row)
     except InputError as error:  # these graphs can come only from a local folder
         yield Exhibit("baselines", title, f"Left out. {error.message}")
         return

@@ -14,8 +14,14 @@ CORE_FRINGE = {
 PNR_NETWORKS = ("arenas-email", "pdzbase", "euroroad", "celegans-neural", "us-airports", "celegans-metabolic")
 # Zhang and Chen 2018, Table 1: AUC × 100 with 10% held out.
 SEAL = {
-    **{"USAir": 96.62, "NS": 98.85, "PB": 94.72, "Yeast": 97.91},
-    **{"Celegans": 90.30, "Power": 87.61, "Router": 96.38, "Ecoli": 97.64},
+    "USAir": 96.62,
+    "NS": 98.85,
+    "PB": 94.72,
+    "Yeast": 97.91,
+    "Celegans": 90.30,
+    "Power": 87.61,
+    "Router": 96.38,
+    "Ecoli": 97.64,
 }
 SEAL_BASELINES = {
     "cn": (93.80, 94.42, 92.04, 89.37, 85.13, 58.80, 56.43, 93.71),
@@ -25,19 +31,15 @@ SEAL_BASELINES = {
 }
 # Scientific Reports 6:38938: precision at L with 10% held out.
 PRECISION = {
-    **{("celegans-neural", "cn"): 0.095, ("celegans-neural", "spm"): 0.171},
-    **{("arenas-email", "cn"): 0.139, ("arenas-email", "spm"): 0.144},
+    ("celegans-neural", "cn"): 0.095,
+    ("celegans-neural", "spm"): 0.171,
+    ("arenas-email", "cn"): 0.139,
+    ("arenas-email", "spm"): 0.144,
 }
 # Where the core-fringe paper's text puts the best amount of fringe.
 BEST_D = {
-    **{
-        (f"email-Enron-{part}", score): "mostly 10 to a few hundred"
-        for part in range(1, 5)
-        for score in ("cn", "jaccard")
-    },
-    **{
-        ("call-Reality", "cn"): "about 100",
-        ("call-Reality", "jaccard"): "about half",
-        ("text-Reality", "cn"): "about 10",
-    },
+    (f"email-Enron-{part}", score): "mostly 10 to a few hundred" for part in range(1, 5) for score in ("cn", "jaccard")
 }
+BEST_D["call-Reality", "cn"] = "about 100"
+BEST_D["call-Reality", "jaccard"] = "about half"
+BEST_D["text-Reality", "cn"] = "about 10"

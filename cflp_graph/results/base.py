@@ -1,4 +1,4 @@
-"""What all results share: rows for programs, and a short account for people."""
+"""What all results share: rows for programs, and a way to show the summary that `wording/` writes for people."""
 
 import html
 from abc import ABC, abstractmethod
@@ -62,6 +62,7 @@ def _as_html(block: Block) -> str:
 
 
 def shown(value: Any) -> str:
+    """One cell of a table, for a person."""
     if isinstance(value, list | np.ndarray):
         return ", ".join(map(shown, value))
     if isinstance(value, dict):
@@ -73,9 +74,16 @@ def shown(value: Any) -> str:
     if isinstance(value, int | np.integer):
         return f"{value:,}"
     if isinstance(value, float | np.floating):
-        size = abs(float(value))
-        return format(value, ".2g" if 0 < size < 0.001 else ",.3f" if size < 1000 else ",.0f")
+        return _rounded(float(value))
     return str(value)
+
+
+def _rounded(value: float) -> str:
+    if 0 < abs(value) < 0.001:
+        return f"{value:.2g}"
+    if abs(value) < 1000:
+        return f"{value:,.3f}"
+    return f"{value:,.0f}"
 
 
 def as_shown(frame: pd.DataFrame) -> pd.DataFrame:

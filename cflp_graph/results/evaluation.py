@@ -49,24 +49,72 @@ class DatasetEvaluation:
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(Result):
+    """How well scores rank held-out links, from `Dataset.evaluate`.
+
+    `to_frame` gives the metrics, and explains each.
+
+    Attributes
+    ----------
+    parts : tuple of DatasetEvaluation
+        One for each dataset and test fraction. Each has the dataset's `name`, whether its times are `dates`,
+        its `rows` of the frame, and their `basis`: the kind of split, its cutoff, and the numbers of nodes,
+        test links and unlinked pairs.
+
+    Examples
+    --------
+    >>> metrics = mail.evaluate(["cn", "ra"]).to_frame().set_index("score")
+    >>> (metrics["auc"] > 0.5).to_dict()
+    {'cn': True, 'ra': True}
+    """
+
     parts: tuple[DatasetEvaluation, ...]
-    """For each dataset and test fraction: what the figures rest on, and the rows."""
 
     @staticmethod
     def of(name: str, measured: "Measured", dates: bool) -> "Evaluation":
-        rows = measured.rows.assign(dataset=name, d=measured.rows["d"].round().astype(int))[COLUMNS]
+        """What was `measured` on the dataset `name`, whose times may be `dates`."""
+        mean_d = measured.rows["d"].round().astype(int)
+        rows = measured.rows.assign(dataset=name, d=mean_d)[COLUMNS]
         return Evaluation((DatasetEvaluation(name, dates, measured.basis, rows),))
 
     @staticmethod
     def joined(results: Sequence["Evaluation"]) -> "Evaluation":
+        """The parts of all the `results`, in order."""
         return Evaluation(tuple(part for result in results for part in result.parts))
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each dataset, test fraction, score and calibration."""
+        """A row for each dataset, test fraction, score and calibration.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Metrics are means over the trials. L is the number of test links.
+
+            - `dataset`, `score`, `test_fraction`, `d`, `trials`: what was evaluated.
+            - `calibration`: "none", "pnr" or "pnr-published".
+            - `auc`: the chance that a test link outranks an unlinked pair, with a tie as half.
+            - `auc_seen`: the same among the pairs whose nodes were both seen in training.
+            - `precision`: the share of test links among the top L pairs.
+            - `auc_std`, `precision_std`: standard deviations over the trials.
+            - `average_precision`: the mean of the precision at each test link's place in the ranking.
+            - `hits_at_k`, `k`: the share of test links that outrank the k-th best unlinked pair.
+            - `mean_distance`, `mean_similarity`: the top L pairs' distance in training, and their plain score.
+            - `test_links`, `chance_precision`: L, and the precision of guessing.
+            - `coverage`: the share of test links among the candidates that the score ranks.
+        """
         return pd.concat([part.rows for part in self.parts], ignore_index=True)
 
     def plot(self, file: str | Path | None = None) -> "Canvas":
-        """AUC and precision by score or, with several test fractions, against the fraction."""
+        """AUC and precision by score or, with several test fractions, against the fraction.
+
+        Parameters
+        ----------
+        file : str or Path, optional
+            Where to save the figure, in the format that its ending names.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from ..figures.metrics import plot_evaluation
 
         return plot_evaluation(self.to_frame()).saved(file)

@@ -19,39 +19,111 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Pnr(Result):
+    """A score's distribution among links and non-links, and their ratio, from `Dataset.pnr`.
+
+    That is the precision-to-noise ratio (PNR). Re-ranking by it predicts from the ranges of the score where the
+    ratio is highest, which need not be the highest scores.
+
+    Attributes
+    ----------
+    dataset : str
+        The dataset's name.
+    score : str
+        The score's name.
+    calibration : Calibration
+        The bins behind `to_frame`. Its `reranks` says whether PNR departs from the plain order, `published`
+        whether the paper's recipe was used, and `expected_precision` what the list should reach.
+    lists : Lists or None
+        The core's links and the two lists of predictions that `plot_communities` draws. None where the core
+        has too many links to draw.
+
+    Examples
+    --------
+    >>> result = mail.pnr("jaccard")
+    >>> low, high = result.ranges()[-1]
+    >>> figure = result.plot("pnr.png")
+    """
+
     dataset: str
     score: str
     calibration: "Calibration"
     lists: "Lists | None"
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each bin of scores. `selected` is the share of the bin that the list of predictions takes."""
+        """A row for each bin of scores.
+
+        Returns
+        -------
+        pandas.DataFrame
+            - `dataset`, `score`: what was binned.
+            - `low`, `high`: the bin's edges.
+            - `links`, `non_links`: how many of each have a score in it.
+            - `p_links`, `p_non_links`: the same as shares of all links and of all non-links.
+            - `pnr`: the ratio of the two shares.
+            - `selected`: the share of the bin that the list of predictions takes.
+            - `expected_precision`: that of the whole list.
+        """
         bins = self.calibration
-        edges = np.concatenate([bins.bounds[:1], bins.edges, bins.bounds[1:]])
-        edges = np.array([float(f"{edge:.6g}") if abs(edge) > 1e-17 else 0.0 for edge in edges])
+        lowest, highest = bins.bounds
+        edges = np.array([_without_noise(edge) for edge in (lowest, *bins.edges, highest)])
         return pd.DataFrame(
             {
-                **{"dataset": self.dataset, "score": self.score, "low": edges[:-1], "high": edges[1:]},
-                **{"links": bins.links, "non_links": bins.non_links, "p_links": bins.links / bins.links.sum()},
-                **{"p_non_links": bins.non_links / max(bins.non_links.sum(), 1), "pnr": bins.ratio},
-                **{"selected": bins.selected, "expected_precision": bins.expected_precision},
+                "dataset": self.dataset,
+                "score": self.score,
+                "low": edges[:-1],
+                "high": edges[1:],
+                "links": bins.links,
+                "non_links": bins.non_links,
+                "p_links": bins.links / bins.links.sum(),
+                "p_non_links": bins.non_links / max(bins.non_links.sum(), 1),
+                "pnr": bins.ratio,
+                "selected": bins.selected,
+                "expected_precision": bins.expected_precision,
             }
         )
 
     def ranges(self) -> list[tuple[float, float]]:
-        """The ranges of the score from which PNR takes its predictions."""
+        """The ranges of the score from which PNR takes its predictions.
+
+        Returns
+        -------
+        list of (float, float)
+            The low and the high end of each, in rising order.
+        """
         rows = self.to_frame()
-        runs = rows.groupby(np.cumsum(run_starts(rows["selected"].to_numpy() > 0)))
-        return [(run["low"].iloc[0], run["high"].iloc[-1]) for _, run in runs if run["selected"].any()]
+        selected = rows["selected"].to_numpy() > 0
+        run_numbers = np.cumsum(run_starts(selected))
+        runs = rows[selected].groupby(run_numbers[selected])
+        return [(float(run["low"].iloc[0]), float(run["high"].iloc[-1])) for _, run in runs]
 
     def plot(self, file: str | Path | None = None) -> "Canvas":
-        """The two distributions, and their ratio with the selected ranges shaded."""
-        from ..figures.metrics import plot_pnr
+        """The two distributions, and their ratio with the selected ranges shaded.
+
+        Parameters
+        ----------
+        file : str or Path, optional
+            Where to save the figure, in the format that its ending names.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        from ..figures.pnr import plot_pnr
 
         return plot_pnr(self.to_frame()).saved(file)
 
     def plot_communities(self, file: str | Path | None = None) -> "Canvas":
-        """The predicted links over the core's communities: the plain score's beside PNR's."""
+        """The predicted links over the core's communities: the plain score's beside PNR's.
+
+        Parameters
+        ----------
+        file : str or Path, optional
+            Where to save the figure, in the format that its ending names.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from ..figures.networks import plot_communities
 
         if self.lists is None:
@@ -59,3 +131,10 @@ class Pnr(Result):
         assert self.lists is not None
         named = {self.score: self.lists.plain, f"{self.score} with PNR": self.lists.reranked}
         return plot_communities(self.lists.core, self.lists.links, named).saved(file)
+
+
+def _without_noise(edge: float) -> float:
+    """An edge lies a hair beside a score that many pairs share. This gives that score."""
+    if abs(edge) <= 1e-17:
+        return 0.0
+    return float(f"{edge:.6g}")

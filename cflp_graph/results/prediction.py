@@ -11,6 +11,38 @@ from .evaluation import Evaluation
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Prediction(Result):
+    """The likeliest new links between members, from `Dataset.predict`.
+
+    Attributes
+    ----------
+    dataset : str
+        The dataset's name.
+    score : str
+        The name of the score that ranked the pairs.
+    pnr : bool
+        Whether the score was re-ranked by PNR.
+    rows : pandas.DataFrame
+        A row for each pair, the likeliest first: `rank`, `source`, `target`, `score` and `probability`; `via`,
+        its common neighbours, those with the fewest contacts first; and `via_core` and `via_fringe`, how many
+        of them are members and outsiders. The probability is missing where there are too few links to estimate it.
+    d : int
+        The number of steps of the fringe that were used.
+    new_links : int
+        The horizon: a probability is the chance of being among this many next new links of the core.
+    check : Evaluation or None
+        The same method on held-out links. None with `check=False`, or if it could not be tried.
+    check_error : InputError or None
+        Why it could not be tried, if so.
+
+    Examples
+    --------
+    >>> prediction = mail.predict(3, score="ra")
+    >>> prediction.to_frame()["rank"].tolist()
+    [1, 2, 3]
+    >>> prediction.check.to_frame()["score"].tolist()
+    ['ra']
+    """
+
     dataset: str
     score: str
     pnr: bool

@@ -15,18 +15,52 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Snr(Result):
+    """The signal-to-noise ratio of common neighbours in a random graph model, from `snr.sbm` or `snr.lattice`.
+
+    The signal is the likelier pair's number of common neighbours less the other pair's.
+
+    Attributes
+    ----------
+    model : str
+        The model's name and parameters, as a label.
+    rows : pandas.DataFrame
+        A row for each `d` from 0: the signal's `mean` and `variance`, `snr` (its mean over its standard
+        deviation), and `cantelli`, the lower bound on the accuracy that follows. A simulation adds
+        `simulated_mean`, `simulated_variance`, `simulated_snr` and the `accuracy` that it found.
+    best_d : int
+        The d with the highest SNR.
+
+    Examples
+    --------
+    >>> result = cflp.snr.sbm(nc=10, p=0.5, q=0.3, r=0.2, s=0.0, max_d=20)
+    >>> result.best_d
+    20
+    """
+
     model: str
     rows: pd.DataFrame
 
     @property
     def best_d(self) -> int:
+        """The d with the highest SNR."""
         return int(self.rows["snr"].fillna(-np.inf).argmax())
 
     def to_frame(self) -> pd.DataFrame:
+        """A row for each d, with the columns of `rows`."""
         return self.rows.copy()
 
     def plot(self, file: str | Path | None = None) -> "Canvas":
-        """The SNR against d and, after a simulation, the true accuracy beside its bound."""
+        """The SNR against d and, after a simulation, the true accuracy beside its bound.
+
+        Parameters
+        ----------
+        file : str or Path, optional
+            Where to save the figure, in the format that its ending names.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from ..figures.curves import plot_snr
 
         return plot_snr({self.model: self.rows}).saved(file)

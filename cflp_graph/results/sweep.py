@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -15,15 +16,28 @@ from .evaluation import Evaluation
 
 if TYPE_CHECKING:
     from ..analysis.experiment import Basis
+    from ..analysis.paired import Gain
     from ..analysis.sweep import Curve
+    from ..analysis.verdict import Verdict
     from ..figures.canvas import Canvas
 
 ORDER_FINDINGS = {1: "beats a random order", 0: "no clear difference", -1: "loses to a random order"}
 MOST_SAVED_POINTS = 2_000
 
 
+class Finding(StrEnum):
+    """The values of the `verdict` column."""
+
+    HELPS = "the fringe helps"
+    SOME_HELPS = "some fringe helps, the rest hurts"
+    HURTS = "the fringe hurts"
+    UNCLEAR = "no clear difference"
+
+
 @dataclass(frozen=True)
 class DatasetSweep:
+    """One dataset's curves, and what they rest on."""
+
     name: str
     dates: bool
     by: str | None
@@ -33,20 +47,81 @@ class DatasetSweep:
 
 @dataclass(frozen=True, repr=False)
 class Sweep(Result):
+    """The accuracy of scores at each amount of fringe, from `Dataset.sweep`.
+
+    There is a curve for each dataset, score and order. `to_frame` gives its points, and `summary` its verdict.
+
+    Attributes
+    ----------
+    datasets : tuple of DatasetSweep
+        One for each dataset. Each has its `name`, whether its times are `dates`, the attribute that its fringe
+        was grouped `by`, its `curves`, and their `basis`: the kind of split, its cutoff, and the numbers of
+        nodes, test links and unlinked pairs.
+
+    Examples
+    --------
+    >>> sweep = mail.sweep(["cn", "jaccard"])
+    >>> sweep.summary()["score"].tolist()
+    ['cn', 'jaccard']
+    >>> sweep.to_frame()["d"].head(3).tolist()
+    [0, 1, 2]
+    >>> figure = sweep.plot("curves.png")
+    """
+
     datasets: tuple[DatasetSweep, ...]
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each dataset, score, order and d."""
+        """A row for each dataset, score, order and d.
+
+        Returns
+        -------
+        pandas.DataFrame
+            - `dataset`, `score`, `order`: which curve.
+            - `d`: the number of steps of the fringe that are included.
+            - `added`: the node or group of that step. It is missing where the trials differ.
+            - `accuracy`, `accuracy_std`: the AUC's mean and standard deviation over the trials.
+            - `snr`: the empirical signal-to-noise ratio.
+            - `two_paths`: the number of 2-paths between ordered pairs of core nodes.
+        """
         return pd.concat([_rows(part.name, curve) for part, curve in self._curves()], ignore_index=True)
 
     def summary(self) -> pd.DataFrame:
-        """A row for each curve: its landmarks, its verdict, and what they rest on."""
-        return pd.DataFrame(
-            [{"dataset": part.name, **_summary(curve), **asdict(part.basis)} for part, curve in self._curves()]
-        )
+        """A row for each curve: its landmarks, its verdict, and what they rest on.
+
+        Returns
+        -------
+        pandas.DataFrame
+            - `dataset`, `score`, `order`, `trials`: which curve.
+            - `steps`, `points`: the largest d, and how many values of d were evaluated.
+            - `accuracy_none`, `accuracy_all`: with no fringe, and with all of it.
+            - `best_d`, `accuracy_best`, `shape`, `shape_d`: the curve in hindsight.
+            - `split`, `cutoff`, `core`, `fringe`, `test_links`, `unseen_test_links`, `negatives`: the split.
+
+            Unless `verdict=False`, also:
+
+            - `recommended_d`, `accuracy_recommended`: the amount chosen from the training links alone.
+            - `advised_d`: the amount to use, which is that one unless the test links clearly overrule it.
+            - `verdict`, `order_verdict`: whether the fringe helps, and whether the order beats random ones.
+            - `all_vs_none`, `recommended_vs_none`, `recommended_vs_all`, `order_vs_random`: differences in
+              accuracy, each with its 95% interval in `_low` and `_high`.
+            - Columns with `_seen`: the same among the pairs whose nodes were both seen in training.
+        """
+        return pd.DataFrame([_summary(part, curve) for part, curve in self._curves()])
 
     def influence(self, count: int = 5) -> pd.DataFrame:
-        """The nodes or groups whose arrival raised and lowered the accuracy most, in hindsight."""
+        """The nodes or groups whose arrival raised and lowered the accuracy most, in hindsight.
+
+        Parameters
+        ----------
+        count : int, default 5
+            The most to list for each curve, of those that helped and of those that hurt.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `dataset`, `score`, `order`, the step `d`, what it `added`, and the `change` in accuracy. A curve has
+            rows only if it has every d, and its trials add the fringe in the same order.
+        """
         rows = [
             (part.name, curve.score, curve.order, *step)
             for part, curve in self._curves()
@@ -55,18 +130,27 @@ class Sweep(Result):
         return pd.DataFrame(rows, columns=["dataset", "score", "order", "d", "added", "change"])
 
     def plot(self, file: str | Path | None = None, *, snr: bool = False) -> "Canvas":
-        """Accuracy against d, a panel for each dataset and score; with `snr`, the empirical SNR beneath."""
-        from ..figures.curves import plot_sweep
+        """Accuracy against d, a panel for each dataset and score.
 
-        return plot_sweep(self.datasets, snr).saved(file)
+        Parameters
+        ----------
+        file : str or Path, optional
+            Where to save the figure, in the format that its ending names.
+        snr : bool, default False
+            Also draw the empirical SNR, beneath each panel.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        from ..figures.curves import DatasetCurves, plot_sweep
+
+        datasets = [DatasetCurves(part.name, part.by, part.curves) for part in self.datasets]
+        return plot_sweep(datasets, snr).saved(file)
 
     def records(self) -> pd.DataFrame:
         """The summary with each curve's turning points, as a saved run keeps them."""
-        points = []
-        for _, curve in self._curves():
-            turns = np.flatnonzero(run_starts(curve.accuracy))
-            turns = np.unique(np.append(turns[:: len(turns) // MOST_SAVED_POINTS + 1], len(curve.d) - 1))
-            points.append((curve.d[turns].tolist(), curve.accuracy[turns].tolist()))
+        points = [_turning_points(curve) for _, curve in self._curves()]
         return self.summary().join(pd.DataFrame(points, columns=["curve_d", "curve_accuracy"]))
 
     def _curves(self) -> list[tuple[DatasetSweep, "Curve"]]:
@@ -77,13 +161,40 @@ Combinable = TypeVar("Combinable", Sweep, Evaluation)
 
 
 def combine(results: Iterable[Combinable]) -> Combinable:
-    """Several datasets' sweeps, or evaluations, as one result, with one frame and one plot."""
-    parts: list[Any] = list(results) if isinstance(results, Iterable) else []
-    if {type(part) for part in parts} not in ({Sweep}, {Evaluation}):
+    """Join several datasets' sweeps, or evaluations, into one result with one frame and one plot.
+
+    Parameters
+    ----------
+    results : iterable of Sweep, or iterable of Evaluation
+        One or more, all of the same kind.
+
+    Returns
+    -------
+    Sweep or Evaluation
+        Their rows, in the order given.
+
+    Raises
+    ------
+    InputError
+        If there are none, or they are of any other kind or of both.
+
+    Examples
+    --------
+    >>> other = store.load("other", cflp.generate.heavy_tailed(60, 200, 200, 600, team=10, seed=1))
+    >>> both = cflp.combine(dataset.evaluate("cn") for dataset in (mail, other))
+    >>> len(both.to_frame())
+    2
+    >>> store.drop("other")
+    """
+    given: list[Any] = list(results) if isinstance(results, Iterable) else []
+    kinds = {type(result) for result in given}
+    joined: Any
+    if kinds == {Sweep}:
+        joined = Sweep(tuple(part for sweep in given for part in sweep.datasets))
+    elif kinds == {Evaluation}:
+        joined = Evaluation.joined(given)
+    else:
         raise InputError("combine takes a list of one or more sweeps, or of one or more evaluations.")
-    joined: Any = (
-        Sweep(sum((part.datasets for part in parts), ())) if isinstance(parts[0], Sweep) else Evaluation.joined(parts)
-    )
     return joined  # type: ignore[no-any-return]
 
 
@@ -91,35 +202,72 @@ def _rows(name: str, curve: "Curve") -> pd.DataFrame:
     added = None if curve.added is None else curve.added.array.take(curve.d - 1, allow_fill=True)
     return pd.DataFrame(
         {
-            **{"dataset": name, "score": curve.score, "order": curve.order, "d": curve.d, "added": added},
-            **{column: getattr(curve, column) for column in ("accuracy", "accuracy_std", "snr", "two_paths")},
+            "dataset": name,
+            "score": curve.score,
+            "order": curve.order,
+            "d": curve.d,
+            "added": added,
+            "accuracy": curve.accuracy,
+            "accuracy_std": curve.accuracy_std,
+            "snr": curve.snr,
+            "two_paths": curve.two_paths,
         }
     )
 
 
-def _summary(curve: "Curve") -> dict[str, Any]:
+def _summary(part: DatasetSweep, curve: "Curve") -> dict[str, Any]:
     shape, shape_d = curve.shape
+    steps = int(curve.d[-1])
     row = {
-        **{"score": curve.score, "order": curve.order, "steps": int(curve.d[-1]), "points": len(curve.d)},
-        **{"trials": curve.trials, "accuracy_none": curve.accuracy[0], "accuracy_all": curve.accuracy[-1]},
-        **{"best_d": int(curve.d[curve.best]), "accuracy_best": curve.accuracy[curve.best]},
-        **{"shape": shape, "shape_d": shape_d},
+        "dataset": part.name,
+        "score": curve.score,
+        "order": curve.order,
+        "steps": steps,
+        "points": len(curve.d),
+        "trials": curve.trials,
+        "accuracy_none": curve.accuracy[0],
+        "accuracy_all": curve.accuracy[-1],
+        "best_d": int(curve.d[curve.best]),
+        "accuracy_best": curve.accuracy[curve.best],
+        "shape": shape,
+        "shape_d": shape_d,
     }
-    if verdict := curve.verdict:
-        row |= {"recommended_d": verdict.recommended_d, "accuracy_recommended": verdict.accuracy["recommended"]}
-        row["advised_d"] = verdict.advised_d(int(curve.d[-1]))
-        row |= {"verdict": verdict.finding, "verdict_seen": verdict.seen_finding}
-        row |= {f"accuracy_{name}_seen": value for name, value in verdict.seen_accuracy.items()}
-        gains = {f"{one}_vs_{other}": gain for (one, other), gain in verdict.gains.items()}
-        gains |= {f"{one}_vs_{other}_seen": gain for (one, other), gain in verdict.seen_gains.items()}
-        if verdict.over_random:
-            row["order_verdict"], gains["order_vs_random"] = (
-                ORDER_FINDINGS[verdict.over_random.sign],
-                verdict.over_random,
-            )
-        for name, gain in gains.items():
-            row |= {name: gain.mean, f"{name}_low": gain.low, f"{name}_high": gain.high}
+    if curve.verdict:
+        row |= _verdict_columns(curve.verdict, steps)
+    return row | asdict(part.basis)
+
+
+def _verdict_columns(verdict: "Verdict", steps: int) -> dict[str, Any]:
+    row = {
+        "recommended_d": verdict.recommended_d,
+        "accuracy_recommended": verdict.accuracy["recommended"],
+        "advised_d": verdict.advised_d(steps),
+        "verdict": str(verdict.finding),
+        "verdict_seen": str(verdict.seen_finding),
+    }
+    for amount, accuracy in verdict.seen_accuracy.items():
+        row[f"accuracy_{amount}_seen"] = accuracy
+    if verdict.over_random:
+        row["order_verdict"] = ORDER_FINDINGS[verdict.over_random.sign]
+    for (one, other), gain in verdict.gains.items():
+        row |= _gain_columns(f"{one}_vs_{other}", gain)
+    for (one, other), gain in verdict.seen_gains.items():
+        row |= _gain_columns(f"{one}_vs_{other}_seen", gain)
+    if verdict.over_random:
+        row |= _gain_columns("order_vs_random", verdict.over_random)
     return row
+
+
+def _gain_columns(name: str, gain: "Gain") -> dict[str, float]:
+    return {name: gain.mean, f"{name}_low": gain.low, f"{name}_high": gain.high}
+
+
+def _turning_points(curve: "Curve") -> tuple[list[int], list[float]]:
+    """Each d at which the accuracy changes, thinned if there are many, and the last; and the accuracy at each."""
+    changes = np.flatnonzero(run_starts(curve.accuracy))
+    stride = len(changes) // MOST_SAVED_POINTS + 1
+    places = np.union1d(changes[::stride], len(curve.d) - 1)
+    return curve.d[places].tolist(), curve.accuracy[places].tolist()
 
 
 class Step(NamedTuple):

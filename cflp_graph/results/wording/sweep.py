@@ -9,7 +9,7 @@ from ...analysis.sweep import Curve
 from ...analysis.verdict import Verdict
 from ...messages import plural
 from ..base import Block, Spelling, summarise
-from ..sweep import ORDER_FINDINGS, Sweep, influential_steps
+from ..sweep import ORDER_FINDINGS, Finding, Sweep, influential_steps
 from .basis import describe_basis
 
 NAMED_STEPS = 3
@@ -93,7 +93,7 @@ def _evidence(verdict: Verdict, steps: int, spell: Spelling) -> Iterator[str]:
 def _hindsight(curve: Curve) -> Iterator[str]:
     shape, shape_d = curve.shape
     caveat = "in hindsight"
-    if curve.verdict and curve.verdict.finding == "no clear difference":
+    if curve.verdict and curve.verdict.finding == Finding.UNCLEAR:
         caveat += " and perhaps by luck"
     yield f"Shape, {caveat}: {SHAPES[shape].format(shape_d)}."
     steps = influential_steps(curve, NAMED_STEPS)

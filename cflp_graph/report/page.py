@@ -7,9 +7,9 @@ from typing import Any
 import jinja2
 
 from ..data.version import VERSION
+from ..figures.canvas import Canvas
 from ..results.base import shown
 from ..writing import write_text
-from .canvas import Canvas
 
 
 def write_page(template: str, file: Path, **content: Any) -> Path:
