@@ -1,8 +1,12 @@
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from graphs import contacts
+
+from cflp_graph import limits
+from cflp_graph.scores.registry import registered
 
 HOSTILE = "<img src=x onerror=\"document.title='run'\">{{ 7*7 }}$x$"
 
@@ -45,3 +49,17 @@ def test_a_comparison_keeps_users_text_as_text_and_its_commands_run(store, cli, 
     assert "none to use" in page.locator(".answer").first.inner_text()
     for command in page.locator("pre").first.inner_text().splitlines()[:-1]:
         assert cli(*shlex.split(command)[1:]).stdout
+
+
+def test_the_report_compares_the_registered_scores_and_names_one_that_is_past_its_limit(
+    store, page, monkeypatch, tmp_path
+):
+    for name in ("pa", "katz"):
+        monkeypatch.setitem(registered(), name, replace(registered()[name], in_report=True))
+    monkeypatch.setattr(limits, "INVERSE_ROWS", 5)
+    file = store.load("net", contacts(), core_match="^c").report(tmp_path / "net.html")
+    page.goto(file.as_uri())
+    assert page.get_by_role("cell", name="Preferential attachment").count() == 1
+    assert page.get_by_role("cell", name="Katz").count() == 0
+    assert "past their limit of size: Katz." in page.inner_text("body")
+    assert "--score cn,jaccard,ra,aa,pa,auto " in page.inner_text("pre")
