@@ -73,7 +73,7 @@ class Evaluation(Result):
     def of(name: str, measured: "Measured", dates: bool) -> "Evaluation":
         """What was `measured` on the dataset `name`, whose times may be `dates`."""
         mean_d = measured.rows["d"].round().astype(int)
-        rows = measured.rows.assign(dataset=name, d=mean_d)[COLUMNS]
+        rows = measured.rows.assign(d=mean_d)
         return Evaluation((DatasetEvaluation(name, dates, measured.basis, rows),))
 
     @staticmethod
@@ -96,12 +96,13 @@ class Evaluation(Result):
             - `precision`: the share of test links among the top L pairs.
             - `auc_std`, `precision_std`: standard deviations over the trials.
             - `average_precision`: the mean of the precision at each test link's place in the ranking.
-            - `hits_at_k`, `k`: the share of test links that outrank the k-th best unlinked pair.
+            - `hits_at_k`, `k`: the share of test links that fewer than k unlinked pairs outrank.
             - `mean_distance`, `mean_similarity`: the top L pairs' distance in training, and their plain score.
             - `test_links`, `chance_precision`: L, and the precision of guessing.
             - `coverage`: the share of test links among the candidates that the score ranks.
         """
-        return pd.concat([part.rows for part in self.parts], ignore_index=True)
+        frames = [part.rows.assign(dataset=part.name) for part in self.parts]
+        return pd.concat(frames, ignore_index=True)[COLUMNS]
 
     def plot(self, file: str | Path | None = None) -> "Canvas":
         """AUC and precision by score or, with several test fractions, against the fraction.
