@@ -1,5 +1,6 @@
 """Tests use a real Neo4j: by default the private server, in a folder of its own."""
 
+import hashlib
 import os
 import shutil
 import signal
@@ -15,6 +16,8 @@ from hypothesis import HealthCheck, settings
 
 import cflp_graph as cflp
 from cflp_graph.server import PrivateServer
+from cflp_graph.server.config import QUICK_COMPILER
+from cflp_graph.server.java import find_java
 from cflp_graph.server.release import PINNED, Release
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -43,6 +46,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A background job ignores Ctrl-C, and would pass that on to the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def add_java_option(patch, option):
+    patch.setenv("JAVA_TOOL_OPTIONS", option, prepend=" ")
+
+
+def share_jars(home, jars):
+    """Java uses a class archive only with the very files that it was made from."""
+    (home / "neo4j").mkdir(mode=0o700, parents=True)
+    (home / "neo4j" / "lib").symlink_to(jars, target_is_directory=True)
+    return home
 
 
 def pytest_addoption(parser):
@@ -82,6 +96,7 @@ def environment(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
         patch.setenv("CFLP_HOME", str(tmp_path_factory.mktemp("home")))
+        add_java_option(patch, QUICK_COMPILER)
         yield patch
         PrivateServer().stop()
 
@@ -167,19 +182,67 @@ def cli(capsysbinary, monkeypatch, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def spare_home(tmp_path_factory):
-    home = tmp_path_factory.mktemp("spare")
+def class_archive(request, environment, jars, tmp_path_factory):
+    """The classes of a server at work, ready parsed, which nearly halve a launch. Java ignores a stale archive."""
+    made_from = [Path(find_java(PINNED.java_versions)), *sorted(jars.iterdir())]
+    key = hashlib.sha256(str([(file, file.stat().st_mtime) for file in made_from]).encode()).hexdigest()
+    archive = request.config.cache.mkdir("class-archive") / f"{key}.jsa"
+    if archive.exists():
+        return archive
+    for stale in archive.parent.iterdir():
+        stale.unlink()
+    partial_archive = archive.with_suffix(".partial")
+    trainee = PrivateServer(share_jars(tmp_path_factory.mktemp("training"), jars))
+    trainee.prepare()
+    with pytest.MonkeyPatch.context() as patch:
+        add_java_option(patch, f'-XX:ArchiveClassesAtExit="{partial_archive}"')
+        # Otherwise the probe, `java -version`, would write an archive too.
+        patch.setattr("cflp_graph.server.program.find_java", lambda _: str(made_from[0]))
+        address = trainee.start()
+    try:
+        with cflp.connect(address.uri, auth=address.auth, database="neo4j") as store:
+            for _ in range(2):
+                store.load("training", [("a", "b")], replace=True).network()
+    finally:
+        trainee.stop()
+    if partial_archive.exists():  # not every Java writes one
+        partial_archive.rename(archive)
+    return archive
+
+
+@pytest.fixture
+def use_home(jars, class_archive, monkeypatch):
+    """`use_home(folder)` gives the private server there, and makes `connect()` and `cflp` reach it."""
+
+    def use(home):
+        monkeypatch.setenv("CFLP_HOME", str(home))
+        return PrivateServer()
+
+    monkeypatch.setenv("CFLP_JARS", str(jars))
+    monkeypatch.delenv("NEO4J_URI", raising=False)
+    add_java_option(monkeypatch, f'-XX:SharedArchiveFile="{class_archive}" -Xlog:cds*=off')
+    return use
+
+
+@pytest.fixture(scope="session")
+def spare_home(tmp_path_factory, jars):
+    home = share_jars(tmp_path_factory.mktemp("spare"), jars)
     yield home
     PrivateServer(home).stop()
 
 
 @pytest.fixture
-def own_server(spare_home, jars, monkeypatch):
-    """A second private server, which a test may stop, kill or damage."""
-    monkeypatch.setenv("CFLP_HOME", str(spare_home))
-    monkeypatch.setenv("CFLP_JARS", str(jars))
-    monkeypatch.delenv("NEO4J_URI", raising=False)
-    return PrivateServer()
+def own_server(use_home, spare_home):
+    """A second private server, which a test may stop, kill or damage. Its jars are shared, and must stay whole."""
+    return use_home(spare_home)
+
+
+@pytest.fixture
+def fresh_server(use_home, tmp_path, jars):
+    """As `own_server`, but never yet started, and for one test alone."""
+    server = use_home(share_jars(tmp_path / "home", jars))
+    yield server
+    server.stop()
 
 
 @pytest.fixture

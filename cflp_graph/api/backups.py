@@ -3,7 +3,6 @@
 Neo4j's files keep what was deleted, so a backup and a purge both start from a copy of the graph in a new database.
 """
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +13,7 @@ from ..messages import note
 from ..server import backup as folders
 from ..server.address import DATABASE
 from ..server.private import PrivateServer
-from ..server.temporary import close_cleanly, temporary_server
+from ..server.temporary import temporary_server
 from ..store import copying
 from ..store.records import FORMAT
 from .store import connect
@@ -47,7 +46,8 @@ def restore(server: PrivateServer, file: Path, *, unmarked: bool = False) -> Pat
         folders.load(server, file, fresh, scratch)
         try:
             with _opened(server, fresh, scratch) as session:
-                marked, format = copying.is_marked(session), copying.newest_format(session)
+                marked = copying.is_marked(session)
+                format = copying.newest_format(session)
         except ServerError as error:
             raise InputError(
                 f"Neo4j Community {server.release.version} cannot open {file}, and nothing was changed. ({error})"
@@ -79,7 +79,8 @@ def purge(server: PrivateServer) -> None:
 def _clean_copy(server: PrivateServer, scratch: Path) -> tuple[Path, list[int]]:
     """A closed data folder with a copy of the graph, and the graph's size."""
     note("Copying the graph into a new database. Other commands wait meanwhile.")
-    fresh, auth = folders.empty_data(server, scratch), _auth(server)
+    fresh = folders.empty_data(server, scratch)
+    auth = _auth(server)
     with (
         temporary_server(server, server.home / "data", scratch) as old,
         temporary_server(server, fresh, scratch) as new,
@@ -93,9 +94,7 @@ def _clean_copy(server: PrivateServer, scratch: Path) -> tuple[Path, list[int]]:
             size = copying.size(source)
             _require_size(target, size)
         old.kill()
-        server.stop_while_locked()  # gracefully, as a dump needs
-    if sys.platform == "win32":  # where every stop is a kill
-        close_cleanly(server, fresh, scratch)
+        new.close()
     return fresh, size
 
 

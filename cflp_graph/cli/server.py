@@ -48,9 +48,9 @@ def status(format: o.Output = Format.TABLE) -> None:
     address = server.status()
     if format == Format.TABLE:
         print(f"Neo4j is running at {address.uri} (process {address.pid})." if address else "Neo4j is not running.")
-        print(
-            f"Files: {server.home}" + (f"\nUser: neo4j; the password is in {server.password_file}" if address else "")
-        )
+        print(f"Files: {server.home}")
+        if address:
+            print(f"User: neo4j; the password is in {server.password_file}")
         return
     import pandas as pd
 

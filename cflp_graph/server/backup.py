@@ -1,6 +1,5 @@
 """The stopped server's folders: dump one, load one, and put one in place so that a crash loses nothing."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,11 +8,11 @@ from pathlib import Path
 from ..errors import InputError, ServerError
 from ..writing import replacing
 from .address import DATABASE
+from .mending import ACCOUNT_FOLDERS, make_durable
 from .private import PrivateServer
 
 DUMP = f"{DATABASE}.dump"
 BEFORE_RESTORE = "data-before-restore"
-ACCOUNT_FOLDERS = ("databases/system", "transactions/system", "dbms")
 
 
 @contextmanager
@@ -25,12 +24,13 @@ def stopped(server: PrivateServer, *, reads_data: bool = True) -> Iterator[Path]
     except ServerError:
         if reads_data or not server.password_file.exists():  # else data that cannot be mended is about to go
             raise
-    scratch = server.home / "scratch"
+    scratch = server.scratch
     try:
         with server.locked():
             server.stop_while_locked()
             try:
-                scratch.mkdir(mode=0o700, exist_ok=True)
+                server.clear_leftovers()  # of a command that was killed while this one waited for the lock
+                scratch.mkdir(mode=0o700)
                 yield scratch
                 shutil.rmtree(scratch)
             except OSError as error:
@@ -75,10 +75,7 @@ def swap(server: PrivateServer, fresh: Path, old: Path, scratch: Path) -> None:
     A start deletes data-next where there is data, and else makes it the data. So one of the two is whole throughout.
     """
     live, ready = server.home / "data", server.home / "data-next"
-    for file in fresh.rglob("*"):
-        if file.is_file():
-            with file.open("r+b") as stream:
-                os.fsync(stream.fileno())
+    make_durable(fresh)
     fresh.rename(ready)
     discard(old, scratch)
     live.rename(old)

@@ -11,6 +11,7 @@ HOST = "127.0.0.1"
 PREFERRED_PORTS = (17687, 17474)
 ANY_PORTS = (0, 0)
 MEGABYTE = 2**20
+QUICK_COMPILER = "-XX:TieredStopAtLevel=1"  # the optimising one does not repay a short life
 OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
 
 

@@ -22,6 +22,15 @@ SIGNS_OF_A_TEAR = (
 )
 TORN_CHECKPOINT = re.compile(r"Checkpoint log file with version (\d+) has some data .*? readable position (\d+)")
 LOG_OF_A_BLANK_DATABASE = 2048  # bytes, at most
+ACCOUNT_FOLDERS = ("databases/system", "transactions/system", "dbms")
+
+
+def make_durable(folder: Path) -> None:
+    """Before a rename makes these files the only ones, a power cut must not be able to empty them."""
+    for file in folder.rglob("*"):
+        if file.is_file():
+            with file.open("r+b") as stream:
+                os.fsync(stream.fileno())
 
 
 class DataFolder:
@@ -34,7 +43,7 @@ class DataFolder:
 
     def forget_accounts(self) -> None:
         """The system database holds only the account, so this costs no data."""
-        for folder in ("databases/system", "transactions/system", "dbms"):
+        for folder in ACCOUNT_FOLDERS:
             shutil.rmtree(self.path / folder, ignore_errors=True)
 
     def is_blank(self) -> bool:
@@ -55,8 +64,10 @@ class DataFolder:
         """
         room.require(self.home, room.TO_START + 2 * room.size_of(self._log))  # the copy, and the store's growth
         partial = self.path / "uncut-log.partial"
+        shutil.rmtree(partial, ignore_errors=True)  # an earlier copy may hold files that the log has since lost
         try:
-            shutil.copytree(self._log, partial, dirs_exist_ok=True)
+            shutil.copytree(self._log, partial)
+            make_durable(partial)
             partial.rename(self._uncut_log)
         except OSError as error:
             shutil.rmtree(partial, ignore_errors=True)

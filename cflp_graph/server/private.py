@@ -4,7 +4,6 @@ import json
 import re
 import secrets
 import shutil
-import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -33,6 +32,7 @@ class PrivateServer:
         self.home = (home.resolve() if home else default_home()) / "neo4j"
         self.release = release
         self.password_file = self.home / "password"
+        self.scratch = self.home / "scratch"
         self._state_file = self.home / "server.json"  # outlasts a stop, so that the next start has the same ports
         self._program = Program(self.home, release)
         self._data = DataFolder(self.home)
@@ -79,10 +79,19 @@ class PrivateServer:
         address = self._address()
         health = address.health() if address else Health.CLOSED
         # Asked to stop, a failed database writes on after the tear in its log, and then cannot recover.
-        was_running = self._end(kill=health == Health.FAILED or processes.TERMINATE_IS_A_KILL)
+        # One that a killed command left, at ports unknown, may have failed too.
+        may_have_failed = health in (Health.FAILED, Health.CLOSED)
+        was_running = self._end(kill=may_have_failed or processes.TERMINATE_IS_A_KILL)
         if health == Health.ANSWERS and processes.TERMINATE_IS_A_KILL:
-            self._close_cleanly()
+            self._program.close_cleanly()
         return was_running
+
+    def clear_leftovers(self) -> None:
+        """Finish or undo a backup, restore or mending that was cut short. The server must be locked and stopped."""
+        if self.scratch.exists():
+            shutil.rmtree(self.scratch)
+        self._data.finish_swap()
+        self._data.undo_unfinished_cut()
 
     def admin(self, *arguments: str) -> None:
         """Run neo4j-admin."""
@@ -139,16 +148,9 @@ class PrivateServer:
         processes.end(running, kill=kill)
         return bool(running)
 
-    def _close_cleanly(self) -> None:
-        """Without a signal: a server whose port is taken recovers its database, closes it and leaves."""
-        with socket.create_server((config.HOST, 0)) as taken:
-            self._program.configure((taken.getsockname()[1], 0))
-            self._program.launch()
-        self._end(kill=True)
-
     def _start(self) -> Address:
         self.stop_while_locked()
-        self._clear_leftovers()
+        self.clear_leftovers()
         room.require(self.home, room.TO_START)
         self.prepare()
         note("Starting the private Neo4j server. It keeps running afterwards; stop it with: cflp db stop")
@@ -169,15 +171,6 @@ class PrivateServer:
         started = {"pid": address.pid, "bolt_port": address.bolt_port, "http_port": address.http_port}
         write_private(self._state_file, json.dumps(started))
         return address
-
-    def _clear_leftovers(self) -> None:
-        """Finish or undo a backup, restore or mending that was cut short."""
-        scratch = self.home / "scratch"
-        if scratch.exists():
-            processes.end([pid for pid, home in processes.servers().items() if home.is_relative_to(scratch)], kill=True)
-            shutil.rmtree(scratch)
-        self._data.finish_swap()
-        self._data.undo_unfinished_cut()
 
     def _launch(self, wanted: tuple[int, int], *, cutting: bool = False) -> Address | None:
         """A server whose database answers, or no server at all. A full disk raises, since nothing mends that."""
@@ -217,6 +210,5 @@ class PrivateServer:
         return f"the disk of {self.home} is full, or a limit on file size was reached."
 
     def _failure(self) -> ServerError:
-        causes = [line for line in self._program.said().splitlines() if "Caused by" in line or "ERROR" in line]
         logs = f"{self._program.console_log} and {self._program.debug_log}"
-        return ServerError(f"Neo4j did not start. {''.join(causes[-1:])[:300]} Its logs are {logs}")
+        return ServerError(f"Neo4j did not start. {self._program.last_cause()} Its logs are {logs}")

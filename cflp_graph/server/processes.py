@@ -44,6 +44,12 @@ def end(pids: Sequence[int], *, kill: bool) -> None:
                     process.kill()
 
 
+def kill_child(process: psutil.Popen) -> None:
+    with suppress(psutil.NoSuchProcess):
+        process.kill()
+    process.wait()
+
+
 def _holds_files(process: psutil.Process) -> bool:
     # Linux calls a process a zombie while its other threads are still ending.
     return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)

@@ -1,10 +1,11 @@
 """Run Neo4j's two programs, the server and neo4j-admin, in one home folder."""
 
 import os
+import socket
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,22 +28,39 @@ def write_private(file: Path, text: str) -> None:
 
 
 class Program:
-    def __init__(self, home: Path, release: Release) -> None:
-        self.home, self.release = home, release
-        self.console_log = home / "console.log"
-        self.debug_log = home / "logs" / "debug.log"
+    """Its settings and logs are in `folder`, which is the home itself unless the server is a temporary one."""
+
+    def __init__(
+        self,
+        home: Path,
+        release: Release,
+        folder: Path | None = None,
+        settings: Mapping[str, str] | None = None,
+        java_options: Sequence[str] = (),
+    ) -> None:
+        self.home = home
+        self.release = release
+        folder = folder or home
+        self.console_log = folder / "console.log"
+        self.debug_log = folder / "logs" / "debug.log"
+        self._conf = folder / "conf"
+        self._settings = settings or {}
+        self._java_options = java_options
         self._debug_log_start = 0
 
     def install(self) -> None:
         self._java()  # fail before a download that could not be used
         self.release.install(self.home / "lib")
-        for folder in ("conf", "import"):
-            (self.home / folder).mkdir(exist_ok=True)
+        (self.home / "import").mkdir(exist_ok=True)
 
     def configure(self, ports: tuple[int, int], extra: Mapping[str, str] | None = None) -> None:
-        settings = {**config.settings(*ports), **self.release.settings, **(extra or {})}
+        settings = config.settings(*ports)
+        settings.update(self.release.settings)
+        settings.update(self._settings)
+        settings.update(extra or {})
         lines = "".join(f"{name}={value}\n" for name, value in settings.items())
-        write_private(self.home / "conf" / "neo4j.conf", lines)
+        self._conf.mkdir(exist_ok=True)
+        write_private(self._conf / "neo4j.conf", lines)
 
     def admin(self, *arguments: str) -> None:
         self._run([ADMIN_CLASS, *arguments], " ".join(arguments[:2]))
@@ -58,35 +76,54 @@ class Program:
 
     def launch(self, *, give_up_at_a_tear: bool = True) -> int | None:
         """The pid of a server that says it has started. Otherwise none is left running."""
-        arguments = [f"{processes.HOME_OPTION}{self.home}", f"--config-dir={self.home / 'conf'}", "--console-mode"]
-        # Detached, so that Ctrl-C or a closed terminal does not take the server along.
+        process = self.spawn(detached=True)
+        if self.wait_for_start(process, give_up_at_a_tear=give_up_at_a_tear):
+            return int(process.pid)
+        return None
+
+    def spawn(self, *, detached: bool) -> psutil.Popen:
+        """Ctrl-C or a closed terminal does not take a detached server along."""
+        arguments = [f"{processes.HOME_OPTION}{self.home}", f"--config-dir={self._conf}", "--console-mode"]
         flags = 0
-        if sys.platform == "win32":
+        if sys.platform == "win32" and detached:
             flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         self._debug_log_start = room.size_of(self.debug_log)
         with self.console_log.open("wb") as log:
-            process = psutil.Popen(
-                [*self._java(), self.release.main_class, *arguments],
+            return psutil.Popen(
+                [*self._java(), *self._java_options, self.release.main_class, *arguments],
                 cwd=self.home,
                 env=self._environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
+                start_new_session=detached,
                 creationflags=flags,
             )
+
+    def wait_for_start(self, process: psutil.Popen, *, give_up_at_a_tear: bool = True) -> bool:
+        """Whether the server says it has started. If not, it is ended."""
         deadline = time.monotonic() + START_SECONDS
         while process.poll() is None and time.monotonic() < deadline:
             # The log, not the port: whoever answers there might not be this server.
             if b" Started." in self.console_log.read_bytes():
-                return int(process.pid)
+                return True
             if room.is_full(self.home) or (give_up_at_a_tear and self.found_a_tear()):
                 break
             time.sleep(processes.POLL_SECONDS)
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
-        process.wait()
-        return None
+        processes.kill_child(process)
+        return False
+
+    def close_cleanly(self) -> None:
+        """Without a signal: a server whose port is taken recovers its database, closes it and leaves."""
+        with socket.create_server((config.HOST, 0)) as taken:
+            self.configure((taken.getsockname()[1], 0))
+            if pid := self.launch():
+                processes.end([pid], kill=True)
+
+    def last_cause(self) -> str:
+        """Why the latest launch failed, as far as it said."""
+        causes = [line for line in self.said().splitlines() if "Caused by" in line or "ERROR" in line]
+        return causes[-1][:300] if causes else ""
 
     def said(self) -> str:
         """What the latest launch has logged."""
@@ -105,7 +142,8 @@ class Program:
         return any(sign in said for sign in SIGNS_OF_A_TEAR)
 
     def _run(self, arguments: list[str], command: str) -> None:
-        done = subprocess.run([*self._java(), *arguments], env=self._environment(), capture_output=True, check=False)
+        java = [*self._java(), config.QUICK_COMPILER]
+        done = subprocess.run([*java, *arguments], env=self._environment(), capture_output=True, check=False)
         if done.returncode:
             said = (done.stderr or done.stdout).decode(errors="replace").strip().splitlines()
             raise ServerError(f"neo4j-admin {command} failed: {' '.join(said[-3:])}")
@@ -116,5 +154,6 @@ class Program:
 
     def _environment(self) -> dict[str, str]:
         # An inherited NEO4J_CONF would override this home.
-        kept = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
-        return {**kept, "NEO4J_HOME": str(self.home)}
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
+        environment["NEO4J_HOME"] = str(self.home)
+        return environment

@@ -1,6 +1,7 @@
 """A backup and a purge keep all that the database holds, and nothing that it once held."""
 
 import io
+import json
 import sys
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import cflp_graph as cflp
-from cflp_graph.server import PrivateServer
+from cflp_graph.server import PrivateServer, processes
 from cflp_graph.server import backup as folders
 
 # Neo4j packs short and plain strings into fewer bits, where no search would find them.
@@ -63,16 +64,8 @@ def unpacked(dump):
     return pa.CompressedInputStream(stream, "zstd").read()
 
 
-@pytest.fixture
-def fresh_server(tmp_path, jars, monkeypatch):
-    monkeypatch.setenv("CFLP_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("CFLP_JARS", str(jars))
-    monkeypatch.delenv("NEO4J_URI", raising=False)
-    yield PrivateServer()
-    PrivateServer().stop()
-
-
 def test_a_backup_and_a_purge_keep_all_but_what_was_deleted(fresh_server, cli):
+    """One story, since each step costs several launches."""
     home = fresh_server.home
     with cflp.connect() as store:
         store.load("dropped", [(f"{SECRET}{PADDING}1", "b")])
@@ -95,6 +88,20 @@ def test_a_backup_and_a_purge_keep_all_but_what_was_deleted(fresh_server, cli):
     assert Path("all.dump").stat().st_mode & 0o077 == 0 or sys.platform == "win32"
     assert traces(home / "data")
 
+    assert "already exists" in cli("db", "backup", "all.dump", status=2).stderr
+
+    # The data outlasts a stop, a lost password and a bad restore.
+    with cflp.connect() as store:
+        store.load("since", [("a", "b")])
+    since = contents()
+    assert since != before
+    assert "has stopped" in cli("db", "stop").stdout
+    assert json.loads(cli("db", "status", "--format", "json").stdout)["running"] is False
+    fresh_server.password_file.unlink()
+    Path("bad.dump").write_bytes(Path("all.dump").read_bytes()[:2000])
+    assert "nothing was changed" in cli("db", "restore", "bad.dump", "--yes", status=2).stderr
+    assert contents() == since
+
     cli("db", "restore", "all.dump", "--yes")
     assert contents() == before
     assert traces(home / "data-before-restore")
@@ -110,9 +117,12 @@ def test_a_backup_and_a_purge_keep_all_but_what_was_deleted(fresh_server, cli):
     assert contents() == before
 
 
-def test_a_foreign_dump_is_refused(fresh_server, cli, tmp_path):
+def test_a_foreign_dump_is_refused_unless_asked_for_and_then_replaces_a_database_that_cannot_start(
+    fresh_server, cli, tmp_path
+):
     with cflp.connect() as store:
         store.query("CREATE (:Film {title: 'Theirs'})", write=True)
+    theirs = contents()
     fresh_server.stop()
     fresh_server.admin("database", "dump", "neo4j", f"--to-path={tmp_path}")
     with cflp.connect() as store:
@@ -121,6 +131,34 @@ def test_a_foreign_dump_is_refused(fresh_server, cli, tmp_path):
     assert "not a backup of cflp's" in cli("db", "restore", "neo4j.dump", "--yes", status=2).stderr
     assert contents() == before
     assert not (fresh_server.home / "scratch").exists()
+
+    fresh_server.stop()
+    store_file = "databases/neo4j/neostore"
+    (fresh_server.home / "data" / store_file).write_bytes(b"ruined")
+    with pytest.raises(cflp.ServerError, match="did not start"):
+        fresh_server.start()
+    cli("db", "restore", "neo4j.dump", "--unmarked", "--yes")
+    assert contents() == theirs
+    assert (fresh_server.home / "data-before-restore" / store_file).read_bytes().startswith(b"ruined")
+
+
+def test_a_command_that_waited_for_a_killed_restore_finds_its_data(tmp_path, monkeypatch):
+    server = PrivateServer(tmp_path)
+    for folder in ("data-next", "scratch/data"):
+        (server.home / folder).mkdir(parents=True)
+    (server.home / "data-next" / "store").write_text("the only copy")
+    monkeypatch.setattr(PrivateServer, "start", lambda _: None)  # it came before the other command's turn
+    with folders.stopped(server) as scratch:
+        assert (server.home / "data" / "store").read_text() == "the only copy"
+        assert not list(scratch.iterdir())
+
+
+def test_a_server_that_a_killed_command_left_is_not_asked_to_write_again(tmp_path, monkeypatch):
+    server, ended = PrivateServer(tmp_path), []
+    monkeypatch.setattr(processes, "servers", lambda: {123: server.home})
+    monkeypatch.setattr(processes, "end", lambda pids, kill: ended.append((pids, kill)))
+    assert server.stop()
+    assert ended == [([123], True)]
 
 
 @pytest.mark.parametrize("renames", range(4))

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import cflp_graph as cflp
-from cflp_graph.server import PrivateServer
 
 RELEASED = Path(__file__).parents[1] / "released" / "format-1"
 EXPECTED = json.loads((RELEASED / "expected.json").read_text(encoding="utf-8"))
@@ -70,20 +69,13 @@ def assert_whole_and_append():
         assert grown.contacts == before["contacts"] + 1
 
 
-def test_a_released_database_and_dump_open_whole(tmp_path, jars, monkeypatch, cli):
-    monkeypatch.setenv("CFLP_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("CFLP_JARS", str(jars))
-    monkeypatch.delenv("NEO4J_URI", raising=False)
-    server = PrivateServer()
+def test_a_released_database_and_dump_open_whole(fresh_server, cli):
     with tarfile.open(RELEASED / "database.tar.xz") as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)  # absent before Python 3.11.4
-        archive.extractall(server.home)
-    try:
-        assert_whole_and_append()
-        cli("db", "restore", RELEASED / "backup.dump", "--yes")
-        assert_whole_and_append()
-    finally:
-        server.stop()
+        archive.extractall(fresh_server.home)
+    assert_whole_and_append()
+    cli("db", "restore", RELEASED / "backup.dump", "--yes")
+    assert_whole_and_append()
 
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])

@@ -19,13 +19,13 @@ from cflp_graph.server import config, java
 from cflp_graph.server.release import PINNED
 
 
-def test_two_commands_start_one_server_despite_a_taken_port_a_stale_pid_and_a_damaged_jar(own_server):
-    own_server.stop()
-    (own_server.home / "lib").mkdir(exist_ok=True)
-    (own_server.home / "lib" / f"neo4j-{PINNED.version}.jar").write_bytes(b"half a jar")
+def test_two_commands_start_one_server_despite_a_taken_port_a_stale_pid_and_a_damaged_jar(fresh_server):
+    (fresh_server.home / "lib").unlink()  # the shared jars stay whole
+    (fresh_server.home / "lib").mkdir()
+    (fresh_server.home / "lib" / f"neo4j-{PINNED.version}.jar").write_bytes(b"half a jar")
     bolt_port, http_port = config.PREFERRED_PORTS
     stale = {"pid": os.getpid(), "bolt_port": bolt_port, "http_port": http_port}
-    (own_server.home / "server.json").write_text(json.dumps(stale))
+    (fresh_server.home / "server.json").write_text(json.dumps(stale))
     with socket.socket() as squatter:
         with suppress(OSError):  # taken already, which serves as well
             squatter.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -38,7 +38,7 @@ def test_two_commands_start_one_server_despite_a_taken_port_a_stale_pid_and_a_da
         said = "".join(command.communicate()[1] for command in commands)
     assert [command.returncode for command in commands] == [0, 0], said
     assert said.count("stop it with: cflp db stop") == 1
-    assert own_server.status().bolt_port != config.PREFERRED_PORTS[0]
+    assert fresh_server.status().bolt_port != config.PREFERRED_PORTS[0]
 
 
 def test_the_server_is_private(own_server):
@@ -73,29 +73,6 @@ def test_browser_runs_a_query_and_calls_nobody_else(own_server, chromium, cli):
     page.get_by_text("core of 30").first.wait_for()
     page.close()
     assert hosts == {config.HOST}
-
-
-def test_data_outlasts_a_restart_a_lost_password_and_a_bad_restore_and_comes_back_from_a_backup(
-    own_server, cli, tmp_path
-):
-    def names():
-        with cflp.connect() as store:
-            return {name: store[name].info().contacts for name in store if name in ("kept", "later")}
-
-    with cflp.connect() as store:
-        contacts_kept = store.load("kept", contacts()).info().contacts
-    cli("db", "backup", "good.dump")
-    with cflp.connect() as store:
-        store.load("later", [("a", "b")])
-    assert "already exists" in cli("db", "backup", "good.dump", status=2).stderr
-    assert "has stopped" in cli("db", "stop").stdout
-    assert json.loads(cli("db", "status", "--format", "json").stdout)["running"] is False
-    own_server.password_file.unlink()
-    (tmp_path / "bad.dump").write_bytes((tmp_path / "good.dump").read_bytes()[:2000])
-    assert "nothing was changed" in cli("db", "restore", "bad.dump", "--yes", status=2).stderr
-    assert names() == {"kept": contacts_kept, "later": 1}
-    cli("db", "restore", "good.dump", "--yes")
-    assert names() == {"kept": contacts_kept}
 
 
 def test_no_java_is_explained(monkeypatch):

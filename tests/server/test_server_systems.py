@@ -53,7 +53,7 @@ def test_what_a_killed_restore_left_is_cleared(present, kept, tmp_path):
     for folder in [*present, "scratch"]:
         (server.home / folder).mkdir(parents=True)
         (server.home / folder / "origin").write_text(folder)
-    server._clear_leftovers()
+    server.clear_leftovers()
     assert [folder.name for folder in server.home.iterdir()] == ["data"]
     assert (server.home / "data/origin").read_text() == kept
 
