@@ -1,17 +1,24 @@
 """Fetch files that are pinned by checksum, from an address or a folder."""
 
 import hashlib
+import shutil
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ..errors import CflpError
 from ..messages import progress
 from ..writing import replacing
 
 THREADS = 8
-TIMEOUT_SECONDS = 60
+RETRIES = 1
+"""More would keep someone who is offline waiting, and a second run fetches only what is missing."""
+CONNECT_SECONDS = 4
+READ_SECONDS = 60
 
 
 class DownloadError(CflpError):
@@ -32,39 +39,70 @@ class Pinned:
 
 
 def download(files: Sequence[Pinned], label: str) -> None:
-    """Put each file in place, whole and verified, or not at all."""
-    import requests
-
-    session = requests.Session()
-
-    def pieces(source: str | Path) -> Iterator[bytes]:
-        try:
-            if isinstance(source, Path):
-                yield source.read_bytes()
-                return
-            with session.get(source, stream=True, timeout=TIMEOUT_SECONDS) as response:
-                response.raise_for_status()
-                yield from response.iter_content(1 << 16)
-        except requests.HTTPError as error:
-            raise DownloadError(f"Could not fetch {source} (HTTP {error.response.status_code}).") from error
-        except OSError as error:
-            raise DownloadError(f"Could not fetch {source} ({type(error).__name__}).") from error
+    """Put each file in place, whole and verified, or not at all. After a failure, no further file is begun."""
+    failed = threading.Event()
 
     def fetch(file: Pinned) -> None:
-        if file.is_in_place():
+        if failed.is_set() or file.is_in_place():
             return
         try:
-            file.target.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise DownloadError(f"Cannot create {file.target.parent}: {error.strerror}.") from error
-        digest = hashlib.sha256()
-        with replacing(file.target) as stream:
-            for piece in pieces(file.source):
-                digest.update(piece)
-                stream.write(piece)
-            if digest.hexdigest() != file.sha256.lower():
-                raise DownloadError(f"{file.source} does not match its pinned SHA-256 checksum.")
+            _put_in_place(file)
+        except CflpError:
+            failed.set()
+            raise
 
-    with session, ThreadPoolExecutor(THREADS) as pool, progress(label, len(files)) as advance:
+    with _quiet_pooch(), ThreadPoolExecutor(THREADS) as pool, progress(label, len(files)) as advance:
         for _ in pool.map(fetch, files):
             advance(1)
+
+
+def _put_in_place(file: Pinned) -> None:
+    try:
+        file.target.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DownloadError(f"Cannot create {file.target.parent}: {error.strerror}.") from error
+    try:
+        # pooch works in the system's temporary folder, so that a kill leaves no partial file among ours.
+        with TemporaryDirectory(prefix="cflp-") as scratch:
+            copy = _verified_copy(file, scratch)
+            with copy.open("rb") as content, replacing(file.target) as stream:
+                shutil.copyfileobj(content, stream)
+    except OSError as error:  # those of HTTP too
+        response = getattr(error, "response", None)
+        cause = type(error).__name__ if response is None else f"HTTP {response.status_code}"
+        raise DownloadError(f"Could not fetch {file.source} ({cause}).") from error
+
+
+def _verified_copy(file: Pinned, scratch: str) -> Path:
+    import pooch
+
+    mismatch = DownloadError(f"{file.source} does not match its pinned SHA-256 checksum.")
+    if isinstance(file.source, Path):
+        if pooch.file_hash(str(file.source)) != file.sha256.lower():
+            raise mismatch
+        return file.source
+    name = file.target.name
+    fetcher = pooch.create(
+        scratch, base_url="", registry={name: file.sha256}, urls={name: file.source}, retry_if_failed=RETRIES
+    )
+    downloader = pooch.HTTPDownloader(timeout=(CONNECT_SECONDS, READ_SECONDS), chunk_size=1 << 16)
+    try:
+        return Path(fetcher.fetch(name, downloader=downloader))
+    except OSError:  # a malformed address is a ValueError as well
+        raise
+    except ValueError as error:
+        raise mismatch from error
+
+
+@contextmanager
+def _quiet_pooch() -> Iterator[None]:
+    """It would print a line for every file."""
+    import pooch
+
+    logger = pooch.get_logger()
+    was_disabled = logger.disabled
+    logger.disabled = True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled

@@ -17,10 +17,10 @@ from ..data.network import Network, Role
 from ..data.rules import Rules
 from ..errors import InputError
 from ..writing import replacing_together
-from .readers.cells import csv_text, escape, matches
+from .formats.parquet import EXPORT_MARK
 from .readers.nodes import storable
-from .readers.tables import EXPORT_MARK
-from .readers.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
+from .tables.cells import csv_text, escape, matches
+from .tables.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
 
 NODE_TABLES = {".csv": ".nodes.csv", ".parquet": ".nodes.parquet", ".mtx": ".nodes.csv", ".graphml": None}
 

@@ -16,8 +16,8 @@ from .readers.contacts import Reading
 from .readers.core import CoreRule, having, suggest_domains, take_exported_roles
 from .readers.nodes import NodeColumns, annotate, read_node_table
 from .readers.sources import as_path, read
-from .readers.table import Table
 from .readers.where import passing
+from .tables.table import Table
 
 
 @dataclass(frozen=True)

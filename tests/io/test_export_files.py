@@ -19,7 +19,7 @@ from cflp_graph.data.links import Links
 from cflp_graph.data.network import Network, Role, text_index
 from cflp_graph.errors import InputError
 from cflp_graph.io.export import Export
-from cflp_graph.io.readers.cells import csv_text
+from cflp_graph.io.tables.cells import csv_text
 
 AWKWARD = [
     *["source", "target", "id", "time", "\\N", "NA", "007", "7", "7.0", "-1", "1e3", "1,5", "True", "[1]"],

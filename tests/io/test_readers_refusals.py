@@ -15,7 +15,7 @@ from reading import attributes, links, load, saved
 
 from cflp_graph.data.network import Role
 from cflp_graph.errors import InputError, LimitError
-from cflp_graph.io.readers import mail
+from cflp_graph.io.formats import mail
 from cflp_graph.io.readers.core import CoreRule
 
 IDS = [f"n{number}" for number in range(20_000)]

@@ -4,7 +4,7 @@ import pytest
 from reading import links, load, saved
 
 from cflp_graph.errors import InputError
-from cflp_graph.io.readers import delimited
+from cflp_graph.io.formats import delimited
 
 PATH = [("1", "2"), ("2", "3")]
 RING = "".join(f"{a},{b}\n" for a, b in zip("abcdefghijkl", "bcdefghijkla", strict=True))

@@ -1,1 +1,1 @@
-"""Files, frames, graphs and mailboxes, all read into one `Network`. The way in is `sources.read`."""
+"""Tables to a `Network`: columns, ids, times, attributes and the core. The way in is `sources.read`."""

@@ -8,9 +8,9 @@ import pandas as pd
 from ...data.arrays import Array
 from ...data.names import listed
 from ...errors import InputError
-from . import vocabulary
-from .cells import as_text, matches
-from .table import Column, Table
+from ..tables import vocabulary
+from ..tables.cells import as_text, matches
+from ..tables.table import Column, Table
 from .times import CLOCK, COMPACT_DATE, looks_like_dates, read_times
 
 # Clock readings since 1970 or any earlier epoch are above this from 1973 on. Weights seldom all are.

@@ -14,12 +14,12 @@ from ...data.network import Network, Role, text_index
 from ...data.times import show_time
 from ...errors import InputError
 from ...messages import note, plural
-from . import vocabulary
-from .cells import BOM, WHOLE_WITH_POINT, containing, matches
+from ..tables import vocabulary
+from ..tables.cells import BOM, WHOLE_WITH_POINT, containing, matches
+from ..tables.header import Expected
+from ..tables.table import Column, Table
 from .columns import Columns, choose_columns
-from .header import Expected
 from .ids import read_ids
-from .table import Column, Table
 from .times import Times, read_times
 from .where import parse_test, passing
 

@@ -18,10 +18,10 @@ from ...data.times import show_time
 from ...errors import InputError
 from ...messages import note, plural
 from ...splits.cutoffs import TEST_FRACTION, cutoff_of
-from .cells import matches, text_of
+from ..tables.cells import matches, text_of
+from ..tables.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
 from .nodes import read_id_list
 from .times import read_time
-from .vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
 from .where import compile_pattern
 
 

@@ -9,25 +9,11 @@ from ... import limits
 from ...data.arrays import Ints, offsets_of
 from ...data.network import text_index
 from ...errors import InputError
-from .cells import TEXT, as_text, composed, containing, is_escaped, matches
-from .table import Table
+from ..tables.addresses import addresses
+from ..tables.cells import TEXT, as_text, composed, containing, is_escaped, matches
+from ..tables.table import Table
 
-# Looser than the standard, as real mail is: "a@x; b@y", and an unquoted "Lee, Ann <ann@x>".
-_ADDRESS = re.compile(
-    r"""<\s*([^<>@]+@[^<>\s]+)\s*>|"(?:[^"\\]|\\.)*"|\([^()]*\)|([^\s<>,;:"()\[\]]+@[^\s<>,;:"()\[\]]+)"""
-)
 _PLAIN_ADDRESS = r"[A-Za-z0-9._+\-]+@[A-Za-z0-9.\-]+"
-
-
-def addresses(text: str) -> list[str]:
-    """The addresses in a header, in lower case, without display names or comments."""
-    found: list[str] = []
-    for part in re.findall(r'(?:"(?:[^"\\]|\\.)*"|[^,;])+', text):
-        pairs = _ADDRESS.findall(part)
-        found += [angled for angled, _ in pairs if angled] or [bare for _, bare in pairs if bare]
-        if not any(map(any, pairs)):  # an address in quotes and nothing else
-            found += re.findall(r'^\s*"([^\s"@]+@[^\s"@]+)"\s*$', part)
-    return [address.strip("' ").lower().removeprefix("mailto:") for address in found]
 
 
 def read_ids(table: Table, index: int, *, separators: str = "") -> tuple[Ints, Ints, pd.Index]:

@@ -9,19 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ... import limits
 from ...data.names import listed, simplified
 from ...data.network import Network, is_one_of, text_index
 from ...errors import InputError
 from ...messages import note, plural
-from . import vocabulary
-from .cells import NUMBER, TEXT, exported_value, is_escaped, matches, text_of, unescaped
-from .delimited import read_grid
-from .files import read_text, suffix
-from .header import Expected, table_of
+from ..formats.registry import reader_for
+from ..tables import vocabulary
+from ..tables.cells import NUMBER, TEXT, exported_value, is_escaped, matches, text_of, unescaped
+from ..tables.header import Expected
+from ..tables.table import Column, Table, table_of_data_frame
 from .ids import read_ids
-from .table import Column, Table
-from .tables import PARQUET, WORKBOOKS, read_table
 
 RESERVED = ("id", "dataset")
 # Among numbers these mean that there is none. Among words, NA may be Namibia.
@@ -40,7 +37,7 @@ def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, known: pd
     named = {simplified(column) for column in given if not column.isdecimal()}
     if isinstance(source, pd.DataFrame) and not any(source.index.names) and source.index.dtype.kind not in "iu":
         source = source.set_axis(source.index.to_flat_index().rename("id")).reset_index(allow_duplicates=True)
-    table = read_table(source, Expected(vocabulary.NODE | named, True if named else None, known))
+    table = _table_about_nodes(source, Expected(vocabulary.NODE | named, True if named else None, known))
     attributes = attributes_of(table, columns, known)
     matched = int(is_one_of(known, attributes.index).sum())
     if not matched:
@@ -53,6 +50,18 @@ def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, known: pd
         f"{listed(attributes) or 'no attributes'}.{ending}"
     )
     return attributes
+
+
+def _table_about_nodes(source: Path | pd.DataFrame, expected: Expected) -> Table:
+    if isinstance(source, pd.DataFrame):
+        return table_of_data_frame(source)
+    if not isinstance(source, Path):
+        raise InputError(f"A table is a path or a DataFrame, not a {type(source).__name__}.")
+    reader = reader_for(source)
+    if reader.is_mail:
+        raise InputError(f"{source} is a folder or mail, and not a table of nodes or a list of ids.")
+    tables = reader.tables(source, expected)
+    return tables.rows if tables.nodes is None else tables.nodes
 
 
 def attributes_of(table: Table, columns: Mapping[str, Column] | None, known: pd.Index) -> pd.DataFrame:
@@ -99,10 +108,10 @@ def read_id_list(source: Path | Iterable[Any], known: pd.Index) -> pd.Index:
     if isinstance(source, list) and source and all(isinstance(part, Path) for part in source):
         return text_index([id for part in source for id in read_id_list(part, known)]).unique()
     expected = Expected(vocabulary.NODE, ids=known)
-    if isinstance(source, Path) and suffix(source) not in (*PARQUET, *WORKBOOKS):
-        tables = _readings_of_list(source, expected)
+    if isinstance(source, Path) and (read_list := reader_for(source).read_list):
+        tables = read_list(source, expected)
     elif isinstance(source, Path | pd.DataFrame):
-        tables = [read_table(source, expected)]
+        tables = [_table_about_nodes(source, expected)]
     else:
         tables = [Table.of_frame(pd.DataFrame({"id": list(source)}, dtype=object), "the list")]
     keys = [_id_column(table, known) for table in tables]
@@ -111,20 +120,6 @@ def read_id_list(source: Path | Iterable[Any], known: pd.Index) -> pd.Index:
     if len(tables[best].columns) > 1:
         note(f"The core is every id in {tables[best].label(keys[best])} of {tables[best].name}.")
     return lists[best]
-
-
-def _readings_of_list(path: Path, expected: Expected) -> list[Table]:
-    """An id may hold spaces or commas, so whole lines compete with cells."""
-    text = read_text(path)
-    lines, cells = (read_grid(text, path.name, delimiter, expected.ids) for delimiter in ("\x1f", None))
-    every_cell = pd.DataFrame({"id": cells.rows.flatten().to_pylist()}, dtype=TEXT)
-    # Ids that run on along the lines form no columns.
-    ragged = len(set(cells.sizes)) > 1 or cells.width > limits.COLUMNS.most
-    runs_on = len(cells) == 1 or (ragged and is_one_of(every_cell["id"], expected.ids).mean() > 0.8)
-    split = Table.of_frame(every_cell, path.name) if runs_on else table_of(cells, expected)
-    if (lines.column(0).str.len() > limits.ID_LENGTH.most).any():
-        return [split]
-    return [table_of(lines, expected), split]
 
 
 def _ids(table: Table, index: int, known: pd.Index) -> tuple[Any, pd.Index]:

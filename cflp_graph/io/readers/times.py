@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...data.arrays import Array, Mask
 from ...errors import InputError
-from .cells import NUMBER, TEXT, as_text, matches
+from ..tables.cells import NUMBER, TEXT, as_text, matches
 
 _SHORT_DATE = r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d{2})(?:[ T,]+(.*))?"
 _ISO_DATE = r"\d{4}[-/.]\d{1,2}(?:[-/.]\d{1,2}(?:[ T].*)?)?|\d{8}(?:T| \d\d?:).*"

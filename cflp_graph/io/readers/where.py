@@ -7,8 +7,8 @@ import numpy as np
 
 from ...data.arrays import Mask
 from ...errors import InputError
-from .cells import NUMBER
-from .table import Table
+from ..tables.cells import NUMBER
+from ..tables.table import Table
 from .times import read_time, read_times
 
 _TEST = re.compile(r"\s*(.+?)\s*(<=|>=|!=|==|=|<|>|~)\s*(.*?)\s*", re.DOTALL)

@@ -6,23 +6,32 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ... import limits
 from ...data.arrays import Ints, Mask
+from ...data.network import is_one_of
 from ...errors import InputError
 from ...messages import plural, progress
-from . import vocabulary
-from .cells import containing
-from .grid import Grid, has_text, trimmed
+from ..tables import vocabulary
+from ..tables.cells import TEXT, containing
+from ..tables.files import read_text
+from ..tables.grid import Grid, has_text, trimmed
+from ..tables.header import Expected, table_of
+from ..tables.table import Table, Tables
+from .reader import Reader
 
 SAMPLE_LINES = 60
 LINES_IN_A_BATCH = 200_000
 COMMENT_MARKS = "#%"
-SPACE, MARKS = " ", "\t;,|"
+SPACE = " "
+MARKS = "\t;,|"
+NO_DELIMITER = "\x1f"
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\s+\w+\s*")
 _MARKED_ID = rf"[{COMMENT_MARKS}][^\s{COMMENT_MARKS}]"
 _DECIMAL_COMMA = re.compile(r"[^\s,]+\s+[^\s,]+(\s+[^\s,]+)*(\s+[+-]?\d[\d.]*(,\d+)+(\s+[^\s,]+)*)+\s*")
@@ -37,6 +46,26 @@ csv.field_size_limit(2**31 - 1)  # a mail's body or its list of recipients can b
 
 Marked = dict[int, str]
 """The lines that open with a comment mark, by number."""
+
+
+def read(path: Path, expected: Expected) -> Tables:
+    grid = read_grid(read_text(path), path.name, ids=expected.ids)
+    return Tables(table_of(grid, expected))
+
+
+def read_list(path: Path, expected: Expected) -> list[Table]:
+    """An id may hold spaces or commas, so whole lines compete with cells."""
+    text = read_text(path)
+    lines = read_grid(text, path.name, NO_DELIMITER, expected.ids)
+    cells = read_grid(text, path.name, None, expected.ids)
+    every_cell = pd.DataFrame({"id": cells.rows.flatten().to_pylist()}, dtype=TEXT)
+    # Ids that run on along the lines form no columns.
+    ragged = len(set(cells.sizes)) > 1 or cells.width > limits.COLUMNS.most
+    runs_on = len(cells) == 1 or (ragged and is_one_of(every_cell["id"], expected.ids).mean() > 0.8)
+    split = Table.of_frame(every_cell, path.name) if runs_on else table_of(cells, expected)
+    if (lines.column(0).str.len() > limits.ID_LENGTH.most).any():
+        return [split]
+    return [table_of(lines, expected), split]
 
 
 def read_grid(text: str, name: str, delimiter: str | None = None, ids: pd.Index | None = None) -> Grid:
@@ -209,3 +238,8 @@ def _as_konect(grid: Grid, *, bipartite: bool) -> Grid:
         rows = trimmed([[row[0], *(f"b{cell}" for cell in row[1:2]), *row[2:]] for row in rows.to_pylist()])
     width = max(pc.max(pc.list_value_length(rows)).as_py() or 0, 2)
     return replace(grid, rows=rows, header=["source", "target", "weight", "time"][:width])
+
+
+READER = Reader(
+    title="delimited text", endings=(".csv", ".tsv", ".txt"), read=read, read_list=read_list, has_header_row=True
+)

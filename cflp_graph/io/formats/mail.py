@@ -16,16 +16,19 @@ from fsspec.utils import infer_compression
 
 from ...errors import InputError
 from ...messages import progress
-from .files import parsing, read_bytes, suffix
-from .ids import addresses
-from .table import Table
+from ..tables.addresses import addresses
+from ..tables.files import parsing, read_bytes, suffix
+from ..tables.header import Expected
+from ..tables.table import Table, Tables
+from .reader import Reader
 
+ENDINGS = (".mbox", ".mbx", ".eml")
 FIRST_YEAR = 1971
 BLANK_LINES = (b"\n", b"\r\n")
 
 
 def is_mail(path: Path) -> bool:
-    if path.is_dir() or suffix(path) in (".mbox", ".mbx", ".eml"):
+    if path.is_dir() or suffix(path) in ENDINGS:
         return True
     if suffix(path) not in ("", ".txt") or not path.is_file():
         return False
@@ -33,17 +36,17 @@ def is_mail(path: Path) -> bool:
         return re.match(rb"From .*\n[\w-]+: ", file.read(2000)) is not None
 
 
-def read_mail(path: Path) -> Table:
+def read(path: Path, _: Expected) -> Tables:
     places, rows = [], []
-    with parsing(path, "mail"):
-        for place, head in _messages(path):
-            places.append(place)
-            rows.append(_headers(head))
+    for place, head in _messages(path):
+        places.append(place)
+        rows.append(_headers(head))
     if not rows:
         raise InputError(f"{path} holds no mail: neither an mbox, a Maildir nor .eml files.")
     frame = pd.DataFrame(rows, columns=["From", "To", "Date"])
     frame["Date"] = pd.to_datetime(frame["Date"], utc=True, errors="coerce")
-    return replace(Table.of_frame(frame, path.name, unit="message", verbatim=True), places=places)
+    table = Table.of_frame(frame, path.name, unit="message", verbatim=True)
+    return Tables(replace(table, places=places))
 
 
 def _messages(path: Path) -> Iterator[tuple[str, bytes]]:
@@ -106,3 +109,6 @@ def _date(text: str) -> datetime.datetime | None:
         return None
     tomorrow = datetime.datetime.now(datetime.UTC) + datetime.timedelta(days=1)
     return date if date.year >= FIRST_YEAR and date <= tomorrow else None
+
+
+READER = Reader(title="mail", endings=ENDINGS, recognises=is_mail, read=read, is_mail=True)

@@ -12,13 +12,17 @@ import numpy as np
 
 from ... import limits
 from ...errors import InputError
-from .cells import text_of
-from .files import parsing, read_bytes
-from .grid import Grid, trimmed
+from ..tables.cells import text_of
+from ..tables.files import parsing, read_bytes
+from ..tables.grid import Grid, trimmed
+from ..tables.header import Expected, table_of
+from ..tables.table import Tables
+from .reader import Reader
 
 # A cell with content. One that only has a format closes itself.
 _XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>(?!</)""")
-_XLSB_ROW, _XLSB_CELLS = 0, range(2, 12)
+_XLSB_ROW = 0
+_XLSB_CELLS = range(2, 12)
 
 
 @dataclass
@@ -30,14 +34,20 @@ class _Extent:
     filled: int = 0
 
     def include(self, row: int, column: int, cells: int = 1) -> None:
-        self.rows, self.columns, self.filled = max(self.rows, row), max(self.columns, column), self.filled + cells
+        self.rows = max(self.rows, row)
+        self.columns = max(self.columns, column)
+        self.filled += cells
 
     def check(self, path: Path) -> None:
         subject = f"A sheet of {path.name}, which reaches to row {self.rows:,} and column {self.columns:,},"
         limits.check_filling(self.rows * self.columns, self.filled, subject)
 
 
-def read_workbook(path: Path) -> Grid:
+def read(path: Path, expected: Expected) -> Tables:
+    return Tables(table_of(_longest_sheet(path), expected))
+
+
+def _longest_sheet(path: Path) -> Grid:
     from python_calamine import CalamineWorkbook
 
     with parsing(path, "a workbook"):
@@ -132,3 +142,8 @@ def _ods_extents(content: bytes) -> list[_Extent]:
     parser.StartElementHandler = start
     parser.Parse(content, True)
     return extents
+
+
+READER = Reader(
+    title="Excel or OpenDocument", endings=(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read=read, has_header_row=True
+)

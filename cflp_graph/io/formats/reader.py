@@ -1,0 +1,47 @@
+"""What a file format declares about itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..tables.files import parsing
+from ..tables.header import Expected
+from ..tables.table import Table, Tables
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reader:
+    """One file format. Columns, ids, times and the account of each row follow from the tables that it gives.
+
+    Attributes
+    ----------
+    title : str
+        The format's name, in help and in errors.
+    read : callable
+        Takes the path and what the header is expected to hold, and returns `Tables`. Whatever it raises is
+        reported as a fault of the file. `files.read_bytes` and `files.read_text` undo any compression.
+    endings : tuple of str
+        In lower case, with the dot, and without the ending of a compression.
+    recognises : callable, optional
+        Whether a path is in this format, whatever its ending. It is asked first, and about every path, so it
+        must be quick, and must not read from a pipe.
+    has_header_row : bool
+        Whether `--header` and `--no-header` apply.
+    is_mail : bool
+        Mail has dates that name their month, and cannot serve as a node table or a core list.
+    read_list : callable, optional
+        For a format in which a list of ids is ambiguous: each table that the list could be. The one with the
+        most known ids is taken.
+    """
+
+    title: str
+    read: Callable[[Path, Expected], Tables]
+    endings: tuple[str, ...] = ()
+    recognises: Callable[[Path], bool] | None = None
+    has_header_row: bool = False
+    is_mail: bool = False
+    read_list: Callable[[Path, Expected], list[Table]] | None = None
+
+    def tables(self, path: Path, expected: Expected) -> Tables:
+        with parsing(path, self.title):
+            return self.read(path, expected)

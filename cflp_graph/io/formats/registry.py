@@ -1,0 +1,37 @@
+"""Find the readers in this folder, and choose the one for a file."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from ...errors import InputError
+from ..tables.files import suffix
+from . import delimited
+from .reader import Reader
+
+# Split at commas or spaces, some of these would pass for an edge list. A reader that claims one overrides this.
+NOT_DELIMITED = (".json", ".jsonl", ".xml", ".gexf", ".dot", ".gv", ".html", ".adjlist", ".tar", ".tgz", ".pst")
+
+
+@cache
+def registered() -> tuple[Reader, ...]:
+    """The `READER` of each module in this folder, in order of module name."""
+    package = import_module(__name__.rpartition(".")[0])
+    names = sorted(module.name for module in pkgutil.iter_modules(package.__path__))
+    modules = [import_module(f"{package.__name__}.{name}") for name in names]
+    return tuple(module.READER for module in modules if hasattr(module, "READER"))
+
+
+def reader_for(path: Path) -> Reader:
+    """The reader that recognises the content, or else the ending. Any other file is delimited text."""
+    for reader in registered():
+        if reader.recognises and reader.recognises(path):
+            return reader
+    ending = suffix(path)
+    for reader in registered():
+        if ending in reader.endings:
+            return reader
+    if ending in NOT_DELIMITED:
+        raise InputError(f"{path.name} is in a format that cflp does not read. Unpack it, or save it as CSV.")
+    return delimited.READER

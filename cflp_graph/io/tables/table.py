@@ -1,0 +1,96 @@
+"""Rows and columns, from whatever source, that still know their line numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ... import limits
+from ...data.arrays import Ints, Mask
+from ...data.names import find_name
+from ...errors import InputError
+from .cells import as_text
+from .vocabulary import ROLE_COLUMN
+
+Column = str | int
+
+
+def check_width(first_row: Sequence[object], name: str) -> None:
+    """Each column takes time, however short. An exported node table loads back whatever its width."""
+    if list(first_row[:2]) != ["id", ROLE_COLUMN]:
+        limits.COLUMNS.check(len(first_row), name)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    header: list[str] | None
+    columns: Sequence[pd.Series]
+    lines: Ints
+    unit: str = "line"
+    written: bool = False
+    """Typed or saved as text, so cells may be padded or escaped."""
+    verbatim: bool = False
+    """Its ids are a graph's own, and are neither split nor tidied."""
+    overlong: Mask | None = None
+    remarks: list[str] = field(default_factory=list)
+    places: Sequence[str] = ()
+    """Where each row is, if a number cannot say."""
+
+    @staticmethod
+    def of_frame(frame: pd.DataFrame, name: str, *, unit: str = "row", verbatim: bool = False) -> "Table":
+        header = (
+            None if all(isinstance(label, int | np.integer) for label in frame) else [str(label) for label in frame]
+        )
+        columns = [frame.iloc[:, index].reset_index(drop=True) for index in range(frame.shape[1])]
+        return Table(name, header, columns, np.arange(1, len(frame) + 1), unit, verbatim=verbatim)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def may_be_export(self) -> bool:
+        return self.written and (self.header or [])[:2] in (["source", "target"], ["id", ROLE_COLUMN])
+
+    def text(self, index: int) -> pd.Series:
+        column = self.columns[index]
+        if self.verbatim and isinstance(column.dtype, pd.StringDtype):
+            return column.mask(column == "")
+        return as_text(column)
+
+    def label(self, index: int) -> str:
+        return repr(self.header[index]) if self.header and self.header[index] else f"column {index + 1}"
+
+    def place(self, row: int) -> str:
+        return self.places[row] if self.places else f"{self.unit} {self.lines[row]}"
+
+    def find(self, column: Column) -> int:
+        """The index of a column that is given by name, or by its position from 1."""
+        given = str(column).strip()
+        if given.isdecimal() and given not in (self.header or []):
+            if not 1 <= int(given) <= len(self.columns):
+                raise InputError(f"{self.name} has no column {given}: they run from 1 to {len(self.columns)}.")
+            return int(given) - 1
+        if self.header is None:
+            raise InputError(f"{self.name} has no header that names {given!r}. Give the column's position, from 1.")
+        return self.header.index(find_name(given, self.header, f"column of {self.name} named"))
+
+
+@dataclass(frozen=True)
+class Tables:
+    """What one source holds."""
+
+    rows: Table
+    """Its links or, in a file that is given as a node table or a core list, whatever its rows are."""
+    nodes: Table | None = None
+    """The nodes that a graph declares beside its links, with their ids in the first column."""
+
+
+def table_of_data_frame(frame: pd.DataFrame) -> Table:
+    """A user's own frame, whose named index counts as columns: a groupby leaves the ends there."""
+    if any(frame.index.names):
+        already_columns = set(frame.index.names) <= set(frame)
+        frame = frame.reset_index(allow_duplicates=True, drop=already_columns)
+    check_width(frame.columns.tolist(), "The DataFrame")
+    return Table.of_frame(frame, "the DataFrame")
