@@ -1,7 +1,5 @@
 """Random core-fringe networks. `Store.load` takes them as they are, core included."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -12,7 +10,8 @@ from .chances import check_chances
 from .links import Links
 from .network import Network, Role, text_index
 
-START, SPAN = 1_577_836_800, 4 * 365 * 86_400  # four years from 2020
+START = 1_577_836_800  # 2020
+SPAN = 4 * 365 * 86_400
 HEAVIEST = 100
 """No node is more than this many times as active as the quietest, so degrees do not grow with the size."""
 
@@ -20,10 +19,41 @@ HEAVIEST = 100
 def block_model(
     nc: int, p: float, q: float, r: float, s: float, nf: int, *, noisy: int = 0, noise: float = 0.0, seed: int = 0
 ) -> Network:
-    """Two core blocks of `nc`, two fringe blocks of `nf`, and `noisy` nodes that link anywhere with chance `noise`."""
+    """A stochastic block model with two core blocks, and a fringe block for each.
+
+    Parameters
+    ----------
+    nc : int
+        The number of nodes in each core block.
+    p, q : float
+        The probability of a link within a core block, and between the two.
+    r, s : float
+        The probability of a link from a core node to a node of its own fringe block, and of the other.
+    nf : int
+        The number of nodes in each fringe block.
+    noisy : int
+        The number of further fringe nodes, which prefer neither block.
+    noise : float
+        The probability of a link between one of those and any core node.
+    seed : int
+        The same seed gives the same network.
+
+    Returns
+    -------
+    Network
+        Without times, and with the attribute ``block``.
+
+    Examples
+    --------
+    >>> counts = cflp.generate.block_model(10, 0.5, 0.1, 0.3, 0.05, 30).counts()
+    >>> counts.core, counts.fringe
+    (20, 60)
+    """
     check_chances(p=p, q=q, r=r, s=s, noise=noise)
-    rng, sizes = np.random.default_rng(seed), [nc, nc, nf, nf, noisy]
-    starts, ends = np.cumsum([0, *sizes]), []
+    rng = np.random.default_rng(seed)
+    sizes = [nc, nc, nf, nf, noisy]
+    starts = np.cumsum([0, *sizes])
+    ends = []
     for one, chances in enumerate([[p, q, r, s, noise], [0, p, s, r, noise]]):
         for other, chance in enumerate(chances):
             cells = sizes[one] * sizes[other]
@@ -33,15 +63,41 @@ def block_model(
             ends.append([row[keep] + starts[one], column[keep] + starts[other]])
     blocks = np.repeat(["core-1", "core-2", "fringe-1", "fringe-2", "noise"], sizes)
     source, target = np.hstack(ends)
-    return _network(2 * nc, len(blocks), source, target, None, block=blocks)
+    return _network(2 * nc, len(blocks), source, target, None, {"block": blocks})
 
 
 def lattice(c: int, d: int, *, alpha: float = 1.0, seed: int = 0) -> Network:
-    """The core −c … c and `d` fringe nodes on each side, linked with chance 1 / distance^alpha."""
-    rng, size = np.random.default_rng(seed), 2 * (c + d) + 1
+    """A small-world lattice on a line, in which a link has the probability 1 / distance^alpha.
+
+    Parameters
+    ----------
+    c : int
+        The core is the positions −c … c.
+    d : int
+        The number of fringe nodes on each side.
+    alpha : float
+        How fast the probability falls with distance.
+    seed : int
+        The same seed gives the same network.
+
+    Returns
+    -------
+    Network
+        Without times or links between fringe nodes, and with the attributes ``position`` and ``distance`` (from
+        the core).
+
+    Examples
+    --------
+    >>> counts = cflp.generate.lattice(5, 20).counts()
+    >>> counts.core, counts.fringe
+    (11, 40)
+    """
+    rng = np.random.default_rng(seed)
+    size = 2 * (c + d) + 1
     positions = np.arange(size) - c - d
     order = np.argsort(np.abs(positions) > c, kind="stable")
-    numbers, ends = np.argsort(order), [np.zeros((2, 0), int)]
+    numbers = np.argsort(order)
+    ends = [np.zeros((2, 0), int)]
     limits.LINKS.check(float(np.arange(size - 1, 0, -1) @ np.arange(1.0, size) ** -alpha), "This model")
     for gap in range(1, size):
         left = rng.choice(size - gap, rng.binomial(size - gap, gap**-alpha), replace=False)
@@ -49,7 +105,7 @@ def lattice(c: int, d: int, *, alpha: float = 1.0, seed: int = 0) -> Network:
     source, target = np.hstack(ends)
     observed = np.minimum(source, target) <= 2 * c
     attributes = {"position": positions[order], "distance": np.maximum(np.abs(positions[order]) - c, 0)}
-    return _network(2 * c + 1, size, source[observed], target[observed], None, **attributes)
+    return _network(2 * c + 1, size, source[observed], target[observed], None, attributes)
 
 
 def heavy_tailed(
@@ -64,77 +120,145 @@ def heavy_tailed(
     noise: float = 0.0,
     seed: int = 0,
 ) -> Network:
-    """A timed network with heavy-tailed degrees, whose core works in teams of `team`.
+    """A timed network with heavy-tailed degrees, whose core works in teams.
 
-    A share `cohesion` of the links stay within a team, or join a fringe node to the one team that it deals
-    with. The least connected share `noise` of the fringe has no team, and links to anyone. Fringe nodes
-    fall into `groups` of unequal size, with coordinates.
+    Parameters
+    ----------
+    core, fringe : int
+        The numbers of nodes.
+    core_links : int
+        The number of links within the core: at most half of all that are possible.
+    fringe_links : int
+        The number of links between core and fringe: at least one for each fringe node, and at most half of all
+        that are possible.
+    groups : int
+        The number of fringe groups, which differ in size and have coordinates.
+    team : int
+        The number of core nodes in a team.
+    cohesion : float
+        The share of links that stay within a team, or join a fringe node to the one team that it deals with.
+    noise : float
+        The share of the fringe, the least connected, that has no team and links to anyone.
+    seed : int
+        The same seed gives the same network.
+
+    Returns
+    -------
+    Network
+        With dates in the four years from 2020, and the attributes ``group``, ``latitude`` and ``longitude``.
+
+    Examples
+    --------
+    >>> cflp.generate.heavy_tailed(100, 500, 300, 1500).counts()
+    Counts(core=100, fringe=500, core_core=300, core_fringe=1500, fringe_fringe=0, contacts=1800)
     """
     check_chances(cohesion=cohesion, noise=noise)
     limits.NODES.check(core + fringe, "This model")
     limits.LINKS.check(core_links + fringe_links, "This model")
-    if (
-        core < 2
-        or groups < 1
-        or team < 2
-        or core_links > pair_count(core) / 2
-        or not fringe <= fringe_links <= core * fringe / 2
-    ):
+    links_fit = core_links <= pair_count(core) / 2 and fringe <= fringe_links <= core * fringe / 2
+    if core < 2 or groups < 1 or team < 2 or not links_fit:
         raise InputError("Each fringe node needs a link, and at most half of all possible links can be there.")
     rng = np.random.default_rng(seed)
-    activity = np.minimum(rng.pareto(1.6, core) + 1, HEAVIEST)
-    reach = np.sort(np.minimum(rng.pareto(1.6, fringe) + 1, HEAVIEST))[::-1]
-    teams = np.concatenate([np.arange(core), rng.integers(core, size=fringe)]) // team
-    aimless = np.arange(core + fringe) >= core + round((1 - noise) * fringe)
-    running = np.append(0, np.cumsum(activity))
+    keys = _TeamModel(rng, core, fringe, team, cohesion, noise).draw_links(core_links, fringe_links)
+    attributes = _regions(rng, core, fringe, groups)
+    times = START + rng.integers(SPAN, size=len(keys))
+    # Shuffled, so that an id says nothing of a node's team or activity.
+    numbers = np.concatenate([rng.permutation(core), core + rng.permutation(fringe)])
+    order = np.argsort(numbers)
+    shuffled = {name: values[order] for name, values in attributes.items()}
+    source, target = key_pairs(keys)
+    return _network(core, core + fringe, numbers[source], numbers[target], times, shuffled)
 
-    def partners(nodes: Ints) -> Ints:
-        inside = rng.random(len(nodes)) < cohesion
-        low = np.where(inside, running[teams[nodes] * team], 0)
-        high = np.where(inside, running[np.minimum((teams[nodes] + 1) * team, core)], running[-1])
-        chosen = np.minimum(np.searchsorted(running, rng.uniform(low, high), side="right") - 1, core - 1)
-        return np.where(aimless[nodes], rng.integers(core, size=len(nodes)), chosen)
 
-    def filled(keys: Ints, count: int, weights: Array, offset: int) -> Ints:
+class _TeamModel:
+    """Draws the links of `heavy_tailed`. The core is numbered first, then the fringe by falling activity."""
+
+    def __init__(
+        self, rng: np.random.Generator, core: int, fringe: int, team_size: int, cohesion: float, noise: float
+    ) -> None:
+        self.rng = rng
+        self.core = core
+        self.team_size = team_size
+        self.cohesion = cohesion
+        self.core_activity = self._activity(core)
+        self.fringe_activity = np.sort(self._activity(fringe))[::-1]
+        self.team = np.concatenate([np.arange(core), rng.integers(core, size=fringe)]) // team_size
+        self.is_noise = np.arange(core + fringe) >= core + round((1 - noise) * fringe)
+        self.cumulative_activity = np.append(0, np.cumsum(self.core_activity))
+
+    def draw_links(self, core_links: int, fringe_links: int) -> Ints:
+        """The keys of the core's links, then of the fringe's."""
+        fringe = self.core + np.arange(len(self.fringe_activity))
+        one_each = np.sort(pair_keys(fringe, self._partners(fringe)))
+        core_keys = self._filled(np.zeros(0, np.int64), core_links, self.core_activity, first_node=0)
+        fringe_keys = self._filled(one_each, fringe_links, self.fringe_activity, first_node=self.core)
+        return np.concatenate([core_keys, fringe_keys])
+
+    def _activity(self, count: int) -> Array:
+        return np.minimum(self.rng.pareto(1.6, count) + 1, HEAVIEST)
+
+    def _partners(self, nodes: Ints) -> Ints:
+        """A core node for each, drawn by activity from its team or from the whole core."""
+        cumulative = self.cumulative_activity
+        within_team = self.rng.random(len(nodes)) < self.cohesion
+        team_start = self.team[nodes] * self.team_size
+        team_end = np.minimum(team_start + self.team_size, self.core)
+        low = np.where(within_team, cumulative[team_start], 0)
+        high = np.where(within_team, cumulative[team_end], cumulative[-1])
+        by_activity = np.searchsorted(cumulative, self.rng.uniform(low, high), side="right") - 1
+        uniform = self.rng.integers(self.core, size=len(nodes))
+        return np.where(self.is_noise[nodes], uniform, np.minimum(by_activity, self.core - 1))
+
+    def _filled(self, keys: Ints, count: int, activity: Array, first_node: int) -> Ints:
+        """These links and new ones, `count` in all, from nodes drawn by activity."""
         for _ in range(1000):
-            if len(keys) == count:
+            missing = count - len(keys)
+            if not missing:
                 return keys
-            nodes = offset + np.repeat(
-                np.arange(len(weights)), rng.multinomial(count - len(keys) + 100, weights / weights.sum())
-            )
-            others = partners(nodes)
-            fresh = distinct(pair_keys(nodes, others)[nodes != others])
-            fresh = rng.permutation(fresh[~is_among(fresh, keys)])[: count - len(keys)]
-            keys = np.sort(np.concatenate([keys, fresh]))
+            draws = self.rng.multinomial(missing + 100, activity / activity.sum())
+            nodes = first_node + np.repeat(np.arange(len(activity)), draws)
+            partners = self._partners(nodes)
+            drawn = distinct(pair_keys(nodes, partners)[nodes != partners])
+            new = self.rng.permutation(drawn[~is_among(drawn, keys)])[:missing]
+            keys = np.sort(np.concatenate([keys, new]))
         raise InputError("The teams cannot hold so many links. Lower the cohesion, or enlarge the teams.")
 
-    outsiders = core + np.arange(fringe)
-    one_each = np.sort(pair_keys(outsiders, partners(outsiders)))
-    keys = np.concatenate(
-        [filled(np.zeros(0, np.int64), core_links, activity, 0), filled(one_each, fringe_links, reach, core)]
-    )
-    # Groups take the fringe in order of reach, so the noise gathers in the last ones.
+
+def _regions(rng: np.random.Generator, core: int, fringe: int, groups: int) -> dict[str, Array]:
+    """Each node's group and coordinates. Groups take the fringe in order, so the noise gathers in the last ones."""
     bounds = np.cumsum(np.sqrt(np.arange(1, groups + 1)))
-    group = np.append(
-        np.zeros(core, int), 1 + np.searchsorted(bounds / bounds[-1], (np.arange(fringe) + 0.5) / max(fringe, 1))
-    )
-    names = np.array(["home", *(f"region-{index:0{len(str(groups))}}" for index in range(1, groups + 1))], object)
+    quantiles = (np.arange(fringe) + 0.5) / max(fringe, 1)
+    group = np.append(np.zeros(core, int), 1 + np.searchsorted(bounds / bounds[-1], quantiles))
+    width = len(str(groups))
+    names = np.array(["home", *(f"region-{index:0{width}}" for index in range(1, groups + 1))], object)
     places = rng.uniform([-60, -180], [60, 180], (groups + 1, 2)).round(2)
-    times = START + rng.integers(SPAN, size=len(keys))
-    attributes = {"group": names[group], "latitude": places[group, 0], "longitude": places[group, 1]}
-    # Shuffled, so that an id says nothing of a node's team or reach.
-    numbers = np.concatenate([rng.permutation(core), core + rng.permutation(fringe)])
-    source, target = key_pairs(keys)
-    shuffled = {name: values[np.argsort(numbers)] for name, values in attributes.items()}
-    return _network(core, core + fringe, numbers[source], numbers[target], times, **shuffled)
+    return {"group": names[group], "latitude": places[group, 0], "longitude": places[group, 1]}
 
 
 def demo(seed: int = 0) -> Network:
-    """An organisation whose best-connected outsiders each deal with one team, while the rest write to anyone."""
+    """An organisation whose best-connected outsiders each deal with one team, while the rest write to anyone.
+
+    Parameters
+    ----------
+    seed : int
+        The same seed gives the same network.
+
+    Returns
+    -------
+    Network
+        A `heavy_tailed` network of 400 members and 4,000 outsiders.
+
+    Examples
+    --------
+    >>> cflp.generate.demo().counts().contacts
+    25000
+    """
     return heavy_tailed(400, 4_000, 1_000, 24_000, groups=12, team=20, cohesion=0.85, noise=0.97, seed=seed)
 
 
-def _network(core: int, nodes: int, source: Array, target: Array, times: Array | None, **attributes: Any) -> Network:
+def _network(
+    core: int, nodes: int, source: Array, target: Array, times: Array | None, attributes: dict[str, Array]
+) -> Network:
     width = len(str(nodes))
     ids = [f"member-{number:0{width}}" for number in range(core)]
     ids += [f"outsider-{number:0{width}}" for number in range(nodes - core)]

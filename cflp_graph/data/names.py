@@ -27,7 +27,9 @@ def find_name(given: str, known: Iterable[str], kind: str, also: str = "") -> st
     if len(alike) == 1:
         return alike[0]
     choices = f"Choose from: {listed(known)}" if known else "There are none"
-    raise InputError(f"There is no {kind} {given!r}. {choices}{', ' + also if also else ''}.")
+    if also:
+        choices += f", {also}"
+    raise InputError(f"There is no {kind} {given!r}. {choices}.")
 
 
 def find_node(given: str, core: Iterable[str], dataset: str) -> int:
@@ -38,7 +40,7 @@ def find_node(given: str, core: Iterable[str], dataset: str) -> int:
     alike = [index for index, id in enumerate(ids) if id.casefold() == given.casefold()]
     if len(alike) == 1:
         return alike[0]
-    close = difflib.get_close_matches(given, ids[:20_000], n=1)
-    raise InputError(
-        f"{given!r} is not in the core of {dataset!r}." + (f" Did you mean {close[0]!r}?" if close else "")
-    )
+    message = f"{given!r} is not in the core of {dataset!r}."
+    if close := difflib.get_close_matches(given, ids[:20_000], n=1):
+        message += f" Did you mean {close[0]!r}?"
+    raise InputError(message)

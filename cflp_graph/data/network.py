@@ -34,16 +34,42 @@ class Counts:
 
 @dataclass(frozen=True, repr=False)
 class Network:
+    """A whole dataset in memory, as the generators make it. `Store.load` takes it as it is, core included.
+
+    Attributes
+    ----------
+    ids : pandas.Index
+        The nodes' ids, as text and sorted. A node's number is its place here.
+    roles : numpy.ndarray
+        For each node, 0 in the core, 1 in the fringe, or 2 for a row of the node table that no link names.
+    links : Links
+        The undirected links between node numbers, with the times of their contacts if there are any.
+    attributes : pandas.DataFrame
+        Python values by node number, for the nodes that have any.
+    dates : bool
+        Whether the times are dates, in Unix seconds.
+    cutoff : float or None
+        Set where the core was chosen from what happened before this time.
+    rules : Rules
+        The options of the load that an append keeps to.
+    timed : bool
+        Whether the contacts have times.
+    linked : numpy.ndarray
+        For each node, whether it has a link.
+
+    Examples
+    --------
+    >>> network = cflp.generate.demo()
+    >>> network.ids[0], network.counts().core, network.timed
+    ('member-0000', 400, True)
+    """
+
     ids: pd.Index
-    """Text, in order. A node's number is its place here."""
     roles: Array
     links: Links
     attributes: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """Python values by node number, for the nodes that have any."""
     dates: bool = False
-    """Whether the times are dates, in Unix seconds."""
     cutoff: float | None = None
-    """Set where the core was chosen from what happened before this time."""
     rules: Rules = field(default_factory=Rules)
 
     def __repr__(self) -> str:
@@ -58,10 +84,18 @@ class Network:
         return self.links.degrees(len(self.ids)) > 0
 
     def counts(self) -> Counts:
-        fringe = (self.roles == Role.FRINGE).astype(np.int8)
-        kinds = np.bincount(fringe[self.links.source] + fringe[self.links.target], minlength=3).tolist()
-        core = int(np.sum(self.roles == Role.CORE))
-        return Counts(core, int(fringe.sum()), kinds[0], kinds[1], kinds[2], int(self.links.offsets[-1]))
+        """The numbers of nodes in each role, of links of each kind, and of contacts."""
+        is_fringe = (self.roles == Role.FRINGE).astype(np.int8)
+        fringe_ends = is_fringe[self.links.source] + is_fringe[self.links.target]
+        core_core, core_fringe, fringe_fringe = np.bincount(fringe_ends, minlength=3).tolist()
+        return Counts(
+            core=int(np.sum(self.roles == Role.CORE)),
+            fringe=int(is_fringe.sum()),
+            core_core=core_core,
+            core_fringe=core_fringe,
+            fringe_fringe=fringe_fringe,
+            contacts=int(self.links.offsets[-1]),
+        )
 
     def over(self, ids: pd.Index) -> "Network":
         """The same network on these ids: nodes not among them go, and new ones are unlinked."""
@@ -75,16 +109,19 @@ class Network:
         return replace(self, ids=ids, roles=roles, links=self.links.renumbered(numbers), attributes=attributes)
 
     def including(self, ids: pd.Index) -> "Network":
+        """With these ids too, the new ones unlinked."""
         new = ids.difference(self.ids)
         return self.over(self.ids.append(new)) if len(new) else self
 
     def joined(self, other: "Network") -> "Network":
         """The links and nodes of both. Where both give a node a role or an attribute, this one's stays."""
         if (self.timed, self.dates) != (other.timed, other.dates):
-            kinds = ["dates" if each.dates else "numeric times" if each.timed else "no times" for each in (self, other)]
-            raise InputError(f"Links with {kinds[0]} cannot be joined by links with {kinds[1]}.")
+            raise InputError(
+                f"Links with {_kind_of_times(self)} cannot be joined by links with {_kind_of_times(other)}."
+            )
         ids = self.ids.union(other.ids)
-        ours, theirs = self.over(ids), other.over(ids)
+        ours = self.over(ids)
+        theirs = other.over(ids)
         roles = np.where(ours.roles == Role.UNLINKED, theirs.roles, ours.roles)
         return replace(ours, roles=roles, links=ours.links.joined(theirs.links)).described(theirs.attributes)
 
@@ -110,6 +147,12 @@ class Network:
                 digest.update(name.encode() + values.index.to_numpy(np.int64).tobytes())
                 digest.update(_hashes(values.map(str)).data)
         return digest.hexdigest()[:16]
+
+
+def _kind_of_times(network: Network) -> str:
+    if network.dates:
+        return "dates"
+    return "numeric times" if network.timed else "no times"
 
 
 def text_index(ids: object) -> pd.Index:

@@ -40,7 +40,9 @@ class Export:
     @property
     def files(self) -> list[Path]:
         ending = NODE_TABLES[self.file.suffix.lower()]
-        return [self.file, *([self.file.with_suffix(ending)] if ending else [])]
+        if ending is None:
+            return [self.file]
+        return [self.file, self.file.with_suffix(ending)]
 
     def write(self, network: Network) -> list[Path]:
         write: dict[str, Callable[..., None]] = {
@@ -93,7 +95,8 @@ def _csv(network: Network, links: BinaryIO, nodes: BinaryIO) -> None:
     from pyarrow import csv
 
     ids = escape(pd.Series(network.ids), reloadable=True)
-    table, quoting = _contacts(network, ids), "needed" if matches(ids, '.*[,"\r\n].*').any() else "none"
+    table = _contacts(network, ids)
+    quoting = "needed" if matches(ids, '.*[,"\r\n].*').any() else "none"
     links.write(",".join(table.column_names).encode() + b"\n")
     csv.write_csv(table, links, csv.WriteOptions(include_header=False, quoting_style=quoting))
     _node_csv(network, nodes)
@@ -129,7 +132,8 @@ def _matrix_market(network: Network, matrix: BinaryIO, nodes: BinaryIO) -> None:
     from scipy import io, sparse
 
     network = network.over(network.ids[network.roles != Role.UNLINKED])
-    ends, size = (network.links.target, network.links.source), len(network.ids)
+    ends = (network.links.target, network.links.source)
+    size = len(network.ids)
     lower = sparse.coo_array((np.ones(len(network.links)), ends), shape=(size, size))
     io.mmwrite(matrix, lower, field="pattern", symmetry="symmetric")
     _node_csv(network, nodes)

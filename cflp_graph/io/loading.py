@@ -54,7 +54,8 @@ class Incoming:
             new = replace(new, roles=np.full_like(new.roles, Role.FRINGE))
         network, _ = take_exported_roles(self._annotated(old.joined(new)))
         before = old.roles != Role.UNLINKED
-        roles, places = network.roles.copy(), network.ids.get_indexer(old.ids[before])
+        roles = network.roles.copy()
+        places = network.ids.get_indexer(old.ids[before])
         roles[places] = old.roles[before]
         network = replace(network, roles=roles, cutoff=old.cutoff, rules=old.rules)
         network = _finished(self._remembering(network), self.rule if self.rule.given else CoreRule.of(old.rules))
@@ -95,7 +96,7 @@ def _filtered(network: Network, reading: Reading) -> Network:
         network = replace(network, links=links, dates=False, cutoff=None, rules=replace(network.rules, cutoff=None))
     else:
         network = replace(network, links=Links.from_contacts(source[keep], target[keep], times[keep]))
-    return _without_strays(network, keep_core=True)
+    return _without_isolates(network, keep_core=True)
 
 
 def _with_filters(rules: Rules, reading: Reading) -> Rules:
@@ -124,7 +125,7 @@ def with_other_core(network: Network, rule: CoreRule, within: str | None) -> Net
     if within is not None:
         network = network.over(network.ids[having(network, within)])
     network = replace(network, rules=replace(network.rules, part_of_top=False))
-    return _finished(_without_strays(network, keep_core=False), rule)
+    return _finished(_without_isolates(network, keep_core=False), rule)
 
 
 def core_parts(network: Network, count: int, seed: int) -> list[Network]:
@@ -137,11 +138,11 @@ def core_parts(network: Network, count: int, seed: int) -> list[Network]:
     rules = Rules(where=rules.where, max_recipients=rules.max_recipients, part_of_top=rules.by_activity)
     network = replace(network, rules=rules)
     return [
-        _without_strays(network.over(network.ids.delete(np.setdiff1d(core, part))), keep_core=True) for part in parts
+        _without_isolates(network.over(network.ids.delete(np.setdiff1d(core, part))), keep_core=True) for part in parts
     ]
 
 
-def _without_strays(network: Network, *, keep_core: bool) -> Network:
+def _without_isolates(network: Network, *, keep_core: bool) -> Network:
     """Nodes left with no link become rows of the node table, or go if they have no attributes."""
     stays = network.linked | ((network.roles == Role.CORE) & keep_core)
     network = replace(network, roles=np.where(stays, network.roles, Role.UNLINKED).astype(np.int8))

@@ -1,7 +1,7 @@
 """The public datasets of loaders/: where their files are, and how to load them."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -20,7 +20,7 @@ class Recipe:
     citation: str
     files: list[dict[str, str]]
     """Each with a `url` (or only a `name`), a `sha256` and the option of `load` that it is `for`."""
-    load: dict[str, Any]
+    load: dict[str, Any] = field(default_factory=dict)
 
     @staticmethod
     def all() -> list["Recipe"]:
@@ -31,7 +31,7 @@ class Recipe:
 
     @staticmethod
     def parse(file_name: str, text: str) -> "Recipe":
-        return Recipe(file_name.removesuffix(".toml"), **{"load": {}, **tomllib.loads(text)})
+        return Recipe(file_name.removesuffix(".toml"), **tomllib.loads(text))
 
     @staticmethod
     def named(name: str) -> "Recipe":
@@ -49,7 +49,10 @@ class Recipe:
         paths: dict[str, list[Path]] = {}
         for file in self.files:
             paths.setdefault(file["for"], []).append(self._found(file, folder) if folder else self._downloaded(file))
-        return {**self.load, **{option: each[0] if len(each) == 1 else each for option, each in paths.items()}}
+        options = dict(self.load)
+        for option, found in paths.items():
+            options[option] = found[0] if len(found) == 1 else found
+        return options
 
     def _downloaded(self, file: dict[str, str]) -> Path:
         if "url" not in file:

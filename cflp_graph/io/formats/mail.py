@@ -37,7 +37,8 @@ def is_mail(path: Path) -> bool:
 
 
 def read(path: Path, _: Expected) -> Tables:
-    places, rows = [], []
+    places = []
+    rows = []
     for place, head in _messages(path):
         places.append(place)
         rows.append(_headers(head))
@@ -76,7 +77,8 @@ def _head(lines: Iterable[bytes]) -> bytes:
 
 def _mbox_heads(box: BinaryIO, name: str) -> Iterator[bytes]:
     """The mailbox module reads only plain files, and unpacked mail must not be left on disk."""
-    size, done = box.seek(0, io.SEEK_END), box.seek(0)
+    size = box.seek(0, io.SEEK_END)
+    done = box.seek(0)
     head: list[bytes] | None = None
     with progress(f"Reading {name}", size) as advance:
         for line in box:
@@ -84,7 +86,8 @@ def _mbox_heads(box: BinaryIO, name: str) -> Iterator[bytes]:
             if head is not None and (opens_message or line in BLANK_LINES):
                 yield b"".join(head)
                 advance(box.tell() - done)
-                head, done = None, box.tell()
+                head = None
+                done = box.tell()
             if opens_message:
                 head = []
             elif head is not None:

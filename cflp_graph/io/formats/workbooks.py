@@ -84,7 +84,9 @@ def _extents(content: bytes, path: Path) -> Iterator[_Extent]:
 
 def _xlsx_extent(sheet: bytes) -> _Extent:
     """From the cells themselves: the stated dimension counts formats too, and may be missing."""
-    columns, last_row, filled = set(), 0, 0
+    columns = set()
+    last_row = 0
+    filled = 0
     for cell in _XLSX_CELL.finditer(sheet):
         columns.add(cell[1])
         last_row = max(last_row, int(cell[2]))
@@ -98,7 +100,9 @@ def _column_number(letters: bytes) -> int:
 
 def _xlsb_extent(sheet: bytes) -> _Extent:
     """Each record is a kind, a size and a body. That of a row or a cell opens with its number, from 0."""
-    extent, stream, row = _Extent(), io.BytesIO(sheet), 0
+    extent = _Extent()
+    stream = io.BytesIO(sheet)
+    row = 0
     while stream.tell() < len(sheet):
         kind = _variable_integer(stream)
         number = int.from_bytes(stream.read(_variable_integer(stream))[:4], "little") + 1
@@ -131,7 +135,8 @@ def _ods_extents(content: bytes) -> list[_Extent]:
             row = 0
         elif tag == "table:table-row":
             height = int(attributes.get("table:number-rows-repeated", 1))
-            row, column = row + height, 0
+            row = row + height
+            column = 0
         elif tag in ("table:table-cell", "table:covered-table-cell"):
             width = int(attributes.get("table:number-columns-repeated", 1))
             column += width

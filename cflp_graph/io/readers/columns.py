@@ -56,12 +56,16 @@ def choose_columns(table: Table, source: Column | None, target: Column | None, t
     samples = {index: _sample(table, index) for index in others}
     clocks = [index for index, sample in samples.items() if _is_clock(sample)]
     samples = {index: sample for index, sample in samples.items() if len(sample) and index not in clocks}
-    chosen = None if untimed else _time(table, samples) if given_time is None else given_time
+    chosen = given_time
+    if time is None:
+        chosen = _time(table, samples)
     if chosen is None:
         return Columns(first, targets, [])
     named_clocks = [index for index in vocabulary.positions(table.header, vocabulary.TIME) if index in clocks]
     beside = named_clocks or [index for index in clocks if index == chosen + 1 and not table.header]
-    return Columns(first, targets, [chosen, *(beside[:1] if _has_only_days(table, chosen) else [])])
+    if beside and _has_only_days(table, chosen):
+        return Columns(first, targets, [chosen, beside[0]])
+    return Columns(first, targets, [chosen])
 
 
 def _has_only_days(table: Table, index: int) -> bool:
@@ -138,7 +142,11 @@ def _time(table: Table, samples: dict[int, pd.Series]) -> int | None:
     if likely:
         return likely[0]
     varying = [index for index, values in numbers.items() if np.ptp(values) > 0]
-    doubtful = large if table.header else varying if len(table.columns) <= MOST_UNNAMED_COLUMNS else []
+    doubtful = []
+    if table.header:
+        doubtful = large
+    elif len(table.columns) <= MOST_UNNAMED_COLUMNS:
+        doubtful = varying
     if doubtful:
         raise InputError(
             f"In {table.name}, {table.label(doubtful[-1])} could be a time or a weight. "

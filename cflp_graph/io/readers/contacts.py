@@ -25,6 +25,8 @@ from .where import parse_test, passing
 
 MASS_MAIL_RECIPIENTS = 10
 BAD_ROWS_NAMED = 5
+NO_SENDER = -1
+SEVERAL_SENDERS = -2
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,33 @@ class Reading:
         return Expected(vocabulary.EDGE | named, True if named and self.header is None else self.header)
 
 
+@dataclass(frozen=True)
+class _Ends:
+    """Who is at each end of a table's rows, as places in `ids`."""
+
+    ids: pd.Index
+    sender: Ints
+    """For each row. It may be `NO_SENDER` or `SEVERAL_SENDERS`."""
+    recipient_count: Ints
+    """For each row."""
+    row: Ints
+    """For each contact."""
+    recipient: Ints
+    """For each contact."""
+
+
+@dataclass(frozen=True)
+class _Selection:
+    """What becomes of each row. Exactly one of the masks holds for it."""
+
+    kept: Mask
+    filtered_out: Mask
+    unusable: Mask
+    mass_mail: Mask
+    examples: str
+    """A sentence on the first unusable rows, if there are any."""
+
+
 def read_contacts(table: Table, reading: Reading) -> Network:
     """Every node is core: the core is chosen afterwards."""
     if not len(table):
@@ -52,67 +81,97 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     if reading.max_recipients is not None and reading.max_recipients < 1:
         raise InputError(f"--max-recipients must be at least 1, not {reading.max_recipients}.")
     columns = choose_columns(table, reading.source, reading.target, reading.time)
-    ids, sender, rows, recipient = _ends(_without_needless_points(table, columns), columns)
-    recipients = np.bincount(rows, minlength=len(table))
+    ends = _ends(_without_needless_points(table, columns), columns)
+    times = _times(table, columns, reading)
+    selection = _select_rows(table, columns, ends, times, reading)
+
+    kept = selection.kept[ends.row]
+    rows = ends.row[kept]
+    source = ends.sender[rows]
+    target = ends.recipient[kept]
+    limits.CONTACTS.check(len(rows), table.name)
+    links = Links.from_contacts(source, target, None if times is None else times.values[rows])
+    if not len(links):
+        raise InputError(f"{table.name} has no link between two different nodes.")
+    roles = np.full(len(ends.ids), Role.CORE, np.int8)
+    network = Network(ends.ids, roles, links, dates=times is not None and times.dates)
+
+    tally = _tally(source, target, len(links), selection, reading)
+    summary = f"Read {plural(len(table), 'row')} of {table.name} ({columns.describe(table)}): {tally}."
+    note(" ".join([summary, *_remarks(table, network, ends, selection)]))
+    if selection.examples:
+        note(selection.examples)
+    if not table.verbatim:
+        _warn_of_lookalikes(ends.ids)
+    if reading.max_recipients is None:
+        _warn_of_mass_mail(source, target, ends.recipient_count[rows], len(links))
+    linked = network.linked
+    return network if linked.all() else network.over(ends.ids[linked])
+
+
+def _times(table: Table, columns: Columns, reading: Reading) -> Times | None:
     times = None
     if columns.time:
         label = f"{table.label(columns.time[0])} of {table.name}"
         times = read_times(columns.time_cells(table), label, reading.day_first)
     if reading.day_first is not None and not reading.where and not (times and times.dates):
         raise InputError(f"--day-first and --month-first have no effect: no dates are read from {table.name}.")
+    return times
 
+
+def _select_rows(table: Table, columns: Columns, ends: _Ends, times: Times | None, reading: Reading) -> _Selection:
     wanted = np.ones(len(table), bool)
     for test in reading.where:
         wanted &= passing(table, test, reading.day_first)
     if not wanted.any():
         raise InputError(f"No row of {table.name} passes --where {' and '.join(reading.where)}.")
-    faults = _faults(table, columns, sender, recipients, times)
+    faults = _faults(table, columns, ends, times)
     unusable = wanted & np.logical_or.reduce(list(faults.values()))
     examples = _examples(table, columns, faults, unusable)
     if unusable.sum() > wanted.sum() / 2:
         raise InputError(f"Most rows of {table.name} are unusable with {columns.describe(table)}. {examples}")
-    mass = wanted & ~unusable & (recipients > (reading.max_recipients or np.inf))
-
-    keep = (wanted & ~unusable & ~mass)[rows]
-    rows, source, target = rows[keep], sender[rows[keep]], recipient[keep]
-    limits.CONTACTS.check(len(rows), table.name)
-    links = Links.from_contacts(source, target, None if times is None else times.values[rows])
-    if not len(links):
-        raise InputError(f"{table.name} has no link between two different nodes.")
-    loops = int(np.sum(source == target))
-    account = [
-        plural(len(links), "link"),
-        plural(len(rows) - loops - len(links), "repeat"),
-        plural(loops, "self-loop"),
-        plural(int(unusable.sum()), "unusable row"),
-        *([f"{np.sum(~wanted):,} left out by --where"] if reading.where else []),
-        *([f"{mass.sum():,} left out by --max-recipients"] if reading.max_recipients else []),
-    ]
-    lists = int(np.sum((recipients > 1) & wanted & ~unusable & ~mass))
-    split = f" Split {plural(lists, 'row')} with several recipients." if lists else ""
-    skipped = f" Skipped {' and '.join(table.remarks)}." if table.remarks else ""
-    dates, span = bool(times and times.dates), ""
-    if links.times is not None:
-        first, last = (show_time(time, dates=dates) for time in (links.times.min(), links.times.max()))
-        span = f" Times run from {first} to {last}."
-    note(
-        f"Read {plural(len(table), 'row')} of {table.name} ({columns.describe(table)}): "
-        f"{', '.join(account)}.{span}{split}{skipped}"
+    usable = wanted & ~unusable
+    mass_mail = usable & (ends.recipient_count > (reading.max_recipients or np.inf))
+    return _Selection(
+        kept=usable & ~mass_mail, filtered_out=~wanted, unusable=unusable, mass_mail=mass_mail, examples=examples
     )
-    if examples:
-        note(examples)
-    if not table.verbatim:
-        _warn_of_lookalikes(ids)
-    if reading.max_recipients is None:
-        _warn_of_mass_mail(source, target, recipients[rows], len(links))
-    network = Network(ids, np.full(len(ids), Role.CORE, np.int8), links, dates=dates)
-    return network if network.linked.all() else network.over(ids[network.linked])
+
+
+def _tally(source: Ints, target: Ints, links: int, selection: _Selection, reading: Reading) -> str:
+    self_loops = int(np.sum(source == target))
+    counts = [
+        plural(links, "link"),
+        plural(len(source) - self_loops - links, "repeat"),
+        plural(self_loops, "self-loop"),
+        plural(int(selection.unusable.sum()), "unusable row"),
+    ]
+    if reading.where:
+        counts.append(f"{selection.filtered_out.sum():,} left out by --where")
+    if reading.max_recipients:
+        counts.append(f"{selection.mass_mail.sum():,} left out by --max-recipients")
+    return ", ".join(counts)
+
+
+def _remarks(table: Table, network: Network, ends: _Ends, selection: _Selection) -> list[str]:
+    sentences = []
+    if (times := network.links.times) is not None:
+        first = show_time(times.min(), dates=network.dates)
+        last = show_time(times.max(), dates=network.dates)
+        sentences.append(f"Times run from {first} to {last}.")
+    if split := int(np.sum(selection.kept & (ends.recipient_count > 1))):
+        sentences.append(f"Split {plural(split, 'row')} with several recipients.")
+    if table.remarks:
+        sentences.append(f"Skipped {' and '.join(table.remarks)}.")
+    return sentences
 
 
 def _without_needless_points(table: Table, columns: Columns) -> Table:
     """pandas saves a column of whole numbers with a gap as 7.0, beside a column that says 7."""
-    cells, ends = list(table.columns), (columns.source, columns.targets[0])
-    for pointed, whole in (ends, ends[::-1]) if table.written else ():
+    if not table.written:
+        return table
+    cells = list(table.columns)
+    ends = (columns.source, columns.targets[0])
+    for pointed, whole in (ends, ends[::-1]):
         if _all_match(table, pointed, WHOLE_WITH_POINT) and _all_match(table, whole, r"-?\d+"):
             cells[pointed] = cells[pointed].str.removesuffix(".0")
             note(f"Every id in {table.label(pointed)} ends in .0, and was read without it.")
@@ -120,38 +179,43 @@ def _without_needless_points(table: Table, columns: Columns) -> Table:
 
 
 def _all_match(table: Table, index: int, pattern: str) -> bool:
-    column, pattern = table.columns[index], f"{pattern}|"
+    column = table.columns[index]
+    pattern = f"{pattern}|"
     return bool(matches(column.head(10).dropna(), pattern).all() and matches(column.dropna(), pattern).all())
 
 
-def _ends(table: Table, columns: Columns) -> tuple[pd.Index, Ints, Ints, Ints]:
-    """All ids; each row's sender (-1 for none, -2 for several); and the row and number of each recipient."""
-    parts = [read_ids(table, columns.source)]
+def _ends(table: Table, columns: Columns) -> _Ends:
+    sender_rows, sender_codes, sender_ids = read_ids(table, columns.source)
+    parts = [(sender_rows, sender_codes, sender_ids)]
     # Names with a comma ("Lee, Ann") show in the source column, where there is never a list.
-    separators = "".join(mark for mark in ";," if not containing(pd.Series(parts[0][2]), mark).any())
+    separators = "".join(mark for mark in ";," if not containing(pd.Series(sender_ids), mark).any())
     list_columns = vocabulary.positions(table.header, vocabulary.RECIPIENT_LISTS)
     parts += [
         read_ids(table, index, separators=separators if index in list_columns else "") for index in columns.targets
     ]
-    places, ids = parts[0][2].append([names for _, _, names in parts[1:]]).factorize(sort=True)
+    places, ids = sender_ids.append([names for _, _, names in parts[1:]]).factorize(sort=True)
     starts = np.cumsum([0, *(len(names) for _, _, names in parts[:-1])])
     numbers = [places[start + codes] for start, (_, codes, _) in zip(starts, parts, strict=True)]
-    sender = np.full(len(table), -1)
-    sender[parts[0][0]] = numbers[0]
-    sender[np.bincount(parts[0][0], minlength=len(table)) > 1] = -2
+    sender = np.full(len(table), NO_SENDER)
+    sender[sender_rows] = numbers[0]
+    sender[np.bincount(sender_rows, minlength=len(table)) > 1] = SEVERAL_SENDERS
     rows = np.concatenate([rows for rows, _, _ in parts[1:]])
     sent = distinct(rows * len(ids) + np.concatenate(numbers[1:]))  # once, though in both To and Cc
-    return text_index(ids), sender, sent // max(len(ids), 1), sent % max(len(ids), 1)
+    row, recipient = np.divmod(sent, max(len(ids), 1))
+    return _Ends(text_index(ids), sender, np.bincount(row, minlength=len(table)), row, recipient)
 
 
-def _faults(table: Table, columns: Columns, sender: Ints, recipients: Ints, times: Times | None) -> dict[str, Mask]:
+def _faults(table: Table, columns: Columns, ends: _Ends, times: Times | None) -> dict[str, Mask]:
     faults = {} if table.overlong is None else {"has more cells than the table has columns": table.overlong}
-    faults |= {"has no source": sender == -1, "has several sources": sender == -2, "has no target": recipients == 0}
+    faults["has no source"] = ends.sender == NO_SENDER
+    faults["has several sources"] = ends.sender == SEVERAL_SENDERS
+    faults["has no target"] = ends.recipient_count == 0
     if table.header and table.written:
-        ends = [columns.source, columns.targets[0]]
+        indices = [columns.source, columns.targets[0]]
         # Files joined end to end keep their byte-order marks.
         repeated = [
-            table.columns[index].isin([table.header[index], BOM + table.header[index]]).to_numpy(bool) for index in ends
+            table.columns[index].isin([table.header[index], BOM + table.header[index]]).to_numpy(bool)
+            for index in indices
         ]
         faults["repeats the header"] = repeated[0] & repeated[1]
     if times:

@@ -138,15 +138,16 @@ def _listed(network: Network, source: str | Path | Iterable[Any]) -> tuple[Netwo
     core = is_one_of(network.ids, ids)
     absent = network.ids[core & ~network.linked]
     if 0 < len(absent) < len(ids):
-        note(
-            f"{plural(len(absent), 'listed core member')} without any link: "
-            f"{listed(absent[:3])}{', …' * (len(absent) > 3)}"
-        )
+        examples = listed(absent[:3])
+        if len(absent) > 3:
+            examples += ", …"
+        note(f"{plural(len(absent), 'listed core member')} without any link: {examples}")
     return replace(network, roles=np.where(core, Role.CORE, network.roles)), core
 
 
 def _matching(network: Network, pattern: str) -> Mask:
-    exact, any_case = compile_pattern(pattern), compile_pattern(pattern, re.IGNORECASE)
+    exact = compile_pattern(pattern)
+    any_case = compile_pattern(pattern, re.IGNORECASE)
     return np.array([bool((any_case if "@" in id else exact).search(id)) for id in network.ids.tolist()], bool)
 
 
@@ -154,7 +155,8 @@ def _most_active(network: Network, count: int, given_cutoff: object) -> tuple[Ma
     """The nodes with the most partners, ties by id. Only the past counts, so the test period stays unseen."""
     if count < 2:
         raise InputError(f"--core-top must be at least 2, not {count}.")
-    links, cutoff = network.links, None
+    links = network.links
+    cutoff = None
     if network.timed:
         cutoff = (
             cutoff_of(links.first, TEST_FRACTION)

@@ -25,11 +25,14 @@ def read_ids(table: Table, index: int, *, separators: str = "") -> tuple[Ints, I
     rows = np.arange(len(table))
     if _holds_lists(column):
         column = column.astype(object).explode()
-        rows, text = column.index.to_numpy(), as_text(column)
+        rows = column.index.to_numpy()
+        text = as_text(column)
     else:
         text = table.text(index)
     codes, cells = pd.factorize(text)
-    rows, codes, cells = rows[codes >= 0], codes[codes >= 0], pd.Series(cells, dtype=TEXT)
+    rows = rows[codes >= 0]
+    codes = codes[codes >= 0]
+    cells = pd.Series(cells, dtype=TEXT)
     ids = cells if table.verbatim else _tidied(cells, table, separators)
     if len(broken := ids.index[containing(ids, r"\x00")]):
         raise InputError(f"An id in {table.name}, {table.place(rows[codes == broken[0]][0])}, holds a NUL character.")
@@ -41,7 +44,8 @@ def read_ids(table: Table, index: int, *, separators: str = "") -> tuple[Ints, I
         repeats = sizes[codes]
         limits.CONTACTS.check(repeats.sum(), table.name)
         within = np.arange(repeats.sum()) - np.repeat(offsets_of(repeats)[:-1], repeats)
-        rows, codes = np.repeat(rows, repeats), np.repeat(offsets_of(sizes)[codes], repeats) + within
+        rows = np.repeat(rows, repeats)
+        codes = np.repeat(offsets_of(sizes)[codes], repeats) + within
     return rows, codes, text_index(ids.array)
 
 
@@ -61,7 +65,8 @@ def _tidied(cells: pd.Series, table: Table, separators: str) -> pd.Series:
     several = mail.copy()
     if mail.any():
         plain = mail & matches(cells, _PLAIN_ADDRESS)
-        cells, several = cells.mask(plain, cells.str.lower()), mail & ~plain
+        cells = cells.mask(plain, cells.str.lower())
+        several = mail & ~plain
     if separators:
         several |= containing(cells, f"[{separators}]") & ~escaped
     if not several.any():

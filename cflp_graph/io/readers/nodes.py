@@ -43,7 +43,9 @@ def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, known: pd
     if not matched:
         raise InputError(f"No id in {table.name} is a node of the graph. Name the id column with --node-columns id=N.")
     idless = int(table.text(_key(table, columns, known)).isna().sum())
-    skipped = [*table.remarks, *([f"{plural(idless, 'row')} without an id"] if idless else [])]
+    skipped = list(table.remarks)
+    if idless:
+        skipped.append(f"{plural(idless, 'row')} without an id")
     ending = f" Skipped {' and '.join(skipped)}." if skipped else ""
     note(
         f"{table.name} describes {matched:,} of the {plural(len(known), 'node')}: "
@@ -72,13 +74,17 @@ def attributes_of(table: Table, columns: Mapping[str, Column] | None, known: pd.
         place = table.place(int(table.overlong.argmax()))
         raise InputError(f"{table.name}, {place}, has more cells than the table has columns.")
     rows, ids = _ids(table, key, known)
-    values = {name + "_" * (name in RESERVED): _values(table, index)[rows] for name, index in chosen.items()}
+    values = {_unreserved(name): _values(table, index)[rows] for name, index in chosen.items()}
     frame = pd.DataFrame(values, index=ids, dtype=object).dropna(axis=1, how="all")
     if frame.index.has_duplicates:
         differing = frame[frame.index.duplicated() & ~frame.map(repr).reset_index().duplicated().to_numpy()]
         if len(differing):
             raise InputError(f"{table.name} describes {differing.index[0]!r} twice, in different ways.")
     return frame[~frame.index.duplicated()]
+
+
+def _unreserved(name: str) -> str:
+    return f"{name}_" if name in RESERVED else name
 
 
 def _key(table: Table, columns: Mapping[str, Column] | None, known: pd.Index) -> int:

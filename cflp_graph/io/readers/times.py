@@ -70,7 +70,8 @@ def read_numbers(text: pd.Series, label: str) -> Times:
     continental = matches(text, r"[+-]?\d+(?:,\d+)?(?:[eE][+-]?\d+)?|" + _GROUPED % (r"\.", ","))
     commas = english & continental & matches(text, ".*,.*")
     if continental.sum() > english.sum():
-        text, english = text.str.replace(".", "", regex=False).str.replace(",", ".", regex=False), continental
+        text = text.str.replace(".", "", regex=False).str.replace(",", ".", regex=False)
+        english = continental
     elif continental.sum() == english.sum() and commas.any():
         raise InputError(
             f"In {label}, is the comma of {text[commas].iloc[0]} a decimal mark? Write it as a point, or drop it."
@@ -133,9 +134,11 @@ def _parse_dates(text: pd.Series, label: str, day_first: bool | None) -> pd.Seri
 
 def _year_first(text: pd.Series, label: str, day_first: bool | None) -> pd.Series:
     parts = text.str.extract(f"^{_SHORT_DATE}$")
-    first, second = parts[0].astype(int), parts[1].astype(int)
+    first = parts[0].astype(int)
+    second = parts[1].astype(int)
     if day_first is None:
-        days, months = text[(first > 12) & (second <= 12)], text[(second > 12) & (first <= 12)]
+        days = text[(first > 12) & (second <= 12)]
+        months = text[(second > 12) & (first <= 12)]
         if len(days) and len(months):
             raise InputError(f"In {label}, {days.iloc[0]} has the day first but {months.iloc[0]} has the month first.")
         if not len(days) and not len(months) and (first != second).any():

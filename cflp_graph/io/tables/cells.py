@@ -83,7 +83,10 @@ def is_escaped(text: pd.Series, *, attribute: bool = False) -> Mask:
     """Only an attribute can be the empty text, which is escaped as a lone apostrophe."""
     escaped = containing(text, "^'")
     cells = text[escaped]
-    escaped[escaped] = matches(cells, f"'+(?:{_FRAGILE}|{_TYPED}{'|' * attribute})") | _is_decomposed(cells)
+    protected = f"{_FRAGILE}|{_TYPED}"
+    if attribute:
+        protected += "|"
+    escaped[escaped] = matches(cells, f"'+(?:{protected})") | _is_decomposed(cells)
     return escaped
 
 

@@ -42,10 +42,14 @@ def table_of(grid: Grid, expected: Expected) -> Table:
         check_width(grid.rows[int(grid.sizes.argmax())].as_py(), grid.name)
     top, has_header = (0, False) if grid.header else _Top(grid, expected).start()
     header = grid.rows[top].as_py() if has_header else grid.header
-    body = grid[top + has_header :]
+    first_row = top + 1 if has_header else top
+    body = grid[first_row:]
     width = len(header) if header else body.width
     check_width(header or range(width), grid.name)
     limits.check_filling(len(body) * width, int(body.sizes.sum()), grid.name)
+    remarks = list(grid.remarks)
+    if top:
+        remarks.append(f"{plural(top, grid.unit)} above the table")
     return Table(
         grid.name,
         header,
@@ -54,7 +58,7 @@ def table_of(grid: Grid, expected: Expected) -> Table:
         grid.unit,
         written=True,
         overlong=has_text(pc.list_slice(body.rows, width)),
-        remarks=grid.remarks + ([f"{plural(top, grid.unit)} above the table"] if top else []),
+        remarks=remarks,
     )
 
 
@@ -62,7 +66,8 @@ class _Top:
     """The first rows of a grid, and what the rows below say about them."""
 
     def __init__(self, grid: Grid, expected: Expected) -> None:
-        self.grid, self.expected = grid, expected
+        self.grid = grid
+        self.expected = expected
         self.rows: list[list[str]] = grid.rows[:TOP_ROWS].to_pylist()
         self.width = grid[:SAMPLE_ROWS].width
 
@@ -96,7 +101,8 @@ class _Top:
         return sum(simplified(cell) in self.expected.names for cell in self.rows[index])
 
     def _has_usual_names(self, index: int) -> bool:
-        row, known = self.rows[index], self._usual_names(index)
+        row = self.rows[index]
+        known = self._usual_names(index)
         # A table about nodes may name only its ids as usual, and its other columns by year, say.
         names_ids = self.expected.ids is not None and simplified(row[0]) in self.expected.names
         if names_ids and len(row) == self.width and not self._is_sparse(index):
@@ -117,7 +123,9 @@ class _Top:
         """Whether the row has words where the rows below have values."""
         if self._is_sparse(index):
             return True
-        row, values, columns = self.rows[index], self._values(index), self._value_columns
+        row = self.rows[index]
+        values = self._values(index)
+        columns = self._value_columns
         if not columns or columns[0] in values:
             return False
         # A gap is no word, except over the row numbers that pandas writes first.
@@ -133,13 +141,15 @@ class _Top:
         row = self.rows[index]
         if self.expected.ids is not None:
             return row[0] in self.expected.ids
-        below, ends = self.grid[index + 1 :], [cell for cell in row[:2] if cell]
+        below = self.grid[index + 1 :]
+        ends = [cell for cell in row[:2] if cell]
         again = (below.column(0).isin(ends) | below.column(1).isin(ends)).to_numpy(bool)
         return any(other != row for other in below.rows.filter(again)[:SAMPLE_ROWS].to_pylist())
 
     def _is_unusual_header(self, index: int) -> bool:
         """For a table of words alone, where only what comes again below can tell names from ids."""
-        row, below = self.rows[index], self.grid[index + 1 :]
+        row = self.rows[index]
+        below = self.grid[index + 1 :]
         if len(row) < 2 or not len(below) or self._is_data(index):
             return False
         if self.expected.ids is not None:

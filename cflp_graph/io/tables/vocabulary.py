@@ -27,7 +27,10 @@ TIME = _words(
 WEIGHT = _words("weight rating score count value amount duration length size sign")
 NODE = _words("id ids node nodes nodeid core member members email address user userid name cflprole")
 EDGE = SOURCE | TARGET | COPIES | TIME | WEIGHT
-ROLE_COLUMN, CUTOFF_COLUMN, RULES_COLUMN = BOOKKEEPING = "cflp_role", "cflp_cutoff", "cflp_rules"
+ROLE_COLUMN = "cflp_role"
+CUTOFF_COLUMN = "cflp_cutoff"
+RULES_COLUMN = "cflp_rules"
+BOOKKEEPING = (ROLE_COLUMN, CUTOFF_COLUMN, RULES_COLUMN)
 """How an exported node table records the core."""
 SURE_OPENINGS = {("source", "target"), ("from", "to"), ("id", simplified(ROLE_COLUMN))}
 
