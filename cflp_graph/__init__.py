@@ -14,16 +14,25 @@ if TYPE_CHECKING:
     from .api.dataset import Dataset
     from .api.store import Store, connect
     from .data import generate
-    from .results import combine
+    from .data.network import Network
+    from .results import Evaluation, Info, Pnr, Prediction, Prefix, Snr, Sweep, combine
 
 __version__ = VERSION
 __all__ = [
     "CflpError",
     "Dataset",
+    "Evaluation",
+    "Info",
     "InputError",
     "LimitError",
+    "Network",
+    "Pnr",
+    "Prediction",
+    "Prefix",
     "ServerError",
+    "Snr",
     "Store",
+    "Sweep",
     "UnknownDatasetError",
     "combine",
     "connect",
@@ -31,14 +40,14 @@ __all__ = [
     "snr",
 ]
 _MODULES = {"generate": "data.generate", "snr": "api.snr"}
-_HOMES = {"Store": "api.store", "connect": "api.store", "Dataset": "api.dataset", "combine": "results"}
+_HOMES = {"Store": "api.store", "connect": "api.store", "Dataset": "api.dataset", "Network": "data.network"}
 
 
 def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
     if name in _MODULES:
         return import_module(f".{_MODULES[name]}", __name__)
+    if name in __all__:
+        return getattr(import_module(f".{_HOMES.get(name, 'results')}", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

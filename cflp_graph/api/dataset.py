@@ -29,6 +29,7 @@ from ..store.bolt import Database
 from ..store.predictions import Lists
 from ..store.records import Record
 from ..store.snapshots import Order
+from .help import explained
 from .reading import Read, Request, read_all, read_experiment, read_prefix
 from .splitting import SplitOptions
 
@@ -40,7 +41,20 @@ MOST_CONNECTED = "most-connected"
 
 
 class Dataset:
-    """A name in the store. Every call reads the data as it then is. Keywords mirror the command line's options."""
+    """A dataset in the store. It is only a name: every call reads the data as it then is.
+
+    Get one from `Store.load` or `store[name]`. Keywords mirror the command line's options.
+
+    Attributes
+    ----------
+    name : str
+        Its name in the store.
+
+    Examples
+    --------
+    >>> store["mail"].info().core
+    60
+    """
 
     def __init__(self, database: Database, name: str) -> None:
         self._database, self.name = database, name
@@ -49,7 +63,17 @@ class Dataset:
         return f"Dataset({self.name!r})"
 
     def info(self) -> Info:
-        """The counts of nodes, links and contacts."""
+        """Count the nodes, links and contacts as they are now.
+
+        Returns
+        -------
+        Info
+
+        Examples
+        --------
+        >>> mail.info().core_core
+        200
+        """
         return changes.consistently(
             self._database,
             self.name,
@@ -57,11 +81,23 @@ class Dataset:
         )
 
     def network(self) -> Network:
-        """Everything that is stored, in memory."""
+        """Read everything that is stored into memory.
+
+        Returns
+        -------
+        Network
+            `Store.load` takes it as it is.
+
+        Examples
+        --------
+        >>> len(mail.network().ids)
+        260
+        """
         return changes.consistently(
             self._database, self.name, lambda record: reading.read_network(self._database, record)
         )
 
+    @explained
     def prefix(
         self,
         d: D = "all",
@@ -72,9 +108,27 @@ class Dataset:
         score: ScoreLike | None = None,
         seed: int = 0,
     ) -> Prefix:
-        """The graph induced on the core and the first `d` steps, from all the data or that before `cutoff`.
+        """The graph induced on the core and the first `d` steps of the fringe, as a sparse matrix.
 
-        `score` is what `d="auto"` recommends for, by default `cn`.
+        Parameters
+        ----------
+        {d}
+        {order}
+        {by}
+        cutoff : str, number or datetime, optional
+            Use only the links from before this time.
+        score : str or callable, optional
+            What `d="auto"` recommends for, by default "cn".
+        {seed}
+
+        Returns
+        -------
+        Prefix
+
+        Examples
+        --------
+        >>> mail.prefix(10).matrix.shape
+        (70, 70)
         """
         d = checked_d(d)
         if score is not None and d != "auto":
@@ -84,6 +138,7 @@ class Dataset:
             steps, snapshot = read_prefix(self._database, self.name, request, d, cutoff, Trial(seed))
             return Prefix(snapshot.adjacency.matrix, snapshot.ids.to_numpy(object), snapshot.core, steps)
 
+    @explained
     def sweep(
         self,
         score: Scores = "cn",
@@ -96,7 +151,31 @@ class Dataset:
         executor: "Executor | None" = None,
         **split: Any,
     ) -> Sweep:
-        """The exact accuracy at every amount of fringe and, with `verdict`, what can be claimed from it."""
+        """The exact accuracy at every amount of fringe, and what can be claimed from it.
+
+        Parameters
+        ----------
+        {scores}
+        order : str, path or list of them, default "most-connected"
+            Orders of the fringe: built-in ones' names, or .cypher files of your own.
+        {by}
+        steps : int, optional
+            Give this many log-spaced values of d. Without it you get every d, unless that would cost too much.
+        verdict : bool, default True
+            Also recommend a d, and test whether the fringe helps.
+        {save}
+        {executor}
+        {split}
+
+        Returns
+        -------
+        Sweep
+
+        Examples
+        --------
+        >>> mail.sweep(["cn", "jaccard"]).summary()["score"].tolist()
+        ['cn', 'jaccard']
+        """
         scores = find_scores(score)
         orders = [order] if isinstance(order, str | Path) else list(order)
         options = SplitOptions(**split)
@@ -109,6 +188,7 @@ class Dataset:
             self._save(read, "sweep", {"by": by, "steps": steps} | vars(options), result.records())
         return result
 
+    @explained
     def evaluate(
         self,
         score: Scores = "cn",
@@ -125,7 +205,37 @@ class Dataset:
         executor: "Executor | None" = None,
         **split: Any,
     ) -> Evaluation:
-        """Exact AUC, precision, average precision and hits at `k` on held-out links."""
+        """Measure scores exactly on held-out links: AUC, precision, average precision and hits at `k`.
+
+        Parameters
+        ----------
+        {scores}
+        {d}
+        {order}
+        {by}
+        pnr : bool, default False
+            Add rows that are re-ranked by the precision-to-noise ratio.
+        pnr_published : bool, default False
+            Add rows that are re-ranked as the PNR paper does.
+        {bins}
+        k : int, default 20
+            The K of hits at K.
+        giant_component : bool, default False
+            Use the largest component alone. For a temporal split, it is that of the training links.
+        {save}
+        {executor}
+        {split}
+
+        Returns
+        -------
+        Evaluation
+
+        Examples
+        --------
+        >>> rows = mail.evaluate("ra", test_fraction=[0.1, 0.2]).to_frame()
+        >>> rows["test_links"].tolist()
+        [20, 40]
+        """
         scores = find_scores(score)
         d = checked_d(d)
         measuring = Measuring.asked(pnr=pnr, pnr_published=pnr_published, bins=bins, k=k)
@@ -143,6 +253,7 @@ class Dataset:
                 self._save(read, "evaluate", given | vars(options), parts[-1].to_frame())
         return Evaluation.joined(parts)
 
+    @explained
     def pnr(
         self,
         score: ScoreLike = "cn",
@@ -154,7 +265,28 @@ class Dataset:
         published: bool = False,
         seed: int = 0,
     ) -> Pnr:
-        """The score's distribution among links and non-links, their ratio, and the ranges that PNR selects."""
+        """A score's distribution among links and non-links, their ratio, and the ranges that PNR selects.
+
+        Parameters
+        ----------
+        {score}
+        {d}
+        {order}
+        {by}
+        {bins}
+        published : bool, default False
+            Follow the paper's own recipe, which scores links that are present and can mislead.
+        {seed}
+
+        Returns
+        -------
+        Pnr
+
+        Examples
+        --------
+        >>> mail.pnr("jaccard").score
+        'jaccard'
+        """
         chosen = find_score(score)
         d = checked_d(d)
         read = read_all(self._database, self.name, Request([order], by, [chosen]))
@@ -165,6 +297,7 @@ class Dataset:
             )
         return Pnr(self.name, chosen.name, found.calibration, found.lists)
 
+    @explained
     def predict(
         self,
         top: int = 20,
@@ -181,10 +314,37 @@ class Dataset:
         write: bool = False,
         executor: "Executor | None" = None,
     ) -> Prediction:
-        """The `top` unlinked core pairs, or contacts of the node `for_`, from all the data.
+        """List the links that are likeliest to come, from all the data.
 
-        Probabilities are for the time until `test_fraction` of the core's links are new. With `check`, the
-        same method is also tried on held-out links.
+        Parameters
+        ----------
+        top : int, default 20
+            How many pairs.
+        for_ : str, optional
+            A member's id, to list only that member's likely contacts.
+        {score}
+        pnr : bool, default False
+            Re-rank the score by the precision-to-noise ratio.
+        {d}
+        {order}
+        {by}
+        test_fraction : float, optional
+            Probabilities are for the time until this share of the core's links are new, by default 0.2.
+        {seed}
+        check : bool, default True
+            Also try the same method on held-out links.
+        write : bool, default False
+            Store the rows as PREDICTED links, in place of the same list.
+        {executor}
+
+        Returns
+        -------
+        Prediction
+
+        Examples
+        --------
+        >>> mail.predict(3, score="ra").to_frame()["rank"].tolist()
+        [1, 2, 3]
         """
         if top < 1:
             raise InputError(f"--top must be at least 1, not {top}.")
@@ -216,6 +376,7 @@ class Dataset:
             self._save(read, "predict", given | vars(options), result.record(), predicted.rows, lists)
         return result
 
+    @explained
     def export(
         self,
         file: str | Path,
@@ -225,7 +386,28 @@ class Dataset:
         by: str | None = None,
         overwrite: bool = False,
     ) -> list[Path]:
-        """Write the dataset, or a prefix of it, in the format that the file's ending names. Gives the files."""
+        """Write the dataset, or a prefix of it, to files.
+
+        Parameters
+        ----------
+        file : path
+            Its ending names the format: .csv, .parquet, .graphml or .mtx.
+        {d}
+        {order}
+        {by}
+        overwrite : bool, default False
+            Replace files that exist.
+
+        Returns
+        -------
+        list of Path
+            The links' file and, for most formats, the node table beside it.
+
+        Examples
+        --------
+        >>> [file.name for file in mail.export("mail.csv")]
+        ['mail.csv', 'mail.nodes.csv']
+        """
         from ..io.export import Export
 
         target = Export(Path(file).expanduser(), overwrite)
@@ -234,8 +416,26 @@ class Dataset:
             network = network.over(network.ids.intersection(self.prefix(d, order=order, by=by).nodes)).observed()
         return target.write(network)
 
+    @explained
     def report(self, file: str | Path, *, by: str | None = None, seed: int = 0) -> Path:
-        """Write the one-page HTML report."""
+        """Write a self-contained HTML report.
+
+        Parameters
+        ----------
+        file : path
+            The page to write, ending in .html.
+        {by}
+        {seed}
+
+        Returns
+        -------
+        Path
+
+        Examples
+        --------
+        >>> mail.report("mail.html").name  # doctest: +SKIP
+        'mail.html'
+        """
         from .reporting import write_report
 
         return write_report([self], Path(file), by, seed)

@@ -4,8 +4,10 @@ import numpy as np
 
 from ..analysis.models import Model, block_model, lattice_model
 from ..results import Snr
+from .help import explained
 
 
+@explained
 def sbm(
     *,
     nc: int,
@@ -20,11 +22,37 @@ def sbm(
     simulate: int | None = None,
     seed: int = 0,
 ) -> Snr:
-    """The stochastic block model. After `nf` steps, a further block links to the whole core with chance `noise`."""
+    """The signal-to-noise ratio in the stochastic block model, as each step adds a node to both fringe blocks.
+
+    Parameters
+    ----------
+    nc : int
+        Nodes in each of the two core blocks.
+    p, q : float
+        The chance of a link within a core block, and between the two.
+    r, s : float
+        The chance of a link from a fringe block to its own core block, and to the other.
+    nf : int, optional
+        Nodes in each fringe block. Later steps add nodes that are pure noise.
+    noise : float, optional
+        The chance of a link from such a node to any core node.
+    {model}
+    {seed}
+
+    Returns
+    -------
+    Snr
+
+    Examples
+    --------
+    >>> cflp.snr.sbm(nc=10, p=0.5, q=0.3, r=0.2, s=0.0, max_d=50).best_d
+    50
+    """
     name = f"Block model, nc = {nc}, p = {p}, q = {q}, r = {r}, s = {s}"
     return _result(name, block_model(nc, p, q, r, s, max_d, nf, noise), published, simulate, seed)
 
 
+@explained
 def lattice(
     *,
     c: int,
@@ -36,7 +64,28 @@ def lattice(
     simulate: int | None = None,
     seed: int = 0,
 ) -> Snr:
-    """The small-world lattice on −c … c, comparing the pair (−c, v) with the pair (w, c)."""
+    """The signal-to-noise ratio in the small-world lattice, as each step adds the next position on both sides.
+
+    Parameters
+    ----------
+    c : int
+        The core is the positions −c … c.
+    v, w : int
+        The likelier pair is (−c, v), and the other pair is (w, c).
+    alpha : float, default 1
+        A link's chance is 1 / distance ** alpha.
+    {model}
+    {seed}
+
+    Returns
+    -------
+    Snr
+
+    Examples
+    --------
+    >>> cflp.snr.lattice(c=10, v=-8, w=1, max_d=12).best_d
+    4
+    """
     name = f"Lattice, c = {c}, v = {v}, w = {w}, α = {alpha:g}"
     return _result(name, lattice_model(c, v, w, max_d, alpha), published, simulate, seed)
 
@@ -45,4 +94,4 @@ def _result(name: str, model: Model, published: bool, samples: int | None, seed:
     rows = model.moments(published)
     if samples is not None:
         rows = rows.join(model.simulate(samples, np.random.default_rng(seed)))
-    return Snr(name + " (as published)" * published, rows)
+    return Snr(f"{name} (as published)" if published else name, rows)

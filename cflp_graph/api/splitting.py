@@ -1,5 +1,6 @@
 """The options that choose the test links, and the splitter that they stand for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,7 +28,7 @@ class SplitOptions:
     split : {"temporal", "random"}, optional
         The default is temporal where links have times.
     test_fraction : float, optional
-        The share of the core links to hold out, by default 0.2.
+        The share of the core links to hold out, by default 0.2. `evaluate` also takes a list of them.
     cutoff : str, number or datetime, optional
         Test on the core links from this time on.
     test : path, DataFrame or list of pairs, optional
@@ -47,6 +48,8 @@ class SplitOptions:
     seed: int = 0
 
     def __post_init__(self) -> None:
+        if isinstance(self.test_fraction, Iterable):
+            raise InputError("Give --test-fraction only once. Only evaluate takes several.")
         if not 0 < self._fraction < 1:
             raise InputError(f"--test-fraction must lie between 0 and 1, not {self._fraction}.")
         if self.trials is not None and self.trials < 1:

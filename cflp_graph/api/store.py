@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..results import Info
 from ..store import changes, explore, records, runs
 from ..store.bolt import Database
+from .help import explained
 
 if TYPE_CHECKING:
     from ..io.readers.nodes import NodeColumns
@@ -21,7 +22,27 @@ Core = str | Path | Iterable[Any] | None
 
 
 def connect(uri: str | None = None, *, auth: tuple[str, str] | None = None, database: str | None = None) -> "Store":
-    """Open the server at `uri` or NEO4J_URI. With neither, open the private one, starting it if need be."""
+    """Open a Neo4j server. With no address, that is the private one, which is started if need be.
+
+    Parameters
+    ----------
+    uri : str, optional
+        Such as "bolt://localhost:7687". The default is the variable NEO4J_URI.
+    auth : (str, str), optional
+        User and password. The default is NEO4J_USERNAME and NEO4J_PASSWORD.
+    database : str, optional
+        The default is NEO4J_DATABASE, or else the server's own default.
+
+    Returns
+    -------
+    Store
+
+    Examples
+    --------
+    >>> with cflp.connect() as store:
+    ...     "mail" in store
+    True
+    """
     if uri := uri or os.environ.get("NEO4J_URI"):
         if auth is None and "NEO4J_PASSWORD" in os.environ:
             auth = os.environ.get("NEO4J_USERNAME") or "neo4j", os.environ["NEO4J_PASSWORD"]
@@ -35,7 +56,15 @@ def connect(uri: str | None = None, *, auth: tuple[str, str] | None = None, data
 
 
 class Store:
-    """The datasets of one database, by name. Keywords mirror the command line's options."""
+    """The datasets of one database, by name. Get one from `connect`.
+
+    `store[name]` is a `Dataset`, and iterating gives the names. Keywords mirror the command line's options.
+
+    Examples
+    --------
+    >>> store["mail"]
+    Dataset('mail')
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -46,6 +75,12 @@ class Store:
             raise
 
     def close(self) -> None:
+        """Close the connection. Leaving a `with` block does so too, and the server keeps running.
+
+        Examples
+        --------
+        >>> cflp.connect().close()
+        """
         self._database.close()
 
     def __enter__(self) -> Self:
@@ -69,10 +104,21 @@ class Store:
         return name in set(self)
 
     def datasets(self) -> pd.DataFrame:
-        """Every dataset's counts as they were when it was last written."""
+        """Every dataset's counts as they were when it was last written.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> store.datasets().query("name == 'mail'")["fringe"].tolist()
+        [200]
+        """
         found = [record for record in records.all_records(self._database) if record.exists]
         return Info.frame([Info(record.name, **vars(record.counts), timed=record.timed) for record in found])
 
+    @explained
     def load(
         self,
         name: str,
@@ -89,16 +135,52 @@ class Store:
         source: "Column | None" = None,
         target: "Column | None" = None,
         time: "Column | None" = None,
-        where: str | Sequence[str] = (),
+        where: str | Sequence[str] | None = None,
         max_recipients: int | None = None,
         header: bool | None = None,
         day_first: bool | None = None,
         nodes: str | Path | pd.DataFrame | None = None,
         node_columns: "NodeColumns" = None,
     ) -> "Dataset":
-        """Store a file, mailbox, DataFrame, list of pairs, NetworkX graph, sparse matrix or generated network.
+        """Store links under a name. With no option for the core, every node is core.
 
-        With `cypher`, the links are the rows of that read-only query instead.
+        Parameters
+        ----------
+        name : str
+            The dataset's name.
+        data : path, list of paths, DataFrame, list of pairs, NetworkX graph, sparse matrix or Network
+            The links. A path is a file, a mailbox or a folder of mail.
+        cypher : str, optional
+            In place of `data`, a read-only query whose rows are the links.
+        {core}
+        {replace}
+        append : bool, default False
+            Add to the dataset, keeping to its core option and its filters.
+        source, target : str or int, optional
+            The columns of a link's two ends, by name or by position from 1.
+        time : str or int, optional
+            The column of the time, or "none" to ignore times.
+        where : str or list of str, optional
+            Keep only the rows that pass tests such as "rating>0".
+        max_recipients : int, optional
+            Leave out messages to more people than this.
+        header : bool, optional
+            Whether the first row names the columns, where the file leaves that open.
+        day_first : bool, optional
+            Whether 01/02/2024 is in February, where the file leaves that open.
+        nodes : path or DataFrame, optional
+            A table of node attributes.
+        node_columns : str or dict, optional
+            Which of its columns to take, and their names, as in "id=1,country=4".
+
+        Returns
+        -------
+        Dataset
+
+        Examples
+        --------
+        >>> store.load("trio", [("ann", "bo"), ("bo", "cy")], core=["ann", "bo"]).info().fringe
+        1
         """
         from ..io.loading import Incoming, following
         from ..io.readers.contacts import Reading
@@ -111,7 +193,7 @@ class Store:
         if replace and append:
             raise InputError("Give --replace or --append, not both.")
         rule = CoreRule(core, core_match, core_where, core_top, cutoff)
-        tests = [where] if isinstance(where, str) else where
+        tests = [where] if isinstance(where, str) else where or ()
         reading = Reading(source, target, time, tests, max_recipients, header, day_first)
         if append:
             reading = following(records.existing_record(self._database, name).rules, reading)
@@ -126,6 +208,7 @@ class Store:
             changes.save(self._database, {name: incoming.fresh()}, overwrite=replace)
         return self[name]
 
+    @explained
     def derive(
         self,
         name: str,
@@ -141,7 +224,31 @@ class Store:
         seed: int = 0,
         replace: bool = False,
     ) -> list["Dataset"]:
-        """Store `name` again as `new` with another core or, with `parts`, as `new-1`, `new-2` and so on."""
+        """Store a dataset again with another core.
+
+        Parameters
+        ----------
+        name : str
+            The dataset to start from.
+        new : str
+            The new dataset's name.
+        {core}
+        within : str, optional
+            Keep only the nodes with this attribute, as in "state=Texas".
+        parts : int, optional
+            Deal the present core at random into this many datasets, named `new`-1, `new`-2 and so on.
+        {seed}
+        {replace}
+
+        Returns
+        -------
+        list of Dataset
+
+        Examples
+        --------
+        >>> store.derive("mail", "half", parts=2)
+        [Dataset('half-1'), Dataset('half-2')]
+        """
         from ..io.loading import core_parts, with_other_core
         from ..io.readers.core import CoreRule
 
@@ -160,11 +267,42 @@ class Store:
         return [self[derived_name] for derived_name in derived]
 
     def drop(self, name: str) -> None:
-        """Delete a dataset with its runs and predictions."""
+        """Delete a dataset with its runs and predictions.
+
+        Parameters
+        ----------
+        name : str
+            The dataset's name.
+
+        Examples
+        --------
+        >>> store.drop(store.load("pair", [("ann", "bo")]).name)
+        >>> "pair" in store
+        False
+        """
         changes.drop(self._database, name)
 
+    @explained
     def fetch(self, recipe: str, *, from_: str | Path | None = None, replace: bool = False) -> "Dataset":
-        """Download, verify and load a public dataset, or read its files from the folder `from_`."""
+        """Download, verify and load a public dataset.
+
+        Parameters
+        ----------
+        recipe : str
+            The name of a built-in recipe, or a .toml file of your own.
+        from_ : path, optional
+            A folder to find the files under, in place of downloading them.
+        {replace}
+
+        Returns
+        -------
+        Dataset
+
+        Examples
+        --------
+        >>> store.fetch("email-Enron").info().core  # doctest: +SKIP
+        148
+        """
         from ..io.recipes import Recipe
 
         found = Recipe.named(recipe)
@@ -173,15 +311,71 @@ class Store:
         return self.load(found.name, replace=replace, **found.options(None if from_ is None else Path(from_)))
 
     def query(self, query: str, param: Mapping[str, Any] | None = None, *, write: bool = False) -> pd.DataFrame:
-        """Run Cypher, or a saved query by name. The server refuses writes unless `write` is set."""
+        """Run Cypher, or a saved query.
+
+        Parameters
+        ----------
+        query : str
+            Cypher, or a saved query's name.
+        param : dict, optional
+            The query's parameters.
+        write : bool, default False
+            Allow it to change the database. Otherwise the server refuses that.
+
+        Returns
+        -------
+        DataFrame
+
+        Examples
+        --------
+        >>> len(store.query("top-outsiders", {"dataset": "mail", "limit": 3}))
+        3
+        """
         return explore.ask(self._database, query, param or {}, write=write)
 
     def runs(self, name: str | None = None) -> pd.DataFrame:
-        """The saved runs. `current` is false where the data has changed since."""
+        """List the saved runs.
+
+        Parameters
+        ----------
+        name : str, optional
+            Only this dataset's.
+
+        Returns
+        -------
+        DataFrame
+            `current` is false where the data has changed since.
+
+        Examples
+        --------
+        >>> saved = mail.evaluate(save=True)
+        >>> store.runs("mail")["kind"].iloc[-1]
+        'evaluate'
+        """
         return runs.saved(self._database, None if name is None else self[name].name)
 
+    @explained
     def report(self, names: Sequence[str], file: str | Path, *, by: str | None = None, seed: int = 0) -> Path:
-        """Write one HTML report that compares several datasets."""
+        """Write one HTML report that compares several datasets.
+
+        Parameters
+        ----------
+        names : list of str
+            The datasets.
+        file : path
+            The page to write, ending in .html.
+        {by}
+        {seed}
+
+        Returns
+        -------
+        Path
+
+        Examples
+        --------
+        >>> store.report(["mail", "calls"], "both.html").name  # doctest: +SKIP
+        'both.html'
+        """
         from .reporting import write_report
 
         return write_report([self[name] for name in names], Path(file), by, seed)

@@ -9,6 +9,7 @@ import typer
 from ..data.version import VERSION
 from ..errors import CflpError
 from . import analyses, data, interrupt, models, pages, server, streams
+from .groups import with_groups
 from .output import NoteHandler, say
 from .strict import StrictCommand
 
@@ -26,7 +27,7 @@ PANELS: dict[str, list[Any]] = {
 }
 for panel, commands in PANELS.items():
     for command in commands:
-        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(with_groups(command))
 app.add_typer(models.app, name="snr", rich_help_panel="Analysis")
 app.add_typer(server.app, name="db", rich_help_panel="Server")
 for group in (app, models.app, server.app):

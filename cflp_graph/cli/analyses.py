@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from ..errors import InputError
+from . import groups
 from . import options as o
 from .output import Format, say, show, show_rows
 from .strict import refuse
@@ -34,16 +35,12 @@ RUN_COLUMNS = [
 def sweep(
     context: Context,
     names: o.Names,
+    *,
     score: o.Scores = None,
-    order: Annotated[list[str] | None, Option(help=f"{o.ORDERS}. Repeatable.", show_default="most-connected")] = None,
+    order: Annotated[list[str] | None, Option(help="{orders}. Repeatable.", show_default="most-connected")] = None,
     by: o.By = None,
     steps: Annotated[int | None, Option(metavar="N", help="Report N log-spaced values of d, not every one.")] = None,
-    split: o.Split = None,
-    test_fraction: o.Fraction = None,
-    cutoff: o.Cutoff = None,
-    test: o.Test = None,
-    trials: o.Trials = None,
-    seed: o.Seed = 0,
+    split: groups.Split,
     plot: o.Plot = None,
     snr: Annotated[bool, Option("--snr", help="Plot the empirical SNR under the accuracy.")] = False,
     summary: Annotated[bool, Option("--summary", help="In CSV or JSON, a row for each curve's verdict.")] = False,
@@ -60,14 +57,14 @@ def sweep(
         refuse(context, "--summary", without="--format csv or --format json")
     verdict = format == Format.TABLE or summary or save or plot is not None
     with o.opened() as store, o.dask_client(scheduler) as executor:
+        scores = o.each(score) or ["cn"]
+        orders = o.each(order) or ["most-connected"]
         result = combine(
             dataset.sweep(
-                o.each(score, "cn"), o.each(order, "most-connected"), by=by, steps=steps, verdict=verdict, save=save,
-                split=split, test_fraction=test_fraction, cutoff=cutoff, test=test, trials=trials, seed=seed,
-                executor=executor,
+                scores, orders, by=by, steps=steps, verdict=verdict, save=save, executor=executor, **split.keywords()
             )
             for dataset in [store[name] for name in names]
-        )  # fmt: skip
+        )
     if summary:
         show_rows(result.summary(), format)
     else:
@@ -79,19 +76,10 @@ def sweep(
 
 def evaluate(
     names: o.Names,
+    *,
     score: o.Scores = None,
-    d: o.D = "all",
-    order: o.Order = "most-connected",
-    by: o.By = None,
-    split: o.Split = None,
-    test_fraction: Annotated[
-        list[str] | None,
-        Option(metavar="F", help="The share to hold out. Repeatable.", show_default="0.2", rich_help_panel="Split"),
-    ] = None,
-    cutoff: o.Cutoff = None,
-    test: o.Test = None,
-    trials: o.Trials = None,
-    seed: o.Seed = 0,
+    prefix: groups.Prefix,
+    split: groups.Split,
     pnr: Annotated[bool, Option("--pnr", help="Also re-rank by PNR.")] = False,
     pnr_published: Annotated[bool, Option("--pnr-published", help="Also re-rank as the PNR paper does.")] = False,
     bins: o.Bins = None,
@@ -105,19 +93,22 @@ def evaluate(
     """Measure scores on held-out links: AUC, precision and more, exactly."""
     from ..results import combine
 
-    try:
-        fractions = [float(text) for text in o.each(test_fraction, "")] if test_fraction else None
-    except ValueError as error:
-        raise InputError(f"--test-fraction takes numbers such as 0.1: {error}.") from error
+    keywords = prefix.keywords() | split.keywords()
     with o.opened() as store, o.dask_client(scheduler) as executor:
         result = combine(
             dataset.evaluate(
-                o.each(score, "cn"), d=d, order=order, by=by, pnr=pnr, pnr_published=pnr_published, bins=bins, k=k,
-                split=split, test_fraction=fractions, cutoff=cutoff, test=test, trials=trials, seed=seed,
-                giant_component=giant_component, save=save, executor=executor,
+                o.each(score) or ["cn"],
+                pnr=pnr,
+                pnr_published=pnr_published,
+                bins=bins,
+                k=k,
+                giant_component=giant_component,
+                save=save,
+                executor=executor,
+                **keywords,
             )
             for dataset in [store[name] for name in names]
-        )  # fmt: skip
+        )
     show(result, format)
     if plot:
         result.plot(plot)
@@ -126,10 +117,9 @@ def evaluate(
 
 def pnr(
     name: o.Name,
+    *,
     score: o.Score = "cn",
-    d: o.D = "all",
-    order: o.Order = "most-connected",
-    by: o.By = None,
+    prefix: groups.Prefix,
     bins: o.Bins = None,
     published: Annotated[bool, Option("--published", help="Use the paper's own recipe.")] = False,
     seed: o.Seed = 0,
@@ -141,7 +131,7 @@ def pnr(
     if plot and communities and plot.resolve() == communities.resolve():
         raise InputError("--plot and --communities name the same file.")
     with o.opened() as store:
-        result = store[name].pnr(score, d=d, order=order, by=by, bins=bins, published=published, seed=seed)
+        result = store[name].pnr(score, **prefix.keywords(), bins=bins, published=published, seed=seed)
     show(result, format)
     for file, draw in ((plot, result.plot), (communities, result.plot_communities)):
         if file:
@@ -151,13 +141,12 @@ def pnr(
 
 def predict(
     name: o.Name,
+    *,
     top: Annotated[int, Option(metavar="K", help="How many pairs.")] = 20,
     for_: Annotated[str | None, Option("--for", metavar="NODE", help="One core member's likely contacts.")] = None,
     score: o.Score = "auto",
     pnr: Annotated[bool, Option("--pnr", help="Re-rank the score by PNR.")] = False,
-    d: o.D = "all",
-    order: o.Order = "most-connected",
-    by: o.By = None,
+    prefix: groups.Prefix,
     test_fraction: Annotated[
         float | None, Option(help="Probabilities are for when this share of the links are new.", show_default="0.2")
     ] = None,
@@ -172,9 +161,17 @@ def predict(
     """List the core links that are likeliest to come, with reasons and probabilities."""
     with o.opened() as store, o.dask_client(scheduler) as executor:
         result = store[name].predict(
-            top, for_=for_, score=score, pnr=pnr, d=d, order=order, by=by, test_fraction=test_fraction, seed=seed,
-            check=check, write=write, executor=executor,
-        )  # fmt: skip
+            top,
+            for_=for_,
+            score=score,
+            pnr=pnr,
+            **prefix.keywords(),
+            test_fraction=test_fraction,
+            seed=seed,
+            check=check,
+            write=write,
+            executor=executor,
+        )
     show(result, format)
     if format != Format.TABLE and check:
         from ..results.wording.prediction import trust

@@ -7,18 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Option
 
 from ..errors import InputError
+from . import groups
 from . import options as o
 from .output import Format, say, show, show_rows
 from .strict import refuse
 
 if TYPE_CHECKING:
     from ..api.store import Store
-
-_TABLE = "Reading"
-
-
-def _column(meaning: str) -> object:
-    return Option(metavar="COL", help=f"{meaning}, by name or position from 1.", rich_help_panel=_TABLE)
 
 
 def _show_stored(store: "Store", names: list[str], format: Format, single: bool = False) -> None:
@@ -28,31 +23,13 @@ def _show_stored(store: "Store", names: list[str], format: Format, single: bool 
 
 def load(
     name: o.Name,
-    file: Annotated[Path | None, Argument(help="An edge list, workbook, graph file, mailbox or mail folder.")] = None,
+    file: Annotated[Path | None, Argument(help="The links, as {formats}.")] = None,
     cypher: Annotated[str | None, Option(metavar="QUERY", help="Copy the rows of this query instead.")] = None,
-    core: o.Core = None,
-    core_match: o.CoreMatch = None,
-    core_where: o.CoreWhere = None,
-    core_top: o.CoreTop = None,
-    cutoff: o.CoreCutoff = None,
+    *,
+    core: groups.Core,
     replace: o.Replace = False,
     append: Annotated[bool, Option("--append", help="Add to the dataset.")] = False,
-    source: Annotated[str | None, _column("One end's column")] = None,
-    target: Annotated[str | None, _column("The other end's column")] = None,
-    time: Annotated[str | None, _column("'none', or the time's column")] = None,
-    where: Annotated[
-        list[str] | None,
-        Option(metavar="TEST", help="Keep rows such as 'rating>0'. Repeatable.", rich_help_panel=_TABLE),
-    ] = None,
-    max_recipients: Annotated[
-        int | None, Option(metavar="N", help="Leave out mail to more people.", rich_help_panel=_TABLE)
-    ] = None,
-    header: Annotated[
-        bool | None, Option("--header/--no-header", help="Where the file leaves it open.", rich_help_panel=_TABLE)
-    ] = None,
-    day_first: Annotated[
-        bool | None, Option("--day-first/--month-first", help="For dates such as 01/02/2024.", rich_help_panel=_TABLE)
-    ] = None,
+    reading: groups.Reading,
     nodes: Annotated[Path | None, Option(metavar="FILE", help="A table of node attributes.")] = None,
     node_columns: Annotated[
         str | None, Option(metavar="NAME=COL,…", help="Which of its columns to take, as in id=1,country=4.")
@@ -62,11 +39,16 @@ def load(
     """Store a contact list, a graph or a mailbox under a name."""
     with o.opened() as store:
         store.load(
-            name, file, cypher=cypher, replace=replace, append=append, nodes=nodes, node_columns=node_columns,
-            core=core, core_match=core_match, core_where=core_where, core_top=core_top, cutoff=cutoff,
-            source=source, target=target, time=time, where=where or (), max_recipients=max_recipients,
-            header=header, day_first=day_first,
-        )  # fmt: skip
+            name,
+            file,
+            cypher=cypher,
+            replace=replace,
+            append=append,
+            nodes=nodes,
+            node_columns=node_columns,
+            **core.keywords(),
+            **reading.keywords(),
+        )
         _show_stored(store, [name], format, single=True)
 
 
@@ -74,11 +56,8 @@ def derive(
     context: Context,
     name: o.Name,
     new: Annotated[str, Argument(help="The new dataset's name.")],
-    core: o.Core = None,
-    core_match: o.CoreMatch = None,
-    core_where: o.CoreWhere = None,
-    core_top: o.CoreTop = None,
-    cutoff: o.CoreCutoff = None,
+    *,
+    core: groups.Core,
     within: Annotated[str | None, Option(metavar="ATTR=VALUE", help="Keep only the nodes of this region.")] = None,
     parts: Annotated[int | None, Option(metavar="K", help="Deal the core into NEW-1 … NEW-K.")] = None,
     seed: o.Seed = 0,
@@ -89,10 +68,7 @@ def derive(
     if parts is None:
         refuse(context, "--seed", without="--parts")
     with o.opened() as store:
-        made = store.derive(
-            name, new, core=core, core_match=core_match, core_where=core_where, core_top=core_top, cutoff=cutoff,
-            within=within, parts=parts, seed=seed, replace=replace,
-        )  # fmt: skip
+        made = store.derive(name, new, within=within, parts=parts, seed=seed, replace=replace, **core.keywords())
         _show_stored(store, [dataset.name for dataset in made], format)
 
 
@@ -136,18 +112,17 @@ def info(name: o.Name, format: o.Output = Format.TABLE) -> None:
 def export(
     name: o.Name,
     file: Annotated[Path, Argument(help="Ending in .csv, .parquet, .graphml or .mtx.")],
-    d: o.D = "all",
-    order: o.Order = "most-connected",
-    by: o.By = None,
+    prefix: groups.Prefix,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace files that exist.")] = False,
 ) -> None:
     """Write a dataset, or a prefix of it, to files."""
     with o.opened() as store:
-        files = [
-            shlex.quote(str(each)) for each in store[name].export(file, d=d, order=order, by=by, overwrite=overwrite)
-        ]
-    again = f" To load it back: cflp load NAME {' --nodes '.join(files)}" * (file.suffix.lower() != ".mtx")
-    say(f"Wrote {' and '.join(files)}.{again}")
+        written = store[name].export(file, overwrite=overwrite, **prefix.keywords())
+    files = [shlex.quote(str(each)) for each in written]
+    message = f"Wrote {' and '.join(files)}."
+    if file.suffix.lower() != ".mtx":
+        message += f" To load it back: cflp load NAME {' --nodes '.join(files)}"
+    say(message)
 
 
 def drop(name: o.Name, yes: o.Yes = False) -> None:

@@ -15,9 +15,6 @@ from .output import Format
 if TYPE_CHECKING:
     from ..api.store import Store
 
-_CORE, _SPLIT, _PREFIX = "Core", "Split", "Prefix"
-SCORES = "cn, jaccard, ra, aa, salton, sorensen, hpi, hdi, lhn, pa, tn, lp, katz, pagerank, spm or auto"
-ORDERS = "most-connected, random, most-users, proximity or a .cypher file"
 PLOT_ENDINGS = (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".eps", ".webp")
 
 
@@ -44,39 +41,11 @@ Replace = Annotated[bool, Option("--replace", help="Create the dataset, or repla
 Save = Annotated[bool, Option("--save", help="Record the run in the database.")]
 From = Annotated[Path | None, Option("--from", metavar="FOLDER", help="Read local copies of the public data.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
-Score = Annotated[str, Option(help=f"{SCORES}.")]
-Scores = Annotated[list[str] | None, Option("--score", help=f"{SCORES}. Repeatable.", show_default="cn")]
+Score = Annotated[str, Option(help="{scores}.")]
+Scores = Annotated[list[str] | None, Option("--score", help="{scores}. Repeatable.", show_default="cn")]
 Bins = Annotated[int | None, Option(help="PNR's number of bins.", show_default="20, or 100 as published")]
 
-Core = Annotated[Path | None, Option(metavar="FILE", help="A file of the core's ids.", rich_help_panel=_CORE)]
-CoreMatch = Annotated[str | None, Option(metavar="REGEX", help="Ids that match this.", rich_help_panel=_CORE)]
-CoreWhere = Annotated[
-    str | None, Option(metavar="ATTR=VALUE", help="Nodes with this attribute.", rich_help_panel=_CORE)
-]
-CoreTop = Annotated[
-    int | None, Option(metavar="K", help="The K with most partners before the cutoff.", rich_help_panel=_CORE)
-]
-CoreCutoff = Annotated[
-    str | None,
-    Option("--cutoff", metavar="TIME", help="When activity stops counting for --core-top.", rich_help_panel=_CORE),
-]
-
-D = Annotated[str, Option("--d", metavar="N|all|auto", help="How much fringe to use.", rich_help_panel=_PREFIX)]
-Order = Annotated[str, Option(help=f"{ORDERS}.", rich_help_panel=_PREFIX)]
 By = Annotated[str | None, Option(metavar="ATTR", help="Add the fringe in groups, by this attribute.")]
-
-Split = Annotated[
-    str | None,
-    Option(metavar="temporal|random", help="Temporal by default where links have times.", rich_help_panel=_SPLIT),
-]
-Fraction = Annotated[
-    float | None, Option(help="The share of core links to hold out.", show_default="0.2", rich_help_panel=_SPLIT)
-]
-Cutoff = Annotated[
-    str | None, Option(metavar="TIME", help="Test on core links from this time on.", rich_help_panel=_SPLIT)
-]
-Test = Annotated[Path | None, Option(metavar="FILE", help="Test on the links of this file.", rich_help_panel=_SPLIT)]
-Trials = Annotated[int | None, Option(help="Repeats of whatever is random.", show_default="10", rich_help_panel=_SPLIT)]
 
 
 def opened() -> "Store":
@@ -85,9 +54,9 @@ def opened() -> "Store":
     return connect()
 
 
-def each(values: list[str] | None, default: str) -> list[str]:
+def each(values: list[str] | None) -> list[str]:
     """A repeated option's values, which may also be joined by commas."""
-    return [part.strip() for value in values or [default] for part in value.split(",")]
+    return [part.strip() for value in values or [] for part in value.split(",")]
 
 
 def confirm(question: str, yes: bool) -> None:

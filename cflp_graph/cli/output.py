@@ -46,8 +46,10 @@ def show(result: "Result", format: Format, *, single: bool = False) -> None:
 def show_rows(frame: "pd.DataFrame", format: Format, *, single: bool = False, empty: str = "No rows.") -> None:
     """With `single`, JSON is the one row's object and not a list."""
     if format == Format.TABLE:
-        more = [f"{len(frame) - SHOWN_ROWS:,} more rows are in --format csv."] * (len(frame) > SHOWN_ROWS)
-        show_blocks([frame.head(SHOWN_ROWS), *more] if len(frame) else [empty])
+        blocks: list[Block] = [frame.head(SHOWN_ROWS) if len(frame) else empty]
+        if len(frame) > SHOWN_ROWS:
+            blocks.append(f"{len(frame) - SHOWN_ROWS:,} more rows are in --format csv.")
+        show_blocks(blocks)
         return
     if format == Format.CSV:
         from ..io.readers.cells import csv_text

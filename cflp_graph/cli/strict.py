@@ -7,6 +7,7 @@ from typer import Context
 from typer.core import TyperCommand
 
 from ..errors import InputError
+from .choices import filled_in
 
 
 class StrictCommand(TyperCommand):
@@ -19,6 +20,12 @@ class StrictCommand(TyperCommand):
                 if count > 1 and not option.multiple and not option.is_eager:
                     raise InputError(f"Give {' or '.join([option.opts[0], *option.secondary_opts])} only once.")
         return super().parse_args(ctx, args)
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        parameter: Any
+        for parameter in self.params:
+            parameter.help = filled_in(parameter.help or "")
+        super().format_help(ctx, formatter)
 
 
 def refuse(context: Context, *options: str, without: str) -> None:

@@ -1,0 +1,94 @@
+"""Explain once the parameters that several calls share, and show them in the `help()` of each."""
+
+import inspect
+import re
+import textwrap
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any, TypeVar
+
+from .splitting import SplitOptions
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_SHARED = {
+    "score": """
+        score : str or callable
+            A built-in score's name, such as "cn", "ra" or "auto", or a function of your own.
+        """,
+    "scores": """
+        score : str, callable or list of them, default "cn"
+            Built-in scores' names, such as "cn", "ra" or "auto", or functions of your own.
+        """,
+    "d": """
+        d : int, "all" or "auto", default "all"
+            How many steps of the fringe to use. "auto" is the number that the training links recommend.
+        """,
+    "order": """
+        order : str or path, default "most-connected"
+            The order of the fringe: a built-in one's name, or a .cypher file of your own.
+        """,
+    "by": """
+        by : str, optional
+            A node attribute. Each step is then the group of fringe nodes with one of its values.
+        """,
+    "seed": """
+        seed : int, default 0
+            Seeds everything that is left to chance.
+        """,
+    "bins": """
+        bins : int, optional
+            PNR's number of bins, by default 20, or 100 for the published recipe.
+        """,
+    "save": """
+        save : bool, default False
+            Record the run in the database, where `Store.runs` finds it.
+        """,
+    "executor": """
+        executor : concurrent.futures.Executor or dask.distributed.Client, optional
+            Where to run the work. Without one, threads use every core.
+        """,
+    "core": """
+        core : path or iterable, optional
+            The ids of the core, or a file that lists them.
+        core_match : str, optional
+            The core is the ids that contain a match of this regular expression.
+        core_where : str, optional
+            The core is the nodes with this attribute, as in "country=Germany".
+        core_top : int, optional
+            The core is this many nodes with the most partners before `cutoff`.
+        cutoff : str, number or datetime, optional
+            When activity stops counting for `core_top`, by default the 80th percentile of the links' times.
+        """,
+    "replace": """
+        replace : bool, default False
+            Overwrite a dataset of that name, all or nothing.
+        """,
+    "model": """
+        max_d : int
+            The most steps of the fringe.
+        published : bool, default False
+            Use the paper's formulas, and not the exact ones.
+        simulate : int, optional
+            Also draw this many samples, which give the true accuracy beside its bound.
+        """,
+    "split": (inspect.getdoc(SplitOptions) or "").partition("----------")[2],
+}
+
+
+def explained(function: Function) -> Function:
+    """Fill in each line such as `{order}` of the docstring, and spell out `**split` in the signature."""
+
+    def entries(line: re.Match[str]) -> str:
+        return textwrap.indent(textwrap.dedent(_SHARED[line["name"]]).strip(), line["indent"])
+
+    function.__doc__ = re.sub(r"^(?P<indent> *)\{(?P<name>\w+)\}$", entries, function.__doc__ or "", flags=re.MULTILINE)
+    signature = inspect.signature(function)
+    if "split" in signature.parameters:
+        own = [parameter for parameter in signature.parameters.values() if parameter.name != "split"]
+        shared = [
+            inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=field.type)
+            for field in fields(SplitOptions)
+        ]
+        function.__signature__ = signature.replace(parameters=own + shared)  # type: ignore[attr-defined]
+    return function

@@ -1,0 +1,63 @@
+"""`help()` explains every parameter and attribute of what is public, with an example that runs."""
+
+import dataclasses
+import doctest
+import inspect
+import re
+
+import pytest
+
+import cflp_graph as cflp
+from cflp_graph.scores.registry import registered
+from cflp_graph.store.orderings import built_in
+
+
+def public():
+    for name in cflp.__all__:
+        value = getattr(cflp, name)
+        if inspect.ismodule(value):
+            own = [
+                each for each in vars(value).values() if inspect.isfunction(each) and each.__module__ == value.__name__
+            ]
+            yield from (each for each in own if not each.__name__.startswith("_"))
+        elif not (inspect.isclass(value) and issubclass(value, Exception)):
+            yield value
+    for owner in (cflp.Store, cflp.Dataset):
+        yield from (value for name, value in vars(owner).items() if not name.startswith("_"))
+
+
+PUBLIC = {each.__qualname__ + each.__module__[-4:]: each for each in public()}
+
+
+@pytest.fixture(scope="module")
+def mail(session_store):
+    yield session_store.load("mail", cflp.generate.heavy_tailed(60, 200, 200, 600, team=10))
+    session_store.drop("mail")
+
+
+@pytest.mark.parametrize("value", PUBLIC.values(), ids=PUBLIC)
+def test_every_parameter_and_attribute_is_explained(value):
+    if dataclasses.is_dataclass(value):
+        names = [field.name for field in dataclasses.fields(value)]
+    else:
+        names = [] if inspect.isclass(value) else list(inspect.signature(value).parameters)
+    entries = re.findall(r"^(\w[\w, ]*) : ", inspect.getdoc(value), re.MULTILINE)
+    explained = {name for entry in entries for name in entry.split(", ")}
+    assert {name for name in names if name != "self" and not name.startswith("_")} <= explained
+
+
+@pytest.mark.parametrize("value", PUBLIC.values(), ids=PUBLIC)
+def test_every_example_runs(value, mail, store, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    tests = doctest.DocTestFinder(recurse=value not in (cflp.Store, cflp.Dataset)).find(
+        value, globs={"cflp": cflp, "store": store, "mail": mail}
+    )
+    assert any(test.examples for test in tests)
+    assert sum(runner.run(test).failed for test in tests) == 0
+
+
+def test_the_commands_help_lists_what_is_registered(cli):
+    words = set(re.findall(r"[\w-]+", cli("evaluate", "--help").stdout))
+    assert {*registered(), *built_in()} <= words
+    assert "Parquet" in cli("load", "--help").stdout
