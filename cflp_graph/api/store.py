@@ -15,7 +15,7 @@ from .help import explained
 
 if TYPE_CHECKING:
     from ..io.readers.nodes import NodeColumns
-    from ..io.readers.table import Column
+    from ..io.tables.table import Column
     from .dataset import Dataset
 
 Core = str | Path | Iterable[Any] | None
@@ -185,7 +185,7 @@ class Store:
         from ..io.loading import Incoming, following
         from ..io.readers.contacts import Reading
         from ..io.readers.core import CoreRule
-        from ..io.readers.table import Table
+        from ..io.tables.table import Table
 
         records.check_name(name)
         if (data is None) == (cypher is None):

@@ -17,9 +17,8 @@ def _orders() -> list[str]:
 
 
 def _formats() -> list[str]:
-    from ..scores.registry import registered
 
-    return [format.title for format in registered()]
+    return [reader.title for reader in readers()]
 
 
 _LISTS: dict[str, Callable[[], list[str]]] = {"scores": _scores, "orders": _orders, "formats": _formats}

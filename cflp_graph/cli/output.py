@@ -52,7 +52,7 @@ def show_rows(frame: "pd.DataFrame", format: Format, *, single: bool = False, em
         show_blocks(blocks)
         return
     if format == Format.CSV:
-        from ..io.readers.cells import csv_text
+        from ..io.tables.cells import csv_text
 
         text = csv_text(frame)
     else:
