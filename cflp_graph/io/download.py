@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ RETRIES = 1
 """More would keep someone who is offline waiting, and a second run fetches only what is missing."""
 CONNECT_SECONDS = 4
 READ_SECONDS = 60
+
+Transfer = Callable[[str, str, object], None]
 
 
 class DownloadError(CflpError):
@@ -40,23 +42,33 @@ class Pinned:
 
 def download(files: Sequence[Pinned], label: str) -> None:
     """Put each file in place, whole and verified, or not at all. After a failure, no further file is begun."""
+    import requests
+
+    session = requests.Session()
     failed = threading.Event()
+
+    def transfer(url: str, output: str, _: object) -> None:
+        """pooch's HTTPDownloader connects anew for each file, which makes Neo4j's jars five times slower."""
+        with session.get(url, stream=True, timeout=(CONNECT_SECONDS, READ_SECONDS)) as response:
+            response.raise_for_status()
+            with Path(output).open("wb") as stream:
+                stream.writelines(response.iter_content(1 << 16))
 
     def fetch(file: Pinned) -> None:
         if failed.is_set() or file.is_in_place():
             return
         try:
-            _put_in_place(file)
+            _put_in_place(file, transfer)
         except CflpError:
             failed.set()
             raise
 
-    with _quiet_pooch(), ThreadPoolExecutor(THREADS) as pool, progress(label, len(files)) as advance:
+    with session, _quiet_pooch(), ThreadPoolExecutor(THREADS) as pool, progress(label, len(files)) as advance:
         for _ in pool.map(fetch, files):
             advance(1)
 
 
-def _put_in_place(file: Pinned) -> None:
+def _put_in_place(file: Pinned, transfer: Transfer) -> None:
     try:
         file.target.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -64,7 +76,7 @@ def _put_in_place(file: Pinned) -> None:
     try:
         # pooch works in the system's temporary folder, so that a kill leaves no partial file among ours.
         with TemporaryDirectory(prefix="cflp-") as scratch:
-            copy = _verified_copy(file, scratch)
+            copy = _verified_copy(file, scratch, transfer)
             with copy.open("rb") as content, replacing(file.target) as stream:
                 shutil.copyfileobj(content, stream)
     except OSError as error:  # those of HTTP too
@@ -73,7 +85,7 @@ def _put_in_place(file: Pinned) -> None:
         raise DownloadError(f"Could not fetch {file.source} ({cause}).") from error
 
 
-def _verified_copy(file: Pinned, scratch: str) -> Path:
+def _verified_copy(file: Pinned, scratch: str, transfer: Transfer) -> Path:
     import pooch
 
     mismatch = DownloadError(f"{file.source} does not match its pinned SHA-256 checksum.")
@@ -85,9 +97,8 @@ def _verified_copy(file: Pinned, scratch: str) -> Path:
     fetcher = pooch.create(
         scratch, base_url="", registry={name: file.sha256}, urls={name: file.source}, retry_if_failed=RETRIES
     )
-    downloader = pooch.HTTPDownloader(timeout=(CONNECT_SECONDS, READ_SECONDS), chunk_size=1 << 16)
     try:
-        return Path(fetcher.fetch(name, downloader=downloader))
+        return Path(fetcher.fetch(name, downloader=transfer))
     except OSError:  # a malformed address is a ValueError as well
         raise
     except ValueError as error:

@@ -56,7 +56,8 @@ def _longest_sheet(path: Path) -> Grid:
         for extent in _extents(content, path):
             extent.check(path)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.end]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+        sheets = [sheet for sheet in sheets if sheet.end]
         if not sheets:
             raise InputError(f"{path} is empty.")
         longest = max(sheets, key=lambda sheet: sheet.total_height)
