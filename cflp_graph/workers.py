@@ -6,11 +6,11 @@ The pieces never depend on the number of workers, and results come in order, so 
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -20,6 +20,9 @@ Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Progress = Callable[[str, float], AbstractContextManager[Callable[[float], None]]]
+
+TASKS_PER_THREAD = 4
+REMOTE_TASKS = 256
 
 
 def _no_progress(_label: str, _total: float) -> AbstractContextManager[Callable[[float], None]]:
@@ -83,7 +86,7 @@ def each(
 
 def fills_cores(jobs: int) -> bool:
     """Whether whole jobs keep the cores busy. If not, it is better to spread the blocks inside each."""
-    return jobs >= 4 * thread_count()
+    return jobs >= TASKS_PER_THREAD * thread_count()
 
 
 def _in_turn(work: Callable[[Item], Result], items: Sequence[Item], stop: threading.Event | None) -> Iterator[Result]:
@@ -102,11 +105,12 @@ def _blas() -> Any:
 
 
 def _in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    abandoned, count = threading.Event(), thread_count()
-    pool = ThreadPoolExecutor(count, initializer=_setting.set, initargs=(replace(_Setting(), abandoned=abandoned),))
+    abandoned = threading.Event()
+    count = thread_count()
+    pool = ThreadPoolExecutor(count, initializer=_setting.set, initargs=(_Setting(abandoned=abandoned),))
     try:
         with _blas().limit(limits=1):  # its threads would only spin against these
-            yield from _windowed(lambda item: pool.submit(work, item), items, 4 * count)
+            yield from in_order(partial(pool.submit, work), items, TASKS_PER_THREAD * count)
     finally:
         abandoned.set()
         pool.shutdown(wait=False, cancel_futures=True)
@@ -119,8 +123,8 @@ def _remotely(
     if hasattr(client, "scatter"):
         # As a task's result, not scattered: it reaches each worker once, and is remade if its holders die.
         shared = client.submit(_Parcel.open, _Parcel(shared), pure=False)
-        return _windowed(lambda item: client.submit(work, shared, item, pure=False), items, 256)
-    return _windowed(partial(executor.submit, work, shared), items, 256)
+        return in_order(lambda item: client.submit(work, shared, item, pure=False), items, REMOTE_TASKS)
+    return in_order(partial(executor.submit, work, shared), items, REMOTE_TASKS)
 
 
 class _Parcel:
@@ -133,13 +137,17 @@ class _Parcel:
         return self.content
 
 
-def _windowed(submit: Callable[[Item], Any], items: Sequence[Item], window: int) -> Iterator[Any]:
-    """Results in order, with few enough waiting that they do not fill the memory."""
+def in_order(submit: Callable[[Item], Any], items: Iterable[Item], in_flight: int) -> Iterator[Any]:
+    """The result of the future `submit(item)` for each item, in order.
+
+    At most `in_flight` are submitted ahead, so that results do not fill the memory. Those not yet begun are
+    cancelled when one fails or the caller stops.
+    """
     waiting: deque[Any] = deque()
     try:
         for item in items:
             waiting.append(submit(item))
-            if len(waiting) >= window:
+            if len(waiting) >= in_flight:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()

@@ -1,8 +1,6 @@
 """The private server's database, of which more is known than a connection shows: its disk."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
+from ..data.network import Counts
 from ..errors import ServerError
 from ..server.address import DATABASE
 from ..server.private import PrivateServer
@@ -14,13 +12,9 @@ class PrivateDatabase(Database):
         self._server = server
         address = server.start()
         super().__init__(address.uri, address.auth, DATABASE)
-        self.check_room = server.check_room
 
-    @contextmanager
-    def _own_errors(self, users_query: bool = False) -> Iterator[None]:
-        try:
-            with super()._own_errors(users_query):
-                yield
-        except ServerError as error:
-            self._server.blame_the_disk(error)
-            raise
+    def check_room(self, counts: Counts) -> None:
+        self._server.check_room(counts)
+
+    def explain_failure(self, error: ServerError) -> None:
+        self._server.blame_the_disk(error)

@@ -3,11 +3,10 @@
 import logging
 import re
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -17,6 +16,7 @@ from neo4j.exceptions import AuthError, ClientError, ConfigurationError, DriverE
 
 from ..data.network import Counts
 from ..errors import InputError, ServerError
+from ..workers import in_order
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -48,7 +48,12 @@ class _RollBackError(Exception):
 def cypher(name: str, label: str = "Core") -> str:
     """The query of a file in cypher/. A label cannot be a parameter and still use its index."""
     text = QUERIES.joinpath(f"{name}.cypher").read_text(encoding="utf-8")
-    return "CYPHER 5\n" + text.replace(":Core", f":{label}")
+    return pinned(text.replace(":Core", f":{label}"))
+
+
+def pinned(query: str) -> str:
+    """The query in Cypher 5, whichever language the server defaults to."""
+    return f"CYPHER 5\n{query}"
 
 
 def _driver(uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:
@@ -69,19 +74,29 @@ def _driver(uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:
             retry_delay_multiplier=1.5,
         )
     except (DriverError, ValueError) as error:
-        hint = " An http address is Neo4j Browser's; its :server status shows the other." if uri[:4] == "http" else ""
-        raise InputError(f"{uri!r} is not a Neo4j address such as bolt://localhost:7687.{hint}") from error
+        message = f"{uri!r} is not a Neo4j address such as bolt://localhost:7687."
+        if uri.startswith("http"):
+            message += " An http address is Neo4j Browser's; its :server status shows the other."
+        raise InputError(message) from error
 
 
 class Database:
+    """A database on a Neo4j server. A subclass that knows the server's disk overrides the two hooks."""
+
     def __init__(self, uri: str, auth: tuple[str, str] | None, database: str | None) -> None:
-        self.uri, self.name = uri, database
-        self.check_room: Callable[[Counts], None] = lambda counts: None
-        """Called with what a change is about to write. It raises if the server's disk cannot hold that."""
+        self.uri = uri
+        self.name = database
         self._driver = _driver(uri, auth)
-        self._has_answered = self._closed = False
+        self._has_answered = False
+        self._closed = False
         # Queries wait in these threads, because the driver holds Ctrl-C back until its query ends.
         self._threads = ThreadPoolExecutor(8, thread_name_prefix="cflp-bolt")
+
+    def check_room(self, counts: Counts) -> None:
+        """A hook, called with what a change is about to write. It raises if the disk cannot hold that."""
+
+    def explain_failure(self, error: ServerError) -> None:
+        """A hook, called before `error` is raised. It raises another in its place if it knows the cause."""
 
     def close(self) -> None:
         self._closed = True
@@ -99,19 +114,12 @@ class Database:
 
     def each(self, work: Callable[[Run, Item], Result], items: Iterable[Item], *, write: bool) -> Iterator[Result]:
         """A transaction for each item, a few at once, with the results in order."""
+        seconds_to_retry = SECONDS_TO_RETRY_A_BATCH if write else SECONDS_TO_RETRY
 
         def transact(item: Item) -> Result:
-            return self._transact(
-                lambda run: work(run, item), write, SECONDS_TO_RETRY_A_BATCH if write else SECONDS_TO_RETRY
-            )
+            return self._transact(lambda run: work(run, item), write, seconds_to_retry)
 
-        waiting: deque[Future[Result]] = deque()
-        for item in items:
-            waiting.append(self._threads.submit(transact, item))
-            if len(waiting) == BATCHES_IN_FLIGHT:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        return in_order(partial(self._threads.submit, transact), items, BATCHES_IN_FLIGHT)
 
     def ask(self, query: str, parameters: Mapping[str, Any], *, write: bool = False) -> tuple[list[str], Rows]:
         """Run a query of the user's. The server itself refuses writes unless `write` is set."""
@@ -198,14 +206,25 @@ class Database:
     @contextmanager
     def _own_errors(self, users_query: bool = False) -> Iterator[None]:
         try:
+            with self._translating_errors(users_query):
+                yield
+        except ServerError as error:
+            self.explain_failure(error)
+            raise
+
+    @contextmanager
+    def _translating_errors(self, users_query: bool) -> Iterator[None]:
+        try:
             yield
         except AuthError as error:
             raise ServerError(
                 f"Neo4j at {self.uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from error
         except Neo4jError as error:
-            code, message = str(error.code), str(error.message).lower()
-            if users_query and ("AccessMode" in code or re.search("read access mode|an implicit transaction", message)):
+            code = str(error.code)
+            message = str(error.message).lower()
+            write_refused = "AccessMode" in code or re.search("read access mode|an implicit transaction", message)
+            if users_query and write_refused:
                 raise InputError("This query writes, and only cflp query --write may do so.") from error
             if users_query and isinstance(error, ClientError):
                 raise InputError(f"Neo4j refused the query: {error.message}") from error

@@ -12,7 +12,7 @@ from ..data.arrays import is_among
 from ..data.network import Counts, Network, Role, is_one_of
 from ..errors import InputError
 from .bolt import Database, Result
-from .predictions import adopt_earlier_runs
+from .link_only_runs import migrate_link_only_runs
 from .reading import count_nodes, read_network
 from .records import FORMAT, Record, State, all_records, existing_record, find_record
 from .schema import ensure_schema
@@ -25,6 +25,15 @@ def refuse_if_taken(database: Database, name: str) -> None:
         raise InputError(f"Dataset {name!r} already exists. --replace overwrites it, and load --append adds to it.")
 
 
+def _refuse_if_users_own(database: Database, name: str) -> None:
+    if find_record(database, name):
+        return
+    if any(count_nodes(database, name, role) for role in Role):
+        raise InputError(
+            f"The database has nodes of its own with dataset = {name!r}. They stay untouched: choose another name."
+        )
+
+
 def save(database: Database, datasets: Mapping[str, Network], *, overwrite: bool) -> None:
     """Create or replace datasets. One transaction commits them all."""
     ensure_schema(database)
@@ -34,19 +43,14 @@ def save(database: Database, datasets: Mapping[str, Network], *, overwrite: bool
         for writer in writers:
             if not overwrite:
                 refuse_if_taken(database, writer.name)
-            if not find_record(database, writer.name) and any(
-                count_nodes(database, writer.name, role) for role in Role
-            ):
-                raise InputError(
-                    f"The database has nodes of its own with dataset = {writer.name!r}. "
-                    "They stay untouched: choose another name."
-                )
+            _refuse_if_users_own(database, writer.name)
         counts = [astuple(network.counts()) for network in datasets.values()]
-        database.check_room(Counts(*map(sum, zip(*counts, strict=True))))
+        totals = [sum(column) for column in zip(*counts, strict=True)]
+        database.check_room(Counts(*totals))
         for writer in writers:
             network = datasets[writer.name]
             if find_record(database, writer.name):
-                adopt_earlier_runs(writer)
+                migrate_link_only_runs(writer)
                 writer.enter(State.STAGING)
                 writer.put(network, writer.staged)
                 commits.append(writer.entering(State.RETIRING, **_described(network)))
@@ -103,8 +107,7 @@ def consistently(database: Database, name: str, read: Callable[[Record], Result]
 
 
 def _described(network: Network) -> dict[str, Any]:
-    return {
-        **asdict(network.counts()),
+    return asdict(network.counts()) | {
         "timed": network.timed,
         "dates": network.dates,
         "cutoff": network.cutoff,
@@ -117,10 +120,12 @@ def _difference(old: Network, new: Network) -> Network:
     """The links with new contacts, and the nodes that they touch or that are new or changed."""
     touched = ~is_one_of(new.ids, old.ids)
     old = old.over(new.ids)
-    had = np.zeros(len(new.links), np.int64)
-    had[is_among(new.links.keys, old.links.keys)] = old.links.sizes
-    links = new.links.where(new.links.sizes > had)
-    attributes = new.attributes.where(old.attributes.reindex_like(new.attributes).isna()).dropna(how="all")
-    touched |= (old.roles != new.roles) | (links.degrees(len(new.ids)) > 0)
+    contacts_before = np.zeros(len(new.links), np.int64)
+    contacts_before[is_among(new.links.keys, old.links.keys)] = old.links.sizes
+    links = new.links.where(new.links.sizes > contacts_before)
+    unknown_before = old.attributes.reindex_like(new.attributes).isna()
+    attributes = new.attributes.where(unknown_before).dropna(how="all")
+    touched |= old.roles != new.roles
+    touched |= links.degrees(len(new.ids)) > 0
     touched[attributes.index.to_numpy(np.int64)] = True
     return replace(new, links=links, attributes=attributes).over(new.ids[touched])

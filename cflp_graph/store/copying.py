@@ -16,6 +16,7 @@ from .bolt import QUERIES, Rows, cypher
 BATCH_WEIGHT = 400_000  # values and characters, so that large properties make short batches
 ROW_WEIGHT = 40
 FETCHED_ROWS = 500
+IDS_IN_A_WRITE = 2**16
 MARK = "cflp_dataset_name"
 """The constraint by which a database is known as the toolkit's."""
 
@@ -64,8 +65,8 @@ def _copy_graph(source: neo4j.Session, target: neo4j.Session, id_file: Path) -> 
     # On disk, so that memory does not follow the graph. Written out, since a mapped hole crashes on a full disk.
     ((highest,),) = _rows(source, "highest_id")
     with id_file.open("wb") as stream:
-        for _ in range(0, highest + 1, 2**16):
-            stream.write(np.zeros(2**16, np.int64).data)
+        for _ in range(0, highest + 1, IDS_IN_A_WRITE):
+            stream.write(np.zeros(IDS_IN_A_WRITE, np.int64).data)
     new_ids = np.memmap(id_file, np.int64)
 
     create = cypher("copy/create_nodes") + _clauses("set_properties") + _clauses("new_ids")
@@ -89,7 +90,8 @@ def _batches(source: neo4j.Session, query: str) -> Iterator[Rows]:
         weight += ROW_WEIGHT + sum(map(_weight, plain.values())) + _weight(temporal)
         if weight >= BATCH_WEIGHT:
             yield rows
-            rows, weight = [], 0
+            rows = []
+            weight = 0
     if rows:
         yield rows
 

@@ -12,7 +12,7 @@ from neo4j.graph import Node, Path, Relationship
 from ..data.names import find_name
 from ..errors import InputError
 from ..io.readers.times import read_time
-from .bolt import QUERIES, Database
+from .bolt import QUERIES, Database, pinned
 from .edits import check_nodes, checking
 from .records import existing_record
 
@@ -20,7 +20,7 @@ TEXT_PARAMETERS = ("dataset", "id", "node", "other")
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedQuery:
     """The first comment of its file is the question. A comment `// $name = value` gives a default."""
 
     name: str
@@ -43,18 +43,18 @@ class Saved:
         if spare := [name for name in given if name not in self.parameters]:
             takes = ", ".join(self.parameters) or "none"
             raise InputError(f"{self.name} has no parameter {spare[0]!r}. It takes {takes}.")
-        parameters = {**self.defaults, **given}
+        parameters = self.defaults | dict(given)
         if missing := [name for name in self.parameters if name not in parameters]:
             raise InputError(f"{self.name} needs {' and '.join(f'--param {name}=…' for name in missing)}.")
         return parameters
 
 
-def saved_queries() -> dict[str, Saved]:
+def saved_queries() -> dict[str, SavedQuery]:
     queries = {}
     for folder, prefix in (("explore", ""), ("mend", "mend-")):
         for file in sorted(QUERIES.joinpath(folder).iterdir(), key=lambda file: file.name):
             name = prefix + file.name.removesuffix(".cypher").replace("_", "-")
-            queries[name] = Saved(name, file.read_text(encoding="utf-8"))
+            queries[name] = SavedQuery(name, file.read_text(encoding="utf-8"))
     return queries
 
 
@@ -64,7 +64,8 @@ def parameter_value(name: str, text: str) -> Any:
         value = json.loads(text)
     except ValueError:
         return text
-    return text if name in TEXT_PARAMETERS or (isinstance(value, int | float) and "e" in text.lower()) else value
+    has_exponent = isinstance(value, int | float) and "e" in text.lower()
+    return text if name in TEXT_PARAMETERS or has_exponent else value
 
 
 def ask(database: Database, query: str, parameters: Mapping[str, Any], *, write: bool) -> pd.DataFrame:
@@ -77,7 +78,7 @@ def ask(database: Database, query: str, parameters: Mapping[str, Any], *, write:
         return _answer(database, saved.text, parameters, write)
     record = existing_record(database, parameters["dataset"])
     if saved.name.startswith("mend-"):
-        return _answer(database, f"CYPHER 5\n{saved.text}", parameters, write)
+        return _answer(database, pinned(saved.text), parameters, write)
     if saved.name == "predictions":  # no fault of a link changes it
         check_nodes(database, record.name)
         return _answer(database, saved.text, parameters, write)

@@ -13,11 +13,12 @@ from ..data.network import is_one_of, text_index
 from ..data.ordering import Ordering
 from ..errors import InputError
 from ..messages import note, plural
-from .bolt import Database, cypher
+from .bolt import Database, Rows, cypher, pinned
 from .edits import check_nodes, check_unlinked
+from .orderings import BuiltInOrdering, built_in
 from .reading import NODES_IN_A_PAGE, Nodes, attribute_names
 
-ORDERS = ("most-connected", "random", "most-users", "proximity")
+NUMBERING = "orderings/most_connected"
 NO_GROUP = "(no group)"
 COORDINATES = {"latitude": ("latitude", "lat"), "longitude": ("longitude", "lon", "lng", "long")}
 
@@ -33,8 +34,9 @@ class Fringe:
     def nodes(self) -> Nodes:
         """Most connected first. This is also how the analysis numbers them."""
         check_unlinked(self.database, self.dataset)
-        ((ids, refs),) = self._read("most_connected")
-        if set(map(type, ids)) - {str} or "" in ids:
+        ((ids, refs),) = self._read(cypher(NUMBERING))
+        all_text = set(map(type, ids)) <= {str}
+        if not all_text or "" in ids:
             check_nodes(self.database, self.dataset)
         return Nodes.of(ids, refs)
 
@@ -43,38 +45,58 @@ class Fringe:
         found: dict[str, Ordering] = {}
         for order in dict.fromkeys(map(str, orders)):
             ordering = self.ordering(order)
-            name = order if ordering.name in found and ordering.name not in ORDERS else ordering.name
+            stem_taken = ordering.name in found and ordering.name not in built_in()
+            name = order if stem_taken else ordering.name
             found[name] = replace(ordering, name=name)
         return list(found.values())
 
     def ordering(self, order: str | Path) -> Ordering:
-        name, units = str(order), self.nodes.ids if self.by is None else self._groups
-        if name.lower().endswith(".cypher"):
+        """A built-in ordering by its name, or the user's own from a file."""
+        units = self.nodes.ids if self.by is None else self._groups
+        known = built_in()
+        if str(order).lower().endswith(".cypher"):
             file = Path(order)
-            return self._ordering(
-                file.name if file.stem in ORDERS else file.stem, units, self._users_order(file, units)
-            )
-        name = find_name(name, ORDERS, "order", also="or a .cypher file")
+            name = file.name if file.stem in known else file.stem
+            return _ordering(name, units, self._users_order(file, units))
+        chosen = known[find_name(str(order), known, "order", also="or a .cypher file")]
         if self.by is None:
-            if name not in ORDERS[:2]:
-                raise InputError(f"The order {name} sorts groups: name their attribute with --by.")
-            return Ordering.one_by_one(name, units, shuffled=name == "random")
-        query = "groups_" + ("most-connected" if name == "random" else name).replace("-", "_")
-        places = self._coordinates() if name == "proximity" else {}
-        ranked = text_index(self._read(query, by=self._attribute, **places)[0][0])
-        if places and not len(ranked):
-            raise InputError("The order proximity needs the core's position, and no core node has coordinates.")
-        unranked = units.unique().difference(ranked).drop(NO_GROUP, errors="ignore")
-        if len(unranked) and places:
-            note(f"{plural(len(unranked), 'group')} without coordinates come last.")
-        return self._ordering(name, units, ranked.append([unranked, text_index([NO_GROUP])]))
+            return self._order_nodes(chosen)
+        return self._order_groups(chosen)
 
-    def _ordering(self, name: str, units: pd.Index, ranked: pd.Index) -> Ordering:
-        labels = ranked[is_one_of(ranked, units)].unique()
-        return Ordering(name, labels.get_indexer(units) + 1, labels, shuffled=name == "random")
+    def _order_nodes(self, chosen: BuiltInOrdering) -> Ordering:
+        if chosen.node_query is None:
+            raise InputError(f"The order {chosen.name} sorts groups: name their attribute with --by.")
+        ids = self.nodes.ids
+        if pinned(chosen.node_query) == cypher(NUMBERING):  # it has been run already
+            return Ordering.one_by_one(chosen.name, ids, shuffled=chosen.shuffled)
+        ranked = self._rank(chosen.name, chosen.node_query, ids)
+        return _ordering(chosen.name, ids, ranked, shuffled=chosen.shuffled)
 
-    def _read(self, query: str, **parameters: Any) -> list[list[Any]]:
-        return self.database.read(cypher(f"orderings/{query}"), dataset=self.dataset, cutoff=self.cutoff, **parameters)
+    def _order_groups(self, chosen: BuiltInOrdering) -> Ordering:
+        if chosen.group_query is None:
+            raise InputError(f"The order {chosen.name} sorts single nodes, not groups: drop --by.")
+        named = self._groups.drop(NO_GROUP, errors="ignore")
+        ranked = self._rank(chosen.name, chosen.group_query, named).append(text_index([NO_GROUP]))
+        return _ordering(chosen.name, self._groups, ranked, shuffled=chosen.shuffled)
+
+    def _rank(self, name: str, query: str, units: pd.Index) -> pd.Index:
+        """The nodes or groups that a built-in query names, and then those that it leaves out."""
+        coordinates = self._coordinates(name) if "$latitude" in query else {}
+        by = None if self.by is None else self._attribute
+        ranked = text_index(list(_first_column(self._read(pinned(query), by=by, **coordinates))))
+        if coordinates and not len(ranked):
+            raise InputError(f"The order {name} needs the core's position, and no core node has coordinates.")
+        unranked = units.unique().difference(ranked)
+        if coordinates and len(unranked):
+            note(f"{plural(len(unranked), self._unit)} without coordinates come last.")
+        return ranked.append(unranked)
+
+    def _read(self, query: str, **parameters: Any) -> Rows:
+        return self.database.read(query, dataset=self.dataset, cutoff=self.cutoff, **parameters)
+
+    @property
+    def _unit(self) -> str:
+        return "fringe node" if self.by is None else "group"
 
     @cached_property
     def _attributes(self) -> list[str]:
@@ -95,12 +117,12 @@ class Fringe:
             note(f"{plural(missing, 'fringe node')} without a {self._attribute} form the group {NO_GROUP}.")
         return text_index([name or NO_GROUP for name in names])
 
-    def _coordinates(self) -> dict[str, str]:
+    def _coordinates(self, order: str) -> dict[str, str]:
         found = {
             axis: name for axis, usual in COORDINATES.items() for name in self._attributes if name.lower() in usual
         }
         if len(found) < len(COORDINATES):
-            raise InputError("The order proximity needs the node attributes latitude and longitude (see --nodes).")
+            raise InputError(f"The order {order} needs the node attributes latitude and longitude (see --nodes).")
         return found
 
     def _users_order(self, file: Path, units: pd.Index) -> pd.Index:
@@ -111,15 +133,20 @@ class Fringe:
         by = None if self.by is None else self._attribute
         _, rows = self.database.ask(query, {"dataset": self.dataset, "cutoff": self.cutoff, "by": by})
         ranked = text_index(list(_first_column(rows)))
-        unit = "fringe node" if by is None else "group"
         omitted = len(units.unique().difference(ranked))
         if omitted and not is_one_of(units, ranked).any():
-            raise InputError(f"The first column of {file} names no {unit} that has a link to the core.")
+            raise InputError(f"The first column of {file} names no {self._unit} that has a link to the core.")
         if omitted:
-            note(f"{file.name} leaves out {plural(omitted, unit)}, which the analysis therefore never adds.")
+            note(f"{file.name} leaves out {plural(omitted, self._unit)}, which the analysis therefore never adds.")
         return ranked
 
 
-def _first_column(rows: list[list[Any]]) -> Iterator[str]:
+def _ordering(name: str, units: pd.Index, ranked: pd.Index, *, shuffled: bool = False) -> Ordering:
+    """`units` has each fringe node's id or group, and `ranked` has those in the order in which they join."""
+    labels = ranked[is_one_of(ranked, units)].unique()
+    return Ordering(name, labels.get_indexer(units) + 1, labels, shuffled)
+
+
+def _first_column(rows: Rows) -> Iterator[str]:
     for value, *_ in rows:
         yield from map(str, value if isinstance(value, list) else [value])

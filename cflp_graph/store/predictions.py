@@ -1,20 +1,16 @@
 """Stored predictions. A run's own rows never change; the PREDICTED links show the latest run of each list."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from .bolt import Database, Rows, Run, cypher
-from .records import State
+from .bolt import Database, Rows, cypher
+from .claim import Claim
 from .schema import LABELS
-
-if TYPE_CHECKING:
-    from .writer import Writer
 
 COLUMNS = {"rank": "int64", "source": "object", "target": "object", "score": "float64", "probability": "float64"}
 ROWS_IN_A_PAGE = 10_000
@@ -38,38 +34,31 @@ class Lists:
     def of_run(run: Mapping[str, Any]) -> "Lists":
         return Lists(run["pairs"], run.get("owner"), run["per_node"])
 
-    @staticmethod
-    def of_options(options: Mapping[str, Any], rows: pd.DataFrame) -> "Lists":
-        """Core pairs, for the node that `options` names. The rows have its id as stored, not as it was typed."""
-        if options.get("for") is None:
-            return Lists()
-        return Lists(owner=str(options["for"]) if rows.empty else rows["source"].iloc[0])
-
     @property
     def owned(self) -> bool:
         return self.per_node or self.owner is not None
 
 
-def put_rows(writer: "Writer", run_id: str, rows: pd.DataFrame, lists: Lists) -> dict[str, Any]:
+def put_rows(claim: Claim, run_id: str, rows: pd.DataFrame, lists: Lists) -> dict[str, Any]:
     """Store a run's rows. They count once the CflpRun has the properties that this returns."""
     rows = rows[list(COLUMNS)].astype(COLUMNS)
     for page, start in enumerate(range(0, len(rows), ROWS_IN_A_PAGE)):
         columns = rows.iloc[start : start + ROWS_IN_A_PAGE].to_dict("list")
-        writer.write("write/put_rows", dataset=writer.name, run=run_id, page=page, columns=columns)
-    return {**asdict(lists), "rows_kept": len(rows)}
+        claim.write("write/put_rows", dataset=claim.name, run=run_id, page=page, columns=columns)
+    return asdict(lists) | {"rows_kept": len(rows)}
 
 
 def read_rows(database: Database, name: str, run: Mapping[str, Any]) -> pd.DataFrame:
     """The rows of a run, given the properties of its CflpRun."""
     if "rows_kept" in run:
         pages = list(_pages(database, name, run["run"]))
-        return pd.concat(pages, ignore_index=True) if pages else _frame([])
+        return pd.concat(pages, ignore_index=True) if pages else frame_of([])
     links = [
         link
         for label in LABELS.values()
         for link in database.read(cypher("export/run_links", label), dataset=name, run=run["run"])
     ]
-    return _frame(links).drop_duplicates().sort_values("rank", ignore_index=True)
+    return frame_of(links).drop_duplicates().sort_values("rank", ignore_index=True)
 
 
 def prediction_runs(database: Database, name: str) -> list[dict[str, Any]]:
@@ -85,54 +74,34 @@ def count_links(database: Database, name: str) -> Counter[str]:
     return counts
 
 
-def adopt_earlier_runs(writer: "Writer") -> None:
-    """Give rows of their own to the runs of versions that stored only links, before those links are touched."""
-    database, name = writer.database, writer.name
-    earlier = [run for run in prediction_runs(database, name) if "rows_kept" not in run]
-    if not earlier:
-        return
-    linked, updates = count_links(database, name), {}
-    for run in earlier:
-        rows = read_rows(database, name, run) if linked[run["run"]] else _frame([])
-        lists = Lists.of_options(json.loads(run["parameters"]), rows)
-        updates[run["run"]] = put_rows(writer, run["run"], rows, lists)
-
-    def commit(run: Run) -> None:
-        for run_id, properties in updates.items():
-            run(cypher("write/update_run"), dataset=name, run=run_id, properties=properties)
-        writer.entering(State.LINKING, linking=EVERY_RUN)(run)
-
-    writer.transact(commit)
-    writer.settle()
-
-
-def link(writer: "Writer", run_id: str) -> None:
+def link(claim: Claim, run_id: str) -> None:
     """Make the links of the newest run, or of EVERY_RUN, from the rows. It starts afresh, so it can be repeated."""
-    runs = [run for run in prediction_runs(writer.database, writer.name) if "rows_kept" in run]
+    runs = [run for run in prediction_runs(claim.database, claim.name) if "rows_kept" in run]
     if run_id != EVERY_RUN:
         runs = [run for run in runs if run["run"] == run_id]
     if not runs:
         return
-    _delete_links(writer, None if run_id == EVERY_RUN else Lists.of_run(runs[0]))
+    _delete_links(claim, None if run_id == EVERY_RUN else Lists.of_run(runs[0]))
     newer: set[Lists] = set()
     for run in runs:
         lists = Lists.of_run(run)
-        if lists in newer or (lists.owned and Lists(lists.pairs, per_node=True) in newer):
+        everyones = Lists(lists.pairs, per_node=True)
+        if lists in newer or (lists.owned and everyones in newer):
             continue
         rewritten = [other.owner for other in newer if lists.per_node and other.pairs == lists.pairs]
-        for page in _pages(writer.database, writer.name, run["run"]):
-            _create_links(writer, run["run"], lists, page[~page["source"].isin(rewritten)])
+        for page in _pages(claim.database, claim.name, run["run"]):
+            _create_links(claim, run["run"], lists, page[~page["source"].isin(rewritten)])
         newer.add(lists)
 
 
-def delete_rows(writer: "Writer", *, of_every_run: bool) -> None:
+def delete_rows(claim: Claim, *, of_every_run: bool) -> None:
     """Delete the rows that belong to no run, or all."""
     limit = PAGES_IN_A_DELETE
-    while writer.write("write/delete_rows", dataset=writer.name, all=of_every_run, limit=limit) == [[limit]]:
+    while claim.write("write/delete_rows", dataset=claim.name, all=of_every_run, limit=limit) == [[limit]]:
         pass
 
 
-def _frame(rows: Rows) -> pd.DataFrame:
+def frame_of(rows: Rows) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
 
 
@@ -144,28 +113,34 @@ def _pages(database: Database, name: str, run_id: str) -> Iterator[pd.DataFrame]
         yield pd.DataFrame(dict(zip(COLUMNS, found[0], strict=True))).astype(COLUMNS)
 
 
-def _delete_links(writer: "Writer", lists: Lists | None) -> None:
-    which = asdict(lists) if lists else {"pairs": None, "owner": None, "per_node": False}
+def _delete_links(claim: Claim, lists: Lists | None) -> None:
+    """Delete the links of these lists, or of all."""
     for label in LABELS.values():
         deleted = LINKS_IN_A_DELETE
         while deleted == LINKS_IN_A_DELETE:
-            ((deleted,),) = writer.write(
-                "write/delete_predictions", label, dataset=writer.name, limit=LINKS_IN_A_DELETE, **which
+            ((deleted,),) = claim.write(
+                "write/delete_predictions",
+                label,
+                dataset=claim.name,
+                limit=LINKS_IN_A_DELETE,
+                pairs=lists.pairs if lists else None,
+                owner=lists.owner if lists else None,
+                per_node=lists.per_node if lists else False,
             )
 
 
-def _create_links(writer: "Writer", run_id: str, lists: Lists, rows: pd.DataFrame) -> None:
+def _create_links(claim: Claim, run_id: str, lists: Lists, rows: pd.DataFrame) -> None:
     """A link for each row whose two nodes exist, in whichever role."""
     wanted = {*rows["source"], *rows["target"]}
     refs: dict[str, int] = {}
     for label in LABELS.values():
         if missing := list(wanted - refs.keys()):
-            ((ids, found),) = writer.database.read(cypher("write/find_nodes", label), dataset=writer.name, ids=missing)
+            ((ids, found),) = claim.database.read(cypher("write/find_nodes", label), dataset=claim.name, ids=missing)
             refs.update(zip(ids, found, strict=True))
     rows = rows[rows["source"].isin(refs) & rows["target"].isin(refs)]
     columns = {column: rows[column].tolist() for column in COLUMNS}
     for end in ("source", "target"):
         columns[end] = [refs[node] for node in columns[end]]
-    writer.write(
-        "write/create_predictions", dataset=writer.name, run=run_id, pairs=lists.pairs, owned=lists.owned, **columns
+    claim.write(
+        "write/create_predictions", dataset=claim.name, run=run_id, pairs=lists.pairs, owned=lists.owned, **columns
     )

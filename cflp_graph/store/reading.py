@@ -1,9 +1,10 @@
 """Read nodes and links as columns, a bounded page at a time."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -42,22 +43,42 @@ class Nodes:
         return Nodes(text_index(ids), np.array(refs, np.int64))
 
 
+class _Contacts(NamedTuple):
+    """A page of links, as a row for each contact."""
+
+    source: Array
+    target: Array
+    time: Array
+    sizes: Array
+    """How many of the rows each link has."""
+
+    @staticmethod
+    def none() -> "_Contacts":
+        no_nodes = np.zeros(0, np.int32)
+        no_numbers = np.zeros(0, np.int64)
+        return _Contacts(source=no_nodes, target=no_nodes, time=no_numbers, sizes=no_numbers)
+
+
 def node_pages(
     database: Database, name: str, role: Role, size: int = NODES_IN_A_PAGE, attributes: bool = False
 ) -> Iterator[list[Any]]:
     """Pages of ids, refs and, if asked for, property maps, in the order of the ids."""
-    query, after = cypher("export/nodes", LABELS[role]), ""
+    query = cypher("export/nodes", LABELS[role])
+    after = ""
     while True:
         (page,) = database.read(query, dataset=name, after=after, limit=size, attributes=attributes)
-        if page[0]:
+        ids = page[0]
+        if ids:
             yield page
-        if len(page[0]) < size:
+        if len(ids) < size:
             return
-        after = page[0][-1]
+        after = ids[-1]
 
 
 def read_nodes(database: Database, name: str, role: Role) -> Nodes:
-    nodes = sum((Nodes.of(ids, refs) for ids, refs, _ in node_pages(database, name, role)), Nodes.of([], []))
+    nodes = Nodes.of([], [])
+    for ids, refs, _ in node_pages(database, name, role):
+        nodes += Nodes.of(ids, refs)
     if len(nodes) != count_nodes(database, name, role):
         check_nodes(database, name)
     return nodes
@@ -84,20 +105,22 @@ def read_links(
     values = counts.contacts if contacts else counts.core_core + counts.core_fringe + counts.fringe_fringe
     size = int(np.clip(VALUES_IN_A_PAGE * len(starts) / max(values, 1), 1, NODES_IN_A_PAGE))
     # Dealt out in turn, so that the hubs at the head of an ordering do not share a page.
-    pages = -(-len(starts) // size)
+    pages = math.ceil(len(starts) / size)
     numbers = pd.Index(nodes.refs)
     numbers.get_indexer(nodes.refs[:1])  # builds its table before the threads race to
     contacts = contacts and record.timed
 
-    def read_page(run: Run, page: int) -> tuple[Array, Array, Array, Array]:
+    def read_page(run: Run, page: int) -> _Contacts:
         refs = np.sort(starts.refs[page::pages]).tolist()
         ((sources, targets, times),) = run(
             cypher(query), refs=refs, timed=record.timed, contacts=contacts, cutoff=cutoff
         )
-        source, target = (numbers.get_indexer(np.array(ends, np.int64)) for ends in (sources, targets))
+        source = numbers.get_indexer(np.array(sources, np.int64))
+        target = numbers.get_indexer(np.array(targets, np.int64))
         ours = (source >= 0) & (target >= 0) & (source != target)
         if not ours.all():
-            source, target, times = source[ours], target[ours], list(compress(times, ours))
+            source, target = source[ours], target[ours]
+            times = list(compress(times, ours))
         sizes = np.ones(len(source), np.int64)
         if contacts:
             times = [each if isinstance(each, list) else [each] for each in times]
@@ -105,9 +128,9 @@ def read_links(
             source, target = np.repeat(source, sizes), np.repeat(target, sizes)
             times = list(chain.from_iterable(times))
         time = _numbers(times) if times else np.zeros(len(source), np.int64)
-        return source.astype(np.int32), target.astype(np.int32), time, sizes
+        return _Contacts(source.astype(np.int32), target.astype(np.int32), time, sizes)
 
-    parts: list[tuple[Array, ...]] = [(np.zeros(0, np.int32),) * 2 + (np.zeros(0, np.int64),) * 2]
+    parts = [_Contacts.none()]
     with progress("Reading links", pages) as advance:
         for part in database.each(read_page, range(pages), write=False):
             parts.append(part)
@@ -137,7 +160,9 @@ def _numbers(times: list[Any]) -> Array:
 def read_network(database: Database, record: Record, name: str | None = None) -> Network:
     """The whole dataset, or what stands under one of its working names."""
     name = name or record.name
-    nodes, roles, frames = Nodes.of([], []), [np.zeros(0, np.int8)], [pd.DataFrame()]
+    nodes = Nodes.of([], [])
+    roles = [np.zeros(0, np.int8)]
+    frames = [pd.DataFrame()]
     for role in Role:
         for ids, refs, properties in node_pages(database, name, role, attributes=True):
             frame = pd.DataFrame(properties, dtype=object).drop(columns=["dataset", "id"])
@@ -168,8 +193,14 @@ def count(database: Database, name: str) -> Counts:
         check_dataset(database, name)
         raise
     links = {core_ends: total for core_ends, total, _ in rows}
-    core, fringe = (count_nodes(database, name, role) for role in (Role.CORE, Role.FRINGE))
-    counts = Counts(core, fringe, links.get(2, 0), links.get(1, 0), links.get(0, 0), sum(row[2] for row in rows))
+    counts = Counts(
+        core=count_nodes(database, name, Role.CORE),
+        fringe=count_nodes(database, name, Role.FRINGE),
+        core_core=links.get(2, 0),
+        core_fringe=links.get(1, 0),
+        fringe_fringe=links.get(0, 0),
+        contacts=sum(contacts for _, _, contacts in rows),
+    )
     if counts != existing_record(database, name).counts:
         check_dataset(database, name)
     return counts

@@ -13,7 +13,8 @@ from ..messages import note
 from .bolt import Database, Run, cypher
 from .changes import consistently
 from .explore import plain
-from .predictions import Lists, adopt_earlier_runs, count_links, prediction_runs, put_rows, read_rows
+from .link_only_runs import migrate_link_only_runs
+from .predictions import Lists, count_links, prediction_runs, put_rows, read_rows
 from .reading import read_network
 from .records import Record, State, existing_record
 from .writer import writing
@@ -35,9 +36,10 @@ def save(
     """Save a run, whole or not at all: a CflpRun for each of `rows`.
 
     `predictions` has the columns rank, source, target, score and probability. The run keeps them for good, and
-    they become the PREDICTED links of `lists`: by default core pairs, for the node `parameters["for"]` if any.
+    they become the PREDICTED links of `lists`: by default the overall list of core pairs.
     """
-    name, run_id = record.name, uuid.uuid4().hex[:8]
+    name = record.name
+    run_id = uuid.uuid4().hex[:8]
     shared = {
         "run": run_id,
         "kind": kind,
@@ -49,7 +51,11 @@ def save(
 
     def create(run: Run) -> None:
         for index, row in enumerate(_known_values(rows)):
-            run(cypher("write/create_run"), dataset=name, properties={**row, **shared, "row": index})
+            run(cypher("write/create_run"), dataset=name, properties=row | shared | {"row": index})
+
+    def create_and_link(run: Run) -> None:
+        create(run)
+        writer.entering(State.LINKING, linking=run_id)(run)
 
     with writing(database, name) as writer:
         version = existing_record(database, name).version
@@ -58,18 +64,17 @@ def save(
         elif version != record.version:
             raise CflpError(f"Dataset {name!r} changed during the prediction, so nothing was written. Run it again.")
         else:
-            adopt_earlier_runs(writer)
+            migrate_link_only_runs(writer)
             writer.enter(State.STAGING)
-            shared |= put_rows(writer, run_id, predictions, lists or Lists.of_options(parameters, predictions))
-            steps = [create, writer.entering(State.LINKING, linking=run_id)]
-            writer.transact(lambda run: [step(run) for step in steps])
+            shared |= put_rows(writer, run_id, predictions, lists or Lists())
+            writer.transact(create_and_link)
     note(f"Saved as run {run_id}; cflp runs lists it.")
 
 
 def saved(database: Database, name: str | None) -> pd.DataFrame:
     """Every run. A prediction also says how many rows it keeps, and how many of them are PREDICTED links now."""
     rows = [plain(properties) for (properties,) in database.read(cypher("export/runs"), dataset=name)]
-    now = {dataset: _fingerprint(database, dataset) for dataset in {row["dataset"] for row in rows}}
+    fingerprints = {dataset: _fingerprint(database, dataset) for dataset in {row["dataset"] for row in rows}}
     predicted = [row for row in rows if row["kind"] == "predict"]
     links = {
         dataset: consistently(database, dataset, lambda record: count_links(database, record.name))
@@ -78,8 +83,11 @@ def saved(database: Database, name: str | None) -> pd.DataFrame:
     for row in predicted:
         row["links_now"] = links[row["dataset"]][row["run"]]
         row.setdefault("rows_kept", row["links_now"])  # an earlier version kept only the links
-    frame = pd.DataFrame([{**row, "current": row["fingerprint"] == now[row["dataset"]]} for row in rows])
-    return frame.reindex(columns=LEADING + sorted(set(frame) - {*LEADING, *CURVE, "row"}))
+    for row in rows:
+        row["current"] = row["fingerprint"] == fingerprints[row["dataset"]]
+    frame = pd.DataFrame(rows)
+    other_columns = set(frame) - {*LEADING, *CURVE, "row"}
+    return frame.reindex(columns=LEADING + sorted(other_columns))
 
 
 def _fingerprint(database: Database, name: str) -> str | None:

@@ -1,6 +1,5 @@
 """The one writer of a dataset: its lock, its batches, and finishing what a dead writer began."""
 
-import uuid
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
@@ -14,9 +13,10 @@ from ..data.network import Network, Role
 from ..errors import CflpError, ServerError
 from ..messages import note, progress
 from . import predictions
-from .bolt import Database, ForbiddenError, Result, Rows, Run, cypher
+from .bolt import Database, ForbiddenError, Run, cypher
+from .claim import Claim
 from .reading import count_nodes, read_network
-from .records import FORMAT, Record, State, find_record, working_name
+from .records import Record, State, find_record, working_name
 from .schema import LABELS
 
 BATCH = 10_000
@@ -59,39 +59,11 @@ def writing(database: Database, name: str) -> Iterator["Writer"]:
         writer.settle()
 
 
-class Writer:
+class Writer(Claim):
     def __init__(self, database: Database, name: str) -> None:
-        self.database, self.name = database, name
-        self.staged, self._retired = working_name(name, "new"), working_name(name, "old")
-        self._token = uuid.uuid4().hex
-        database.write(cypher("write/claim_record"), dataset=name, writer=self._token, format=FORMAT)
-
-    def create_record(self) -> None:
-        properties = {"format": FORMAT, "state": State.CREATING.value, "writer": self._token}
-        self.database.write(cypher("write/create_record"), dataset=self.name, properties=properties)
-
-    def enter(self, state: State, **properties: Any) -> None:
-        self.database.transact(self.entering(state, **properties), write=True)
-
-    def entering(self, state: State, **properties: Any) -> Callable[[Run], Rows]:
-        properties["state"] = state.value
-        return self._fenced(lambda run: run(cypher("write/update_record"), dataset=self.name, properties=properties))
-
-    def transact(self, work: Callable[[Run], Result]) -> Result:
-        return self.database.transact(self._fenced(work), write=True)
-
-    def _fenced(self, work: Callable[[Run], Result]) -> Callable[[Run], Result]:
-        """The same work, failing if the lock was lost to another writer."""
-
-        def fenced(run: Run) -> Result:
-            self._check_claim(run, "write/fence")
-            return work(run)
-
-        return fenced
-
-    def _check_claim(self, run: Run, query: str) -> None:
-        if run(cypher(query), dataset=self.name, writer=self._token) != [[1]]:
-            raise ServerError(f"Another command took over {self.name!r}. Run this one again.")
+        super().__init__(database, name)
+        self.staged = working_name(name, "new")
+        self._retired = working_name(name, "old")
 
     def settle(self) -> None:
         """Carry a committed change through, or clear an uncommitted one away. Any step can be repeated."""
@@ -126,12 +98,12 @@ class Writer:
                 members = np.flatnonzero(network.roles == role)
                 for start in range(0, len(members), BATCH):
                     batch = members[start : start + BATCH]
-                    ids, attributes = network.ids[batch].tolist(), _property_maps(network.attributes, batch)
+                    ids = network.ids[batch].tolist()
+                    attributes = _property_maps(network.attributes, batch)
                     if verb == "merge":
                         self.write("write/change_role", dataset=name, ids=ids, role=label)
-                    ((refs[batch],),) = self.write(
-                        f"write/{verb}_nodes", label, dataset=name, ids=ids, attributes=attributes
-                    )
+                    rows = self.write(f"write/{verb}_nodes", label, dataset=name, ids=ids, attributes=attributes)
+                    refs[batch] = rows[0][0]
                     advance(len(batch))
             for written in self._put_links(network.links, refs, name, verb):
                 advance(written)
@@ -140,25 +112,27 @@ class Writer:
         # Not fenced, so that two run at once: a link cannot outlive its nodes, and those are.
         def put_batch(run: Run, batch: tuple[int, int]) -> int:
             start, stop = batch
-            bounds, timed = links.offsets[start : stop + 1], links.times is not None
+            offsets = None
+            times = None
+            if links.times is not None:
+                bounds = links.offsets[start : stop + 1]
+                offsets = (bounds - bounds[0]).tolist()
+                times = links.times[bounds[0] : bounds[-1]].tolist()
             ((written,),) = run(
                 cypher(f"write/{verb}_links"),
                 dataset=name,
                 sources=refs[links.source[start:stop]].tolist(),
                 targets=refs[links.target[start:stop]].tolist(),
-                offsets=(bounds - bounds[0]).tolist() if timed else None,
-                times=None if links.times is None else links.times[bounds[0] : bounds[-1]].tolist(),
+                offsets=offsets,
+                times=times,
             )
-            self._check_claim(run, "write/is_writer")  # a repeated batch can come long after its lock was lost
+            self.check_claim(run, "write/is_writer")  # a repeated batch can come long after its lock was lost
             if written != stop - start:
                 raise ServerError(f"Nodes of {self.name!r} were deleted while it was being written.")
             return stop - start
 
         batches = blocks_of(links.sizes + CONTACTS_PER_LINK, BATCH * CONTACTS_PER_LINK)
         return self.database.each(put_batch, batches, write=True)
-
-    def write(self, query: str, label: str = "Core", /, **parameters: Any) -> Rows:
-        return self.transact(lambda run: run(cypher(query, label), **parameters))
 
     def _merge_staged(self, record: Record) -> None:
         self.put(read_network(self.database, record, self.staged), self.name, "merge")

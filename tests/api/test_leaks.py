@@ -8,24 +8,48 @@ from graphs import contacts
 from cflp_graph import InputError
 from cflp_graph.analysis import evaluation
 from cflp_graph.analysis.tally import Tally
+from cflp_graph.scores.registry import registered
+from cflp_graph.store.orderings import built_in
 
 CUTOFF = 700
+ORDERINGS = [(name, None) for name, ordering in built_in().items() if ordering.orders_nodes]
+ORDERINGS += [(name, "region") for name, ordering in built_in().items() if ordering.orders_groups]
 
 
-@pytest.fixture
-def futures(store):
+def node_table():
+    """It has no dates, so both futures share it. Some of its nodes appear in only one of them."""
+    ids = [f"c{index}" for index in range(40)] + [f"f{index}" for index in range(60)] + ["c0b", "c99", "f-new"]
+    generator = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "id": ids,
+            "region": generator.choice(list("ABCDEFGHIJKL"), len(ids)),
+            "latitude": generator.uniform(-60, 60, len(ids)),
+            "longitude": generator.uniform(-180, 180, len(ids)),
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def futures(session_store):
     """Two datasets with one past. The second future has other links, later contacts, and nodes of its own."""
     past = contacts(0, rows=1500).query("time < @CUTOFF")
     newcomers = pd.DataFrame({"source": ["c1", "c0b", "c2"], "target": ["c0b", "f-new", "c99"], "time": 900})
     again = past.head(200).assign(time=950)
     first = pd.concat([past, contacts(1, core=34).query("time >= @CUTOFF")])
     second = pd.concat([past, contacts(2, core=40).query("time >= @CUTOFF"), newcomers, again])
-    return [store.load(f"future {index}", rows, core_match="^c") for index, rows in enumerate([first, second])]
+    datasets = [
+        session_store.load(f"future {index}", rows, nodes=node_table(), core_match="^c")
+        for index, rows in enumerate([first, second])
+    ]
+    yield datasets
+    for dataset in datasets:
+        session_store.drop(dataset.name)
 
 
-@pytest.mark.parametrize("order", ["most-connected", "random"])
-def test_the_future_changes_no_ordering_and_no_recommendation(futures, order):
-    sweeps = [each.sweep(["cn", "jaccard", "hdi", "katz"], order, cutoff=CUTOFF, trials=1) for each in futures]
+@pytest.mark.parametrize(("order", "by"), ORDERINGS)
+def test_the_future_changes_no_ordering_and_no_recommendation(futures, order, by):
+    sweeps = [each.sweep(["cn", "jaccard", "hdi", "katz"], order, by=by, cutoff=CUTOFF, trials=1) for each in futures]
     one, other = (sweep.summary() for sweep in sweeps)
     assert one["accuracy_all"][0] != other["accuracy_all"][0]
     assert one["recommended_d"].tolist() == other["recommended_d"].tolist()
@@ -43,6 +67,16 @@ def watch(monkeypatch):
 
     monkeypatch.setattr(Tally, "of", watching)
     return found
+
+
+@pytest.mark.parametrize("score", registered())
+def test_the_future_reaches_no_score(futures, monkeypatch, score):
+    found = watch(monkeypatch)
+    for each in futures:
+        each.evaluate(score, cutoff=CUTOFF, trials=1)
+    one, other = found
+    assert np.array_equal(one, other)
+    assert len(np.unique(one)) > 1
 
 
 def test_the_future_reaches_neither_the_learner_nor_pnr(futures, monkeypatch):

@@ -3,7 +3,6 @@
 import json
 import random
 from itertools import count
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -51,10 +50,9 @@ def own_rows(store, run):
 
 def save(store, lists, pairs):
     record = existing_record(store._database, "kept")
-    task = SimpleNamespace(record=record, protocol=SimpleNamespace(seed=0), fingerprint="f")
     rows = pd.DataFrame(pairs, columns=["source", "target"])
     rows = rows.assign(rank=np.arange(len(rows)) + 1, score=1.0, probability=np.nan)
-    runs.save(store._database, task, "predict", {}, pd.DataFrame([{"score": "cn"}]), rows, lists)
+    runs.save(store._database, record, "f", "predict", {"seed": 0}, pd.DataFrame([{"score": "cn"}]), rows, lists)
     return run_ids(store)[-1]
 
 
