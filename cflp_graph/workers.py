@@ -110,7 +110,7 @@ def _in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
     pool = ThreadPoolExecutor(count, initializer=_setting.set, initargs=(_Setting(abandoned=abandoned),))
     try:
         with _blas().limit(limits=1):  # its threads would only spin against these
-            yield from in_order(partial(pool.submit, work), items, TASKS_PER_THREAD * count)
+            yield from in_order(lambda item: pool.submit(work, item), items, TASKS_PER_THREAD * count)
     finally:
         abandoned.set()
         pool.shutdown(wait=False, cancel_futures=True)

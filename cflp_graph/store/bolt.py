@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -119,7 +119,7 @@ class Database:
         def transact(item: Item) -> Result:
             return self._transact(lambda run: work(run, item), write, seconds_to_retry)
 
-        return in_order(partial(self._threads.submit, transact), items, BATCHES_IN_FLIGHT)
+        return in_order(lambda item: self._threads.submit(transact, item), items, BATCHES_IN_FLIGHT)
 
     def ask(self, query: str, parameters: Mapping[str, Any], *, write: bool = False) -> tuple[list[str], Rows]:
         """Run a query of the user's. The server itself refuses writes unless `write` is set."""

@@ -1,6 +1,7 @@
 // The groups nearest to the core first, ties by name.
 // A centre is the mean of its members' unit vectors, which is right across the date line.
 // The core's centre is its group's where it has one group, and otherwise that of its own nodes.
+// A member with no link before $cutoff is left out of it: only the future may have made that node a member.
 CALL {
   MATCH (n:Core {dataset: $dataset}) RETURN n
   UNION ALL
@@ -8,7 +9,10 @@ CALL {
   UNION ALL
   MATCH (n:CflpUnlinked {dataset: $dataset}) RETURN n
 }
-WITH toStringOrNull(n[$by]) AS name, n:Core AS core,
+WITH toStringOrNull(n[$by]) AS name,
+     n:Core AND ($cutoff IS NULL OR EXISTS {
+       (n)-[link:LINK]-(other {dataset: $dataset}) WHERE other <> n AND link.time < $cutoff
+     }) AS core,
      radians(toFloatOrNull(n[$latitude])) AS lat, radians(toFloatOrNull(n[$longitude])) AS lon
 WHERE lat IS NOT NULL AND lon IS NOT NULL
 WITH name, core, sum(cos(lat) * cos(lon)) AS x, sum(cos(lat) * sin(lon)) AS y, sum(sin(lat)) AS z

@@ -75,7 +75,7 @@ def test_the_future_reaches_no_score(futures, monkeypatch, score):
     for each in futures:
         each.evaluate(score, cutoff=CUTOFF, trials=1)
     one, other = found
-    assert np.array_equal(one, other)
+    np.testing.assert_allclose(one, other, rtol=1e-12)  # members not yet seen pad the matrix, which changes rounding
     assert len(np.unique(one)) > 1
 
 
