@@ -4,7 +4,10 @@ UNWIND $refs AS ref
 MATCH (a) WHERE id(a) = ref
 MATCH (a)-[link:LINK]-(b:Core) WHERE $cutoff IS NULL OR coalesce(NOT link.time >= $cutoff, true)
 // False stands for a missing time, since collect() drops null, and for times that do not start with it.
+// The list of one item reads `times` once: each mention of the property would fetch it from the store again.
 RETURN collect(ref) AS sources, collect(id(b)) AS targets,
-       collect(CASE WHEN $contacts AND link.times IS NOT NULL
-                    THEN CASE WHEN ([] + link.times)[0] = link.time THEN link.times ELSE false END
+       collect(CASE WHEN $contacts
+                    THEN [times IN [link.times] | CASE WHEN times IS NULL THEN coalesce(link.time, false)
+                                                       WHEN ([] + times)[0] = link.time THEN times
+                                                       ELSE false END][0]
                     WHEN $timed THEN coalesce(link.time, false) END) AS times
