@@ -1,5 +1,0 @@
-"""The table that the readers take."""
-
-from ..tables.table import Column, Table
-
-__all__ = ["Column", "Table"]
