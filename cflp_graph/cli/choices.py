@@ -17,8 +17,9 @@ def _orders() -> list[str]:
 
 
 def _formats() -> list[str]:
+    from ..io.formats.registry import registered
 
-    return [reader.title for reader in readers()]
+    return [reader.title for reader in registered()]
 
 
 _LISTS: dict[str, Callable[[], list[str]]] = {"scores": _scores, "orders": _orders, "formats": _formats}

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..api.store import Store
 from ..errors import InputError
-from ..io.readers.cells import csv_text
+from ..io.tables.cells import csv_text
 from ..messages import note
 from ..report.page import write_page
 from ..writing import write_text
