@@ -3,14 +3,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from graphs import analysed, fitted, graph_of, random_graph, rng, unlinked_pairs
+from sklearn.metrics import roc_auc_score
+from sklearn.tree import DecisionTreeClassifier
 
 from cflp_graph import generate
 from cflp_graph.analysis.tally import Tally
 from cflp_graph.analysis.top import top_pairs
 from cflp_graph.scores.auto import learning
-from cflp_graph.scores.auto.distant import Reach
-from cflp_graph.scores.auto.examples import FEWEST_NON_LINKS, Sampling, draw_examples
+from cflp_graph.scores.auto.examples import draw_examples
 from cflp_graph.scores.auto.features import Features
+from cflp_graph.scores.auto.global_features import FARTHEST, GlobalSettings
+from cflp_graph.scores.auto.sampling import FEWEST_NON_LINKS, Sampling
 from cflp_graph.splits.cutoffs import cutoff_of
 from cflp_graph.splits.splitters import TemporalSplit, validation_folds
 from cflp_graph.splits.task import Task
@@ -22,15 +25,57 @@ def split():
     return next(TemporalSplit(cutoff_of(graph.links.first[graph.within_core], 0.2)).split(graph, Task()))
 
 
-def test_features_are_symmetric_and_open_with_the_plain_scores(split):
-    for graph, reach in ((split.train, None), (random_graph(30, 10, 0.1, seed=0), Reach(8, True))):
-        first, second = unlinked_pairs(graph, 500)
-        features = Features(graph, Task(forecast=graph.timed), reach)
-        assert features.of(first, second) == pytest.approx(features.of(second, first), abs=1e-3)
-        for row, name in enumerate(["cn", "ra"]):
-            assert np.expm1(features.of(first, second)[row]) == pytest.approx(
-                fitted(name, graph).pairs(first, second), rel=1e-5
-            )
+@pytest.fixture(params=["recency", "global"])
+def described(request, split):
+    """A graph and its features, for each of the two sets of families."""
+    if request.param == "recency":
+        return split.train, Features(split.train, Task(forecast=True), None)
+    graph = random_graph(30, 10, 0.1, seed=0)
+    return graph, Features(graph, Task(), GlobalSettings(longest_walk=16, ridge=True))
+
+
+def test_features_are_symmetric_and_each_has_a_name_of_its_own(described):
+    graph, features = described
+    first, second = unlinked_pairs(graph, 500)
+    table = features.table(first, second)
+    assert table.matrix.shape == (len(first), len(set(features.names)))
+    assert table.matrix == pytest.approx(features.table(second, first).matrix, abs=1e-3)
+    assert features.table(first[:0], second[:0]).matrix.shape == (0, len(features.names))
+
+
+def test_features_hold_the_plain_scores_that_they_are_named_for(described):
+    graph, features = described
+    first, second = unlinked_pairs(graph, 500)
+    table = features.table(first, second)
+    scores = {
+        "cn": np.expm1(table["log1p_common_neighbours"]),
+        "ra": np.expm1(table["log1p_resource_allocation"]),
+        "jaccard": table["sqrt_jaccard"] ** 2,
+        "hpi": table["sqrt_hub_promoted"] ** 2,
+        "pa": np.expm1(table["min_log1p_degree"]) * np.expm1(table["max_log1p_degree"]),
+    }
+    for name, values in scores.items():
+        assert values == pytest.approx(fitted(name, graph).pairs(first, second), rel=1e-5)
+
+
+def test_global_features_hold_what_they_are_named_for():
+    graph = graph_of(6, 6, [(0, 1), (1, 2), (0, 2), (2, 3), (3, 4)])  # a triangle with a tail, and a node apart
+    features = Features(graph, Task(), GlobalSettings(longest_walk=8, ridge=False))
+    table = features.table(np.array([0, 0, 2]), np.array([4, 5, 4]))
+    assert table["disconnected"].tolist() == [0, 1, 0]
+    assert np.exp(table["log_distance"]) == pytest.approx([3, FARTHEST, 2])
+    assert np.expm1(table["log1p_three_paths"]) == pytest.approx([1, 0, 0])
+    assert table["max_clustering"] == pytest.approx([1, 1, 1 / 3])
+    assert table["gap_in_clustering"] == pytest.approx([-1, -1, -1 / 3])
+    assert np.exp(table["min_log_component_size"]) == pytest.approx([5, 1, 5])
+
+
+def test_a_feature_table_feeds_a_scikit_learn_estimator(split):
+    examples = draw_examples(split, Sampling.for_folds([split]), None, seed=0)
+    frame = examples.features.to_frame()
+    tree = DecisionTreeClassifier(max_depth=3, random_state=0).fit(frame, examples.linked)
+    assert tuple(tree.feature_names_in_) == examples.features.names
+    assert roc_auc_score(examples.linked, tree.predict_proba(frame)[:, 1]) > 0.6
 
 
 def test_auto_beats_common_neighbours_and_expects_about_the_hits_that_it_gets(split):
@@ -70,9 +115,9 @@ def test_small_and_odd_graphs_get_probabilities(seed):
 
 
 def test_a_star_draws_no_more_examples_than_its_links_call_for():
-    # Every pair of leaves has the same score, and each rehearsal gives it another.
+    # Every pair of leaves has the same score, and each validation fold gives it another.
     graph = graph_of(600, 600, [(0, leaf) for leaf in range(1, 600)])
-    plans = validation_folds(graph, Task(), 10, rng())
-    sampling = Sampling.of(plans, None, 0)
-    for number in range(len(plans)):
-        assert len(draw_examples((plans, sampling, None), (number, 0)).keys) < 4 * FEWEST_NON_LINKS
+    folds = validation_folds(graph, Task(), 10, rng())
+    sampling = Sampling.for_folds(folds)
+    for fold in folds:
+        assert len(draw_examples(fold, sampling, None, seed=0).keys) < 4 * FEWEST_NON_LINKS

@@ -1,136 +1,109 @@
-"""Draw the learner's examples from rehearsals inside the training graph."""
+"""Labelled examples from validation folds: their held-out links, and a sample of their non-links."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from ... import workers
-from ...data.arrays import Array, Floats, Ints, Mask, distinct, is_among, key_pairs, pair_count, pair_keys
-from ...data.snapshot import Snapshot
+from ...data.arrays import Floats, Ints, Mask, distinct, is_among, key_pairs, pair_count, pair_keys
 from ...splits.split import Split
-from ...splits.task import Task
-from ..census import census
-from ..neighbourhood import RESOURCE_ALLOCATION
-from ..scorer import Scorer
-from ..slots import Slots
-from .distant import Reach
 from .features import Features
-
-FAR, NEAR, CLOSE = range(3)
-"""Pairs with no common neighbour, with some, and with a resource allocation among the highest."""
-CLOSE_PAIRS_PER_LINK = 3
-MOST_LINKS = 20_000
-FEWEST_NON_LINKS = 1_000
-ROWS = 500
-_RA_GRID = Slots(2.0 ** (np.arange(-24 * 16, 24 * 16) / 16) * 1.001)  # off the round values that sums take
-
-
-def resource_allocation(graph: Snapshot, task: Task) -> Scorer:
-    return RESOURCE_ALLOCATION.fit(graph, task, np.random.default_rng(0))
-
-
-def unsplit(fold: Split) -> Split:
-    """The same data with nothing held out."""
-    return Split(fold.whole, fold.task, np.zeros(0, np.int64))
-
-
-def _pairs_by_allocation(folds: list[Split], number: int) -> Ints:
-    split = folds[number].unbuilt()
-    return census(resource_allocation(split.train, split.task), _RA_GRID, split.train.seen).every
-
-
-@dataclass(frozen=True)
-class Sampling:
-    """Almost all pairs are far, and almost all mistakes that matter are close, so each stratum has its own rate."""
-
-    close: float
-    """The resource allocation above which a pair is close."""
-    link_rate: float
-    row_rate: float
-    rates: Floats
-    """The chance that a non-link of each stratum is drawn."""
-
-    @staticmethod
-    def of(plans: list[Split], reach: Reach | None, fewest_close: int) -> "Sampling":
-        # Hiding a few links of a hub can move millions of pairs to another stratum, so every rehearsal is counted.
-        graph, counted = plans[0].whole, [unsplit(plans[0]), *plans]
-        counts = np.array(list(workers.each(_pairs_by_allocation, counted, range(len(counted)), "Counting pairs")))
-        above = np.cumsum(counts[:, ::-1], axis=1)[:, ::-1]
-        most_close = max(CLOSE_PAIRS_PER_LINK * len(graph.core_keys), fewest_close)
-        slot = max(int(np.argmax(above.max(axis=0) <= most_close)), 1)
-        sizes = np.max([counts[:, 0], above[:, 1] - above[:, slot], above[:, slot]], axis=1)
-        held_out = max(len(plan.test_keys) for plan in plans)
-        links = min(held_out, MOST_LINKS)
-        # Distant features are paid for by the row, so non-links then come from some of the rows.
-        row_rate = min(ROWS / graph.core, 1) if reach else 1.0
-        rates = np.minimum(max(2 * links, FEWEST_NON_LINKS) / np.maximum(sizes, 1), row_rate)
-        return Sampling(float(_RA_GRID.edges[slot - 1]), links / held_out, row_rate, rates)
-
-    def strata(self, allocation: Array) -> Ints:
-        strata: Ints = (allocation > 0).astype(np.int64) + (allocation > self.close)
-        return strata
-
-    def strata_of(self, features: Floats) -> Ints:
-        return self.strata(np.expm1(features[1]))
-
-    def stands_for(self, examples: "Examples") -> Floats:
-        """How many pairs each example represents: the inverse of its chance of being drawn."""
-        return 1 / np.where(examples.linked, self.link_rate, self.rates[self.strata_of(examples.features)])
-
-    @property
-    def offsets(self) -> Floats:
-        """By stratum, what the sampling adds to the log-odds of a link."""
-        offsets: Floats = np.log(self.link_rate / self.rates)
-        return offsets
+from .global_features import GlobalSettings
+from .sampling import Sampling, Stratum, resource_allocation
+from .table import FeatureTable
 
 
 @dataclass(frozen=True)
 class Examples:
-    features: Floats
+    features: FeatureTable
     linked: Mask
     keys: Ints
+    """Each example's pair. Several folds can draw the same one."""
+
+    @property
+    def distinct_links(self) -> int:
+        return len(distinct(self.keys[self.linked]))
+
+    @property
+    def has_both_classes(self) -> bool:
+        return bool(self.linked.any() and not self.linked.all())
+
+    def weights(self, sampling: Sampling) -> Floats:
+        """How many pairs each example represents: the inverse of its chance of being drawn."""
+        non_link_rates = sampling.non_link_rates[sampling.strata(self.features)]
+        return 1 / np.where(self.linked, sampling.link_rate, non_link_rates)
 
     def where(self, keep: Mask) -> "Examples":
-        return Examples(self.features[:, keep], self.linked[keep], self.keys[keep])
+        return Examples(self.features.rows(keep), self.linked[keep], self.keys[keep])
 
     @staticmethod
-    def joined(parts: "list[Examples]") -> "Examples":
+    def concatenate(parts: "list[Examples]") -> "Examples":
         return Examples(
-            *(np.hstack([getattr(part, name) for part in parts]) for name in ("features", "linked", "keys"))
+            FeatureTable.concatenate([part.features for part in parts]),
+            np.concatenate([part.linked for part in parts]),
+            np.concatenate([part.keys for part in parts]),
         )
 
 
-def draw_examples(shared: tuple[list[Split], Sampling, Reach | None], job: tuple[int, int]) -> Examples:
-    (folds, sampling, reach), (number, seed) = shared, job
-    split, rng = folds[number].unbuilt(), np.random.default_rng(seed)
-    graph, plain = split.train, resource_allocation(split.train, split.task)
-    rows, chances = rng.random(graph.core) < sampling.row_rate, sampling.rates / sampling.row_rate
-    drawn = [np.zeros(0, np.int64)]
-    for block in plain.blocks:
-        for first, second, scores in plain.batches(*block):
-            keep = rows[first] & (
-                rng.random(len(scores)) < np.where(scores > sampling.close, chances[CLOSE], chances[NEAR])
-            )
-            drawn.append(pair_keys(first[keep], second[keep]))
-    first, second = _some_pairs(graph.core, chances[FAR], rng)
-    first, second = first[rows[first]], second[rows[first]]
-    drawn.append(pair_keys(first, second)[plain.pairs(first, second) == 0])
-    others = distinct(np.concatenate(drawn))
-    others = others[~is_among(others, split.test_keys) & ~is_among(others, graph.core_keys)]
-    links = split.test_keys[rng.random(len(split.test_keys)) < sampling.link_rate]
-    keys = np.concatenate([links, others])
+def examples_of_each_fold(
+    folds: list[Split], sampling: Sampling, global_settings: GlobalSettings | None, rng: np.random.Generator
+) -> list[Examples]:
+    seeds = rng.integers(2**32, size=len(folds)).tolist()
+    return list(workers.each(_draw_job, (folds, sampling, global_settings), list(enumerate(seeds)), "Learning"))
+
+
+def _draw_job(shared: tuple[list[Split], Sampling, GlobalSettings | None], job: tuple[int, int]) -> Examples:
+    folds, sampling, global_settings = shared
+    number, seed = job
+    return draw_examples(folds[number].unbuilt(), sampling, global_settings, seed)
+
+
+def draw_examples(fold: Split, sampling: Sampling, global_settings: GlobalSettings | None, seed: int) -> Examples:
+    """The features come from the fold's training data alone."""
+    rng = np.random.default_rng(seed)
+    non_links = _draw_non_links(fold, sampling, rng)
+    links = fold.test_keys[rng.random(len(fold.test_keys)) < sampling.link_rate]
+    keys = np.concatenate([links, non_links])
     linked = np.arange(len(keys)) < len(links)
-    if split.task.forecast:
+    if fold.task.forecast:
         # A node with no link yet is here only because it gets one later. That must not be learnt.
         first, second = key_pairs(keys)
-        both_seen = graph.seen[first] & graph.seen[second]
-        keys, linked = keys[both_seen], linked[both_seen]
-    return Examples(Features(graph, split.task, reach).of(*key_pairs(keys)), linked, keys)
+        both_seen = fold.train.seen[first] & fold.train.seen[second]
+        keys = keys[both_seen]
+        linked = linked[both_seen]
+    features = Features(fold.train, fold.task, global_settings)
+    return Examples(features.table(*key_pairs(keys)), linked, keys)
 
 
-def _some_pairs(nodes: int, chance: float, rng: np.random.Generator) -> tuple[Ints, Ints]:
+def _draw_non_links(fold: Split, sampling: Sampling, rng: np.random.Generator) -> Ints:
+    train = fold.train
+    allocation = resource_allocation(train, fold.task)
+    is_source = rng.random(train.core) < sampling.source_rate
+    rates = sampling.non_link_rates / sampling.source_rate
+    drawn = []
+
+    # The scorer lists the pairs that have a common neighbour.
+    for block in allocation.blocks:
+        for first, second, scores in allocation.batches(*block):
+            rate = np.where(sampling.is_high(scores), rates[Stratum.HIGH_RA], rates[Stratum.LOW_RA])
+            keep = is_source[first] & (rng.random(len(scores)) < rate)
+            drawn.append(pair_keys(first[keep], second[keep]))
+
+    # The others are too many to list, so they are found among random pairs.
+    first, second = _random_pairs(train.core, rates[Stratum.ZERO_RA], rng)
+    keep = is_source[first]
+    first, second = first[keep], second[keep]
+    drawn.append(pair_keys(first, second)[allocation.pairs(first, second) == 0])
+
+    keys = distinct(np.concatenate(drawn))
+    is_link = is_among(keys, fold.test_keys) | is_among(keys, train.core_keys)
+    return keys[~is_link]
+
+
+def _random_pairs(nodes: int, chance: float, rng: np.random.Generator) -> tuple[Ints, Ints]:
     """Each pair `u < v`, with this chance."""
     count = rng.binomial(pair_count(nodes), min(chance, 1))
-    places = rng.choice(pair_count(nodes), count, replace=False)
+    places = rng.choice(pair_count(nodes), count, replace=False)  # in the lower triangle, row by row
     second = np.searchsorted(np.cumsum(np.arange(nodes)), places, side="right")
-    return (places - second * (second - 1) // 2).astype(np.int32), second.astype(np.int32)
+    first = places - second * (second - 1) // 2
+    return first.astype(np.int32), second.astype(np.int32)

@@ -1,11 +1,10 @@
-"""The score `auto`: a model trained on links held out of the training graph itself."""
+"""Fit the score `auto`: cut validation folds from the training data, draw examples from them, and blend models."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit
 
-from ... import workers
 from ...data.arrays import distinct, is_among
 from ...data.snapshot import Snapshot
 from ...splits.split import Split
@@ -13,77 +12,114 @@ from ...splits.splitters import FEWEST_LINKS, FOLDS, validation_folds
 from ...splits.task import Task
 from ..neighbourhood import COMMON_NEIGHBOURS
 from ..scorer import Scorer
-from .blend import Blend, has_both_classes
-from .distant import Reach
-from .examples import Examples, Sampling, draw_examples, unsplit
+from .blend import Blend
+from .examples import Examples, draw_examples, examples_of_each_fold
 from .features import Features
+from .global_features import GlobalSettings
+from .sampling import Sampling, with_nothing_held_out
 from .scorers import Learned, Shortlisted
 
 MOST_CORE_FOR_ALL_PAIRS = 8_000
 SHORTLIST = 1_000_000
 """On a larger core the model scores this many pairs, or more if there are many links."""
 HELD_OUT_LINKS = 15_000
-"""Rehearsals are added until they have held out about this many links."""
-MOST_REHEARSALS, MOST_EARLIER_CUTOFFS = 30, 8
-CHECKED_SHARE = 0.2
+"""Validation folds are added until they have held out about this many links."""
+FEWEST_FOLDS = 2
+MOST_RANDOM_FOLDS = 30
+MOST_TEMPORAL_FOLDS = 8
+SOURCES_FOR_GLOBAL_FEATURES = 500
+"""Global features are paid for by the member, so a fold's non-links then come from about this many."""
+HOLDOUT_SHARE = 0.2
 
 
-def learn(graph: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
+def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
     """With too little to learn from, this is plain common neighbours."""
-    plain = COMMON_NEIGHBOURS.fit(graph, task, rng)
-    if len(graph.core_keys) < FEWEST_LINKS:
-        return plain
-    if task.forecast and validation_folds(graph, task, MOST_EARLIER_CUTOFFS, rng)[0].start is None:
+    fallback = COMMON_NEIGHBOURS.fit(snapshot, task, rng)
+    if len(snapshot.core_keys) < FEWEST_LINKS:
+        return fallback
+    if task.forecast and not _are_temporal(validation_folds(snapshot, task, MOST_TEMPORAL_FOLDS, rng)):
         task = replace(task, forecast=False)  # its links all came at once, so time tells nothing
-    known = _rehearsal_graph(graph, task)
-    every_pair = graph.core <= MOST_CORE_FOR_ALL_PAIRS
-    reach = Reach.affordable(known.adjacency) if every_pair and not task.forecast else None
-    wanted = -(-HELD_OUT_LINKS * FOLDS // len(known.core_keys))
-    plans = validation_folds(
-        known, task, int(np.clip(wanted, 2, MOST_EARLIER_CUTOFFS if task.forecast else MOST_REHEARSALS)), rng
+
+    known = _without_isolated_members(snapshot, task)
+    folds = validation_folds(known, task, _fold_count(known, task), rng)
+    scores_all_pairs = snapshot.core <= MOST_CORE_FOR_ALL_PAIRS
+    global_settings = None
+    if scores_all_pairs and not task.forecast:
+        global_settings = GlobalSettings.affordable(known.adjacency)
+    sampling = Sampling.for_folds(
+        folds,
+        shortlist=0 if scores_all_pairs else SHORTLIST,
+        sources=SOURCES_FOR_GLOBAL_FEATURES if global_settings else None,
     )
-    sampling = Sampling.of(plans, reach, 0 if every_pair else SHORTLIST)
-    jobs = list(enumerate(rng.integers(2**32, size=len(plans)).tolist()))
-    parts = list(workers.each(draw_examples, (plans, sampling, reach), jobs, "Learning"))
-    everything, by_time = Examples.joined(parts), plans[0].start is not None
-    if not has_both_classes(everything):
-        return plain
-    checking, rest = _check_and_rest(everything, parts, plans, rng)
-    blend = Blend.fit(everything, checking, rest, sampling, len(parts), int(rng.integers(2**31)))
-    blend = blend if every_pair else replace(blend, trees_from=-np.inf)
-    if by_time:
-        seen_share = parts[0].linked.sum() / sampling.link_rate / len(plans[0].test_keys)
-        blend = _expecting(blend, unsplit(plans[0]), sampling, task.growth * len(graph.core_keys) * seen_share, rng)
-    scorer = Learned(graph, task, Features(graph, task, reach), blend, missing=None if by_time else task.growth)
-    return scorer if every_pair else Shortlisted(graph, task, scorer, sampling, everything)
+
+    by_fold = examples_of_each_fold(folds, sampling, global_settings, rng)
+    examples = Examples.concatenate(by_fold)
+    if not examples.has_both_classes:
+        return fallback
+    training, holdout = _training_and_holdout(examples, by_fold, folds, rng)
+    blend = Blend.fit(examples, training, holdout, sampling, seed=int(rng.integers(2**31)))
+    if scores_all_pairs:
+        blend.ensemble.keep_trees_for_likeliest_pairs(examples, len(folds))
+
+    missing_share: float | None = task.growth
+    if _are_temporal(folds):
+        missing_share = None
+        new_links = task.growth * len(snapshot.core_keys)
+        blend = _recalibrated(blend, new_links, folds[0], by_fold[0], rng)
+
+    learned = Learned(snapshot, task, Features(snapshot, task, global_settings), blend, missing_share)
+    if scores_all_pairs:
+        return learned
+    return Shortlisted(snapshot, task, learned, sampling, examples)
 
 
-def _check_and_rest(
-    everything: Examples, parts: list[Examples], plans: list[Split], rng: np.random.Generator
+def _are_temporal(folds: list[Split]) -> bool:
+    """If they are, the latest comes first."""
+    return folds[0].start is not None
+
+
+def _fold_count(snapshot: Snapshot, task: Task) -> int:
+    wanted = math.ceil(HELD_OUT_LINKS * FOLDS / len(snapshot.core_keys))
+    most = MOST_TEMPORAL_FOLDS if task.forecast else MOST_RANDOM_FOLDS
+    return int(np.clip(wanted, FEWEST_FOLDS, most))
+
+
+def _without_isolated_members(snapshot: Snapshot, task: Task) -> Snapshot:
+    """Without the members that have no link, except as many as missing links cannot account for."""
+    kept = np.flatnonzero(snapshot.seen)
+    if not task.forecast:
+        isolated = np.flatnonzero(~snapshot.seen)
+        leaves = np.count_nonzero(snapshot.adjacency.degrees[: snapshot.core] == 1)
+        isolated_by_missing_links = round(task.growth * leaves)
+        kept = np.union1d(kept, isolated[isolated_by_missing_links:])
+    return snapshot.with_core(kept)
+
+
+def _training_and_holdout(
+    examples: Examples, by_fold: list[Examples], folds: list[Split], rng: np.random.Generator
 ) -> tuple[Examples, Examples]:
-    """The latest rehearsal and those that end before it or, without an order in time, a fifth of the pairs."""
-    earlier = [
-        part for part, plan in zip(parts, plans, strict=True) if not is_among(plan.test_keys, plans[0].test_keys).any()
-    ]
-    if plans[0].start is not None and earlier:
-        return parts[0], Examples.joined(earlier)
-    pairs = distinct(everything.keys)
-    chosen = is_among(everything.keys, pairs[rng.random(len(pairs)) < CHECKED_SHARE])
-    return everything.where(chosen), everything.where(~chosen)
+    """The holdout is the latest fold, if others end before it. Otherwise it is a random share of the pairs."""
+    if _are_temporal(folds):
+        latest = folds[0]
+        earlier = [
+            fold_examples
+            for fold, fold_examples in zip(folds, by_fold, strict=True)
+            if not is_among(fold.test_keys, latest.test_keys).any()
+        ]
+        if earlier:
+            return Examples.concatenate(earlier), by_fold[0]
+    pairs = distinct(examples.keys)
+    held_out = is_among(examples.keys, pairs[rng.random(len(pairs)) < HOLDOUT_SHARE])
+    return examples.where(~held_out), examples.where(held_out)
 
 
-def _expecting(blend: Blend, whole: Split, sampling: Sampling, links: float, rng: np.random.Generator) -> Blend:
-    """Shifted so that the chances add up to `links`. The graph has grown since the rehearsals, and so have the odds."""
-    pairs = draw_examples(([whole], sampling, None), (0, int(rng.integers(2**32))))
-    odds, weights = blend.log_odds(pairs.features), sampling.stands_for(pairs)
-    shifts = np.linspace(-3, 3, 61)
-    totals = [weights @ expit(odds + shift) for shift in shifts]
-    return replace(blend, intercept=blend.intercept + float(np.interp(max(links, 1), totals, shifts)))
-
-
-def _rehearsal_graph(graph: Snapshot, task: Task) -> Snapshot:
-    """Without the core nodes that have no link, except as many as missing links cannot account for."""
-    unseen = np.flatnonzero(~graph.seen)
-    explained = round(task.growth * np.sum(graph.adjacency.degrees[: graph.core] == 1))
-    kept = np.union1d(np.flatnonzero(graph.seen), unseen[:0] if task.forecast else unseen[explained:])
-    return graph.with_nodes(kept, np.arange(graph.core, graph.nodes))
+def _recalibrated(
+    blend: Blend, new_links: float, latest: Split, latest_examples: Examples, rng: np.random.Generator
+) -> Blend:
+    """The graph has grown since the folds, and so have the odds. Make the chances add up to the links to come."""
+    sampling = blend.ensemble.sampling
+    # Only pairs with a link at both ends were learnt from, so only their share of the new links is expected.
+    seen_share = latest_examples.linked.sum() / sampling.link_rate / len(latest.test_keys)
+    seed = int(rng.integers(2**32))
+    candidates = draw_examples(with_nothing_held_out(latest), sampling, global_settings=None, seed=seed)
+    return blend.expecting(new_links * seen_share, candidates)

@@ -14,99 +14,135 @@ from ..odds import rescaled
 from ..scorer import Batch, Scorer
 from ..two_paths import Neighbourhood, NeighbourhoodScorer
 from .blend import Blend
-from .examples import CLOSE, FAR, NEAR, Examples, Sampling, resource_allocation
-from .features import Features, neighbour_weights
+from .examples import Examples
+from .features import Features
+from .local_features import CommonNeighbours, neighbour_weights
+from .sampling import Sampling, Stratum, resource_allocation
 
 MOST_CHANCE_OFF_THE_LIST = 0.25
-RATE_UPDATES = 100
+EM_ITERATIONS = 100
 
 
 class Learned(Scorer):
-    """A pair's score is its chance of a link."""
+    """A pair's score is its chance of a link.
 
-    def __init__(self, graph: Snapshot, task: Task, features: Features, blend: Blend, missing: float | None) -> None:
-        super().__init__(graph, task)
-        self._features, self._blend, self._missing = features, blend, missing
-        self._remembered: dict[int, Floats] = {}
+    `missing_share` is how many links are missing at random, as a share of the known ones. It is None for a forecast.
+    """
+
+    def __init__(
+        self, snapshot: Snapshot, task: Task, features: Features, blend: Blend, missing_share: float | None
+    ) -> None:
+        super().__init__(snapshot, task)
+        self._features = features
+        self._blend = blend
+        self._missing_share = missing_share
+        self._scores_by_block: dict[int, Floats] = {}
 
     def pairs(self, first: Array, second: Array) -> Floats:
-        chances: Floats = expit(self._blend.log_odds(self._features.of(first, second)))
-        return self.for_horizon(chances)
+        log_odds = self._blend.log_odds(self._features.table(first, second))
+        return self.for_task(expit(log_odds))
 
-    def for_horizon(self, rehearsed: Floats) -> Floats:
-        """From the chance of being in a held-out fold to that of being among the links that are missing."""
-        if self._missing is None:
-            return rehearsed
-        # A rehearsal counts the missing links as non-links, and lacks its fold as well as those.
-        lacking = 1 + FOLDS * self._missing
-        real = rehearsed * lacking
-        real /= np.sqrt(np.sqrt(1 + np.square(np.square(real))))  # a soft cap at 1, which keeps the order
-        return rescaled(real, (lacking - 1) / lacking)
+    def for_task(self, in_fold: Floats) -> Floats:
+        """From the chance of being held out in a validation fold to that of being among the links to predict."""
+        if self._missing_share is None:
+            return in_fold
+        # A fold's training data lacks its held-out links and the missing ones, but only the former are labelled.
+        absent_per_held_out = 1 + FOLDS * self._missing_share
+        absent = in_fold * absent_per_held_out
+        absent /= np.sqrt(np.sqrt(1 + np.square(np.square(absent))))  # a soft cap at 1, which keeps the order
+        return rescaled(absent, (absent_per_held_out - 1) / absent_per_held_out)
 
     def block_scores(self, start: int, first: Array, second: Array) -> Floats:
-        if start not in self._remembered:  # the metrics and the top list each pass over every pair
-            self._remembered[start] = self.pairs(first, second)
-        return self._remembered[start]
+        if start not in self._scores_by_block:  # the metrics and the top list each pass over every pair
+            self._scores_by_block[start] = self.pairs(first, second)
+        return self._scores_by_block[start]
 
     def chances(self, scores: Floats) -> Floats:
         return scores
 
 
 class Shortlisted(Scorer):
-    """The model scores the close pairs. For the rest, each common neighbour adds a learnt amount to the chance."""
+    """The blend scores the pairs of high resource allocation. Elsewhere, each common neighbour adds to the chance."""
 
-    def __init__(self, graph: Snapshot, task: Task, learned: Learned, sampling: Sampling, examples: Examples) -> None:
-        super().__init__(graph, task)
-        self._plain, self._learned, self._sampling = resource_allocation(graph, task), learned, sampling
-        strata, linked = sampling.strata_of(examples.features), examples.linked
-        stands_for = sampling.stands_for(examples)
-        far, near, kinds = strata == FAR, strata == NEAR, np.array(neighbour_weights(graph))
-        floor = (stands_for[far & linked].sum() + 0.5) / (stands_for[far].sum() + 1)
-        sums = np.expm1(examples.features[: len(kinds), near], dtype=float)
-        rates = _added_rates(sums, linked[near], stands_for[near], floor)
-        scale = learned.for_horizon(np.array([1e-6]))[0] / 1e-6
-        self._floor = floor * scale
-        self._cheap = NeighbourhoodScorer(graph, task, Neighbourhood(), rates @ kinds * scale)
-        self.rest = float(self._off_the_list(np.zeros(1))[0])
+    def __init__(
+        self, snapshot: Snapshot, task: Task, learned: Learned, sampling: Sampling, examples: Examples
+    ) -> None:
+        super().__init__(snapshot, task)
+        self._allocation = resource_allocation(snapshot, task)
+        self._learned = learned
+        self._sampling = sampling
 
-    def _off_the_list(self, added: Floats) -> Floats:
-        chances: Floats = -MOST_CHANCE_OFF_THE_LIST * np.expm1(-(self._floor + added) / MOST_CHANCE_OFF_THE_LIST)
+        base_rate, rate_by_neighbour = _additive_model(snapshot, sampling, examples)
+        small_chance = 1e-6  # where the correction for the task is a plain factor
+        to_task = learned.for_task(np.array([small_chance])).item() / small_chance
+        self._base_rate = base_rate * to_task
+        self._added_rates = NeighbourhoodScorer(snapshot, task, Neighbourhood(), rate_by_neighbour * to_task)
+        self.rest = self._off_the_list(np.zeros(1)).item()
+
+    def _off_the_list(self, added_rates: Floats) -> Floats:
+        rates = self._base_rate + added_rates
+        chances: Floats = -MOST_CHANCE_OFF_THE_LIST * np.expm1(-rates / MOST_CHANCE_OFF_THE_LIST)
         return chances
 
+    def _is_listed(self, first: Array, second: Array) -> Mask:
+        return self._sampling.is_high(self._allocation.pairs(first, second))
+
     def pairs(self, first: Array, second: Array) -> Floats:
-        scores = self._off_the_list(self._cheap.pairs(first, second))
-        close = self._plain.pairs(first, second) > self._sampling.close
-        scores[close] = self._learned.pairs(first[close], second[close])
+        scores = self._off_the_list(self._added_rates.pairs(first, second))
+        listed = self._is_listed(first, second)
+        scores[listed] = self._learned.pairs(first[listed], second[listed])
         return scores
 
     @cached_property
     def blocks(self) -> list[tuple[int, int]]:
-        return self._plain.blocks
+        return self._allocation.blocks
 
     def batches(self, start: int, stop: int) -> Iterator[Batch]:
-        """Close pairs are few in each of the plain batches, so they wait and go to the model together."""
-        waiting = []
-        # Both weigh every node above zero, so they list the same pairs in the same order.
-        both = zip(self._plain.batches(start, stop), self._cheap.batches(start, stop), strict=True)
-        for (first, second, allocation), (_, _, added) in both:
-            close = allocation > self._sampling.close
-            waiting.append((first[close], second[close]))
-            yield first[~close], second[~close], self._off_the_list(added[~close])
-        first, second = (np.concatenate(ends) for ends in zip(*waiting, strict=True))
+        """Shortlisted pairs are few in each batch, so they wait and go to the blend together."""
+        listed_first = []
+        listed_second = []
+        # Both weigh every node above zero, so they give the same pairs in the same order.
+        both = zip(self._allocation.batches(start, stop), self._added_rates.batches(start, stop), strict=True)
+        for (first, second, allocation), (_, _, added_rates) in both:
+            listed = self._sampling.is_high(allocation)
+            listed_first.append(first[listed])
+            listed_second.append(second[listed])
+            yield first[~listed], second[~listed], self._off_the_list(added_rates[~listed])
+        first = np.concatenate(listed_first)
+        second = np.concatenate(listed_second)
         yield first, second, self._learned.block_scores(start, first, second)
 
     def coverage(self, first: Array, second: Array) -> float:
-        return float(np.mean(self._sampling.strata(self._plain.pairs(first, second)) == CLOSE))
+        return float(np.mean(self._is_listed(first, second)))
 
     def chances(self, scores: Floats) -> Floats:
         return scores
 
 
-def _added_rates(sums: Floats, linked: Mask, stands_for: Floats, floor: float) -> Floats:
-    """The positive rates under which `floor + rates @ sums` best gives the links: Poisson's likelihood, by EM."""
-    exposure, link_sums, links = sums @ stands_for + 1, sums[:, linked], stands_for[linked]
+def _additive_model(snapshot: Snapshot, sampling: Sampling, examples: Examples) -> tuple[float, Floats]:
+    """The rate of links among pairs with no common neighbour, and what each node adds to it by being one."""
+    linked = examples.linked
+    weights = examples.weights(sampling)
+    strata = sampling.strata(examples.features)
+    zero = strata == Stratum.ZERO_RA
+    low = strata == Stratum.LOW_RA
+    base_rate = (weights[zero & linked].sum() + 0.5) / (weights[zero].sum() + 1)
+
+    node_weights = neighbour_weights(snapshot)
+    log1p_sums = examples.features.select([CommonNeighbours.name_of_sum(name) for name in node_weights])
+    sums = np.expm1(log1p_sums.rows(low).columns, dtype=float)
+    rates = _poisson_rates(sums, linked[low], weights[low], base_rate)
+    return base_rate, rates @ np.array(list(node_weights.values()))
+
+
+def _poisson_rates(sums: Floats, linked: Mask, weights: Floats, base_rate: float) -> Floats:
+    """The positive rates under which `base_rate + rates @ sums` best gives the links: Poisson's likelihood, by EM."""
+    exposure = sums @ weights + 1
+    link_sums = sums[:, linked]
+    link_weights = weights[linked]
     rates: Floats = 1 / exposure
-    for _ in range(RATE_UPDATES):
-        credit = rates * (link_sums @ (links / (floor + rates @ link_sums)))
-        rates = (credit + 0.1) / exposure
+    for _ in range(EM_ITERATIONS):
+        expected = base_rate + rates @ link_sums
+        links_explained = rates * (link_sums @ (link_weights / expected))
+        rates = (links_explained + 0.1) / exposure
     return rates

@@ -1,0 +1,73 @@
+"""Prepare features and labels for the blend's members, once for them all."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...data.arrays import Floats, Mask
+from .examples import Examples
+from .sampling import Sampling, Stratum
+from .table import FeatureTable
+
+LEAST_SPREAD = 1e-4
+"""A feature whose standard deviation is no more than this counts as constant."""
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """Brings each feature to a weighted mean of 0 and a variance of 1."""
+
+    mean: Floats
+    scale: Floats
+
+    @staticmethod
+    def fit(features: FeatureTable, weights: Floats) -> "Scaler":
+        mean = np.average(features.columns, axis=1, weights=weights)
+        spread = np.sqrt(np.average((features.matrix - mean) ** 2, axis=0, weights=weights))
+        scale = np.where(spread > LEAST_SPREAD, 1 / np.maximum(spread, LEAST_SPREAD), 0)
+        return Scaler(mean, scale)
+
+    def transform(self, features: FeatureTable, out: Floats) -> FeatureTable:
+        np.subtract(features.columns, self.mean[:, None], out=out)
+        out *= self.scale[:, None]
+        return FeatureTable(features.names, out)
+
+
+class Inputs:
+    """The features of some pairs, in each form that a member takes."""
+
+    def __init__(self, features: FeatureTable, scaler: Scaler, sampling: Sampling) -> None:
+        self._features = features
+        self._strata = sampling.strata(features)
+        self.sampling_offsets = sampling.offsets(self._strata)
+
+        indicators = {
+            "has_common_neighbour": self._strata != Stratum.ZERO_RA,
+            "has_high_resource_allocation": self._strata == Stratum.HIGH_RA,
+        }
+        # The two standardised tables share their memory, as a copy would take as long as a linear model does.
+        names = (*features.names, *indicators)
+        columns = np.empty((len(names), len(features)))
+        feature_columns, indicator_columns = np.split(columns, [len(features.names)])
+        indicator_columns[:] = list(indicators.values())
+        self.standardised = scaler.transform(features, out=feature_columns)
+        self.standardised_with_stratum = FeatureTable(names, columns)
+
+    def raw_with_stratum(self, rows: Mask | slice = slice(None)) -> FeatureTable:
+        features = self._features.rows(rows)
+        columns = np.vstack([features.columns, self._strata[rows]], dtype=float)
+        return FeatureTable((*features.names, "stratum"), columns)
+
+
+class TrainingSet:
+    def __init__(self, examples: Examples, sampling: Sampling) -> None:
+        self.linked = linked = examples.linked
+        weights = examples.weights(sampling)
+        links = weights[linked].sum()
+        non_links = weights[~linked].sum()
+        self.base_log_odds = float(np.log(links / non_links))
+        """Of a link, among all pairs."""
+        self.balanced_weights = weights * (examples.distinct_links / np.where(linked, links, non_links))
+        """Under these the two classes are equal, and the non-links are in their true proportions."""
+        self.scaler = Scaler.fit(examples.features, self.balanced_weights)
+        self.inputs = Inputs(examples.features, self.scaler, sampling)

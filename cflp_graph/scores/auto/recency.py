@@ -1,0 +1,77 @@
+"""How lately nodes and links were active, as traits and weights for the local features."""
+
+import numpy as np
+from scipy import sparse
+
+from ...data.arrays import Array, Floats, Ints
+from ...data.snapshot import Snapshot
+
+SHORT_TERM = 0.03
+LONG_TERM = 0.2
+"""The ages at which a contact's weight has decayed to 1/e."""
+
+
+class Recency:
+    """An age is the share of all links that have formed since, which no unit, gap or wild timestamp can distort."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        links = snapshot.links
+        clock = np.sort(links.first)
+        self._first_contact_age = 1 - np.searchsorted(clock, links.first, side="right") / len(clock)
+        self._last_contact_age = 1 - np.searchsorted(clock, links.last, side="right") / len(clock)
+        self._ends = np.concatenate([links.source, links.target])
+        self._idle_time = np.ones(snapshot.nodes)
+        np.minimum.at(self._idle_time, self._ends, _at_both_ends(self._last_contact_age))
+
+    def traits(self) -> dict[str, Array]:
+        snapshot = self._snapshot
+        tenure = np.zeros(snapshot.nodes)
+        np.maximum.at(tenure, self._ends, _at_both_ends(self._first_contact_age))
+        traits: dict[str, Array] = {
+            "log_idle_time": np.log(self._idle_time[: snapshot.core] + 0.01),
+            "tenure": tenure[: snapshot.core],
+        }
+        for term, decay in {"short_term": SHORT_TERM, "long_term": LONG_TERM}.items():
+            newness = np.exp(-self._first_contact_age / decay)
+            activity = np.exp(-self._last_contact_age / decay)
+            core_activity = np.where(snapshot.within_core, activity, 0)
+            traits[f"log1p_new_links_{term}"] = np.log1p(self._weighted_degrees(newness))
+            traits[f"log1p_active_links_{term}"] = np.log1p(self._weighted_degrees(activity))
+            traits[f"log1p_active_core_links_{term}"] = np.log1p(self._weighted_degrees(core_activity))
+        return traits
+
+    def neighbour_weights(self) -> dict[str, Array]:
+        return {"common_active_neighbours": np.exp(-self._idle_time / SHORT_TERM)}
+
+    def link_weights(self) -> dict[str, Array]:
+        """For each entry of the adjacency. A 2-path multiplies two, and so decays with the mean age of its links."""
+        graph = self._snapshot.adjacency
+        last_contact_age = self._last_contact_age
+        short_term = np.exp(-last_contact_age / (2 * SHORT_TERM))
+        long_term = np.exp(-last_contact_age / (2 * LONG_TERM))
+        by_contacts = long_term * np.log1p(self._snapshot.links.sizes)
+        link = self._link_of_each_entry()
+        allocation = np.maximum(graph.degrees, 1)[graph.indices] ** -0.5
+        return {
+            "active_two_paths_short_term": short_term[link].astype(np.float32),
+            "active_two_paths_long_term": long_term[link].astype(np.float32),
+            "contact_weighted_two_paths": by_contacts[link].astype(np.float32),
+            "contact_weighted_resource_allocation": (by_contacts[link] * allocation).astype(np.float32),
+        }
+
+    def _weighted_degrees(self, link_weights: Floats) -> Array:
+        snapshot = self._snapshot
+        return np.bincount(self._ends, _at_both_ends(link_weights), snapshot.nodes)[: snapshot.core]
+
+    def _link_of_each_entry(self) -> Ints:
+        links = self._snapshot.links
+        nodes = self._snapshot.nodes
+        other_ends = np.concatenate([links.target, links.source])
+        numbers = _at_both_ends(np.arange(len(links)))
+        in_order: Ints = sparse.csr_array((numbers, (self._ends, other_ends)), shape=(nodes, nodes)).data
+        return in_order
+
+
+def _at_both_ends(by_link: Array) -> Array:
+    return np.tile(by_link, 2)

@@ -1,0 +1,105 @@
+"""Stratified sampling of pairs, by their resource allocation (RA).
+
+Almost all pairs have no common neighbour, and almost all mistakes that matter are among the few of highest RA. So
+each stratum's non-links are drawn at a rate of their own, and the models correct for it.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from ... import workers
+from ...data.arrays import Array, Floats, Ints, Mask
+from ...data.snapshot import Snapshot
+from ...splits.split import Split
+from ...splits.task import Task
+from ..census import census
+from ..neighbourhood import RESOURCE_ALLOCATION
+from ..scorer import Scorer
+from ..slots import Slots
+from .table import FeatureTable
+
+HIGH_RA_PAIRS_PER_LINK = 3
+MOST_LINKS = 20_000
+NON_LINKS_PER_LINK = 2
+FEWEST_NON_LINKS = 1_000
+"""These three are for each fold, and the last two for each stratum in it."""
+_RA_BINS = Slots(2.0 ** (np.arange(-24 * 16, 24 * 16) / 16) * 1.001)  # off the round values that sums take
+
+
+class Stratum(IntEnum):
+    ZERO_RA = 0
+    LOW_RA = 1
+    HIGH_RA = 2
+
+
+@dataclass(frozen=True)
+class Sampling:
+    high_ra: float
+    """The resource allocation above which a pair is in the top stratum."""
+    link_rate: float
+    """The chance that a held-out link is drawn."""
+    non_link_rates: Floats
+    """By stratum, the chance that a non-link is drawn."""
+    source_rate: float
+    """The chance that a member is among those whose non-links are drawn. `non_link_rates` includes it."""
+
+    @staticmethod
+    def for_folds(folds: list[Split], shortlist: int = 0, sources: int | None = None) -> "Sampling":
+        """The top stratum has room for at least `shortlist` pairs. Non-links come from about `sources` members."""
+        snapshot = folds[0].whole
+        room = max(HIGH_RA_PAIRS_PER_LINK * len(snapshot.core_keys), shortlist)
+        # Hiding a few links of a hub can move millions of pairs to another stratum, so every fold is counted.
+        high_ra, stratum_sizes = _stratify([with_nothing_held_out(folds[0]), *folds], room)
+
+        held_out = max(len(fold.test_keys) for fold in folds)
+        links = min(held_out, MOST_LINKS)
+        non_links = max(NON_LINKS_PER_LINK * links, FEWEST_NON_LINKS)
+        source_rate = 1.0 if sources is None else min(sources / snapshot.core, 1)
+        non_link_rates = np.minimum(non_links / np.maximum(stratum_sizes, 1), source_rate)
+        return Sampling(high_ra, links / held_out, non_link_rates, source_rate)
+
+    def is_high(self, allocation: Array) -> Mask:
+        return allocation > self.high_ra
+
+    def strata(self, features: FeatureTable) -> Ints:
+        allocation = np.expm1(features["log1p_resource_allocation"])
+        strata = np.where(allocation > 0, Stratum.LOW_RA, Stratum.ZERO_RA)
+        strata[self.is_high(allocation)] = Stratum.HIGH_RA
+        return strata
+
+    def offsets(self, strata: Ints) -> Floats:
+        """What the sampling adds to the log-odds of a link, for pairs in these strata."""
+        offsets: Floats = np.log(self.link_rate / self.non_link_rates)[strata]
+        return offsets
+
+
+def resource_allocation(snapshot: Snapshot, task: Task) -> Scorer:
+    return RESOURCE_ALLOCATION.fit(snapshot, task, np.random.default_rng(0))
+
+
+def with_nothing_held_out(fold: Split) -> Split:
+    return Split(fold.whole, fold.task, np.zeros(0, np.int64))
+
+
+def _stratify(splits: list[Split], room: int) -> tuple[float, Ints]:
+    """The lowest RA that at most `room` pairs exceed in any split, and the largest size of each stratum."""
+    counts = np.array(list(workers.each(_ra_histogram, splits, range(len(splits)), "Counting pairs")))
+    from_bin_up = np.cumsum(counts[:, ::-1], axis=1)[:, ::-1]
+    has_room = from_bin_up.max(axis=0) <= room
+    zero_bin, first_low_bin = 0, 1
+    first_high_bin = max(int(np.argmax(has_room)), first_low_bin)
+    high = from_bin_up[:, first_high_bin]
+    sizes = {
+        Stratum.ZERO_RA: counts[:, zero_bin],
+        Stratum.LOW_RA: from_bin_up[:, first_low_bin] - high,
+        Stratum.HIGH_RA: high,
+    }
+    high_ra = float(_RA_BINS.edges[first_high_bin - 1])
+    return high_ra, np.array([sizes[stratum].max() for stratum in Stratum])
+
+
+def _ra_histogram(splits: list[Split], number: int) -> Ints:
+    split = splits[number].unbuilt()
+    return census(resource_allocation(split.train, split.task), _RA_BINS, split.train.seen).every
