@@ -1,6 +1,7 @@
 """The accuracy after every fringe node, each step costing only what that node changes."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -20,6 +21,8 @@ MOST_COUNTED_PATHS = 250_000_000  # 4 bytes each
 MOST_LISTED_PATHS = 10_000_000  # about 100 bytes each
 MOST_CHANGES = 1_000_000_000  # about ten seconds of one core
 CHANGES_IN_A_BLOCK = 250_000
+TOTALS = 5
+"""Twice the wins (a test link over a negative, a tie being half a win), then the four sums of `snr`."""
 
 
 def is_affordable(graph: Adjacency, kind: Neighbourhood) -> bool:
@@ -28,24 +31,32 @@ def is_affordable(graph: Adjacency, kind: Neighbourhood) -> bool:
         return bool(graph.paths_through[graph.core :].sum() <= MOST_COUNTED_PATHS)
     if kind.everywhere or graph.paths_through.sum() > MOST_LISTED_PATHS:
         return False
-    reach = (graph.matrix @ (graph.core_degrees - 1.0))[: graph.core]
-    moved = graph.paths_through[: graph.core] if kind.weight else np.minimum(reach, graph.core)
-    return bool(np.sum(moved * (graph.indptr[1:] - graph.core_ends)[: graph.core]) <= MOST_CHANGES)
+    # A new link changes its core end's degree, and so the pairs through that node, or else those that end at it.
+    if kind.weight:
+        pairs_changed = graph.paths_through[: graph.core]
+    else:
+        two_steps_away = (graph.matrix @ (graph.core_degrees - 1.0))[: graph.core]
+        pairs_changed = np.minimum(two_steps_away, graph.core)
+    fringe_degrees = (graph.degrees - graph.core_degrees)[: graph.core]
+    return bool(np.sum(pairs_changed * fringe_degrees) <= MOST_CHANGES)
 
 
 def whole_curve(graph: Adjacency, split: Split, kind: Neighbourhood) -> tuple[Floats, Floats]:
     """Accuracy and SNR with 0, 1, … of the graph's fringe nodes."""
     totals = _counted(graph, split) if kind == Neighbourhood() else _listed(graph, split, kind)
     positives = len(split.test_keys)
-    return totals[:, 0] / (2.0 * positives * split.negatives), snr(totals[:, 1:], positives, split.negatives)
+    accuracy = totals[:, 0] / (2.0 * positives * split.negatives)
+    return accuracy, snr(totals[:, 1:], positives, split.negatives)
 
 
 def _totals(negatives: Ints, positives: Ints, sums: list[float], changes: Floats) -> Floats:
-    """Running totals of twice the wins and of the four sums of `snr`, from their values at the start."""
-    return np.cumsum(np.vstack([[2 * np.sum(positives * beaten(negatives)), *sums], changes]), axis=0)
+    """Running totals of twice the wins and of the four sums of `snr`, from the histograms and sums at the start."""
+    twice_the_wins = 2 * np.sum(positives * beaten(negatives))
+    return np.cumsum(np.vstack([[twice_the_wins, *sums], changes]), axis=0)
 
 
 def _counted(graph: Adjacency, split: Split) -> Floats:
+    """The totals for common neighbours, whose scores are small whole numbers."""
     path_starts = offsets_of(graph.paths_through[graph.core :])
     events = np.empty(path_starts[-1], np.int32)
     levels = int(graph.degrees[: graph.core].max()) + 2
@@ -57,82 +68,154 @@ def _counted(graph: Adjacency, split: Split) -> Floats:
         trace_counts(*rows, *block, path_starts, state, *graph.scratch(*block), histogram, events)
         return histogram
 
-    histogram = sum(workers.each(trace, None, path_blocks(graph), "Tracing paths", remote=False), np.zeros(1, np.int64))
-    histogram[NEGATIVE], histogram[POSITIVE] = split.negatives, len(split.test_keys)
-    histogram[:-STEP] -= histogram[STEP:].copy()
-    opening = histogram[NEGATIVE::STEP].copy(), histogram[POSITIVE::STEP].copy()
-    sums = [float(np.sum(counts * np.arange(float(levels)) ** power)) for power in (1, 2) for counts in opening]
-    changes = np.empty((graph.nodes - graph.core, 5))
+    histogram = np.zeros(levels * STEP, np.int64)
+    for part in workers.each(trace, None, path_blocks(graph), "Tracing paths", remote=False):
+        histogram += part
+    histogram[NEGATIVE] = split.negatives
+    histogram[POSITIVE] = len(split.test_keys)
+    histogram[:-STEP] -= histogram[STEP:].copy()  # from the pairs at a count or above, to those at it
+
+    negatives = histogram[NEGATIVE::STEP].copy()
+    positives = histogram[POSITIVE::STEP].copy()
+    scores = np.arange(float(levels))
+    sums = [float(np.sum(counts * scores**power)) for power in (1, 2) for counts in (negatives, positives)]
+    changes = np.empty((graph.nodes - graph.core, TOTALS))
     replay_counts(events, path_starts, histogram, changes)
-    return _totals(*opening, sums, changes)
+    return _totals(negatives, positives, sums, changes)
+
+
+class _PairsByNode(NamedTuple):
+    """Node `z` has the pairs numbered `pairs[starts[z]:starts[z + 1]]`."""
+
+    starts: Ints
+    pairs: Ints
 
 
 @dataclass(frozen=True)
 class _Listing:
-    """The pairs that ever score, found by common neighbour and by end."""
+    """The unlinked pairs that have a common neighbour at some d. All others score 0 throughout."""
 
     graph: Adjacency
     kind: Neighbourhood
     pairs: Ints
-    through: tuple[Ints, Ints]
-    touching: tuple[Ints, Ints]
+    """A row for each: its two ends, and whether it is POSITIVE or NEGATIVE."""
+    through: _PairsByNode
+    """By common neighbour."""
+    touching: _PairsByNode
+    """By end. Empty where the ends' degrees do not enter the score."""
     unlisted: tuple[int, int]
+    """How many negatives and positives are left out."""
     costs: Ints
     """The most changes that each fringe node can make."""
 
 
-def _list_pairs(graph: Adjacency, split: Split, kind: Neighbourhood) -> _Listing:
-    core, path_starts = graph.core, offsets_of(graph.paths_through)
-    path_pairs, pairs = np.empty(path_starts[-1], np.int32), np.empty((path_starts[-1], 3), np.int32)
-    rows = (*graph.rows, split.test_indptr, split.test[1])
-    count = number_pairs(*rows, path_starts, np.zeros(core, np.int32), np.full(core, -1, np.int32), path_pairs, pairs)
-    pairs = pairs[:count]
-    through = offsets_of(path_pairs >= 0)[path_starts], path_pairs[path_pairs >= 0]
-    ends = pairs[: count if kind.formula != formulas.OVERLAP else 0, :2]
-    arrays = (np.ones(ends.size, bool), ends.ravel(), np.arange(0, ends.size + 1, 2, dtype=np.int32))
-    by_end = sparse.csr_array(arrays, shape=(len(ends), core)).tocsc()
-    touching = by_end.indptr.astype(np.int64), by_end.indices.astype(np.int32, copy=False)
-    moved = np.zeros(graph.nodes)
-    moved[:core] = np.diff(touching[0]) + (np.diff(through[0])[:core] if kind.weight else 0)
-    costs = ((graph.matrix @ moved).astype(np.int64) + np.diff(through[0]) + 1)[core:]
-    positives = int(pairs[:, 2].sum())
-    unlisted = split.negatives - (count - positives), len(split.test_keys) - positives
-    return _Listing(graph, kind, pairs, through, touching, unlisted, costs)
+@dataclass(frozen=True)
+class _Changes:
+    """The listed pairs' scores before a block of fringe nodes, and each new score as those nodes join."""
+
+    opening: Floats
+    pairs: Ints
+    scores: Floats
+    ends: Ints
+    """Where each node's changes end in `pairs` and `scores`."""
 
 
 def _listed(graph: Adjacency, split: Split, kind: Neighbourhood) -> Floats:
+    """The totals for any other score, from a list of the changes that each fringe node makes."""
     listing = _list_pairs(graph, split, kind)
     # Each block starts afresh, so blocks are independent, and each has few distinct scores to rank among.
-    blocks = blocks_of(
-        listing.costs, max(CHANGES_IN_A_BLOCK, 3 * len(listing.through[1]) + 8 * len(listing.pairs))
-    ) or [(0, 0)]
+    cost_of_starting = 3 * len(listing.through.pairs) + 8 * len(listing.pairs)
+    blocks = blocks_of(listing.costs, max(CHANGES_IN_A_BLOCK, cost_of_starting))
+    if not blocks:  # with no fringe there is still d = 0
+        blocks = [(0, 0)]
     parts = list(workers.each(_listed_block, listing, blocks, "Adding the fringe"))
-    return np.vstack([parts[0][:1], *(part[1:] for part in parts)])
+    without_fringe = parts[0][:1]
+    return np.vstack([without_fringe, *(part[1:] for part in parts)])
+
+
+def _list_pairs(graph: Adjacency, split: Split, kind: Neighbourhood) -> _Listing:
+    core = graph.core
+    pairs, through = _number_pairs(graph, split)
+    degrees_count = kind.formula != formulas.OVERLAP
+    touching = _by_end(pairs if degrees_count else pairs[:0], core)
+
+    changed_by_a_link = np.zeros(graph.nodes)
+    changed_by_a_link[:core] = np.diff(touching.starts)
+    if kind.weight:
+        changed_by_a_link[:core] += np.diff(through.starts)[:core]
+    costs = (graph.matrix @ changed_by_a_link).astype(np.int64) + np.diff(through.starts) + 1
+
+    positives = int(np.count_nonzero(pairs[:, 2] == POSITIVE))
+    negatives = len(pairs) - positives
+    unlisted = (split.negatives - negatives, len(split.test_keys) - positives)
+    return _Listing(graph, kind, pairs, through, touching, unlisted, costs[core:])
+
+
+def _number_pairs(graph: Adjacency, split: Split) -> tuple[Ints, _PairsByNode]:
+    """The `pairs` and `through` of a listing."""
+    path_starts = offsets_of(graph.paths_through)
+    path_pairs = np.empty(path_starts[-1], np.int32)
+    pairs = np.empty((path_starts[-1], 3), np.int32)
+    kinds = np.zeros(graph.core, np.int32)
+    numbers = np.full(graph.core, -1, np.int32)
+    count = number_pairs(*graph.rows, split.test_indptr, split.test[1], path_starts, kinds, numbers, path_pairs, pairs)
+    unlinked = path_pairs >= 0
+    return pairs[:count], _PairsByNode(offsets_of(unlinked)[path_starts], path_pairs[unlinked])
+
+
+def _by_end(pairs: Ints, core: int) -> _PairsByNode:
+    ends = pairs[:, :2].ravel()
+    two_to_a_row = np.arange(0, len(ends) + 1, 2, dtype=np.int32)
+    incidence = sparse.csr_array((np.ones(len(ends), bool), ends, two_to_a_row), shape=(len(pairs), core)).tocsc()
+    return _PairsByNode(incidence.indptr.astype(np.int64), incidence.indices.astype(np.int32, copy=False))
 
 
 def _listed_block(listing: _Listing, block: tuple[int, int]) -> Floats:
-    graph, pairs, (start, stop) = listing.graph, listing.pairs, block
-    first, most = graph.core + start, int(listing.costs[start:stop].sum()) + 1
-    degrees = graph.degrees - np.bincount(graph.indices[graph.indptr[first] :], minlength=graph.nodes)
-    current, ends = np.empty(len(pairs)), np.empty(stop - start, np.int64)
-    changed, scores = np.empty(most, np.int32), np.empty(most)
+    """The totals before this range of fringe nodes, and after each of them."""
+    return _rank_changes(listing, _changes_of_block(listing, *block))
+
+
+def _changes_of_block(listing: _Listing, start: int, stop: int) -> _Changes:
+    graph = listing.graph
+    first_node = graph.core + start
+    links_to_come = np.bincount(graph.indices[graph.indptr[first_node] :], minlength=graph.nodes)
+    degrees = graph.degrees - links_to_come
+    common = np.zeros((len(listing.pairs), 2))  # each sum, and its rounding error
+
+    room = int(listing.costs[start:stop].sum()) + 1
+    opening = np.empty(len(listing.pairs))
+    ends = np.empty(stop - start, np.int64)
+    changed = np.empty(room, np.int32)
+    scores = np.empty(room)
     list_changes(
-        graph.indptr, graph.indices, pairs, *listing.through, *listing.touching,
-        listing.kind.weight_table(graph), listing.kind.formula, first, graph.core + stop,
-        degrees, np.zeros((len(pairs), 2)), current, ends, changed, scores,
+        graph.indptr, graph.indices, listing.pairs, *listing.through, *listing.touching,
+        listing.kind.weight_table(graph), listing.kind.formula, first_node, graph.core + stop,
+        degrees, common, opening, ends, changed, scores,
     )  # fmt: skip
-    kinds, count = np.ascontiguousarray(pairs[:, 2]), ends[-1] if len(ends) else 0
+    count = ends[-1] if len(ends) else 0
+    return _Changes(opening, changed[:count], scores[:count], ends)
+
+
+def _rank_changes(listing: _Listing, changes: _Changes) -> Floats:
+    """Make a histogram of the opening scores, and move each pair in it as its score changes."""
+    kinds = np.ascontiguousarray(listing.pairs[:, 2])
     positive = kinds == POSITIVE
-    slots = Slots.around(np.concatenate([[0.0], current[positive], scores[:count][positive.take(changed[:count])]]))
+    current = changes.opening
+    later_positive_scores = changes.scores[positive.take(changes.pairs)]
+    slots = Slots.around(np.concatenate([[0.0], current[positive], later_positive_scores]))
+
     places = slots.of(current)
     counts = np.bincount(kinds * len(slots) + places, minlength=2 * len(slots)).reshape(2, -1)
     counts[:, slots.of(0.0)] += listing.unlisted
     sums = [float(np.sum(current[side] ** power)) for power in (1, 2) for side in (~positive, positive)]
-    negatives, standing = counts[NEGATIVE].copy(), (2 * beaten(counts[POSITIVE])).astype(np.int64)
+
+    negatives = counts[NEGATIVE].copy()
+    standing = (2 * beaten(counts[POSITIVE])).astype(np.int64)
     page_negatives = np.add.reduceat(negatives, np.arange(0, len(slots), PAGE))
-    changes = np.empty((stop - start, 5))
+    page_standing = np.zeros_like(page_negatives)
+    by_node = np.empty((len(changes.ends), TOTALS))
     replay_changes(
-        ends, changed, scores, scores.view(np.int64), kinds, *slots.lookup, current, places,
-        negatives, standing, page_negatives, np.zeros_like(page_negatives), changes,
+        changes.ends, changes.pairs, changes.scores, changes.scores.view(np.int64), kinds, *slots.lookup,
+        current, places, negatives, standing, page_negatives, page_standing, by_node,
     )  # fmt: skip
-    return _totals(counts[NEGATIVE], counts[POSITIVE], sums, changes)
+    return _totals(counts[NEGATIVE], counts[POSITIVE], sums, by_node)

@@ -14,16 +14,20 @@ def mean_distance(graph: Adjacency, first: Ints, second: Ints) -> float:
     near = np.zeros(len(first), bool)
     for positions, neighbours in graph.common_neighbours(first, second):
         near[positions] = np.diff(neighbours.indptr) > 0
-    first, second = first[~near], second[~near]
+    first = first[~near]
+    second = second[~near]
     if len(first):
         components = csgraph.connected_components(graph.matrix, directed=False)[1]
         joined = components[first] == components[second]
-        first, second = first[joined], second[joined]
+        first = first[joined]
+        second = second[joined]
     sources = np.random.default_rng(0).permutation(distinct(first))
     searches = max(SEARCH_BUDGET // max(len(graph.indices), 1), 10)
     far = [
         csgraph.dijkstra(graph.matrix, unweighted=True, indices=source)[second[first == source]]
         for source in sources[:searches]
     ]
-    total = 2.0 * near.sum() + (np.concatenate(far).mean() * len(first) if far else 0)
-    return float(total / (near.sum() + len(first))) if near.any() or far else np.nan
+    if not far:
+        return 2.0 if near.any() else np.nan
+    total = 2.0 * near.sum() + np.concatenate(far).mean() * len(first)
+    return float(total / (near.sum() + len(first)))

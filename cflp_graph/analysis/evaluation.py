@@ -25,6 +25,8 @@ Metrics = dict[str, float]
 
 @dataclass(frozen=True)
 class Measuring:
+    """What to measure: which calibrations, PNR's number of bins, and the K of hits at K."""
+
     calibrations: Sequence[str] = ("none",)
     bins: int | None = None
     k: int = HITS_K

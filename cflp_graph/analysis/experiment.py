@@ -38,6 +38,8 @@ class Basis:
 
 @dataclass(frozen=True)
 class Experiment:
+    """What an evaluation and a sweep share: the data, how it is split, the orders of its fringe, and the trials."""
+
     snapshot: Snapshot
     splitter: Splitter
     orderings: Sequence[Ordering]
@@ -97,7 +99,8 @@ class Experiment:
 
     def on_giant_component(self) -> "Experiment":
         """In time, it is that of the training links: a node that only a test link joins would give that link away."""
-        snapshot, splitter = self.snapshot, self.splitter
+        snapshot = self.snapshot
+        splitter = self.splitter
         known = snapshot if splitter.training_ends is None else snapshot.before(splitter.training_ends)
         components = csgraph.connected_components(known.adjacency.matrix, directed=False)[1]
         nodes = np.flatnonzero(components == np.bincount(components).argmax())

@@ -28,23 +28,35 @@ class Model:
     """The paper's mean and variance at d = 0, where they are not just a matter of ignoring covariance."""
 
     def moments(self, published: bool = False) -> pd.DataFrame:
-        likelier, other = self.chances[:, 0] * self.chances[:, 1], self.chances[:, 2] * self.chances[:, 3]
+        """Z's mean, variance and SNR at each d, and Cantelli's bound on the accuracy."""
+        to_u, to_v, to_w, to_z = self.chances.T
+        likelier = to_u * to_v
+        other = to_w * to_z
         means = np.bincount(self.steps, likelier - other, self.last + 1)
         variances = np.bincount(self.steps, likelier * (1 - likelier) + other * (1 - other), self.last + 1)
-        mean, variance = self._inner_moments(independent=published)
-        means[0], variances[0] = (published and self.published_start) or (means[0] + mean, variances[0] + variance)
-        mean_at, variance_at = np.cumsum(means), np.cumsum(variances)
-        snr = mean_at / np.sqrt(np.where(variance_at > 0, variance_at, np.nan))
-        columns = {"d": np.arange(self.last + 1), "mean": mean_at, "variance": variance_at, "snr": snr}
-        return pd.DataFrame({**columns, "cantelli": np.where(snr <= 0, 0, snr**2 / (1 + snr**2))})
+        if published and self.published_start:
+            means[0], variances[0] = self.published_start
+        else:
+            inner_mean, inner_variance = self._inner_moments(independent=published)
+            means[0] += inner_mean
+            variances[0] += inner_variance
+        mean = np.cumsum(means)
+        variance = np.cumsum(variances)
+        snr = mean / np.sqrt(np.where(variance > 0, variance, np.nan))
+        cantelli = np.where(snr <= 0, 0, snr**2 / (1 + snr**2))
+        d = np.arange(self.last + 1)
+        return pd.DataFrame({"d": d, "mean": mean, "variance": variance, "snr": snr, "cantelli": cantelli})
 
     def _inner_moments(self, independent: bool) -> tuple[float, float]:
+        """The mean and variance of what the four nodes add to Z as each other's common neighbours."""
         inner = np.array(self.inner)
         if independent:
-            terms = inner[[0, 2, 0, 1]] * inner[[1, 3, 2, 3]]
+            uw, vw, uz, vz = self.inner
+            terms = np.array([uw * vw, uz * vz, uw * uz, vw * vz])
             return float(terms @ [1, 1, -1, -1]), float(terms @ (1 - terms))
         states = np.array(list(product((0, 1), repeat=4)))
-        weights, values = np.where(states, inner, 1 - inner).prod(axis=1), _inner_difference(states.T)
+        weights = np.where(states, inner, 1 - inner).prod(axis=1)
+        values = _inner_difference(states.T)
         mean = weights @ values
         return float(mean), float(weights @ (values - mean) ** 2)
 
@@ -54,12 +66,14 @@ class Model:
             raise InputError(f"--simulate needs at least 2 samples, not {samples}.")
         SIMULATED_LINKS.check(4 * samples * max(len(self.steps), 100), "This simulation")
         difference = _inner_difference((rng.random((4, samples)) < np.array(self.inner)[:, None]).astype(int))
-        order, rows = np.argsort(self.steps, kind="stable"), []
+        order = np.argsort(self.steps, kind="stable")
+        rows = []
         for joining in np.split(order, np.searchsorted(self.steps[order], np.arange(1, self.last + 1))):
             for node in joining:
                 u, v, w, z = rng.random((4, samples)) < self.chances[node, :, None]
                 difference = difference + (u & v) - (w & z)
-            rows.append((difference.mean(), difference.var(), (np.sign(difference).mean() + 1) / 2))
+            accuracy = (np.sign(difference).mean() + 1) / 2
+            rows.append((difference.mean(), difference.var(), accuracy))
         frame = pd.DataFrame(rows, columns=["simulated_mean", "simulated_variance", "accuracy"])
         frame.insert(2, "simulated_snr", frame["simulated_mean"] / np.sqrt(frame["simulated_variance"]))
         return frame
@@ -92,11 +106,19 @@ def block_model(
         raise InputError("The noise block needs both --nf, the size of the blocks before it, and --noise.")
     useful = np.arange(1, min(max_d, max_d if nf is None else nf) + 1)
     noisy = np.arange(len(useful) + 1, max_d + 1)
-    kinds = [[p, p, p, q], [q, q, q, p], [r, r, r, s], [s, s, s, r], [noise or 0.0] * 4]
-    steps = [np.zeros(nc - 3, int), np.zeros(nc - 1, int), useful, useful, noisy]
-    published = 2 * (nc - 1) * p * (p - q), 2 * (nc - 1) * (p**2 * (1 - p**2) + p * q * (1 - p * q))
-    chances = np.repeat(np.array(kinds, float), [len(each) for each in steps], axis=0)
-    return Model((p, p, q, q), chances, np.concatenate(steps), max_d, published)
+    # For each block: a node's chances of a link to u, v, w and z, and the d at which each of its nodes joins.
+    blocks = [
+        ([p, p, p, q], np.zeros(nc - 3, int)),
+        ([q, q, q, p], np.zeros(nc - 1, int)),
+        ([r, r, r, s], useful),
+        ([s, s, s, r], useful),
+        ([noise or 0.0] * 4, noisy),
+    ]
+    chances = np.vstack([np.tile(np.array(row, float), (len(joins), 1)) for row, joins in blocks])
+    steps = np.concatenate([joins for _, joins in blocks])
+    published_mean = 2 * (nc - 1) * p * (p - q)
+    published_variance = 2 * (nc - 1) * (p**2 * (1 - p**2) + p * q * (1 - p * q))
+    return Model((p, p, q, q), chances, steps, max_d, (published_mean, published_variance))
 
 
 def lattice_model(c: int, v: int, w: int, max_d: int, alpha: float = 1.0) -> Model:

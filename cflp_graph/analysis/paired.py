@@ -32,7 +32,8 @@ class Gain:
         # The negatives vary too, and a few links that agree by luck must not look certain: one more
         # could have gone from a tie to a loss.
         variance = (squares * (1 + count / negatives) + 0.5**2) / (count * (count - 1))
-        return Gain(float(differences.mean()), float(stdtrit(count - 1, (1 + CONFIDENCE) / 2) * np.sqrt(variance)))
+        critical_value = stdtrit(count - 1, (1 + CONFIDENCE) / 2)
+        return Gain(float(differences.mean()), float(critical_value * np.sqrt(variance)))
 
     @staticmethod
     def pooled(gains: Sequence["Gain"]) -> "Gain":
@@ -50,7 +51,11 @@ class Gain:
     @property
     def sign(self) -> int:
         """1 for a clear gain, −1 for a clear loss, and 0 where the data cannot tell."""
-        return int(self.low > 0) - int(self.high < 0)
+        if self.low > 0:
+            return 1
+        if self.high < 0:
+            return -1
+        return 0
 
     def __str__(self) -> str:
         return "too few links" if np.isinf(self.margin) else f"{self.mean:+.3f} [{self.low:+.3f}, {self.high:+.3f}]"

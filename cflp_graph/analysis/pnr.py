@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 from scipy.special import stdtrit
@@ -21,17 +22,21 @@ from ..splits.splitters import validation_folds
 from ..splits.task import Task
 from .tally import hits_in_top
 
-BINS, PUBLISHED_BINS = 20, 100
+BINS = 20
+PUBLISHED_BINS = 100
 FOLDS = 20
-"""Small folds keep the scores close to those on the whole graph, where the bins will be used."""
+"""A validation fold holds out one part in this many. Small folds keep
+the scores close to those on the whole graph, where the bins will be used."""
 LIST_SHARE = 0.1
 """The length of a list of predictions, as a share of the links."""
 HELD_OUT_LINKS = 10_000
-"""Rehearsals are added until they have held out about this many links."""
-FEWEST_REHEARSALS, MOST_REHEARSALS, MOST_COSTLY_REHEARSALS = 3, 40, 5
+"""Validation folds are added until they have held out about this many links."""
+FEWEST_FOLDS = 3
+MOST_FOLDS = 40
+MOST_COSTLY_FOLDS = 5
 PRIOR_LINKS = 3
 CONFIDENCE = 0.975
-# Each rehearsal is counted once on this fine grid, and bins are unions of its cells. The edges lie just
+# Each fold is counted once on this fine grid, and bins are unions of its cells. The edges lie just
 # below round values, so that a score such as 1/2 never straddles one.
 _STEPS = 2.0 ** (np.arange(-60 * 128, 60 * 128) / 128) * (1 - 1e-9)
 _GRID = Slots(np.concatenate([-_STEPS[::-1] * (1 + 2e-9), _STEPS]))
@@ -51,6 +56,7 @@ class Calibration:
     worth: Floats
     """What the bins are ranked by."""
     reranks: bool
+    """Whether that order replaces the score's own."""
     published: bool = False
     lengthening: float = 1.0
     """The list's length over the number of held-out links."""
@@ -64,19 +70,21 @@ class Calibration:
     @property
     def selected(self) -> Floats:
         """The share of each bin that the list takes."""
-        sizes, order = self._candidates, np.argsort(self.worth, kind="stable")[::-1]
+        sizes = self._candidates
+        best_first = np.argsort(self.worth, kind="stable")[::-1]
+        ahead = np.cumsum(sizes[best_first]) - sizes[best_first]
         taken = np.zeros(len(sizes))
-        taken[order] = np.clip(self.length - (np.cumsum(sizes[order]) - sizes[order]), 0, sizes[order])
+        taken[best_first] = np.clip(self.length - ahead, 0, sizes[best_first])
         shares: Floats = taken / np.maximum(sizes, 1)
         return shares
 
     @property
     def expected_precision(self) -> float:
         if self.published:
-            return float(
-                np.sum(self.selected * np.minimum(self.links / self.links.sum(), self.non_links / self.length))
-            )
-        return float(np.sum(self.selected * self._candidates * rescaled(self.worth, self.lengthening)) / self.length)
+            by_bin = np.minimum(self.links / self.links.sum(), self.non_links / self.length)
+            return float(np.sum(self.selected * by_bin))
+        hits = self.selected * self._candidates * rescaled(self.worth, self.lengthening)
+        return float(np.sum(hits) / self.length)
 
     @property
     def _candidates(self) -> Array:
@@ -92,8 +100,10 @@ class Calibration:
 
 
 def pnr_of(links: Array, non_links: Array) -> Floats:
-    shares = non_links / max(non_links.sum(), 1)
-    ratio: Floats = np.divide(links / max(links.sum(), 1), shares, out=np.zeros(len(links)), where=shares > 0)
+    """Each bin's share of the links over its share of the non-links, or 0 where it has no non-link."""
+    link_shares = links / max(links.sum(), 1)
+    non_link_shares = non_links / max(non_links.sum(), 1)
+    ratio: Floats = np.divide(link_shares, non_link_shares, out=np.zeros(len(links)), where=non_link_shares > 0)
     return ratio
 
 
@@ -102,8 +112,11 @@ class Reranked(Scorer):
 
     def __init__(self, plain: Scorer, calibration: Calibration) -> None:
         super().__init__(plain.snapshot, plain.task)
-        self.plain, self.threads, self._calibration = plain, plain.threads, calibration
+        self.plain = plain
+        self.threads = plain.threads
+        self._calibration = calibration
         order = np.argsort(np.argsort(calibration.worth, kind="stable"))
+        # Within a bin the score adds an arctangent, which spans π, so levels 4 apart never overlap.
         self._levels = calibration.worth if calibration.published else 4.0 * order
         self._scales = np.maximum(np.abs(np.append(calibration.edges, calibration.bounds[1])), 1e-30)
         self.rest = float(self._adjusted(np.array([plain.rest]))[0])
@@ -138,21 +151,46 @@ def calibrate_as_published(scorer: Scorer, bins: int | None = None) -> Calibrati
     """The paper's recipe: equal bins, and the training links' own scores, which their presence can inflate."""
     graph = scorer.snapshot
     bins = _checked(PUBLISHED_BINS if bins is None else bins, graph)
-    own = scorer.pairs(*key_pairs(graph.core_keys))
-    ranges = list(workers.each(_range_of_block, scorer, scorer.blocks, "Scoring pairs", threads=scorer.threads))
-    listed = sum(count for _, _, count in ranges) == scorer.candidates.count
-    extremes = [own.min(), own.max(), *(value for low, high, count in ranges if count for value in (low, high))]
-    low, high = (pick(extremes + ([] if listed else [scorer.rest])) for pick in (min, max))
-    slots = Slots(distinct(np.linspace(low, high, bins + 1)[1:-1] - 1e-9 * (high - low)))
-    links, non_links = slots.count(own), census(scorer, slots, graph.seen).every
-    length = len(own) * LIST_SHARE
-    return Calibration(slots.edges, (low, high), links, non_links, length, pnr_of(links, non_links), True, True)
+    link_scores = scorer.pairs(*key_pairs(graph.core_keys))
+    low, high = _score_range(scorer, link_scores)
+    inner_edges = np.linspace(low, high, bins + 1)[1:-1]
+    slots = Slots(distinct(inner_edges - 1e-9 * (high - low)))
+    links = slots.count(link_scores)
+    non_links = census(scorer, slots, graph.seen).every
+    return Calibration(
+        edges=slots.edges,
+        bounds=(low, high),
+        links=links,
+        non_links=non_links,
+        length=len(link_scores) * LIST_SHARE,
+        worth=pnr_of(links, non_links),
+        reranks=True,
+        published=True,
+    )
+
+
+def _score_range(scorer: Scorer, link_scores: Floats) -> tuple[float, float]:
+    """The lowest and the highest score among the links and all the candidates."""
+    extremes = [link_scores.min(), link_scores.max()]
+    listed = 0
+    ranges = workers.each(_range_of_block, scorer, scorer.blocks, "Scoring pairs", threads=scorer.threads)
+    for low, high, count in ranges:
+        listed += count
+        if count:
+            extremes += [low, high]
+    if listed < scorer.candidates.count:
+        extremes.append(scorer.rest)
+    return min(extremes), max(extremes)
 
 
 def _range_of_block(scorer: Scorer, block: tuple[int, int]) -> tuple[float, float, int]:
-    low, high, count = np.inf, -np.inf, 0
+    low = np.inf
+    high = -np.inf
+    count = 0
     for _, _, scores in scorer.batches(*block):
-        low, high, count = scores.min(initial=low), scores.max(initial=high), count + len(scores)
+        low = scores.min(initial=low)
+        high = scores.max(initial=high)
+        count += len(scores)
     return low, high, count
 
 
@@ -161,52 +199,52 @@ def calibrate(
 ) -> Calibration:
     """Estimate from links held out of `graph`, and leave the plain order only if that clearly gains there."""
     bins = _checked(BINS if bins is None else bins, graph)
-    wanted = -(-HELD_OUT_LINKS * FOLDS // len(graph.core_keys))
-    most = MOST_COSTLY_REHEARSALS if score.seeded else MOST_REHEARSALS
-    graph = graph.with_core(np.flatnonzero(graph.seen))
-    plans = validation_folds(graph, task, int(np.clip(wanted, FEWEST_REHEARSALS, most)), rng, FOLDS)
-    jobs = list(enumerate(rng.integers(2**32, size=len(plans)).tolist()))
-    threads = score.neighbourhood is not None and workers.fills_cores(len(jobs))
-    rehearsals = list(workers.each(_rehearse, (plans, score), jobs, "Calibrating", threads=threads))
-    cells = np.array([counts for counts, _ in rehearsals])
-    used = np.flatnonzero(cells.sum(axis=(0, 1)))
-    cells, total = cells[:, :, used], cells.sum(axis=0)[:, used]
+    folds = _folds(graph, task, score, rng)
+    histograms, training_links = _count_folds(folds, score, rng)
+    used_cells = np.flatnonzero(histograms.sum(axis=(0, 1)))
+    histograms = histograms[:, :, used_cells]
+    total = histograms.sum(axis=0)
 
-    # The list is as long as a forecast's rehearsal, or else as the usual protocol has it.
-    lengthening = 1.0 if plans[0].start is not None else FOLDS * LIST_SHARE
-    gains = []
-    for own in cells if len(cells) > 1 else []:
-        starts = _bin_starts(total - own, bins)
-        order = np.argsort(_shrunk_rates(*np.add.reduceat(total - own, starts, axis=1)), kind="stable")
-        by_bin = np.concatenate([np.split(np.arange(len(used)), starts[1:])[place] for place in order])
-        length = own[0].sum() * lengthening
-        gains.append(
-            (hits_in_top(own[0, by_bin], own[1, by_bin], length) - hits_in_top(own[0], own[1], length)) / length
-        )
-    # Rehearsals that share links are not separate evidence.
-    independent = len(gains) * len(distinct(np.concatenate([plan.test_keys for plan in plans]))) / total[0].sum()
-    reranks = len(gains) > 1 and np.mean(gains) > stdtrit(max(independent - 1, 1), CONFIDENCE) * np.std(
-        gains, ddof=1
-    ) / np.sqrt(independent)
+    # A fold in time has a list as long as its links. A random one has the usual share of all the links.
+    lengthening = 1.0 if folds[0].start is not None else FOLDS * LIST_SHARE
+    reranks = _reranking_helps(folds, histograms, bins, lengthening)
 
     starts = _bin_starts(total, bins)
     links, non_links = np.add.reduceat(total, starts, axis=1)
-    outer = np.concatenate([_GRID.edges[:1], _GRID.edges, _GRID.edges[-1:]])
+    cell_edges = np.concatenate([_GRID.edges[:1], _GRID.edges, _GRID.edges[-1:]])
     return Calibration(
-        outer[used[starts[1:]]],
-        (float(outer[used[0]]), float(outer[used[-1] + 1])),
-        links,
-        non_links,
-        links.sum() * lengthening,
-        (_shrunk_rates if reranks else rising_rates)(links, non_links),
-        bool(reranks),
+        edges=cell_edges[used_cells[starts[1:]]],
+        bounds=(float(cell_edges[used_cells[0]]), float(cell_edges[used_cells[-1] + 1])),
+        links=links,
+        non_links=non_links,
+        length=links.sum() * lengthening,
+        worth=_shrunk_rates(links, non_links) if reranks else rising_rates(links, non_links),
+        reranks=reranks,
         lengthening=lengthening,
-        horizon=links.sum() / max(sum(kept for _, kept in rehearsals), 1),
+        horizon=links.sum() / max(training_links, 1),
     )
 
 
-def _rehearse(shared: tuple[list[Split], Score], job: tuple[int, int]) -> tuple[Ints, int]:
-    """Held-out links and other pairs by cell of the grid, and the number of core links that stayed."""
+def _folds(graph: Snapshot, task: Task, score: Score, rng: np.random.Generator) -> list[Split]:
+    """Validation folds among the seen members."""
+    wanted = ceil(HELD_OUT_LINKS * FOLDS / len(graph.core_keys))
+    most = MOST_COSTLY_FOLDS if score.seeded else MOST_FOLDS
+    count = int(np.clip(wanted, FEWEST_FOLDS, most))
+    return validation_folds(graph.with_core(np.flatnonzero(graph.seen)), task, count, rng, FOLDS)
+
+
+def _count_folds(folds: list[Split], score: Score, rng: np.random.Generator) -> tuple[Ints, int]:
+    """Every fold's histograms, and the sum of their numbers of training core links."""
+    seeds = rng.integers(2**32, size=len(folds)).tolist()
+    jobs = list(enumerate(seeds))
+    threads = score.neighbourhood is not None and workers.fills_cores(len(jobs))
+    counted = list(workers.each(_count_fold, (folds, score), jobs, "Calibrating", threads=threads))
+    histograms, training_links = zip(*counted, strict=True)
+    return np.array(histograms), sum(training_links)
+
+
+def _count_fold(shared: tuple[list[Split], Score], job: tuple[int, int]) -> tuple[Ints, int]:
+    """Histograms on the grid of the held-out links and of the other pairs, and the number of training core links."""
     folds, score = shared
     number, seed = job
     split = folds[number].unbuilt()
@@ -214,6 +252,34 @@ def _rehearse(shared: tuple[list[Split], Score], job: tuple[int, int]) -> tuple[
     links = _GRID.count(scorer.pairs(*split.test))
     others = np.maximum(census(scorer, _GRID, split.train.seen).every - links, 0)
     return np.array([links, others]), len(split.train.core_keys)
+
+
+def _reranking_helps(folds: list[Split], histograms: Ints, bins: int, lengthening: float) -> bool:
+    """Whether re-ranking raises precision, by a one-sided t-test that leaves out each fold in turn."""
+    if len(folds) < 2:
+        return False
+    total = histograms.sum(axis=0)
+    gains = [_gain_in_precision(left_out, total - left_out, bins, lengthening) for left_out in histograms]
+    # Folds that share links are not separate evidence.
+    distinct_links = len(distinct(np.concatenate([fold.test_keys for fold in folds])))
+    held_out_links = total[0].sum()
+    independent_folds = len(folds) * distinct_links / held_out_links
+    standard_error = np.std(gains, ddof=1) / np.sqrt(independent_folds)
+    critical_value = stdtrit(max(independent_folds - 1, 1), CONFIDENCE)
+    return bool(np.mean(gains) > critical_value * standard_error)
+
+
+def _gain_in_precision(left_out: Ints, others: Ints, bins: int, lengthening: float) -> float:
+    """What one fold gains when it is ranked by the bins that the other folds give."""
+    starts = _bin_starts(others, bins)
+    rates = _shrunk_rates(*np.add.reduceat(others, starts, axis=1))
+    cells_of_bin = np.split(np.arange(others.shape[1]), starts[1:])
+    reordered = np.concatenate([cells_of_bin[place] for place in np.argsort(rates, kind="stable")])
+    links, non_links = left_out
+    length = links.sum() * lengthening
+    plain_hits = hits_in_top(links, non_links, length)
+    reranked_hits = hits_in_top(links[reordered], non_links[reordered], length)
+    return float((reranked_hits - plain_hits) / length)
 
 
 def _bin_starts(cells: Ints, bins: int) -> Ints:

@@ -1,13 +1,15 @@
 """A neighbourhood score's accuracy at chosen prefixes, for graphs where every d would cost too much."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
+from scipy import sparse
 
 from .. import workers
 from ..data.adjacency import Adjacency
 from ..data.arrays import Floats, Ints
-from ..scores.slots import Slots
+from ..scores.slots import Lookup, Slots
 from ..scores.two_paths import Neighbourhood, path_blocks
 from ..splits.split import Split
 from .kernels.points import add_losses, score_at_points
@@ -19,65 +21,100 @@ PAIRS_IN_A_BATCH = 20_000  # so many that a point's slots, once in the cache, ar
 
 @dataclass(frozen=True)
 class _Walk:
+    """What one walk over the 2-paths needs to evaluate several prefixes, its points, at once."""
+
     graph: Adjacency
     degrees: Ints
+    """By node and point."""
     weight_of: Floats
     formula: int
-    lookups: list[tuple[Floats, Ints, int, int]]
+    lookups: list[Lookup]
+    """For each point, the slots around the test links' scores."""
     losses: list[Floats]
+    """For each point and slot, how many test links a pair there beats."""
 
 
 def curve_at(graph: Adjacency, split: Split, kind: Neighbourhood, sizes: Ints) -> tuple[Floats, Floats]:
     """Accuracy and SNR with each of these numbers of the graph's fringe nodes."""
-    parts = [_walk(graph, split, kind, some) for some in np.array_split(sizes, -(-len(sizes) // MOST_POINTS_IN_A_WALK))]
-    return np.concatenate([accuracy for accuracy, _ in parts]), np.concatenate([ratio for _, ratio in parts])
+    walks = ceil(len(sizes) / MOST_POINTS_IN_A_WALK)
+    parts = [_walk(graph, split, kind, some) for some in np.array_split(sizes, walks)]
+    accuracies, ratios = zip(*parts, strict=True)
+    return np.concatenate(accuracies), np.concatenate(ratios)
 
 
 def _degrees(graph: Adjacency, sizes: Ints) -> Ints:
     """Each node's degree at each point, and 0 before it joins."""
     degrees = np.zeros((graph.nodes, len(sizes)), np.int32)
-    inner, start = graph.core_degrees[: graph.core], graph.core
+    of_core = graph.core_degrees[: graph.core]
+    start = graph.core
     for point, stop in enumerate(graph.core + sizes):
-        inner = inner + np.bincount(graph.indices[graph.indptr[start] : graph.indptr[stop]], minlength=graph.core)
-        degrees[: graph.core, point], degrees[start:stop, point:] = inner, graph.degrees[start:stop, None]
+        new_neighbours = graph.indices[graph.indptr[start] : graph.indptr[stop]]
+        of_core = of_core + np.bincount(new_neighbours, minlength=graph.core)
+        degrees[: graph.core, point] = of_core
+        degrees[start:stop, point:] = graph.degrees[start:stop, None]
         start = stop
     return degrees
 
 
-def _walk(graph: Adjacency, split: Split, kind: Neighbourhood, sizes: Ints) -> tuple[Floats, Floats]:
-    degrees, weight_of, (first, second) = _degrees(graph, sizes), kind.weight_table(graph), split.test
-    common = np.empty((len(first), len(sizes)))
+def _test_scores(graph: Adjacency, split: Split, kind: Neighbourhood, degrees: Ints, weight_of: Floats) -> Floats:
+    """The test links' scores, with a row for each point."""
+    first, second = split.test
+    common = np.empty((len(first), degrees.shape[1]))
     for positions, neighbours in graph.common_neighbours(first, second):
         middles, columns = np.unique(neighbours.indices, return_inverse=True)
-        compact = type(neighbours)((neighbours.data, columns, neighbours.indptr), shape=(len(positions), len(middles)))
+        compact = sparse.csr_array((neighbours.data, columns, neighbours.indptr), shape=(len(positions), len(middles)))
         common[positions] = compact @ weight_of[degrees[middles]]
-    scores = kind.score(common.ravel(), degrees[first].ravel(), degrees[second].ravel()).reshape(common.shape).T.copy()
+    scores = kind.score(common.ravel(), degrees[first].ravel(), degrees[second].ravel())
+    return scores.reshape(common.shape).T.copy()
+
+
+def _walk(graph: Adjacency, split: Split, kind: Neighbourhood, sizes: Ints) -> tuple[Floats, Floats]:
+    positives = len(split.test_keys)
+    degrees = _degrees(graph, sizes)
+    weight_of = kind.weight_table(graph)
+    scores = _test_scores(graph, split, kind, degrees, weight_of)
     slots = [Slots.around(row) for row in scores]
-    positives = [each.count(row) for each, row in zip(slots, scores, strict=True)]
     # A pair's loss is the positives that it beats. Counted so, the many pairs that score 0 cost little precision.
-    losses = [beaten(counts) for counts in positives]
+    losses = [beaten(each.count(row)) for each, row in zip(slots, scores, strict=True)]
+
     walk = _Walk(graph, degrees, weight_of, kind.formula, [each.lookup for each in slots], losses)
     parts = list(workers.each(_walk_block, walk, path_blocks(graph, len(sizes)), "Evaluating prefixes"))
     lost, total, squares = np.sum([totals for totals, _ in parts], axis=0)
-    listed = sum(count for _, count in parts)
-    # The walk met the test links too, and never the pairs with no common neighbour.
-    lost += (split.negatives + len(first) - listed) * np.array(
-        [loss[each.of(0.0)] for loss, each in zip(losses, slots, strict=True)]
-    )
-    lost -= len(first) ** 2 / 2
-    own, own_squares = scores.sum(axis=1), np.square(scores).sum(axis=1)
-    sums = np.column_stack([total - own, own, squares - own_squares, own_squares])
-    return 1 - lost / len(first) / split.negatives, snr(sums, len(first), split.negatives)
+
+    # The walk never met the pairs with no common neighbour, which score 0.
+    unlisted = split.negatives + positives - sum(count for _, count in parts)
+    loss_at_zero = np.array([loss[each.of(0.0)] for loss, each in zip(losses, slots, strict=True)])
+    lost += unlisted * loss_at_zero
+    # The test links were counted too, and between them they beat half of each other.
+    lost -= positives**2 / 2
+    accuracy = 1 - lost / positives / split.negatives
+
+    positive_total = scores.sum(axis=1)
+    positive_squares = np.square(scores).sum(axis=1)
+    sums = np.column_stack([total - positive_total, positive_total, squares - positive_squares, positive_squares])
+    return accuracy, snr(sums, positives, split.negatives)
 
 
 def _walk_block(walk: _Walk, block: tuple[int, int]) -> tuple[Floats, int]:
-    graph, (start, stop), points = walk.graph, block, len(walk.losses)
-    longest = min(graph.row_paths[start:stop].max(), graph.core) + 1
-    scores, totals, listed = np.empty((points, PAIRS_IN_A_BATCH + longest)), np.zeros((points, 3)), 0
-    bits, rows = scores.view(np.int64), (*graph.rows, walk.degrees, walk.weight_of, walk.formula)
-    scratch = (np.zeros(graph.core, np.int32), *graph.scratch(start, stop), np.empty((longest, points)))
+    """Each point's sums of losses, scores and squared scores over these rows, and the number of pairs met."""
+    graph = walk.graph
+    start, stop = block
+    points = len(walk.losses)
+    longest_row = min(graph.row_paths[start:stop].max(), graph.core) + 1
+    places = np.zeros(graph.core, np.int32)
+    ends, middles = graph.scratch(start, stop)
+    common = np.empty((longest_row, points))
+    scores = np.empty((points, PAIRS_IN_A_BATCH + longest_row))
+    bits = scores.view(np.int64)
+
+    totals = np.zeros((points, 3))
+    listed = 0
     while start < stop:
-        start, count = score_at_points(*rows, start, stop, PAIRS_IN_A_BATCH, *scratch, scores)
+        start, count = score_at_points(
+            *graph.rows, walk.degrees, walk.weight_of, walk.formula,
+            start, stop, PAIRS_IN_A_BATCH,
+            places, ends, middles, common, scores,
+        )  # fmt: skip
         listed += count
         for point, (lookup, losses) in enumerate(zip(walk.lookups, walk.losses, strict=True)):
             add_losses(scores[point], bits[point], count, *lookup, losses, totals[point])

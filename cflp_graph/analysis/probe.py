@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from ..data.arrays import Floats, Ints, distinct, is_among, key_pairs, pair_keys
 from ..data.snapshot import Snapshot
@@ -22,13 +23,18 @@ MOST_NEIGHBOURS = 10_000_000
 
 @dataclass(frozen=True)
 class Probe:
+    """A fixed sample of links and non-links. Every fringe is measured on the same pairs, so comparisons are paired."""
+
     first: Ints
     second: Ints
+    """The two ends of each link."""
     negatives: int
+    """The number of non-links."""
     placements: Callable[[Ints], Floats]
     """With these fringe nodes, the share of the non-links that each link beats."""
 
     def gain(self, differences: Floats) -> Gain:
+        """The gain in accuracy, from each link's change in placement."""
         return Gain.of(differences, self.first, self.second, max(self.negatives, 1))
 
 
@@ -37,11 +43,13 @@ def probe_test(split: Split, score: Score, rng: np.random.Generator) -> Probe:
     graph = split.train
     if score.neighbourhood:
         keys = pair_keys(*split.task.candidates(graph).sample(_sample_size(graph), rng))
-        return _sampled(graph, score.neighbourhood, split.test_keys, keys[~is_among(keys, split.test_keys)], rng, 0)
+        non_links = keys[~is_among(keys, split.test_keys)]
+        return _sampled(graph, score.neighbourhood, split.test_keys, non_links, rng, links_in_graph=False)
     seed = rng.integers(2**32)
 
     def placements(fringe: Ints) -> Floats:
-        return Tally.of(score.fit(graph.with_fringe(fringe), split.task, np.random.default_rng(seed)), split).placements
+        scorer = score.fit(graph.with_fringe(fringe), split.task, np.random.default_rng(seed))
+        return Tally.of(scorer, split).placements
 
     return Probe(*split.test, split.negatives, placements)
 
@@ -52,7 +60,7 @@ def probe_training(graph: Snapshot, kind: Neighbourhood, rng: np.random.Generato
     Only seen nodes take part, since which others are in the core can depend on the test period.
     """
     non_links = UnlinkedCorePairs(graph).sample_among(np.flatnonzero(graph.seen), _sample_size(graph), rng)
-    return _sampled(graph, kind, graph.core_keys, pair_keys(*non_links), rng, 1)
+    return _sampled(graph, kind, graph.core_keys, pair_keys(*non_links), rng, links_in_graph=True)
 
 
 def _sample_size(graph: Snapshot) -> int:
@@ -61,36 +69,86 @@ def _sample_size(graph: Snapshot) -> int:
 
 
 def _sampled(
-    graph: Snapshot, kind: Neighbourhood, links: Ints, non_links: Ints, rng: np.random.Generator, own_link: int
+    graph: Snapshot,
+    kind: Neighbourhood,
+    links: Ints,
+    non_links: Ints,
+    rng: np.random.Generator,
+    *,
+    links_in_graph: bool,
 ) -> Probe:
+    """A probe of a neighbourhood score. A link that is in the graph is scored as if it were absent."""
     if len(links) > MOST_LINKS:
         links = np.sort(rng.choice(links, MOST_LINKS, replace=False))
+    count = len(links)
     first, second = key_pairs(np.concatenate([links, non_links]))
-    adjacency, count = graph.adjacency, len(links)
-    shared = adjacency.shared(first, second)
+    shared = graph.adjacency.shared(first, second)
+
     # Most non-links score 0 under any fringe, and need only be counted.
-    scoring = np.flatnonzero((np.diff(shared.indptr) > 0) | (np.arange(len(first)) < count) | kind.everywhere)
-    first, second, shared = first[scoring], second[scoring], shared[scoring]
-    zeros, absent = count + len(non_links) - len(scoring), own_link * (scoring < count)
-    # What the core adds is the same under any fringe, unless a common neighbour counts by its degree.
-    settled = (np.arange(graph.nodes) < graph.core) & (kind.weight is None)
-    base, involved = shared @ settled.astype(float), np.zeros(graph.nodes, bool)
-    involved[shared.indices] = True
-    middles = np.flatnonzero(involved & ~settled)
-    ends = distinct(np.concatenate([first, second, middles]))
-    rows, shared = adjacency.matrix[ends][:, graph.core :], shared[:, middles]
-    inner, places = adjacency.core_degrees[ends], np.searchsorted(ends, middles)
-    left, right = np.searchsorted(ends, first), np.searchsorted(ends, second)
+    can_score = (np.diff(shared.indptr) > 0) | kind.everywhere
+    can_score[:count] = True
+    scored = np.flatnonzero(can_score)
+    zeros = len(first) - len(scored)
+    own_links = np.zeros(len(scored))
+    if links_in_graph:
+        own_links[:count] = 1
+    pairs = _FixedPairs(graph, kind, first[scored], second[scored], shared[scored], own_links)
 
     def placements(fringe: Ints) -> Floats:
-        inside = np.zeros(graph.nodes)
-        inside[: graph.core] = inside[fringe] = 1
-        degrees = inner + rows @ inside[graph.core :]
-        common = base + shared @ (kind.weights(degrees[places]) * inside[middles])
-        scores = kind.score(common, degrees[left] - absent, degrees[right] - absent)
-        slots = Slots.around(scores[:count])
-        negatives = slots.count(scores[count:])
+        link_scores, non_link_scores = np.split(pairs.scores(fringe), [count])
+        slots = Slots.around(link_scores)
+        negatives = slots.count(non_link_scores)
         negatives[slots.of(0.0)] += zeros
-        return beaten(negatives)[slots.of(scores[:count])] / max(len(non_links), 1)
+        return beaten(negatives)[slots.of(link_scores)] / max(len(non_links), 1)
 
     return Probe(first[:count], second[:count], len(non_links), placements)
+
+
+class _FixedPairs:
+    """Some pairs and their common neighbours, cut out of the graph to be scored quickly under any fringe.
+
+    `shared` has a row of common neighbours for each pair, and `own_links` is taken off the degrees of its ends.
+    """
+
+    def __init__(
+        self,
+        graph: Snapshot,
+        kind: Neighbourhood,
+        first: Ints,
+        second: Ints,
+        shared: sparse.csr_array,
+        own_links: Floats,
+    ) -> None:
+        self._graph = graph
+        self._kind = kind
+        self._own_links = own_links
+
+        # What the core adds is the same under any fringe, unless a common neighbour counts by its degree.
+        settled = np.zeros(graph.nodes, bool)
+        if kind.weight is None:
+            settled[: graph.core] = True
+        self._settled_common = shared @ settled.astype(float)
+        is_common_neighbour = np.zeros(graph.nodes, bool)
+        is_common_neighbour[shared.indices] = True
+        self._middles = np.flatnonzero(is_common_neighbour & ~settled)
+        self._shared_middles = shared[:, self._middles]
+
+        # Only these nodes' degrees are needed.
+        nodes = distinct(np.concatenate([first, second, self._middles]))
+        self._core_degrees = graph.adjacency.core_degrees[nodes]
+        self._fringe_links = graph.adjacency.matrix[nodes][:, graph.core :]
+        self._first_rows = np.searchsorted(nodes, first)
+        self._second_rows = np.searchsorted(nodes, second)
+        self._middle_rows = np.searchsorted(nodes, self._middles)
+
+    def scores(self, fringe: Ints) -> Floats:
+        core = self._graph.core
+        present = np.zeros(self._graph.nodes)
+        present[:core] = 1
+        present[fringe] = 1
+        degrees = self._core_degrees + self._fringe_links @ present[core:]
+        weights = self._kind.weights(degrees[self._middle_rows]) * present[self._middles]
+        common = self._settled_common + self._shared_middles @ weights
+        left = degrees[self._first_rows] - self._own_links
+        right = degrees[self._second_rows] - self._own_links
+        return self._kind.score(common, left, right)

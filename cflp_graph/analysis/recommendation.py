@@ -24,12 +24,16 @@ def recommend(
         return len(ordering)
     seen = np.flatnonzero(graph.seen)
     if score.neighbourhood:
-        probe, core, count = probe_training(graph, score.neighbourhood, rng), graph.core, POINTS
+        probe = probe_training(graph, score.neighbourhood, rng)
+        core = graph.core
+        count = POINTS
     else:  # such a score cannot forget one link at a time, so some are held out together
         split = hold_out(graph.with_core(seen), task, TEST_FRACTION, rng)
         if split.negatives < 1:
             return len(ordering)
-        probe, core, count = probe_test(split, score, rng), len(seen), min(COSTLY_POINTS, most_points)
+        probe = probe_test(split, score, rng)
+        core = len(seen)
+        count = min(COSTLY_POINTS, most_points)
     points = spread_points(len(ordering), count)
     placements = np.array([probe.placements(ordering.prefix(core, d)) for d in points])
     gains, errors = _gains_over(placements, -1)
@@ -37,11 +41,13 @@ def recommend(
     if not len(clear):
         return len(ordering)
     # The peak itself is noisy. The middle of the plateau that cannot be told from it is steadier.
-    shortfalls, errors = _gains_over(placements, clear[gains[clear].argmax()])
+    peak = clear[gains[clear].argmax()]
+    shortfalls, errors = _gains_over(placements, peak)
     plateau = points[(shortfalls + errors >= 0) & (gains > 0)]
     return int(plateau[(len(plateau) - 1) // 2])
 
 
 def _gains_over(placements: Floats, point: int) -> tuple[Floats, Floats]:
+    """Each point's gain in accuracy over this one, and its standard error."""
     differences = placements - placements[point]
     return differences.mean(axis=1), differences.std(axis=1) / np.sqrt(placements.shape[1])

@@ -17,7 +17,7 @@ from .curves import is_affordable, whole_curve
 from .experiment import Experiment, spread
 from .points import curve_at
 from .tally import Tally
-from .verdict import Verdict, judge, shape
+from .verdict import Shape, Verdict, judge, shape
 
 DEFAULT_POINTS = 20
 FEW_STEPS = 64
@@ -26,6 +26,8 @@ FEW_STEPS = 64
 
 @dataclass(frozen=True)
 class Curve:
+    """One score's accuracy at each d of one ordering, as means over the trials."""
+
     score: str
     order: str
     trials: int
@@ -46,7 +48,7 @@ class Curve:
         return int(np.argmax(self.accuracy >= self.accuracy.max() - 1e-14))
 
     @property
-    def shape(self) -> tuple[str, int]:
+    def shape(self) -> tuple[Shape, int]:
         return shape(self.d, self.accuracy)
 
     @property
@@ -55,12 +57,24 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _Request:
+    """One curve to compute."""
+
     score: Score
     ordering: Ordering
     points: Ints
+    """The values of d."""
     incremental: bool
+    """Whether to follow the score through every fringe node, which is then quicker than scoring each prefix."""
     trials: int
+
+
+@dataclass(frozen=True)
+class _TrialCurve:
+    accuracy: Floats
+    snr: Floats
+    two_paths: Ints
+    verdict: Verdict | None
 
 
 def sweep(
@@ -69,62 +83,86 @@ def sweep(
     """A curve for each score and each of the experiment's orderings."""
     if steps is not None and steps < 2:
         raise InputError(f"--steps must be at least 2, for no fringe and all of it, not {steps}.")
-    plans = [_plan(experiment, score, ordering, steps) for score in scores for ordering in experiment.orderings]
-    experiment.note_if_trials_agree([plan.trials for plan in plans])
-    jobs = [(index, trial) for index, plan in enumerate(plans) for trial in range(plan.trials)]
+    requests = [_request(experiment, score, ordering, steps) for score in scores for ordering in experiment.orderings]
+    experiment.note_if_trials_agree([request.trials for request in requests])
+    jobs = [(index, trial) for index, request in enumerate(requests) for trial in range(request.trials)]
     threads = workers.fills_cores(len(jobs)) and all(score.neighbourhood for score in scores)
-    results = iter(list(workers.each(_run, (experiment, plans, verdict), jobs, "Sweeping", threads=threads)))
-    return [_curve(plan, experiment.trial(0), [next(results) for _ in range(plan.trials)]) for plan in plans]
+    results = workers.each(_run_trial, (experiment, requests, verdict), jobs, "Sweeping", threads=threads)
+    by_request: list[list[_TrialCurve]] = [[] for _ in requests]
+    for (index, _), result in zip(jobs, results, strict=True):
+        by_request[index].append(result)
+    first_trial = experiment.trial(0)
+    return [_mean_curve(request, first_trial, trials) for request, trials in zip(requests, by_request, strict=True)]
 
 
-def _plan(experiment: Experiment, score: Score, ordering: Ordering, steps: int | None) -> _Plan:
+def _request(experiment: Experiment, score: Score, ordering: Ordering, steps: int | None) -> _Request:
     kind = score.neighbourhood
     incremental = kind is not None and is_affordable(experiment.splits[0].train.adjacency, kind)
-    every = incremental or (kind is not None and len(ordering) <= FEW_STEPS)
-    points = spread_points(len(ordering), steps or (len(ordering) + 1 if every else DEFAULT_POINTS))
-    return _Plan(score, ordering, points, incremental, experiment.trial_count(ordering, score))
+    if steps is None:
+        every_step = incremental or (kind is not None and len(ordering) <= FEW_STEPS)
+        steps = len(ordering) + 1 if every_step else DEFAULT_POINTS
+    points = spread_points(len(ordering), steps)
+    return _Request(score, ordering, points, incremental, experiment.trial_count(ordering, score))
 
 
-def _run(shared: tuple[Experiment, list[_Plan], bool], job: tuple[int, int]) -> tuple[Floats, Verdict | None]:
-    """One trial's accuracy, SNR and 2-paths at each point, and its verdict."""
-    (experiment, plans, verdict), (index, number) = shared, job
-    plan, split, trial = plans[index], experiment.split(number), experiment.trial(number)
-    ordering, graph, kind = (trial.order(plan.ordering), split.train.adjacency, plan.score.neighbourhood)
-    fringe, sizes = ordering.prefix(graph.core), ordering.sizes[plan.points]
-    paths = graph.paths_through[: graph.core].sum() + offsets_of(graph.paths_through[fringe])[sizes]
-    if plan.incremental and kind:
-        values = np.array(whole_curve(graph.with_fringe(fringe), split, kind))[:, sizes]
-    elif kind and not kind.everywhere:
-        values = np.array(curve_at(graph.with_fringe(fringe), split, kind, sizes))
-    else:
-        threads = kind is not None and workers.fills_cores(len(sizes))
-        context = (split, plan.score, fringe, trial)
-        values = np.array(list(workers.each(_point, context, sizes.tolist(), "Evaluating prefixes", threads=threads))).T
-    judged = judge(split, plan.score, plan.ordering, trial, len(sizes)) if verdict else None
-    return np.vstack([values, 2 * paths]), judged
+def _run_trial(shared: tuple[Experiment, list[_Request], bool], job: tuple[int, int]) -> _TrialCurve:
+    experiment, requests, wants_verdict = shared
+    index, number = job
+    request = requests[index]
+    split = experiment.split(number)
+    trial = experiment.trial(number)
+    graph = split.train.adjacency
+    ordering = trial.order(request.ordering)
+    fringe = ordering.prefix(graph.core)
+    sizes = ordering.sizes[request.points]
+
+    accuracy, snr = _evaluate_prefixes(request, split, trial, fringe, sizes)
+    core_paths = graph.paths_through[: graph.core].sum()
+    fringe_paths = offsets_of(graph.paths_through[fringe])[sizes]
+    verdict = judge(split, request.score, request.ordering, trial, len(sizes)) if wants_verdict else None
+    return _TrialCurve(accuracy, snr, 2 * (core_paths + fringe_paths), verdict)
 
 
-def _point(shared: tuple[Split, Score, Ints, Trial], size: int) -> tuple[float, float]:
+def _evaluate_prefixes(
+    request: _Request, split: Split, trial: Trial, fringe: Ints, sizes: Ints
+) -> tuple[Floats, Floats]:
+    """Accuracy and SNR with each of these numbers of fringe nodes, by the quickest way that the score allows."""
+    graph = split.train.adjacency
+    kind = request.score.neighbourhood
+    if kind and request.incremental:
+        accuracy, snr = whole_curve(graph.with_fringe(fringe), split, kind)
+        return accuracy[sizes], snr[sizes]
+    if kind and not kind.everywhere:
+        return curve_at(graph.with_fringe(fringe), split, kind, sizes)
+    threads = kind is not None and workers.fills_cores(len(sizes))
+    shared = (split, request.score, fringe, trial)
+    points = workers.each(_evaluate_prefix, shared, sizes.tolist(), "Evaluating prefixes", threads=threads)
+    accuracy, snr = np.array(list(points)).T
+    return accuracy, snr
+
+
+def _evaluate_prefix(shared: tuple[Split, Score, Ints, Trial], size: int) -> tuple[float, float]:
     split, score, fringe, trial = shared
-    tally = Tally.of(score.fit(split.train.with_fringe(fringe[:size]), split.task, trial.rng(Purpose.SCORE)), split)
+    scorer = score.fit(split.train.with_fringe(fringe[:size]), split.task, trial.rng(Purpose.SCORE))
+    tally = Tally.of(scorer, split)
     return tally.auc, tally.snr
 
 
-def _curve(plan: _Plan, first: Trial, results: list[tuple[Floats, Verdict | None]]) -> Curve:
-    values = np.array([values for values, _ in results])
-    accuracy, snr, paths = values.mean(axis=0)
-    verdicts = [verdict for _, verdict in results if verdict]
-    varies = plan.ordering.shuffled and plan.trials > 1
+def _mean_curve(request: _Request, first: Trial, trials: list[_TrialCurve]) -> Curve:
+    accuracies = np.array([trial.accuracy for trial in trials])
+    two_paths = np.array([trial.two_paths for trial in trials])
+    verdicts = [trial.verdict for trial in trials if trial.verdict]
+    order_varies = request.ordering.shuffled and request.trials > 1
     return Curve(
-        plan.score.name,
-        plan.ordering.name,
-        plan.trials,
-        plan.points,
-        None if varies else first.order(plan.ordering).labels,
-        accuracy,
-        spread(values[:, 0]),
-        spread(values[:, 0] - values[:, 0, :1]),
-        snr,
-        paths.astype(np.int64) if plan.trials == 1 else paths,
-        Verdict.pooled(verdicts) if verdicts else None,
+        score=request.score.name,
+        order=request.ordering.name,
+        trials=request.trials,
+        d=request.points,
+        added=None if order_varies else first.order(request.ordering).labels,
+        accuracy=accuracies.mean(axis=0),
+        accuracy_std=spread(accuracies),
+        gain_std=spread(accuracies - accuracies[:, :1]),
+        snr=np.mean([trial.snr for trial in trials], axis=0),
+        two_paths=two_paths[0] if request.trials == 1 else two_paths.mean(axis=0),
+        verdict=Verdict.pooled(verdicts) if verdicts else None,
     )

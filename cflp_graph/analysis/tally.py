@@ -1,4 +1,4 @@
-"""Count all candidate pairs by slot, and derive every metric from the counts. Ties take their expected value."""
+"""Every metric, from one histogram of all the candidates' scores. Ties take their expected value."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,9 +16,12 @@ from ..splits.split import Split
 def snr(sums: Array, positives: int, negatives: int) -> Floats:
     """(mean⁺ − mean⁻) / √(var⁺ + var⁻), from the sums of negatives and of positives, then of their squares."""
     moments = sums / np.array([negatives, positives, negatives, positives], float)
-    spread = moments[..., 2] + moments[..., 3]
-    variance = spread - moments[..., 0] ** 2 - moments[..., 1] ** 2
-    ratio: Floats = (moments[..., 1] - moments[..., 0]) / np.sqrt(np.where(variance > 1e-12 * spread, variance, np.nan))
+    negative_mean = moments[..., 0]
+    positive_mean = moments[..., 1]
+    mean_squares = moments[..., 2] + moments[..., 3]
+    variance = mean_squares - negative_mean**2 - positive_mean**2
+    variance = np.where(variance > 1e-12 * mean_squares, variance, np.nan)  # any less is rounding error
+    ratio: Floats = (positive_mean - negative_mean) / np.sqrt(variance)
     return ratio
 
 
@@ -37,29 +40,43 @@ def hits_in_top(positives: Array, negatives: Array, length: float) -> float:
 
 @dataclass(frozen=True)
 class Tally:
-    """How the test links rank among all negatives."""
+    """How the test links rank among all the negatives.
+
+    Each distinct score of a test link has a slot, as has each gap between two, and the negatives are counted by slot.
+    """
 
     scores: Floats
+    """Each test link's score."""
     slots: Ints
+    """Each test link's slot."""
     seen: Mask
-    """The first three are by test link, the next two by slot."""
+    """Whether each test link has a training link at both ends."""
     negatives: Ints
+    """How many negatives each slot holds."""
     seen_negatives: Ints
+    """How many of those have a training link at both ends."""
     sums: Floats
+    """The four sums that `snr` takes."""
 
     @staticmethod
     def of(scorer: Scorer, split: Split) -> "Tally":
-        scores, seen = scorer.pairs(*split.test), split.test_seen
+        scores = scorer.pairs(*split.test)
+        seen = split.test_seen
         slots = Slots.around(scores)
-        own, counted = slots.of(scores), census(scorer, slots, split.train.seen)
-        total, squares = scores.sum(), np.square(scores).sum()
+        test_slots = slots.of(scores)
+        # The candidates include the test links, which are taken off to leave the negatives.
+        candidates = census(scorer, slots, split.train.seen)
+        positives = np.bincount(test_slots, minlength=len(slots))
+        seen_positives = np.bincount(test_slots[seen], minlength=len(slots))
+        total = scores.sum()
+        squares = np.square(scores).sum()
         return Tally(
-            scores,
-            own,
-            seen,
-            np.maximum(counted.every - np.bincount(own, minlength=len(slots)), 0),
-            np.maximum(counted.seen - np.bincount(own[seen], minlength=len(slots)), 0),
-            np.array([counted.total - total, total, counted.squares - squares, squares]),
+            scores=scores,
+            slots=test_slots,
+            seen=seen,
+            negatives=np.maximum(candidates.every - positives, 0),
+            seen_negatives=np.maximum(candidates.seen - seen_positives, 0),
+            sums=np.array([candidates.total - total, total, candidates.squares - squares, squares]),
         )
 
     @cached_property
@@ -108,7 +125,8 @@ class Tally:
         held = self.positives > 0
         ahead = (sizes.sum() - np.cumsum(sizes))[held]
         found = (len(self.slots) - np.cumsum(self.positives))[held]
-        tied, sizes = self.positives[held], sizes[held]
+        tied = self.positives[held]
+        sizes = sizes[held]
         # At place j of its tie, a link expects found + 1 + (j − 1) × share hits among ahead + j pairs.
         share = (tied - 1) / np.maximum(sizes - 1, 1)
         short = sizes * sizes < 1e-3 * ahead  # where the difference of digammas would lose its digits

@@ -14,6 +14,8 @@ _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 @dataclass(frozen=True)
 class Ranked:
+    """Pairs, as keys, with their scores. `best` puts them in falling order."""
+
     keys: Ints
     scores: Floats
 
@@ -28,25 +30,28 @@ class Ranked:
         scores = np.concatenate([np.zeros(0), *(part.scores for part in parts)])
         if len(scores) > count:
             keep = scores >= _loosened(np.partition(scores, -count)[-count])
-            keys, scores = keys[keep], scores[keep]
-        order = np.lexsort((_turns(keys, fair), -ranks(scores)))[:count]
+            keys = keys[keep]
+            scores = scores[keep]
+        order = np.lexsort((_tie_breaks(keys, fair), -ranks(scores)))[:count]
         return Ranked(keys[order], scores[order])
 
 
-def _turns(keys: Ints, fair: bool) -> Array:
+def _tie_breaks(keys: Ints, fair: bool) -> Array:
     """What tied pairs are ordered by."""
     if not fair:
         return keys
     mixed = keys.view(np.uint64) * _ODD_MULTIPLIER
-    turns: Array = (mixed ^ (mixed >> np.uint64(32))) * _ODD_MULTIPLIER
-    return turns
+    hashed: Array = (mixed ^ (mixed >> np.uint64(32))) * _ODD_MULTIPLIER
+    return hashed
 
 
 def _loosened(score: float) -> float:
+    """A bound below everything that ties with this score."""
     return score - abs(score) * 2 * TIE_TOLERANCE
 
 
 def top_pairs(scorer: Scorer, count: int, *, fair: bool = False) -> Ranked:
+    """The `count` best candidates. `Ranked.best` explains `fair`."""
     best = Ranked.best([], count, fair)
     shared = (scorer, count, fair)
     for part in workers.each(_top_of_block, shared, scorer.blocks, "Ranking pairs", threads=scorer.threads):
@@ -62,21 +67,26 @@ def top_pairs(scorer: Scorer, count: int, *, fair: bool = False) -> Ranked:
 def _top_of_block(shared: tuple[Scorer, int, bool], block: tuple[int, int]) -> Ranked:
     scorer, count, fair = shared
     parts: list[Ranked] = []
-    floor, waiting = -np.inf, 0
+    floor = -np.inf  # no lower score can make the list
+    waiting = 0
     for first, second, scores in scorer.batches(*block):
         keep = scores >= floor
-        keys, scores = pair_keys(first[keep], second[keep]), scores[keep]
+        keys = pair_keys(first[keep], second[keep])
+        scores = scores[keep]
         if floor > -np.inf:  # a hub can tie millions of pairs with the list's last, and most come after it
-            keep = (scores != parts[0].scores[-1]) | (_turns(keys, fair) < _turns(parts[0].keys[-1:], fair))
-            keys, scores = keys[keep], scores[keep]
+            keep = (scores != parts[0].scores[-1]) | (_tie_breaks(keys, fair) < _tie_breaks(parts[0].keys[-1:], fair))
+            keys = keys[keep]
+            scores = scores[keep]
         parts.append(Ranked(keys, scores))
         waiting += len(keys)
         if waiting > 4 * count:
-            parts, waiting = [Ranked.best(parts, count, fair)], count
+            parts = [Ranked.best(parts, count, fair)]
+            waiting = count
             floor = _loosened(parts[0].scores[-1])
     return Ranked.best(parts, count, fair)
 
 
 def top_for(scorer: Scorer, node: int, count: int) -> Ranked:
+    """The `count` best candidates that have this node as an end."""
     keys = scorer.candidates.of_node(node)
     return Ranked.best([Ranked(keys, scorer.pairs(*key_pairs(keys)))], count, fair=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from statistics import median_low
 
 import numpy as np
@@ -19,17 +20,50 @@ from .tally import Tally
 CONTRASTS = (("all", "none"), ("recommended", "none"), ("recommended", "all"))
 NEGLIGIBLE = 0.005
 """A difference in accuracy that the description of a curve's shape ignores."""
-RIVAL_ORDERS, RIVAL_POINTS, MARGIN_POINTS = 4, 6, 20
+RIVAL_ORDERS = 4
+"""How many random orderings an ordering is compared with."""
+RIVAL_POINTS = 6
+"""At how many values of d."""
+COSTLY_RIVAL_ORDERS = 2
+MOST_COSTLY_RIVAL_POINTS = 4
+MARGIN_POINTS = 20
+
+Gains = dict[tuple[str, str], Gain]
+"""For each of the CONTRASTS, the first's gain over the second."""
+
+
+class Finding(StrEnum):
+    """What the test links show about the fringe."""
+
+    SOME_HELPS = "some fringe helps, the rest hurts"
+    HELPS = "the fringe helps"
+    HURTS = "the fringe hurts"
+    UNCLEAR = "no clear difference"
+
+
+class Shape(StrEnum):
+    """How much fringe was best on one curve, in hindsight."""
+
+    FLAT = "flat"
+    NONE = "none"
+    INTERMEDIATE = "intermediate"
+    ENOUGH = "enough"
+    """A little hurts, and enough of it helps."""
+    SATURATES = "saturates"
+    ALL = "all"
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """No fringe, the recommended amount and all of it, compared on all pairs and on the seen ones."""
+
     recommended_d: int
+    """Chosen from the training links alone."""
     accuracy: dict[str, float]
     """With `none`, the `recommended` amount and `all` of the fringe."""
     seen_accuracy: dict[str, float]
-    gains: dict[tuple[str, str], Gain]
-    seen_gains: dict[tuple[str, str], Gain]
+    gains: Gains
+    seen_gains: Gains
     over_random: Gain | None
     """The ordering's mean lead over random ones, at log-spaced d."""
     margins: dict[int, float]
@@ -50,68 +84,85 @@ class Verdict:
         )
 
     @property
-    def finding(self) -> str:
+    def finding(self) -> Finding:
         return _finding(self.gains)
 
     def advised_d(self, steps: int) -> int:
         """What to use from now on: the amount chosen in training, unless the test links clearly overrule it."""
-        if self.finding == "the fringe hurts":
+        if self.finding is Finding.HURTS:
             return 0
-        if self.finding == "the fringe helps" and not self.recommended_d:
+        if self.finding is Finding.HELPS and not self.recommended_d:
             return steps
         return self.recommended_d
 
     @property
-    def seen_finding(self) -> str:
+    def seen_finding(self) -> Finding:
         return _finding(self.seen_gains)
 
 
-def _finding(gains: dict[tuple[str, str], Gain]) -> str:
+def _finding(gains: Gains) -> Finding:
     """Either of two one-sided 2.5% tests can claim a gain, so a false claim has a chance of at most 5%."""
-    everything, recommended = gains["all", "none"].sign, gains["recommended", "none"].sign
-    if recommended > 0 and (everything < 0 or gains["recommended", "all"].sign > 0):
-        return "some fringe helps, the rest hurts"
-    if everything > 0 or recommended > 0:
-        return "the fringe helps"
-    return "the fringe hurts" if everything < 0 else "no clear difference"
+    all_helps = gains["all", "none"].sign > 0
+    all_hurts = gains["all", "none"].sign < 0
+    recommended_helps = gains["recommended", "none"].sign > 0
+    recommended_beats_all = gains["recommended", "all"].sign > 0
+    if recommended_helps and (all_hurts or recommended_beats_all):
+        return Finding.SOME_HELPS
+    if all_helps or recommended_helps:
+        return Finding.HELPS
+    if all_hurts:
+        return Finding.HURTS
+    return Finding.UNCLEAR
 
 
 def judge(split: Split, score: Score, ordering: Ordering, trial: Trial, points: int) -> Verdict:
     """One trial's verdict, at a cost in proportion to the `points` that the sweep itself evaluated."""
-    graph, order = split.train, trial.order(ordering)
+    graph = split.train
+    order = trial.order(ordering)
     chosen = recommend(graph, split.task, score, order, trial.rng(Purpose.ADVICE), points)
-    places = {"none": 0, "recommended": chosen, "all": len(order)}
-    by_d = {
-        d: Tally.of(
-            score.fit(graph.with_fringe(order.prefix(graph.core, d)), split.task, trial.rng(Purpose.SCORE)), split
-        )
-        for d in set(places.values())
-    }
-    tallies = {name: by_d[d] for name, d in places.items()}
-    (first, second), seen = split.test, split.test_seen
-    seen_negatives = max(int(tallies["all"].seen_negatives.sum()), 1)
-    gains, seen_gains = {}, {}
-    for pair in CONTRASTS:
-        one, other = tallies[pair[0]], tallies[pair[1]]
-        gains[pair] = Gain.of(one.placements - other.placements, first, second, split.negatives)
-        differences = one.seen_placements - other.seen_placements
-        seen_gains[pair] = Gain.of(differences, first[seen], second[seen], seen_negatives)
-    lead, margins = None, {}
+    amounts = {"none": 0, "recommended": chosen, "all": len(order)}
+    by_d = {}
+    for d in set(amounts.values()):
+        prefix = graph.with_fringe(order.prefix(graph.core, d))
+        by_d[d] = Tally.of(score.fit(prefix, split.task, trial.rng(Purpose.SCORE)), split)
+    tallies = {name: by_d[d] for name, d in amounts.items()}
+    gains, seen_gains = _contrasts(tallies, split)
+
+    lead = None
+    margins = {}
     if not ordering.shuffled and len(ordering) > 1:
         rng = trial.rng(Purpose.VERDICT)
         probe = probe_test(split, score, rng)
-        rivals, count = (RIVAL_ORDERS, RIVAL_POINTS) if score.neighbourhood else (2, int(np.clip(points // 4, 1, 4)))
-        lead = _lead_over_random(probe, graph.core, order, rivals, count, rng)
-        margins = _margins(probe, graph.core, order) if score.neighbourhood else {}
+        if score.neighbourhood:
+            lead = _lead_over_random(probe, graph.core, order, RIVAL_ORDERS, RIVAL_POINTS, rng)
+            margins = _margins(probe, graph.core, order)
+        else:
+            rival_points = int(np.clip(points // 4, 1, MOST_COSTLY_RIVAL_POINTS))
+            lead = _lead_over_random(probe, graph.core, order, COSTLY_RIVAL_ORDERS, rival_points, rng)
     return Verdict(
-        chosen,
-        {name: tally.auc for name, tally in tallies.items()},
-        {name: tally.auc_seen for name, tally in tallies.items()},
-        gains,
-        seen_gains,
-        lead,
-        margins,
+        recommended_d=chosen,
+        accuracy={name: tally.auc for name, tally in tallies.items()},
+        seen_accuracy={name: tally.auc_seen for name, tally in tallies.items()},
+        gains=gains,
+        seen_gains=seen_gains,
+        over_random=lead,
+        margins=margins,
     )
+
+
+def _contrasts(tallies: dict[str, Tally], split: Split) -> tuple[Gains, Gains]:
+    """The gains on all pairs, and on the seen ones."""
+    first, second = split.test
+    seen = split.test_seen
+    seen_negatives = max(int(tallies["all"].seen_negatives.sum()), 1)
+    gains = {}
+    seen_gains = {}
+    for one, other in CONTRASTS:
+        differences = tallies[one].placements - tallies[other].placements
+        gains[one, other] = Gain.of(differences, first, second, split.negatives)
+        seen_differences = tallies[one].seen_placements - tallies[other].seen_placements
+        seen_gains[one, other] = Gain.of(seen_differences, first[seen], second[seen], seen_negatives)
+    return gains, seen_gains
 
 
 def _lead_over_random(
@@ -123,25 +174,35 @@ def _lead_over_random(
         mean: Floats = np.mean([probe.placements(order.prefix(core, d)) for d in inside], axis=0)
         return mean
 
-    return probe.gain(level(ordering) - np.mean([level(ordering.shuffle(rng)) for _ in range(rivals)], axis=0))
+    random_levels = [level(ordering.shuffle(rng)) for _ in range(rivals)]
+    return probe.gain(level(ordering) - np.mean(random_levels, axis=0))
 
 
 def _margins(probe: Probe, core: int, ordering: Ordering) -> dict[int, float]:
     start, *later = spread_points(len(ordering), MARGIN_POINTS).tolist()
     without = probe.placements(ordering.prefix(core, start))
-    return {start: 0.0} | {d: probe.gain(probe.placements(ordering.prefix(core, d)) - without).margin for d in later}
+    margins = {start: 0.0}
+    for d in later:
+        margins[d] = probe.gain(probe.placements(ordering.prefix(core, d)) - without).margin
+    return margins
 
 
-def shape(d: Ints, accuracy: Floats) -> tuple[str, int]:
+def shape(d: Ints, accuracy: Floats) -> tuple[Shape, int]:
     """The curve in the paper's terms, and the d that the term refers to. A description, not a finding."""
-    best, start, end = accuracy.max(), accuracy[0], accuracy[-1]
+    best = accuracy.max()
+    start = accuracy[0]
     if best - accuracy.min() <= NEGLIGIBLE:
-        return "flat", 0
+        return Shape.FLAT, 0
     if start >= best - NEGLIGIBLE:
-        return "none", 0
-    if end < best - NEGLIGIBLE:
-        return "intermediate", int(d[accuracy.argmax()])
-    if len(dips := np.flatnonzero(accuracy < start - NEGLIGIBLE)):
-        return "enough", int(d[dips[-1] + np.argmax(accuracy[dips[-1] :] >= start)])
-    settled = int(d[np.flatnonzero(accuracy < best - NEGLIGIBLE)[-1] + 1])
-    return ("saturates", settled) if 2 * settled <= d[-1] else ("all", int(d[-1]))
+        return Shape.NONE, 0
+    if accuracy[-1] < best - NEGLIGIBLE:
+        return Shape.INTERMEDIATE, int(d[accuracy.argmax()])
+    dips = np.flatnonzero(accuracy < start - NEGLIGIBLE)
+    if len(dips):
+        recovered = dips[-1] + np.argmax(accuracy[dips[-1] :] >= start)
+        return Shape.ENOUGH, int(d[recovered])
+    short_of_best = np.flatnonzero(accuracy < best - NEGLIGIBLE)
+    settled = int(d[short_of_best[-1] + 1])
+    if 2 * settled <= d[-1]:
+        return Shape.SATURATES, settled
+    return Shape.ALL, int(d[-1])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +14,15 @@ from .kernels.rows import intersect, scatter, select, survey
 from .links import Links
 
 NEIGHBOURS_IN_A_BATCH = 4_000_000
+
+
+class _PathIndex(NamedTuple):
+    """Where the 2-paths between core nodes lie in the rows."""
+
+    core_ends: Ints
+    row_paths: Ints
+    runs: Array
+    """For each entry of a core node's row, the range of `indices` with that neighbour's later core neighbours."""
 
 
 @dataclass(frozen=True)
@@ -44,26 +54,27 @@ class Adjacency:
         return sparse.csr_array(arrays, shape=(self.nodes, self.nodes))
 
     @cached_property
-    def _survey(self) -> tuple[Ints, Ints, Array]:
-        core_ends, paths = np.empty(self.nodes, np.int64), np.zeros(self.core, np.int64)
+    def _path_index(self) -> _PathIndex:
+        core_ends = np.empty(self.nodes, np.int64)
+        paths = np.zeros(self.core, np.int64)
         runs = np.empty((self.indptr[self.core], 2), np.uint32)
         survey(self.indptr, self.indices, self.indptr[: self.core].copy(), core_ends, runs, paths)
-        return core_ends, paths, runs
+        return _PathIndex(core_ends, paths, runs)
 
     @property
     def rows(self) -> tuple[Ints, Ints, Ints, Array]:
         """The first arguments of every kernel that walks 2-paths."""
-        return self.indptr, self.indices, self.core_ends, self._survey[2]
+        return self.indptr, self.indices, self.core_ends, self._path_index.runs
 
     def scratch(self, start: int, stop: int) -> tuple[Array, Array]:
         """Room for the ends and the middles of the 2-paths of any of these rows, or for a whole row."""
-        size = int(self._survey[1][start:stop].max(initial=self.core))
+        size = int(self._path_index.row_paths[start:stop].max(initial=self.core))
         return np.empty(size, np.uint32), np.empty(size, np.uint32)
 
     @property
     def core_ends(self) -> Ints:
         """Where each row's core neighbours end."""
-        return self._survey[0]
+        return self._path_index.core_ends
 
     @cached_property
     def core_degrees(self) -> Ints:
@@ -73,8 +84,8 @@ class Adjacency:
     @cached_property
     def row_paths(self) -> Ints:
         """The 2-paths from each core node to later ones: the work of scoring its row."""
-        limits.TWO_PATHS.check(2 * self._survey[1].sum(), "This graph")
-        return self._survey[1]
+        limits.TWO_PATHS.check(2 * self._path_index.row_paths.sum(), "This graph")
+        return self._path_index.row_paths
 
     @cached_property
     def paths_through(self) -> Ints:
@@ -83,12 +94,14 @@ class Adjacency:
         return paths
 
     def with_fringe(self, fringe: Ints) -> "Adjacency":
+        """The graph on the core and these fringe nodes, which are renumbered in the order given."""
         kept = np.concatenate([np.arange(self.core), fringe])
         if np.array_equal(kept, np.arange(self.nodes)):
             return self
         numbers = np.full(self.nodes, -1, np.int32)
         numbers[kept] = np.arange(len(kept))
-        indptr = offsets_of((self.matrix @ (numbers >= 0).astype(float))[kept].astype(np.int64))
+        kept_neighbours = self.matrix @ (numbers >= 0).astype(float)
+        indptr = offsets_of(kept_neighbours[kept].astype(np.int64))
         indices = np.empty(indptr[-1], np.int32)
         select(self.indptr, self.indices, kept, numbers, indptr[:-1].copy(), indices)
         return Adjacency(self.core, indptr, indices)
@@ -96,12 +109,18 @@ class Adjacency:
     def common_neighbours(self, first: Array, second: Array) -> Iterator[tuple[Ints, sparse.csr_array]]:
         """Batches of the pairs' positions, each with a row of ones at every pair's common neighbours."""
         swap = self.degrees[first] < self.degrees[second]
-        larger, smaller = np.where(swap, second, first), np.where(swap, first, second)
-        order = key_pairs(np.sort(larger.astype(np.int64) << 32 | np.arange(len(larger))))[1]
-        larger, smaller = larger[order].astype(np.int32), smaller[order].astype(np.int32)
-        costs, marked = self.degrees[smaller] + 1, np.zeros(self.nodes, bool)
+        larger = np.where(swap, second, first)
+        smaller = np.where(swap, first, second)
+        # Pairs that share their end of larger degree go together, so that its row is marked once.
+        # Sorting keys that carry the positions is quicker than an argsort.
+        _, order = key_pairs(np.sort(larger.astype(np.int64) << 32 | np.arange(len(larger))))
+        larger = larger[order].astype(np.int32)
+        smaller = smaller[order].astype(np.int32)
+        costs = self.degrees[smaller] + 1
+        marked = np.zeros(self.nodes, bool)
         for start, stop in blocks_of(costs, NEIGHBOURS_IN_A_BATCH):
-            offsets, found = np.zeros(stop - start + 1, np.int32), np.empty(costs[start:stop].sum(), np.int32)
+            offsets = np.zeros(stop - start + 1, np.int32)
+            found = np.empty(costs[start:stop].sum(), np.int32)
             intersect(self.indptr, self.indices, larger[start:stop], smaller[start:stop], marked, offsets[1:], found)
             arrays = (np.ones(offsets[-1]), found[: offsets[-1]].copy(), offsets)
             yield order[start:stop], sparse.csr_array(arrays, shape=(stop - start, self.nodes))

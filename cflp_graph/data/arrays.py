@@ -1,5 +1,6 @@
 """Array types and small array tools that every layer shares."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -42,13 +43,16 @@ def pair_count(nodes: int) -> int:
 
 
 def key_pairs(keys: Array) -> tuple[Ints, Ints]:
+    """The lower and the higher node of each key: the inverse of `pair_keys`."""
     return (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
 
 
 def is_among(values: Array, ordered: Array) -> Mask:
+    """Which values are in a sorted array."""
     if not len(ordered):
         return np.zeros(len(values), bool)
-    found: Mask = ordered[np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)] == values
+    nearest = np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)
+    found: Mask = ordered[nearest] == values
     return found
 
 
@@ -58,4 +62,4 @@ def blocks_of(costs: Array, budget: float) -> list[tuple[int, int]]:
         return [(0, len(costs))]
     spent_before = np.cumsum(costs) - costs
     cuts = [*np.flatnonzero(run_starts(spent_before // budget)).tolist(), len(costs)]
-    return [(cuts[index], cuts[index + 1]) for index in range(len(cuts) - 1)]
+    return list(pairwise(cuts))

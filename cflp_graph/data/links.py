@@ -31,9 +31,11 @@ class Links:
             order = np.argsort(keys, kind="stable")
             if not run_starts(keys[order]).all():
                 order = np.lexsort((times, keys))
-            keys, times = keys[order], times[order]
+            keys = keys[order]
+            times = times[order]
             fresh = run_starts(keys) | run_starts(times)
-            keys, times = keys[fresh], times[fresh]
+            keys = keys[fresh]
+            times = times[fresh]
         starts = np.flatnonzero(run_starts(keys))
         return Links(*key_pairs(keys[starts]), np.append(starts, len(keys)), times)
 
@@ -50,15 +52,18 @@ class Links:
 
     @property
     def sizes(self) -> Ints:
+        """How many contacts each link has."""
         return np.diff(self.offsets)
 
     @property
     def first(self) -> Array:
+        """The time of each link's first contact."""
         assert self.times is not None
         return self.times[self.offsets[:-1]]
 
     @property
     def last(self) -> Array:
+        """The time of each link's last contact."""
         assert self.times is not None
         if self.first_only:
             raise RuntimeError("Only the first contacts were read. A score that needs the rest sets uses_contacts.")
@@ -68,6 +73,7 @@ class Links:
         return np.bincount(self.source, minlength=nodes) + np.bincount(self.target, minlength=nodes)
 
     def contacts(self) -> tuple[Ints, Ints, Array | None]:
+        """The source, target and time of every contact."""
         return np.repeat(self.source, self.sizes), np.repeat(self.target, self.sizes), self.times
 
     def where(self, keep: Mask) -> "Links":
@@ -84,10 +90,16 @@ class Links:
 
     def renumbered(self, numbers: Array) -> "Links":
         """The links under new node numbers, without those of nodes whose number is negative."""
-        source, target, times = self.where((numbers[self.source] >= 0) & (numbers[self.target] >= 0)).contacts()
+        both_stay = (numbers[self.source] >= 0) & (numbers[self.target] >= 0)
+        source, target, times = self.where(both_stay).contacts()
         return replace(Links.from_contacts(numbers[source], numbers[target], times), first_only=self.first_only)
 
     def joined(self, other: "Links") -> "Links":
-        ours, theirs = self.contacts(), other.contacts()
-        times = None if ours[2] is None or theirs[2] is None else np.concatenate([ours[2], theirs[2]])
-        return Links.from_contacts(np.concatenate([ours[0], theirs[0]]), np.concatenate([ours[1], theirs[1]]), times)
+        """The contacts of both, with times only if both have them."""
+        source, target, times = self.contacts()
+        other_source, other_target, other_times = other.contacts()
+        return Links.from_contacts(
+            np.concatenate([source, other_source]),
+            np.concatenate([target, other_target]),
+            None if times is None or other_times is None else np.concatenate([times, other_times]),
+        )

@@ -1,45 +1,60 @@
-"""Count all the candidates by the slot of their score, without holding the scores."""
+"""Make a histogram of all the candidates' scores, without holding the scores."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from .. import workers
-from ..data.arrays import Floats, Ints, Mask
+from ..data.arrays import Ints, Mask
 from .kernels.slots import count_slots
 from .scorer import Scorer
-from .slots import Slots
+from .slots import Lookup, Slots
 
 
 @dataclass(frozen=True)
 class Census:
-    """Candidates by slot: all of them, and those whose ends are both seen."""
+    """A histogram of the scores of all the candidates, test links included."""
 
     every: Ints
+    """How many candidates each slot holds."""
     seen: Ints
+    """How many of those have both ends seen."""
     total: float
+    """The sum of the scores."""
     squares: float
+    """The sum of their squares."""
 
 
 def census(scorer: Scorer, slots: Slots, seen: Mask) -> Census:
-    counts, total, squares = np.zeros(2 * len(slots), np.int64), 0.0, 0.0
-    shared = (scorer, slots.lookup, seen)
-    for part in workers.each(_count_block, shared, scorer.blocks, "Scoring pairs", threads=scorer.threads):
-        counts += part[0]
-        total, squares = total + part[1], squares + part[2]
-    every, both_seen = counts[::2] + counts[1::2], counts[1::2].copy()
+    """Score every candidate, block by block. `seen` marks the nodes that have a training link."""
+    counts = np.zeros((len(slots), 2), np.int64)
+    total = squares = 0.0
+    shared = (scorer, len(slots), slots.lookup, seen)
+    blocks = workers.each(_count_block, shared, scorer.blocks, "Scoring pairs", threads=scorer.threads)
+    for block_counts, block_total, block_squares in blocks:
+        counts += block_counts
+        total += block_total
+        squares += block_squares
+    every = counts[:, 0] + counts[:, 1]
+    both_seen = counts[:, 1].copy()
+
+    # The candidates that no batch listed all have one score.
     unlisted = scorer.candidates.count - int(every.sum())
-    both_seen[slots.of(scorer.rest)] += scorer.candidates.count_among(seen) - both_seen.sum()
-    every[slots.of(scorer.rest)] += unlisted
-    return Census(every, both_seen, total + unlisted * scorer.rest, squares + unlisted * scorer.rest**2)
+    their_slot = slots.of(scorer.rest)
+    every[their_slot] += unlisted
+    both_seen[their_slot] += scorer.candidates.count_among(seen) - both_seen.sum()
+    total += unlisted * scorer.rest
+    squares += unlisted * scorer.rest**2
+    return Census(every, both_seen, total, squares)
 
 
-def _count_block(
-    shared: tuple[Scorer, tuple[Floats, Ints, int, int], Mask], block: tuple[int, int]
-) -> tuple[Ints, float, float]:
-    scorer, lookup, seen = shared
-    counts, total, squares = np.zeros(2 * (len(lookup[0]) - 1), np.int64), 0.0, 0.0
+def _count_block(shared: tuple[Scorer, int, Lookup, Mask], block: tuple[int, int]) -> tuple[Ints, float, float]:
+    """For each slot, the pairs with an unseen end and those without. Then the sums of the scores and their squares."""
+    scorer, slot_count, lookup, seen = shared
+    counts = np.zeros(2 * slot_count, np.int64)
+    total = squares = 0.0
     for first, second, scores in scorer.batches(*block):
-        sums = count_slots(first, second, scores, scores.view(np.int64), seen, *lookup, counts)
-        total, squares = total + sums[0], squares + sums[1]
-    return counts, total, squares
+        batch_total, batch_squares = count_slots(first, second, scores, scores.view(np.int64), seen, *lookup, counts)
+        total += batch_total
+        squares += batch_squares
+    return counts.reshape(-1, 2), total, squares

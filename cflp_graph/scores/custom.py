@@ -1,7 +1,6 @@
-"""A score of the user's own: a function from a sparse matrix and pairs to scores."""
+"""Score pairs with a plain function of a sparse matrix and the pairs, such as a user's own."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..splits.candidates import pairs_of
 from ..splits.task import Task
-from .score import Score
 from .scorer import Scorer
 
 ScoreFunction = Callable[[sparse.csr_array, Ints], Any]
@@ -22,12 +20,7 @@ MOST_REMEMBERED_PAIRS = 25_000_000
 RELATIVE_NOISE = 1e-4  # single precision, summed in another order
 
 
-def score_of_function(function: ScoreFunction) -> Score:
-    name = getattr(function, "__name__", "custom").strip("<>")
-    return Score(name=name, title=name, formula="", source="", fit=partial(_fit, function))
-
-
-def _fit(function: ScoreFunction, snapshot: Snapshot, task: Task, _rng: np.random.Generator) -> Scorer:
+def fit_function(function: ScoreFunction, snapshot: Snapshot, task: Task, _rng: np.random.Generator) -> Scorer:
     return CustomScorer(snapshot, task, function)
 
 
@@ -46,7 +39,8 @@ class CustomScorer(Scorer):
         self._remembered = {0: scores}
         spread = np.linspace(0, len(scores) - 1, min(ANCHORS, len(scores))).astype(int)
         anchors = np.argsort(scores, kind="stable")[spread]
-        self._anchors, self._anchor_scores = pairs[anchors], scores[anchors]
+        self._anchors = pairs[anchors]
+        self._anchor_scores = scores[anchors]
         # Where one call holds every pair, a function may scale by its batch, as long as it does so each time.
         if len(self.blocks) == 1 and not _agree(self._call(self._anchors), self._anchor_scores):
             _check_agreement(self._call(pairs), scores)

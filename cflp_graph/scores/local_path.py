@@ -21,7 +21,9 @@ class LocalPath(Scorer):
     def __init__(self, snapshot: Snapshot, task: Task, _rng: np.random.Generator) -> None:
         super().__init__(snapshot, task)
         adjacency = snapshot.adjacency
-        matrix, core = adjacency.matrix, adjacency.core
+        matrix = adjacency.matrix
+        core = adjacency.core
+        # A² + εA³ is A²(I + εA), of which only the core's columns are needed.
         self._last_step = sparse.eye_array(adjacency.nodes, core, format="csr") + EPSILON * matrix[:, :core]
         self._costs = (matrix @ (matrix @ (adjacency.degrees + 1.0)))[:core] + 1
         limits.THREE_PATHS.check(self._costs.sum(), "This graph")
@@ -30,7 +32,8 @@ class LocalPath(Scorer):
         return self.adjacency.matrix[rows] @ self.adjacency.matrix @ self._last_step
 
     def pairs(self, first: Array, second: Array) -> Floats:
-        rows, scores = distinct(first), np.zeros(len(first))
+        scores = np.zeros(len(first))
+        rows = distinct(first)
         order = np.argsort(first, kind="stable")
         bounds = np.append(np.searchsorted(first[order], rows), len(first))
         for start, stop in blocks_of(self._costs[rows], 8 * CELLS_IN_A_BLOCK):
@@ -53,7 +56,7 @@ class LocalPath(Scorer):
 LOCAL_PATH = Score(
     name="lp",
     title="Local path",
-    formula="A² + 0.01 A³, where A is the adjacency matrix",
+    formula="A² + 0.01 A³",
     source="Lü, Jin and Zhou 2009",
     fit=LocalPath,
     in_report=False,

@@ -51,11 +51,13 @@ def perturbed(adjacency: Adjacency, aside: Mask) -> Floats:
     """
     core = adjacency.core
     upper = sparse.triu(adjacency.matrix, format="coo")
-    parts = []
-    for keep in (~aside, aside):
-        half = sparse.csr_array((upper.data[keep], (upper.row[keep], upper.col[keep])), shape=upper.shape)
-        parts.append(half + half.T)
-    rest, delta = _compressed(parts, core) if adjacency.nodes > 3 * core else (parts[0].toarray(), parts[1])
+    kept = _symmetric(upper, ~aside)
+    set_aside = _symmetric(upper, aside)
+    if adjacency.nodes > 3 * core:
+        rest, delta = _compressed([kept, set_aside], core)
+    else:
+        rest = kept.toarray()
+        delta = set_aside
     values, vectors = np.linalg.eigh(rest)
     moved = delta @ vectors
     mixed = vectors[:core] * np.einsum("ij,ij->j", vectors, moved)
@@ -66,6 +68,12 @@ def perturbed(adjacency: Adjacency, aside: Mask) -> Floats:
             mixed[:, start:stop] = vectors[:core, start:stop] @ (vectors[:, start:stop].T @ moved[:, start:stop])
     scores: Floats = rest[:core, :core] + mixed @ vectors[:core].T
     return scores
+
+
+def _symmetric(upper: sparse.coo_array, keep: Mask) -> sparse.csr_array:
+    """The adjacency matrix of some of the links in an upper triangle."""
+    half = sparse.csr_array((upper.data[keep], (upper.row[keep], upper.col[keep])), shape=upper.shape)
+    return half + half.T
 
 
 def _compressed(parts: list[sparse.csr_array], core: int) -> list[Floats]:

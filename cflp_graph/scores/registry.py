@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..data.names import find_name, simplified
 from ..errors import InputError
-from .custom import ScoreFunction, score_of_function
+from .custom import ScoreFunction
 from .score import Score
 
 ScoreLike = str | ScoreFunction
@@ -21,15 +21,19 @@ def registered() -> dict[str, Score]:
     found: dict[str, Score] = {}
     for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
         for value in vars(import_module(f"{__package__}.{module.name}")).values():
-            if isinstance(value, Score) and found.setdefault(value.name, value) is not value:
+            if not isinstance(value, Score):
+                continue
+            if value.name in found and found[value.name] is not value:
                 raise RuntimeError(f"Two scores are named {value.name!r}.")
+            found[value.name] = value
     in_order = sorted(found.values(), key=lambda score: (score.neighbourhood is None, score.gives_chances))
     return {score.name: score for score in in_order}
 
 
 def find_score(given: ScoreLike) -> Score:
     if callable(given):
-        return score_of_function(given)
+        name = getattr(given, "__name__", "custom").strip("<>")
+        return Score.of_function(given, name=name, title=name, formula="", source="")
     for score in registered().values():
         if simplified(given) in map(simplified, (score.title, *score.aliases)):
             return score

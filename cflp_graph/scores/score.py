@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..data.snapshot import Snapshot
 from ..splits.task import Task
+from .custom import ScoreFunction, fit_function
+from .dense import MatrixFunction, fit_matrix
 from .scorer import Scorer
 from .two_paths import Neighbourhood
 
@@ -15,12 +18,20 @@ Fit = Callable[[Snapshot, Task, np.random.Generator], Scorer]
 
 @dataclass(frozen=True, kw_only=True)
 class Score:
-    """A way to rank pairs. Assign one to a name in any module of `scores/`, and every command has it."""
+    """A way to rank pairs. Assign one to a name in any module of `scores/`, and every command has it.
+
+    `of_neighbours`, `of_function` and `of_matrix` each make one from a short function. A score that needs more than
+    the adjacency matrix, such as times or chance, gives a `fit` of its own.
+    """
 
     name: str
+    """What `--score` takes, and tables show."""
     title: str
+    """Its name in the literature."""
     formula: str
+    """Its definition, as the table in docs/methods.md gives it."""
     source: str
+    """The authors and year of the work that defines it."""
     fit: Fit
     """Gets the training data, the task and a seeded generator, and gives what scores the pairs."""
     aliases: tuple[str, ...] = ()
@@ -47,7 +58,10 @@ class Score:
         aliases: tuple[str, ...] = (),
         in_report: bool = True,
     ) -> "Score":
-        """A score of the neighbourhood family."""
+        """A score of the neighbourhood family, which gets the compiled loops and the sweep at every d.
+
+        `Neighbourhood(weight=f)` sums `f(degree)` over a pair's common neighbours. The keywords are the attributes.
+        """
         return Score(
             name=name,
             title=title,
@@ -57,4 +71,46 @@ class Score:
             aliases=aliases,
             in_report=in_report,
             neighbourhood=kind,
+        )
+
+    @staticmethod
+    def of_function(
+        function: ScoreFunction,
+        *,
+        name: str,
+        title: str,
+        formula: str,
+        source: str,
+        aliases: tuple[str, ...] = (),
+        in_report: bool = True,
+    ) -> "Score":
+        """A score from `function(matrix, pairs)`, which gives a number for each pair.
+
+        `matrix` is the sparse adjacency matrix, and `pairs` has two node numbers in each row. The keywords are the
+        attributes.
+        """
+        fit = partial(fit_function, function)
+        return Score(
+            name=name, title=title, formula=formula, source=source, fit=fit, aliases=aliases, in_report=in_report
+        )
+
+    @staticmethod
+    def of_matrix(
+        function: MatrixFunction,
+        *,
+        name: str,
+        title: str,
+        formula: str,
+        source: str,
+        aliases: tuple[str, ...] = (),
+        in_report: bool = False,
+    ) -> "Score":
+        """A score from `function(matrix)`, which turns the dense adjacency matrix into one of scores.
+
+        The pair `u < v` scores what is in row `u` and column `v`. A graph too large for a dense matrix is refused, so
+        by default the report leaves the score out. The keywords are the attributes.
+        """
+        fit = partial(fit_matrix, function, name)
+        return Score(
+            name=name, title=title, formula=formula, source=source, fit=fit, aliases=aliases, in_report=in_report
         )

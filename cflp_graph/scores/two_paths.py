@@ -21,9 +21,16 @@ MOST_PATHS_IN_A_BLOCK = 50_000_000
 
 @dataclass(frozen=True)
 class Neighbourhood:
+    """A score made of a pair's common neighbours and its two degrees. The default counts the common neighbours."""
+
     formula: int = formulas.OVERLAP
+    """One of the codes in `kernels.formulas`."""
     weight: Callable[[Floats], Floats] | None = None
-    """What a common neighbour counts for, by its degree."""
+    """From an array of degrees to what a common neighbour of each degree counts for, which must be above 0."""
+
+    def __post_init__(self) -> None:
+        if self.formula not in formulas.CODES:
+            raise ValueError(f"No neighbourhood formula has the code {self.formula!r}.")
 
     @property
     def everywhere(self) -> bool:
@@ -33,7 +40,11 @@ class Neighbourhood:
     def weights(self, degrees: Array) -> Floats:
         if self.weight is None:
             return np.ones(len(degrees))
-        return self.weight(np.maximum(degrees, 2.0))  # a node of lower degree joins no pair
+        weights = np.asarray(self.weight(np.maximum(degrees, 2.0)), float)  # a node of lower degree joins no pair
+        # The compiled loops know a pair with a common neighbour by its positive sum.
+        if not np.all((weights > 0) & np.isfinite(weights)):
+            raise ValueError("A common neighbour's weight must be finite and above 0. Otherwise use Score.of_function.")
+        return weights
 
     def weight_table(self, adjacency: Adjacency) -> Floats:
         """The weights by degree. Degree 0 stands for a node that has not joined, and weighs nothing."""
@@ -56,6 +67,8 @@ def path_blocks(adjacency: Adjacency, effort: int = 1) -> list[tuple[int, int]]:
 
 
 class NeighbourhoodScorer(Scorer):
+    """Finds the pairs that score by walking 2-paths. `weights`, by node, replace those of `kind`."""
+
     def __init__(self, snapshot: Snapshot, task: Task, kind: Neighbourhood, weights: Floats | None = None) -> None:
         super().__init__(snapshot, task)
         self.kind = kind
@@ -74,11 +87,18 @@ class NeighbourhoodScorer(Scorer):
         return super().blocks if self.kind.everywhere else by_paths
 
     def batches(self, start: int, stop: int) -> Iterator[Batch]:
-        graph, size = self.adjacency, PAIRS_IN_A_BATCH + self.adjacency.core + 1
+        graph = self.adjacency
+        room = PAIRS_IN_A_BATCH + graph.core + 1  # a batch ends with a whole row
+        firsts = np.empty(room, np.int32)
+        seconds = np.empty(room, np.int32)
+        scores = np.empty(room)
         common = np.zeros(graph.core)
-        firsts, seconds, scores = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size)
-        rows = (*graph.rows, self._weights, self._degrees, self.kind.formula, self.kind.everywhere, graph.row_paths)
-        scratch = graph.scratch(start, stop)
+        ends, middles = graph.scratch(start, stop)
         while start < stop:
-            start, count = score_rows(*rows, start, stop, PAIRS_IN_A_BATCH, common, *scratch, firsts, seconds, scores)
+            start, count = score_rows(
+                *graph.rows, self._weights, self._degrees, self.kind.formula, self.kind.everywhere, graph.row_paths,
+                start, stop, PAIRS_IN_A_BATCH,
+                common, ends, middles,
+                firsts, seconds, scores,
+            )  # fmt: skip
             yield firsts[:count], seconds[:count], scores[:count]

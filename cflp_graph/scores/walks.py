@@ -39,7 +39,7 @@ def _fit_katz(snapshot: Snapshot, task: Task, _rng: np.random.Generator) -> Scor
 KATZ = Score(
     name="katz",
     title="Katz",
-    formula="Σ βˡAˡ over l ≥ 1, where β is half the inverse of the largest eigenvalue of the adjacency matrix A",
+    formula="Σ βˡAˡ over l ≥ 1, where β is half the inverse of the largest eigenvalue of A",
     source="Katz 1953",
     fit=_fit_katz,
     in_report=False,

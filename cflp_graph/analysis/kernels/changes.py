@@ -7,6 +7,7 @@ from ...scores.kernels.slots import slot_of
 from .counting import LINKED, NEGATIVE, POSITIVE, mark_row, place_of_run
 
 PAGE = 128
+"""Slots are also counted in pages of this many, so that a long move passes whole pages at a step."""
 
 
 @compiled
@@ -27,7 +28,8 @@ def number_pairs(
 
     `path_pairs` gets each 2-path's pair, by middle node, or -1 for a linked one. `numbers` starts at -1.
     """
-    count, test_ends = 0, test_indptr[1:]
+    count = 0
+    test_ends = test_indptr[1:]
     for row in range(len(kinds)):
         mark_row(kinds, row, indptr, core_ends, indices, LINKED)
         mark_row(kinds, row, test_indptr, test_ends, test_targets, POSITIVE)
@@ -38,7 +40,9 @@ def number_pairs(
                 v = indices[member]
                 if kinds[v] != LINKED and numbers[v] < first:
                     numbers[v] = count
-                    pairs[count, 0], pairs[count, 1], pairs[count, 2] = row, v, kinds[v]
+                    pairs[count, 0] = row
+                    pairs[count, 1] = v
+                    pairs[count, 2] = kinds[v]
                     count += 1
                 path_pairs[place] = -1 if kinds[v] == LINKED else numbers[v]
                 place += 1
@@ -58,7 +62,8 @@ def _add(common: Floats, pair: int, amount: float) -> None:
 
 @inlined
 def _score(formula: int, common: Floats, pairs: Ints, degrees: Ints, pair: int) -> float:
-    left, right = float(degrees[pairs[pair, 0]]), float(degrees[pairs[pair, 1]])
+    left = float(degrees[pairs[pair, 0]])
+    right = float(degrees[pairs[pair, 1]])
     return neighbourhood_score(formula, common[pair, 0] + common[pair, 1], left, right)
 
 
@@ -98,7 +103,8 @@ def list_changes(
         # The new node gives its weight to the pairs through it, then its neighbours' weights move.
         for member in range(indptr[z] - 1, indptr[z + 1]):
             if member < indptr[z]:
-                middle, amount = z, weight_of[indptr[z + 1] - indptr[z]]
+                middle = z
+                amount = weight_of[indptr[z + 1] - indptr[z]]
             else:
                 middle = indices[member]
                 amount = weight_of[degrees[middle]] - weight_of[degrees[middle] - 1]
@@ -112,7 +118,7 @@ def list_changes(
                 for at in range(touching_starts[middle], touching_starts[middle + 1]):
                     changed[count] = touching[at]
                     scores[count] = _score(formula, common, pairs, degrees, touching[at])
-                    count += common[touching[at], 0] != 0
+                    count += common[touching[at], 0] != 0  # kept, without a branch, only if the pair scores yet
         ends[z - first] = count
 
 
@@ -155,14 +161,19 @@ def replay_changes(
         wins = 0
         negative_sum = positive_sum = negative_squares = positive_squares = 0.0
         for at in range(index(start), index(ends[node])):
-            pair, score = index(changed[at]), scores[at]
-            old, new = slots[pair], slot_of(score, bits[at], edges, guide, base, shift)
-            rise, growth = score - current[pair], score * score - current[pair] * current[pair]
-            current[pair], slots[pair] = score, new
+            pair = index(changed[at])
+            score = scores[at]
+            old = slots[pair]
+            new = slot_of(score, bits[at], edges, guide, base, shift)
+            rise = score - current[pair]
+            growth = score * score - current[pair] * current[pair]
+            current[pair] = score
+            slots[pair] = new
             if kinds[pair] == NEGATIVE:
                 negative_sum += rise
                 negative_squares += growth
-                old_page, new_page = index(old // PAGE), index(new // PAGE)
+                old_page = index(old // PAGE)
+                new_page = index(new // PAGE)
                 wins += standing[index(old)] + page_standing[old_page] - standing[index(new)] - page_standing[new_page]
                 negatives[index(old)] -= 1
                 negatives[index(new)] += 1
@@ -171,8 +182,12 @@ def replay_changes(
                 continue
             positive_sum += rise
             positive_squares += growth
-            low, high, sign = min(old, new), max(old, new), 1 if new > old else -1
-            first_page, last_page = -(-low // PAGE), high // PAGE
+            low = min(old, new)
+            high = max(old, new)
+            sign = 1 if new > old else -1
+            # It passes the slots up to a page's start, then whole pages, then the slots that are left.
+            first_page = (low + PAGE - 1) // PAGE
+            last_page = high // PAGE
             first_whole = min(first_page * PAGE, high)
             passed = _cross(low, first_whole, -2 * sign, negatives, standing)
             passed += _cross(first_page, last_page, -2 * sign, page_negatives, page_standing)

@@ -6,7 +6,10 @@ from ...data.arrays import Array, Floats, Ints
 from ...data.kernels import compiled, index, inlined
 from ...scores.kernels.walks import gather
 
-NEGATIVE, POSITIVE, LINKED = 0, 1, 2
+# A pair's kind: a non-link, a test link or a training link.
+NEGATIVE = 0
+POSITIVE = 1
+LINKED = 2
 STEP = 4
 """A pair's state is its kind plus STEP times its count of common neighbours."""
 
@@ -46,16 +49,19 @@ def trace_counts(
     Every path has a fixed place in `events`, by fringe node, so blocks run in any order and need no sort.
     `histogram` counts the paths that reach each state, which is the pairs in it or above.
     """
-    core, test_ends = len(state), test_indptr[1:]
+    core = len(state)
+    test_ends = test_indptr[1:]
     for row in range(first, stop):
         listed = gather(indices, runs, indptr[row], indptr[row + 1], ends, middles)
         mark_row(state, row, indptr, core_ends, indices, LINKED)
         mark_row(state, row, test_indptr, test_ends, test_targets, POSITIVE)
+        # The paths through the core come first, and set the state at d = 0.
         path = 0
         while path < listed and middles[index(path)] < core:
             state[ends[index(path)]] += STEP
             histogram[index(state[ends[index(path)]])] += 1
             path += 1
+        # Each path through the fringe records the state, and then raises it.
         for at in range(core_ends[row], indptr[row + 1]):
             start = path_starts[indices[at] - core] + place_of_run(runs, at)
             for place in range(start, start + np.int64(runs[at, 1]) - np.int64(runs[at, 0])):
@@ -75,7 +81,8 @@ def replay_counts(events: Ints, path_starts: Ints, histogram: Ints, changes: Flo
         wins = negatives = positives = negative_squares = positive_squares = 0
         for at in range(path_starts[node], path_starts[node + 1]):
             state = events[at]
-            kind, count = state % STEP, state // STEP
+            kind = state % STEP
+            count = state // STEP
             if kind == NEGATIVE:  # ties with the positives at its count are lost, and wins one higher are tied
                 wins -= histogram[state + 1] + histogram[state + 1 + STEP]
                 negatives += 1

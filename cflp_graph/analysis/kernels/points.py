@@ -30,17 +30,20 @@ def score_at_points(
     The first row of `common` holds the current middle node's weights. `places` is zero before and after:
     within a row it holds each end's row of `common`, or −1 for a linked end.
     """
-    listed, points = 0, index(degrees.shape[1])
+    listed = 0
+    points = index(degrees.shape[1])
     while row < stop and listed < enough:
-        paths, count = gather(indices, runs, indptr[row], indptr[row + 1], ends, middles), 0
+        paths = gather(indices, runs, indptr[row], indptr[row + 1], ends, middles)
+        count = 0
         for at in range(indptr[row], core_ends[row]):
             places[indices[at]] = -1
         for path in range(index(paths)):
-            v, own = ends[path], places[ends[path]]
+            v = ends[path]
+            own = places[v]
             if path == 0 or middles[path] != middles[path - index(1)]:
                 for point in range(points):
                     common[0, point] = weight_of[index(degrees[middles[path], point])]
-            if own == 0:
+            if own == 0:  # the first path to this end
                 ends[index(count)] = v
                 count += 1
                 places[v] = count
@@ -50,17 +53,19 @@ def score_at_points(
                 for point in range(points):
                     common[index(own), point] += common[0, point]
         for place in range(count):
-            v, places[ends[place]] = ends[place], 0
+            v = ends[place]
+            places[v] = 0
             for point in range(points):
                 score = common[index(place + 1), point]
                 if formula != OVERLAP:
-                    score = neighbourhood_score(
-                        formula, score, float(degrees[index(row), point]), float(degrees[v, point])
-                    )
+                    left = float(degrees[index(row), point])
+                    right = float(degrees[v, point])
+                    score = neighbourhood_score(formula, score, left, right)
                 scores[point, index(listed + place)] = score
         for at in range(indptr[row], core_ends[row]):
             places[indices[at]] = 0
-        row, listed = row + 1, listed + count
+        row += 1
+        listed += count
     return row, listed
 
 

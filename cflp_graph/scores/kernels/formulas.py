@@ -5,7 +5,17 @@ import math
 from ...data.arrays import Floats
 from ...data.kernels import compiled, inlined
 
-OVERLAP, JACCARD, SALTON, SORENSEN, HUB_PROMOTED, HUB_DEPRESSED, LEICHT, ATTACHMENT, UNION = range(9)
+# A compiled loop takes a formula as a code, so that one compilation serves them all.
+OVERLAP = 0
+JACCARD = 1
+SALTON = 2
+SORENSEN = 3
+HUB_PROMOTED = 4
+HUB_DEPRESSED = 5
+LEICHT = 6
+ATTACHMENT = 7
+UNION = 8
+CODES = (OVERLAP, JACCARD, SALTON, SORENSEN, HUB_PROMOTED, HUB_DEPRESSED, LEICHT, ATTACHMENT, UNION)
 
 
 @inlined
@@ -29,7 +39,9 @@ def neighbourhood_score(formula: int, common: float, left: float, right: float) 
         return common / min(left, right)
     if formula == HUB_DEPRESSED:
         return common / max(left, right)
-    return common / (left * right)
+    if formula == LEICHT:
+        return common / (left * right)
+    return math.nan  # `Neighbourhood` refuses a code that has no branch here
 
 
 @compiled

@@ -8,14 +8,16 @@ from ...data.kernels import compiled, index, inlined
 def slot_of(score: float, bits: int, edges: Floats, guide: Ints, base: int, shift: int) -> int:
     """How many edges are at most `score`. The bits of a positive float rise with it, and index `guide`."""
     bucket = min((max(bits, base) - base) >> shift, len(guide) - 2)
-    low, high = guide[index(bucket)], guide[index(bucket + 1)]
+    low = guide[index(bucket)]
+    high = guide[index(bucket + 1)]
     while high - low > 2:
         middle = (low + high) >> 1
         if edges[index(middle)] <= score:
             low = middle + 1
         else:
             high = middle
-    return int(low + (edges[index(low)] <= score) + (edges[index(low + 1)] <= score))  # two infinities end the edges
+    # The last two edges are compared without a branch. Two infinities end the edges, so both exist.
+    return int(low + (edges[index(low)] <= score) + (edges[index(low + 1)] <= score))
 
 
 @compiled
@@ -36,7 +38,8 @@ def count_slots(
     for pair in range(index(len(scores))):
         score = scores[pair]
         slot = slot_of(score, bits[pair], edges, guide, base, shift)
-        counts[index(2 * slot + (seen[index(firsts[pair])] & seen[index(seconds[pair])]))] += 1
+        both_seen = seen[index(firsts[pair])] & seen[index(seconds[pair])]
+        counts[index(2 * slot + both_seen)] += 1
         total += score
         squares += score * score
     return total, squares

@@ -1,5 +1,8 @@
 """Walk the 2-paths between core nodes. Rows are sorted, so a node's core neighbours come first.
 
+A 2-path runs from a row's node, through a middle node, to a later core node: its end. For the entry `at` of a row,
+`indices[runs[at, 0]:runs[at, 1]]` are the ends that it leads to.
+
 The callers allocate every array, which keeps compilation short.
 """
 
@@ -17,7 +20,8 @@ def gather(indices: Ints, runs: Array, start: int, stop: int, ends: Array, middl
     count = 0
     for at in range(index(start), index(stop)):
         for member in range(index(runs[at, 0]), index(runs[at, 1])):
-            ends[index(count)], middles[index(count)] = indices[member], indices[at]
+            ends[index(count)] = indices[member]
+            middles[index(count)] = indices[at]
             count += 1
     return count
 
@@ -65,16 +69,24 @@ def score_rows(
             for place in range(index(listed)):
                 common[ends[place]] += weights[middles[place]]
         for at in range(index(indptr[row]), index(core_ends[row])):
-            common[index(indices[at])] = -1
-        end, floor = count, -0.5 if everywhere else 0.0
+            common[index(indices[at])] = -1  # linked already, so below either floor
+        floor = -0.5 if everywhere else 0.0
+        end = count
         for place in range(index(listed)):
-            firsts[index(end)], seconds[index(end)], scores[index(end)] = row, ends[place], common[ends[place]]
+            firsts[index(end)] = row
+            seconds[index(end)] = ends[place]
+            scores[index(end)] = common[ends[place]]
+            # Writing every pair and keeping some is quicker than a branch that cannot be predicted.
             end += common[ends[place]] > floor
             common[ends[place]] = 0
         for at in range(index(indptr[row]), index(core_ends[row])):
             common[index(indices[at])] = 0
-        row, count = row + 1, end
-    for place in range(index(count if formula != OVERLAP else 0)):
-        left, right = degrees[index(firsts[place])], degrees[index(seconds[place])]
+        row += 1
+        count = end
+    if formula == OVERLAP:
+        return row, count
+    for place in range(index(count)):
+        left = degrees[index(firsts[place])]
+        right = degrees[index(seconds[place])]
         scores[place] = neighbourhood_score(formula, scores[place], left, right)
     return row, count
