@@ -31,7 +31,9 @@ def _of_pairs(matrix, pairs):
     return common @ (1 / np.maximum(matrix.sum(axis=1), 1))
 
 
-BY_FUNCTION = Score.of_function(_of_pairs, name="byfunction", title="By a function", formula="A D^-1 A", source="A test")
+BY_FUNCTION = Score.of_function(
+    _of_pairs, name="byfunction", title="By a function", formula="A D^-1 A", source="A test"
+)
 
 
 def _of_matrix(matrix):
