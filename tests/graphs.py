@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
+from cflp_graph.data.arrays import key_pairs
 from cflp_graph.data.links import Links
 from cflp_graph.data.network import Role, text_index
 from cflp_graph.data.ordering import Ordering
 from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.registry import find_score
+from cflp_graph.scores.slots import TIE_TOLERANCE
 from cflp_graph.splits.candidates import UnlinkedCorePairs
 from cflp_graph.splits.split import Split
 from cflp_graph.splits.splitters import RandomSplit
@@ -71,6 +73,19 @@ def slow_scores(split, name, fringe):
     pairs = [(u, v) for u, v in itertools.combinations(range(graph.core), 2) if v not in near[u]]
     scores = {(u, v): FORMULAS[name](near[u], near[v], near) for u, v in pairs}
     return [scores[pair] for pair in sorted(test)], [scores[pair] for pair in pairs if pair not in test]
+
+
+def scores_by_pair(scorer, split):
+    """The scores of the test links and of the negatives, from `scorer.pairs` alone, with near ties made exact."""
+    linked = set(split.train.core_keys.tolist())
+    keys = [u << 32 | v for u, v in itertools.combinations(range(split.train.core), 2)]
+    keys = np.array([key for key in keys if key not in linked])
+    scores = scorer.pairs(*key_pairs(keys))
+    for lower, higher in itertools.pairwise(np.argsort(scores)):
+        if math.isclose(scores[lower], scores[higher], rel_tol=TIE_TOLERANCE):
+            scores[higher] = scores[lower]
+    is_test = np.isin(keys, split.test_keys)
+    return scores[is_test].tolist(), scores[~is_test].tolist()
 
 
 def slow_accuracy(positives, negatives):

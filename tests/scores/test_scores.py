@@ -1,5 +1,8 @@
 """Each score against NetworkX or its definition in dense algebra."""
 
+import re
+from pathlib import Path
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -8,8 +11,12 @@ from scipy import sparse
 
 from cflp_graph import InputError, LimitError, generate
 from cflp_graph.analysis.distance import mean_distance
+from cflp_graph.scores.kernels import formulas
 from cflp_graph.scores.perturbation import perturbed
 from cflp_graph.scores.registry import find_scores, registered
+from cflp_graph.scores.score import Score
+from cflp_graph.scores.two_paths import Neighbourhood
+from cflp_graph.splits.task import Task
 
 
 @pytest.fixture(params=[(25, 0, 0.06), (14, 9, 0.25), (6, 40, 0.3)], ids=["components", "fringe", "wide fringe"])
@@ -123,3 +130,36 @@ def test_mean_distance_matches_networkx(graph):
     lengths = dict(nx.shortest_path_length(nx.from_scipy_sparse_array(graph.adjacency.matrix)))
     expected = np.mean([lengths[u][v] for u, v in zip(first, second, strict=True) if v in lengths[u]])
     assert mean_distance(graph.adjacency, first, second) == pytest.approx(expected)
+
+
+def test_an_unknown_formula_is_refused_and_never_taken_for_another():
+    unknown = max(formulas.CODES) + 1
+    with pytest.raises(ValueError, match="No neighbourhood formula"):
+        Neighbourhood(unknown)
+    assert np.isnan(formulas.neighbourhood_score.py_func(unknown, 1.0, 2.0, 3.0))
+
+
+@pytest.mark.parametrize("weight", [np.negative, np.zeros_like, lambda degrees: degrees * np.inf])
+def test_a_weight_that_the_compiled_loops_would_misread_is_refused(graph, weight):
+    with pytest.raises(ValueError, match="finite and above 0"):
+        Neighbourhood(weight=weight).fit(graph, Task(), rng())
+
+
+@pytest.mark.parametrize(
+    ("function", "message"), [(lambda matrix: matrix[0], "of shape"), (lambda matrix: matrix * np.nan, "NaN")]
+)
+def test_a_faulty_matrix_is_named(graph, function, message):
+    score = Score.of_matrix(function, name="faulty", title="", formula="", source="")
+    with pytest.raises(ValueError, match=f"faulty.*{message}"):
+        score.fit(graph, Task(), rng())
+
+
+def test_the_table_of_scores_gives_their_own_formulas():
+    page = (Path(__file__).parents[2] / "docs" / "methods.md").read_text(encoding="utf-8")
+    section = page.split("## Scores")[1].split("\n## ")[0].replace("\\|", "|")
+    rows = dict(re.findall(r"^\| `(\w+)` \| (.*) \|$", section, re.MULTILINE))
+    del rows["auto"]  # it has a section of its own
+    assert rows
+    for name, row in rows.items():
+        score = registered()[name]
+        assert row == f"{score.title} | {score.formula} | {score.source}"
