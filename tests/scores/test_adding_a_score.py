@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -66,9 +67,8 @@ def python(tmp_path_factory):
     package = Path(cflp_graph.__file__).parent
     shutil.copytree(package, folder / "cflp_graph", ignore=shutil.ignore_patterns("__pycache__"))
     (folder / "cflp_graph" / "scores" / "new.py").write_text(NEW_FILE, encoding="utf-8")
-    for name in ("cypher", "loaders"):
-        if (package.parent / name).is_dir():
-            shutil.copytree(package.parent / name, folder / name)
+    for name in ("cypher", "loaders"):  # in a checkout these lie beside the package
+        shutil.copytree(files(f"cflp_graph.{name}"), folder / "cflp_graph" / name, dirs_exist_ok=True)
 
     def run(*arguments):
         # On so small a graph, compiling the loops again would take far longer than interpreting them.

@@ -12,7 +12,7 @@ from cflp_graph.scores.registry import registered
 from cflp_graph.splits.seeds import Purpose
 from cflp_graph.splits.splitters import RandomSplit
 
-GRAPHS = {"sparse": random_graph(10, 5, 0.12, seed=1), "dense": random_graph(12, 2, 0.4, seed=2)}
+GRAPHS = {"sparse": random_graph(16, 3, 0.1, seed=1), "dense": random_graph(12, 2, 0.4, seed=2)}
 
 
 @pytest.mark.parametrize("graph", GRAPHS.values(), ids=GRAPHS)
