@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from harness import header, row, run
 
-from cflp_graph.analysis.tally import Tally
+from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.analysis.top import top_pairs
 from cflp_graph.reproduction.published import CORE_FRINGE, PNR_NETWORKS, SEAL
 from cflp_graph.scores.auto import AUTO
@@ -40,13 +40,13 @@ def _learned(bench, name, trials, **splitting):
         split, trial, start = experiment.split(number), experiment.trial(number), time.perf_counter()
         length = len(split.test_keys)
         scorer = AUTO.fit(split.train, split.task, trial.rng(Purpose.SCORE))
-        tally, top = Tally.of(scorer, split), top_pairs(scorer, length)
+        ranking, top = Ranking.of(scorer, split), top_pairs(scorer, length)
         times.append(time.perf_counter() - start)
         if name in TEMPORAL:  # its test period is not the default horizon, so ask for one as long
             task = replace(split.task, growth=length / len(split.train.core_keys))
             top = top_pairs(AUTO.fit(split.train, task, trial.rng(Purpose.SCORE)), length)
         hits = np.isin(top.keys, split.test_keys).sum()
-        results.append([tally.auc, tally.auc_seen, tally.precision, top.scores.sum(), hits])
+        results.append([ranking.auc, ranking.auc_seen, ranking.precision, top.scores.sum(), hits])
     return np.mean(results, axis=0), max(times)
 
 

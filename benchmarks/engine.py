@@ -10,7 +10,7 @@ from harness import geometric_mean, header, row, run, seconds
 import cflp_graph as cflp
 from cflp_graph.analysis.curves import whole_curve
 from cflp_graph.analysis.points import curve_at
-from cflp_graph.analysis.tally import Tally
+from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.scores.registry import find_score
 
 SCORES = ("cn", "jaccard", "ra", "aa")
@@ -80,7 +80,7 @@ def scoring(bench):
 
             def evaluate():
                 split.train.__dict__["adjacency"] = fresh(split)
-                return Tally.of(find_score(score).fit(split.train, split.task, None), split).auc
+                return Ranking.of(find_score(score).fit(split.train, split.task, None), split).auc
 
             assert abs(evaluate() - scipy.accuracy(score, 0)) < 1e-9
             ours, (networkit, share) = seconds(evaluate, 15), networkit_run(split, score, 1_000_000)

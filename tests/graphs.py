@@ -14,8 +14,8 @@ from cflp_graph.data.links import Links
 from cflp_graph.data.network import Role, text_index
 from cflp_graph.data.ordering import Ordering
 from cflp_graph.data.snapshot import Snapshot
+from cflp_graph.scores.bins import TIE_TOLERANCE
 from cflp_graph.scores.registry import find_score
-from cflp_graph.scores.slots import TIE_TOLERANCE
 from cflp_graph.splits.candidates import UnlinkedCorePairs
 from cflp_graph.splits.split import Split
 from cflp_graph.splits.splitters import RandomSplit

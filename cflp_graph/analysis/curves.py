@@ -9,13 +9,13 @@ from scipy import sparse
 from .. import workers
 from ..data.adjacency import Adjacency
 from ..data.arrays import Floats, Ints, blocks_of, offsets_of
+from ..scores.bins import ScoreBins
 from ..scores.kernels import formulas
-from ..scores.slots import Slots
 from ..scores.two_paths import Neighbourhood, path_blocks
 from ..splits.split import Split
 from .kernels.changes import PAGE, list_changes, number_pairs, replay_changes
 from .kernels.counting import NEGATIVE, POSITIVE, STEP, replay_counts, trace_counts
-from .tally import beaten, snr
+from .ranking import beaten, snr
 
 MOST_COUNTED_PATHS = 250_000_000  # 4 bytes each
 MOST_LISTED_PATHS = 10_000_000  # about 100 bytes each
@@ -202,20 +202,20 @@ def _rank_changes(listing: _Listing, changes: _Changes) -> Floats:
     positive = kinds == POSITIVE
     current = changes.opening
     later_positive_scores = changes.scores[positive.take(changes.pairs)]
-    slots = Slots.around(np.concatenate([[0.0], current[positive], later_positive_scores]))
+    score_bins = ScoreBins.around(np.concatenate([[0.0], current[positive], later_positive_scores]))
 
-    places = slots.of(current)
-    counts = np.bincount(kinds * len(slots) + places, minlength=2 * len(slots)).reshape(2, -1)
-    counts[:, slots.of(0.0)] += listing.unlisted
+    places = score_bins.of(current)
+    counts = np.bincount(kinds * len(score_bins) + places, minlength=2 * len(score_bins)).reshape(2, -1)
+    counts[:, score_bins.of(0.0)] += listing.unlisted
     sums = [float(np.sum(current[side] ** power)) for power in (1, 2) for side in (~positive, positive)]
 
     negatives = counts[NEGATIVE].copy()
     standing = (2 * beaten(counts[POSITIVE])).astype(np.int64)
-    page_negatives = np.add.reduceat(negatives, np.arange(0, len(slots), PAGE))
+    page_negatives = np.add.reduceat(negatives, np.arange(0, len(score_bins), PAGE))
     page_standing = np.zeros_like(page_negatives)
     by_node = np.empty((len(changes.ends), TOTALS))
     replay_changes(
-        changes.ends, changes.pairs, changes.scores, changes.scores.view(np.int64), kinds, *slots.lookup,
+        changes.ends, changes.pairs, changes.scores, changes.scores.view(np.int64), kinds, *score_bins.lookup,
         current, places, negatives, standing, page_negatives, page_standing, by_node,
     )  # fmt: skip
     return _totals(counts[NEGATIVE], counts[POSITIVE], sums, by_node)

@@ -16,7 +16,7 @@ from .distance import mean_distance
 from .experiment import Basis, Experiment, spread
 from .method import D, Method
 from .pnr import calibrate, calibrate_as_published
-from .tally import Tally
+from .ranking import Ranking
 from .top import top_pairs
 
 HITS_K = 20
@@ -24,7 +24,7 @@ Metrics = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Measuring:
+class MetricOptions:
     """What to measure: which calibrations, PNR's number of bins, and the K of hits at K."""
 
     calibrations: Sequence[str] = ("none",)
@@ -34,7 +34,7 @@ class Measuring:
     """Whether to draw up the list of predictions, for its mean distance and similarity."""
 
     @staticmethod
-    def asked(*, pnr: bool, pnr_published: bool, bins: int | None, k: int) -> "Measuring":
+    def asked(*, pnr: bool, pnr_published: bool, bins: int | None, k: int) -> "MetricOptions":
         if k < 1:
             raise InputError(f"--k must be at least 1, not {k}.")
         calibrations = ["none"]
@@ -44,7 +44,7 @@ class Measuring:
             calibrations.append("pnr-published")
         if bins is not None and len(calibrations) == 1:
             raise InputError("--bins is PNR's number of bins, so it needs --pnr or --pnr-published.")
-        return Measuring(calibrations, bins, k)
+        return MetricOptions(calibrations, bins, k)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Measured:
     """One for each score and calibration, with means over trials."""
 
 
-def evaluate(experiment: Experiment, scores: Sequence[Score], d: D, measuring: Measuring) -> Measured:
+def evaluate(experiment: Experiment, scores: Sequence[Score], d: D, metric_options: MetricOptions) -> Measured:
     """Each score on the first `d` steps of the experiment's ordering."""
     methods = [Method(score, experiment.orderings[0], d) for score in scores]
     basis = experiment.basis
@@ -62,15 +62,17 @@ def evaluate(experiment: Experiment, scores: Sequence[Score], d: D, measuring: M
     experiment.note_if_trials_agree(counts)
     jobs = [(index, trial) for index, count in enumerate(counts) for trial in range(count)]
     threads = workers.fills_cores(len(jobs)) and all(score.neighbourhood for score in scores)
-    results = iter(list(workers.each(_trial, (experiment, methods, measuring), jobs, "Evaluating", threads=threads)))
+    results = iter(
+        list(workers.each(_trial, (experiment, methods, metric_options), jobs, "Evaluating", threads=threads))
+    )
     rows = []
     for score, count in zip(scores, counts, strict=True):
         by_trial = [next(results) for _ in range(count)]
-        for calibration in measuring.calibrations:
+        for calibration in metric_options.calibrations:
             row = {"score": score.name, "calibration": calibration, "trials": count}
             rows.append(row | _over_trials([each[calibration] for each in by_trial]))
     frame = pd.DataFrame(rows).assign(
-        test_fraction=experiment.test_fraction, k=measuring.k, test_links=basis.test_links
+        test_fraction=experiment.test_fraction, k=metric_options.k, test_links=basis.test_links
     )
     return Measured(basis, frame)
 
@@ -81,9 +83,9 @@ def _over_trials(trials: list[Metrics]) -> Metrics:
     return means | {f"{name}_std": float(spread(values[name].to_numpy())) for name in ("auc", "precision")}
 
 
-def _trial(shared: tuple[Experiment, Sequence[Method], Measuring], job: tuple[int, int]) -> dict[str, Metrics]:
+def _trial(shared: tuple[Experiment, Sequence[Method], MetricOptions], job: tuple[int, int]) -> dict[str, Metrics]:
     """One method's metrics in one trial, by calibration."""
-    experiment, methods, measuring = shared
+    experiment, methods, metric_options = shared
     index, number = job
     method = methods[index]
     split = experiment.split(number)
@@ -92,33 +94,33 @@ def _trial(shared: tuple[Experiment, Sequence[Method], Measuring], job: tuple[in
     plain = method.score.fit(snapshot, split.task, trial.rng(Purpose.SCORE))
     measured: dict[Scorer, Metrics] = {}
     results = {}
-    for calibration in measuring.calibrations:
+    for calibration in metric_options.calibrations:
         scorer = plain
         if calibration == "pnr":
             rng = trial.rng(Purpose.CALIBRATION)
-            scorer = calibrate(snapshot, split.task, method.score, rng, measuring.bins).rerank(plain)
+            scorer = calibrate(snapshot, split.task, method.score, rng, metric_options.bins).rerank(plain)
         elif calibration == "pnr-published":
-            scorer = calibrate_as_published(plain, measuring.bins).rerank(plain)
+            scorer = calibrate_as_published(plain, metric_options.bins).rerank(plain)
         if scorer not in measured:  # PNR often keeps the plain ranking
-            measured[scorer] = _metrics(scorer, plain, split, measuring) | {"d": float(d)}
+            measured[scorer] = _metrics(scorer, plain, split, metric_options) | {"d": float(d)}
         results[calibration] = measured[scorer]
     return results
 
 
-def _metrics(scorer: Scorer, plain: Scorer, split: Split, measuring: Measuring) -> Metrics:
-    tally = Tally.of(scorer, split)
+def _metrics(scorer: Scorer, plain: Scorer, split: Split, metric_options: MetricOptions) -> Metrics:
+    ranking = Ranking.of(scorer, split)
     length = len(split.test_keys)
     distance = similarity = np.nan
-    if measuring.lists:
+    if metric_options.lists:
         top = top_pairs(scorer, length, fair=True).pairs
         distance = mean_distance(scorer.adjacency, *top)
         similarity = float(plain.pairs(*top).mean())
     return {
-        "auc": tally.auc,
-        "auc_seen": tally.auc_seen,
-        "precision": tally.precision,
-        "average_precision": tally.average_precision,
-        "hits_at_k": tally.hits_at(measuring.k),
+        "auc": ranking.auc,
+        "auc_seen": ranking.auc_seen,
+        "precision": ranking.precision,
+        "average_precision": ranking.average_precision,
+        "hits_at_k": ranking.hits_at(metric_options.k),
         "mean_distance": distance,
         "mean_similarity": similarity,
         "chance_precision": length / (length + split.negatives),

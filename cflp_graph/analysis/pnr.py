@@ -12,15 +12,15 @@ from .. import workers
 from ..data.arrays import Array, Floats, Ints, distinct, key_pairs
 from ..data.snapshot import Snapshot
 from ..errors import InputError
-from ..scores.census import census
+from ..scores.bins import ScoreBins
+from ..scores.histogram import score_histogram
 from ..scores.odds import rescaled
 from ..scores.score import Score
 from ..scores.scorer import Batch, Scorer
-from ..scores.slots import Slots
 from ..splits.split import Split
 from ..splits.splitters import validation_folds
 from ..splits.task import Task
-from .tally import hits_in_top
+from .ranking import hits_in_top
 
 BINS = 20
 PUBLISHED_BINS = 100
@@ -39,7 +39,7 @@ CONFIDENCE = 0.975
 # Each fold is counted once on this fine grid, and bins are unions of its cells. The edges lie just
 # below round values, so that a score such as 1/2 never straddles one.
 _STEPS = 2.0 ** (np.arange(-60 * 128, 60 * 128) / 128) * (1 - 1e-9)
-_GRID = Slots(np.concatenate([-_STEPS[::-1] * (1 + 2e-9), _STEPS]))
+_GRID = ScoreBins(np.concatenate([-_STEPS[::-1] * (1 + 2e-9), _STEPS]))
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Calibration:
     def chance(self, scores: Floats, horizon: float, reranked: bool) -> Floats:
         """The chance of a link at these scores, while the core gains `horizon` times its links."""
         rates = self.worth if reranked else rising_rates(self.links, self.non_links)
-        return rescaled(rates[Slots(self.edges).of(scores)], horizon / self.horizon)
+        return rescaled(rates[ScoreBins(self.edges).of(scores)], horizon / self.horizon)
 
     def rerank(self, scorer: Scorer) -> Scorer:
         return Reranked(scorer, self) if self.reranks else scorer
@@ -119,10 +119,10 @@ class Reranked(Scorer):
         # Within a bin the score adds an arctangent, which spans π, so levels 4 apart never overlap.
         self._levels = calibration.worth if calibration.published else 4.0 * order
         self._scales = np.maximum(np.abs(np.append(calibration.edges, calibration.bounds[1])), 1e-30)
-        self.rest = float(self._adjusted(np.array([plain.rest]))[0])
+        self.unlisted_score = float(self._adjusted(np.array([plain.unlisted_score]))[0])
 
     def _adjusted(self, scores: Floats) -> Floats:
-        bins = Slots(self._calibration.edges).of(scores)
+        bins = ScoreBins(self._calibration.edges).of(scores)
         within = 0 if self._calibration.published else np.arctan(scores / self._scales[bins])
         adjusted: Floats = self._levels[bins] + within
         return adjusted
@@ -154,11 +154,11 @@ def calibrate_as_published(scorer: Scorer, bins: int | None = None) -> Calibrati
     link_scores = scorer.pairs(*key_pairs(graph.core_keys))
     low, high = _score_range(scorer, link_scores)
     inner_edges = np.linspace(low, high, bins + 1)[1:-1]
-    slots = Slots(distinct(inner_edges - 1e-9 * (high - low)))
-    links = slots.count(link_scores)
-    non_links = census(scorer, slots, graph.seen).every
+    score_bins = ScoreBins(distinct(inner_edges - 1e-9 * (high - low)))
+    links = score_bins.count(link_scores)
+    non_links = score_histogram(scorer, score_bins, graph.seen).every
     return Calibration(
-        edges=slots.edges,
+        edges=score_bins.edges,
         bounds=(low, high),
         links=links,
         non_links=non_links,
@@ -179,7 +179,7 @@ def _score_range(scorer: Scorer, link_scores: Floats) -> tuple[float, float]:
         if count:
             extremes += [low, high]
     if listed < scorer.candidates.count:
-        extremes.append(scorer.rest)
+        extremes.append(scorer.unlisted_score)
     return min(extremes), max(extremes)
 
 
@@ -250,7 +250,7 @@ def _count_fold(shared: tuple[list[Split], Score], job: tuple[int, int]) -> tupl
     split = folds[number].unbuilt()
     scorer = score.fit(split.train, split.task, np.random.default_rng(seed))
     links = _GRID.count(scorer.pairs(*split.test))
-    others = np.maximum(census(scorer, _GRID, split.train.seen).every - links, 0)
+    others = np.maximum(score_histogram(scorer, _GRID, split.train.seen).every - links, 0)
     return np.array([links, others]), len(split.train.core_keys)
 
 

@@ -9,14 +9,14 @@ from scipy import sparse
 from .. import workers
 from ..data.adjacency import Adjacency
 from ..data.arrays import Floats, Ints
-from ..scores.slots import Lookup, Slots
+from ..scores.bins import Lookup, ScoreBins
 from ..scores.two_paths import Neighbourhood, path_blocks
 from ..splits.split import Split
 from .kernels.points import add_losses, score_at_points
-from .tally import beaten, snr
+from .ranking import beaten, snr
 
 MOST_POINTS_IN_A_WALK = 16  # bounds the table of degrees
-PAIRS_IN_A_BATCH = 20_000  # so many that a point's slots, once in the cache, are used many times
+PAIRS_IN_A_BATCH = 20_000  # so many that a point's bins, once in the cache, are used many times
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class _Walk:
     weight_of: Floats
     formula: int
     lookups: list[Lookup]
-    """For each point, the slots around the test links' scores."""
+    """For each point, the bins around the test links' scores."""
     losses: list[Floats]
-    """For each point and slot, how many test links a pair there beats."""
+    """For each point and bin, how many test links a pair there beats."""
 
 
 def curve_at(graph: Adjacency, split: Split, kind: Neighbourhood, sizes: Ints) -> tuple[Floats, Floats]:
@@ -73,17 +73,17 @@ def _walk(graph: Adjacency, split: Split, kind: Neighbourhood, sizes: Ints) -> t
     degrees = _degrees(graph, sizes)
     weight_of = kind.weight_table(graph)
     scores = _test_scores(graph, split, kind, degrees, weight_of)
-    slots = [Slots.around(row) for row in scores]
+    score_bins = [ScoreBins.around(row) for row in scores]
     # A pair's loss is the positives that it beats. Counted so, the many pairs that score 0 cost little precision.
-    losses = [beaten(each.count(row)) for each, row in zip(slots, scores, strict=True)]
+    losses = [beaten(each.count(row)) for each, row in zip(score_bins, scores, strict=True)]
 
-    walk = _Walk(graph, degrees, weight_of, kind.formula, [each.lookup for each in slots], losses)
+    walk = _Walk(graph, degrees, weight_of, kind.formula, [each.lookup for each in score_bins], losses)
     parts = list(workers.each(_walk_block, walk, path_blocks(graph, len(sizes)), "Evaluating prefixes"))
     lost, total, squares = np.sum([totals for totals, _ in parts], axis=0)
 
     # The walk never met the pairs with no common neighbour, which score 0.
     unlisted = split.negatives + positives - sum(count for _, count in parts)
-    loss_at_zero = np.array([loss[each.of(0.0)] for loss, each in zip(losses, slots, strict=True)])
+    loss_at_zero = np.array([loss[each.of(0.0)] for loss, each in zip(losses, score_bins, strict=True)])
     lost += unlisted * loss_at_zero
     # The test links were counted too, and between them they beat half of each other.
     lost -= positives**2 / 2

@@ -8,13 +8,13 @@ from scipy import sparse
 
 from ..data.arrays import Floats, Ints, distinct, is_among, key_pairs, pair_keys
 from ..data.snapshot import Snapshot
+from ..scores.bins import ScoreBins
 from ..scores.score import Score
-from ..scores.slots import Slots
 from ..scores.two_paths import Neighbourhood
 from ..splits.candidates import UnlinkedCorePairs
 from ..splits.split import Split
 from .paired import Gain
-from .tally import Tally, beaten
+from .ranking import Ranking, beaten
 
 MOST_LINKS = 5_000
 MOST_NON_LINKS = 50_000
@@ -49,7 +49,7 @@ def probe_test(split: Split, score: Score, rng: np.random.Generator) -> Probe:
 
     def placements(fringe: Ints) -> Floats:
         scorer = score.fit(graph.with_fringe(fringe), split.task, np.random.default_rng(seed))
-        return Tally.of(scorer, split).placements
+        return Ranking.of(scorer, split).placements
 
     return Probe(*split.test, split.negatives, placements)
 
@@ -96,10 +96,10 @@ def _sampled(
 
     def placements(fringe: Ints) -> Floats:
         link_scores, non_link_scores = np.split(pairs.scores(fringe), [count])
-        slots = Slots.around(link_scores)
-        negatives = slots.count(non_link_scores)
-        negatives[slots.of(0.0)] += zeros
-        return beaten(negatives)[slots.of(link_scores)] / max(len(non_links), 1)
+        score_bins = ScoreBins.around(link_scores)
+        negatives = score_bins.count(non_link_scores)
+        negatives[score_bins.of(0.0)] += zeros
+        return beaten(negatives)[score_bins.of(link_scores)] / max(len(non_links), 1)
 
     return Probe(first[:count], second[:count], len(non_links), placements)
 

@@ -16,7 +16,7 @@ from ..splits.split import Split
 from .curves import is_affordable, whole_curve
 from .experiment import Experiment, spread
 from .points import curve_at
-from .tally import Tally
+from .ranking import Ranking
 from .verdict import Shape, Verdict, judge, shape
 
 DEFAULT_POINTS = 20
@@ -144,8 +144,8 @@ def _evaluate_prefixes(
 def _evaluate_prefix(shared: tuple[Split, Score, Ints, Trial], size: int) -> tuple[float, float]:
     split, score, fringe, trial = shared
     scorer = score.fit(split.train.with_fringe(fringe[:size]), split.task, trial.rng(Purpose.SCORE))
-    tally = Tally.of(scorer, split)
-    return tally.auc, tally.snr
+    ranking = Ranking.of(scorer, split)
+    return ranking.auc, ranking.snr
 
 
 def _mean_curve(request: _Request, first: Trial, trials: list[_TrialCurve]) -> Curve:

@@ -6,8 +6,8 @@ import numpy as np
 
 from .. import workers
 from ..data.arrays import Array, Floats, Ints, is_among, key_pairs, pair_keys
+from ..scores.bins import TIE_TOLERANCE, ranks
 from ..scores.scorer import Scorer
-from ..scores.slots import TIE_TOLERANCE, ranks
 
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -56,7 +56,7 @@ def top_pairs(scorer: Scorer, count: int, *, fair: bool = False) -> Ranked:
     shared = (scorer, count, fair)
     for part in workers.each(_top_of_block, shared, scorer.blocks, "Ranking pairs", threads=scorer.threads):
         best = Ranked.best([best, part], count, fair)
-    if len(best.keys) == count and best.scores[-1] > scorer.rest:
+    if len(best.keys) == count and best.scores[-1] > scorer.unlisted_score:
         return best
     # The list reaches the pairs that the scorer leaves out. They all tie, so any will do.
     keys = pair_keys(*scorer.candidates.sample(4 * count + 1000, np.random.default_rng(0)))

@@ -14,8 +14,8 @@ from ..splits.seeds import Purpose, Trial
 from ..splits.split import Split
 from .paired import Gain
 from .probe import Probe, probe_test
+from .ranking import Ranking
 from .recommendation import recommend
-from .tally import Tally
 
 CONTRASTS = (("all", "none"), ("recommended", "none"), ("recommended", "all"))
 NEGLIGIBLE = 0.005
@@ -124,9 +124,9 @@ def judge(split: Split, score: Score, ordering: Ordering, trial: Trial, points: 
     by_d = {}
     for d in set(amounts.values()):
         prefix = graph.with_fringe(order.prefix(graph.core, d))
-        by_d[d] = Tally.of(score.fit(prefix, split.task, trial.rng(Purpose.SCORE)), split)
-    tallies = {name: by_d[d] for name, d in amounts.items()}
-    gains, seen_gains = _contrasts(tallies, split)
+        by_d[d] = Ranking.of(score.fit(prefix, split.task, trial.rng(Purpose.SCORE)), split)
+    rankings = {name: by_d[d] for name, d in amounts.items()}
+    gains, seen_gains = _contrasts(rankings, split)
 
     lead = None
     margins = {}
@@ -141,8 +141,8 @@ def judge(split: Split, score: Score, ordering: Ordering, trial: Trial, points: 
             lead = _lead_over_random(probe, graph.core, order, COSTLY_RIVAL_ORDERS, rival_points, rng)
     return Verdict(
         recommended_d=chosen,
-        accuracy={name: tally.auc for name, tally in tallies.items()},
-        seen_accuracy={name: tally.auc_seen for name, tally in tallies.items()},
+        accuracy={name: ranking.auc for name, ranking in rankings.items()},
+        seen_accuracy={name: ranking.auc_seen for name, ranking in rankings.items()},
         gains=gains,
         seen_gains=seen_gains,
         over_random=lead,
@@ -150,17 +150,17 @@ def judge(split: Split, score: Score, ordering: Ordering, trial: Trial, points: 
     )
 
 
-def _contrasts(tallies: dict[str, Tally], split: Split) -> tuple[Gains, Gains]:
+def _contrasts(rankings: dict[str, Ranking], split: Split) -> tuple[Gains, Gains]:
     """The gains on all pairs, and on the seen ones."""
     first, second = split.test
     seen = split.test_seen
-    seen_negatives = max(int(tallies["all"].seen_negatives.sum()), 1)
+    seen_negatives = max(int(rankings["all"].seen_negatives.sum()), 1)
     gains = {}
     seen_gains = {}
     for one, other in CONTRASTS:
-        differences = tallies[one].placements - tallies[other].placements
+        differences = rankings[one].placements - rankings[other].placements
         gains[one, other] = Gain.of(differences, first, second, split.negatives)
-        seen_differences = tallies[one].seen_placements - tallies[other].seen_placements
+        seen_differences = rankings[one].seen_placements - rankings[other].seen_placements
         seen_gains[one, other] = Gain.of(seen_differences, first[seen], second[seen], seen_negatives)
     return gains, seen_gains
 

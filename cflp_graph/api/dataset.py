@@ -11,7 +11,7 @@ import pandas as pd
 
 from .. import workers
 from ..analysis.distributions import distributions
-from ..analysis.evaluation import HITS_K, Measuring, evaluate
+from ..analysis.evaluation import HITS_K, MetricOptions, evaluate
 from ..analysis.method import D, Method, checked_d
 from ..analysis.prediction import predict
 from ..analysis.sweep import sweep
@@ -238,7 +238,7 @@ class Dataset:
         """
         scores = find_scores(score)
         d = checked_d(d)
-        measuring = Measuring.asked(pnr=pnr, pnr_published=pnr_published, bins=bins, k=k)
+        metric_options = MetricOptions.asked(pnr=pnr, pnr_published=pnr_published, bins=bins, k=k)
         request = Request([order], by, scores, fingerprint=save)
         parts = []
         for fraction in np.atleast_1d(split.pop("test_fraction", None)).tolist() or [None]:
@@ -247,7 +247,9 @@ class Dataset:
             with _working(executor):
                 if giant_component:
                     experiment = experiment.on_giant_component()
-                parts.append(Evaluation.of(self.name, evaluate(experiment, scores, d, measuring), read.record.dates))
+                parts.append(
+                    Evaluation.of(self.name, evaluate(experiment, scores, d, metric_options), read.record.dates)
+                )
             if save:
                 given = {"d": d, "order": order, "by": by, "k": k, "bins": bins, "giant_component": giant_component}
                 self._save(read, "evaluate", given | vars(options), parts[-1].to_frame())
@@ -446,10 +448,10 @@ class Dataset:
         """A prediction's method on held-out links, or why it cannot be tried."""
         if record.cutoff is not None:  # a core chosen by activity can be tested only from its own cutoff
             options = replace(options, test_fraction=None)
-        measuring = Measuring(["pnr" if pnr else "none"], lists=False)
+        metric_options = MetricOptions(["pnr" if pnr else "none"], lists=False)
         try:
             _, experiment = read_experiment(self._database, self.name, request, options)
-            return Evaluation.of(self.name, evaluate(experiment, request.scores, d, measuring), record.dates)
+            return Evaluation.of(self.name, evaluate(experiment, request.scores, d, metric_options), record.dates)
         except InputError as error:
             return error
 

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ..analysis.verdict import Verdict
+from ..analysis.verdict import Finding, Verdict
 from ..messages import plural
 from ..results import DatasetSweep
-from ..results.sweep import Finding
 
 REPLIES = {
     Finding.HELPS: "Yes. Links between members are predicted better with the outsiders than without them.",
@@ -30,7 +29,7 @@ def about_fringe(swept: DatasetSweep, unit: str) -> list[Answer]:
     if not steps or verdict is None:
         return [Answer("Does the fringe help?", "There is none to use: no outsider had a link to the core.")]
     return [
-        Answer("Does the fringe help?", REPLIES[Finding(verdict.finding)]),
+        Answer("Does the fringe help?", REPLIES[verdict.finding]),
         Answer("How much to keep?", f"{_amount(verdict, steps, unit)} {_accuracies(verdict, steps)}"),
         Answer("How sure is that?", _certainty(verdict, steps, swept.basis.test_links)),
     ]

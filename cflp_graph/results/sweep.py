@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -23,15 +22,6 @@ if TYPE_CHECKING:
 
 ORDER_FINDINGS = {1: "beats a random order", 0: "no clear difference", -1: "loses to a random order"}
 MOST_SAVED_POINTS = 2_000
-
-
-class Finding(StrEnum):
-    """The values of the `verdict` column."""
-
-    HELPS = "the fringe helps"
-    SOME_HELPS = "some fringe helps, the rest hurts"
-    HURTS = "the fringe hurts"
-    UNCLEAR = "no clear difference"
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ Batch = tuple[Ints, Ints, Floats]
 class Scorer(ABC):
     """A score on one snapshot. A subclass needs only `pairs`; the rest are there to be made faster."""
 
-    rest = 0.0
+    unlisted_score = 0.0
     """The score of the candidates that `batches` leaves out."""
     threads = True
     """Whether several threads may use it at once."""

@@ -25,14 +25,14 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from cflp_graph import generate
 from cflp_graph.analysis import curves, points
-from cflp_graph.analysis.tally import Tally
+from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.analysis.top import Ranked, top_pairs
 from cflp_graph.data.arrays import pair_keys
 from cflp_graph.data.ordering import spread_points
 from cflp_graph.scores import two_paths
-from cflp_graph.scores.census import census
+from cflp_graph.scores.bins import ScoreBins
+from cflp_graph.scores.histogram import score_histogram
 from cflp_graph.scores.registry import find_score
-from cflp_graph.scores.slots import Slots
 
 INCREMENTAL = [name for name in FORMULAS if not find_score(name).neighbourhood.everywhere]
 
@@ -70,7 +70,7 @@ def test_engines_agree_across_blocks_pages_and_threads(name, monkeypatch):
         )
     assert np.array_equal(*by_threads)
     assert by_threads[0][0] == pytest.approx([*whole, *whole[sizes]], abs=1e-12)
-    assert Tally.of(fitted(name, split.train), split).auc == pytest.approx(whole[-1], abs=1e-12)
+    assert Ranking.of(fitted(name, split.train), split).auc == pytest.approx(whole[-1], abs=1e-12)
 
 
 def test_sums_that_are_equal_on_paper_tie():
@@ -78,22 +78,22 @@ def test_sums_that_are_equal_on_paper_tie():
     padding = [(4, 9), *[(5, other) for other in range(10, 14)]]
     graph = graph_of(14, 14, [(0, 4), (1, 4), (0, 5), (1, 5), (2, 6), (3, 6), *padding])
     split = held_out(graph, np.array([1]))
-    tally = Tally.of(fitted("ra", graph), split)
-    assert tally.negatives[tally.slots[0]] == 1
+    ranking = Ranking.of(fitted("ra", graph), split)
+    assert ranking.negatives[ranking.score_bins[0]] == 1
 
 
 def test_small_scores_that_differ_do_not_tie():
     scores = np.array([1e-30, 2e-30, 0.1 + 0.2, 0.3, 0.3 + 1e-11, 0.0, -1e-30])
-    assert np.unique(Slots.around(scores).of(scores), return_inverse=True)[1].tolist() == [2, 3, 4, 4, 5, 1, 0]
+    assert np.unique(ScoreBins.around(scores).of(scores), return_inverse=True)[1].tolist() == [2, 3, 4, 4, 5, 1, 0]
 
 
 @given(st.lists(st.floats(-1e6, 1e6), min_size=1, max_size=30), st.integers(0, 99))
-def test_compiled_slots_match_a_sorted_search(values, seed):
-    graph, slots = graph_of(12, 12, []), Slots.around(np.array(values))
-    table = rng(seed).choice([*values, *slots.edges, 0.0, -0.0, 1e300, -1e300], (12, 12))
+def test_compiled_bins_match_a_sorted_search(values, seed):
+    graph, score_bins = graph_of(12, 12, []), ScoreBins.around(np.array(values))
+    table = rng(seed).choice([*values, *score_bins.edges, 0.0, -0.0, 1e300, -1e300], (12, 12))
     scorer = fitted(lambda _, pairs: table[pairs[:, 0], pairs[:, 1]], graph)
-    expected = np.bincount(slots.of(table[np.triu_indices(12, 1)]), minlength=len(slots))
-    assert census(scorer, slots, graph.seen).every.tolist() == expected.tolist()
+    expected = np.bincount(score_bins.of(table[np.triu_indices(12, 1)]), minlength=len(score_bins))
+    assert score_histogram(scorer, score_bins, graph.seen).every.tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("name", FORMULAS)
@@ -103,9 +103,9 @@ def test_tally_and_top_list_match_the_slow_computation(name, split):
     graph = split.train
     positives, negatives = slow_scores(split, name, range(graph.core, graph.nodes))
     scorer = fitted(name, graph)
-    tally = Tally.of(scorer, split)
-    assert tally.scores == pytest.approx([float(score) for score in positives])
-    assert tally.auc == pytest.approx(slow_accuracy(positives, negatives), abs=1e-12)
+    ranking = Ranking.of(scorer, split)
+    assert ranking.scores == pytest.approx([float(score) for score in positives])
+    assert ranking.auc == pytest.approx(slow_accuracy(positives, negatives), abs=1e-12)
     best = sorted(map(float, positives + negatives), reverse=True)[:5]
     assert top_pairs(scorer, 5).scores == pytest.approx(best)
 
@@ -121,10 +121,10 @@ def test_metrics_match_scikit_learn(seed):
     )
     for score in ("cn", "pa", lambda _, pairs: table[pairs[:, 0], pairs[:, 1]]):
         scorer = fitted(score, graph)
-        tally, scores = Tally.of(scorer, split), scorer.pairs(first, second)
-        assert tally.auc == pytest.approx(roc_auc_score(linked, scores))
-        assert tally.auc_seen == pytest.approx(roc_auc_score(linked[seen], scores[seen]))
-    assert tally.average_precision == pytest.approx(average_precision_score(linked, scores))
+        ranking, scores = Ranking.of(scorer, split), scorer.pairs(first, second)
+        assert ranking.auc == pytest.approx(roc_auc_score(linked, scores))
+        assert ranking.auc_seen == pytest.approx(roc_auc_score(linked[seen], scores[seen]))
+    assert ranking.average_precision == pytest.approx(average_precision_score(linked, scores))
 
 
 @settings(max_examples=25)
@@ -138,8 +138,10 @@ def test_ties_take_their_mean_over_every_order(split, k):
         outcomes.append(
             [precisions[hits.sum() - 1], precisions[hits == 1].mean(), (np.cumsum(1 - hits)[hits == 1] < k).mean()]
         )
-    tally = Tally.of(fitted("cn", split.train), split)
-    assert [tally.precision, tally.average_precision, tally.hits_at(k)] == pytest.approx(np.mean(outcomes, axis=0))
+    ranking = Ranking.of(fitted("cn", split.train), split)
+    assert [ranking.precision, ranking.average_precision, ranking.hits_at(k)] == pytest.approx(
+        np.mean(outcomes, axis=0)
+    )
 
 
 @given(st.integers(0, 10**6), st.integers(2, 60))

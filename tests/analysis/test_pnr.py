@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from cflp_graph import generate
 from cflp_graph.analysis.pnr import calibrate, calibrate_as_published, pnr_of
-from cflp_graph.analysis.tally import Tally, hits_in_top
+from cflp_graph.analysis.ranking import Ranking, hits_in_top
 from cflp_graph.scores.registry import find_score
 
 
@@ -35,7 +35,7 @@ def test_pnr_mends_a_score_that_ranks_backwards(split):
     score = find_score(backwards)
     plain, calibration = fitted(backwards, split.train), calibrate(split.train, split.task, score, rng())
     assert calibration.reranks
-    assert Tally.of(plain, split).auc < 0.3 < 0.7 < Tally.of(calibration.rerank(plain), split).auc
+    assert Ranking.of(plain, split).auc < 0.3 < 0.7 < Ranking.of(calibration.rerank(plain), split).auc
 
 
 def test_pnr_leaves_alone_a_score_that_it_cannot_improve():

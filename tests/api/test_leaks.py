@@ -7,7 +7,7 @@ from graphs import contacts
 
 from cflp_graph import InputError
 from cflp_graph.analysis import evaluation
-from cflp_graph.analysis.tally import Tally
+from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.scores.registry import registered
 from cflp_graph.store.orderings import built_in
 
@@ -58,14 +58,14 @@ def test_the_future_changes_no_ordering_and_no_recommendation(futures, order, by
 
 def watch(monkeypatch):
     """Collects, for each ranking that is measured, its scores on the pairs of seen nodes."""
-    found, measure = [], Tally.of
+    found, measure = [], Ranking.of
 
     def watching(scorer, split):
         first, second = np.flatnonzero(split.train.seen)[np.array(np.triu_indices(split.train.seen.sum(), 1))]
         found.append(scorer.pairs(first, second))
         return measure(scorer, split)
 
-    monkeypatch.setattr(Tally, "of", watching)
+    monkeypatch.setattr(Ranking, "of", watching)
     return found
 
 

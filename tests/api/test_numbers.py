@@ -6,7 +6,7 @@ import pytest
 from graphs import contacts, fitted, held_out, random_graph, rng, split_of
 
 import cflp_graph as cflp
-from cflp_graph.analysis.tally import Tally
+from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.splits import candidates
 
 FIGURES = ["auc", "precision", "average_precision", "test_links", "test_fraction"]
@@ -61,7 +61,7 @@ def standardised(matrix, pairs):
 
 
 def auc(score, split):
-    return Tally.of(fitted(score, split.train), split).auc
+    return Ranking.of(fitted(score, split.train), split).auc
 
 
 @pytest.fixture
@@ -161,7 +161,7 @@ def test_a_fringe_that_clearly_hurts_is_not_recommended(store):
     sweep = dataset.sweep(cutoff=5)
     row = sweep.summary().iloc[0]
     assert (row["verdict"], row["advised_d"]) == ("the fringe hurts", 0) and row["recommended_d"] > 0
-    assert "none, by the verdict" in str(sweep) and "Use --d 0" in str(sweep)
+    assert "none, by the verdict" in str(sweep) and "Use `d=0`" in str(sweep)
 
 
 def test_a_check_with_no_seen_test_link_prints_no_nan(store):

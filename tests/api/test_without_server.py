@@ -4,7 +4,7 @@ import pytest
 from graphs import contacts
 
 from cflp_graph.analysis.distributions import distributions
-from cflp_graph.analysis.evaluation import Measuring, evaluate
+from cflp_graph.analysis.evaluation import MetricOptions, evaluate
 from cflp_graph.analysis.experiment import Experiment
 from cflp_graph.analysis.method import Method
 from cflp_graph.analysis.prediction import predict
@@ -24,7 +24,7 @@ def test_a_snapshot_of_a_network_gives_the_datasets_figures(store):
     experiment = Experiment(snapshot, TemporalSplit(600), [ordering])
     score, task = find_score("ra"), Task(forecast=True)
     auc = pytest.approx(dataset.evaluate("ra", cutoff=600).to_frame()["auc"][0])
-    assert evaluate(experiment, [score], "all", Measuring()).rows["auc"][0] == auc
+    assert evaluate(experiment, [score], "all", MetricOptions()).rows["auc"][0] == auc
     assert sweep(experiment, [score])[0].accuracy[-1] == auc
     method, stored = Method(score, ordering), dataset.predict(5, score="ra", check=False).to_frame()
     assert predict(snapshot, task, method, Trial(), 5).rows["score"].tolist() == pytest.approx(stored["score"].tolist())

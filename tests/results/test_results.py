@@ -8,11 +8,11 @@ import pytest
 from graphs import analysed, in_order
 
 import cflp_graph as cflp
-from cflp_graph.analysis.evaluation import Measuring, evaluate
+from cflp_graph.analysis.evaluation import MetricOptions, evaluate
 from cflp_graph.analysis.experiment import Experiment
 from cflp_graph.analysis.sweep import sweep
+from cflp_graph.analysis.verdict import Finding
 from cflp_graph.results import DatasetSweep, Evaluation, Prediction, Sweep
-from cflp_graph.results.sweep import Finding
 from cflp_graph.results.wording.prediction import trust
 from cflp_graph.scores.registry import find_scores
 from cflp_graph.splits.splitters import RandomSplit
@@ -26,7 +26,7 @@ def experiment():
 
 @pytest.fixture(scope="module")
 def evaluation(experiment):
-    return Evaluation.of("mail", evaluate(experiment, find_scores("cn"), "all", Measuring()), False)
+    return Evaluation.of("mail", evaluate(experiment, find_scores("cn"), "all", MetricOptions()), False)
 
 
 def swept(experiment, name="mail", steps=None):

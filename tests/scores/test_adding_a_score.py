@@ -48,14 +48,14 @@ NEW_NAMES = ["byweight", "byfunction", "bymatrix"]
 EVALUATE = """
 import json, sys
 from graphs import in_order, random_graph
-from cflp_graph.analysis.evaluation import Measuring, evaluate
+from cflp_graph.analysis.evaluation import MetricOptions, evaluate
 from cflp_graph.analysis.experiment import Experiment
 from cflp_graph.scores.registry import find_scores, registered
 from cflp_graph.splits.splitters import RandomSplit
 
 graph = random_graph(30, 10, 0.2, seed=0)
 experiment = Experiment(graph, RandomSplit(0.2, seed=0), [in_order(graph)])
-rows = evaluate(experiment, find_scores(sys.argv[1:]), "all", Measuring()).rows
+rows = evaluate(experiment, find_scores(sys.argv[1:]), "all", MetricOptions()).rows
 print(json.dumps({"registered": list(registered()), "auc": dict(zip(rows["score"], rows["auc"]))}))
 """
 

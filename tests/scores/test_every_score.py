@@ -6,7 +6,7 @@ from graphs import in_order, random_graph, scores_by_pair, slow_accuracy, slow_s
 
 from cflp_graph.analysis import sweep as sweeping
 from cflp_graph.analysis.experiment import Experiment
-from cflp_graph.analysis.tally import Tally
+from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.analysis.top import top_pairs
 from cflp_graph.scores.registry import registered
 from cflp_graph.splits.seeds import Purpose
@@ -30,9 +30,9 @@ def test_tally_top_list_and_sweep_are_exact_at_every_prefix(name, graph, monkeyp
         accuracies.append(slow_accuracy(positives, negatives))
         ratios.append(slow_snr(positives, negatives))
 
-        tally = Tally.of(scorer, split)
-        assert tally.scores == pytest.approx(positives)
-        assert tally.auc == pytest.approx(accuracies[-1], abs=1e-12)
+        ranking = Ranking.of(scorer, split)
+        assert ranking.scores == pytest.approx(positives)
+        assert ranking.auc == pytest.approx(accuracies[-1], abs=1e-12)
         top = top_pairs(scorer, 5)
         assert top.scores == pytest.approx(sorted(positives + negatives, reverse=True)[:5])
         assert top.scores == pytest.approx(scorer.pairs(*top.pairs))

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
 
 from cflp_graph import generate
-from cflp_graph.analysis.tally import Tally
+from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.analysis.top import top_pairs
 from cflp_graph.scores.auto import learning
 from cflp_graph.scores.auto.examples import draw_examples
@@ -80,9 +80,9 @@ def test_a_feature_table_feeds_a_scikit_learn_estimator(split):
 
 def test_auto_beats_common_neighbours_and_expects_about_the_hits_that_it_gets(split):
     scorer = learning.learn(split.train, split.task, rng())
-    tally, length = Tally.of(scorer, split), len(split.test_keys)
-    assert tally.auc > Tally.of(fitted("cn", split.train), split).auc
-    assert 1 / 1.5 < top_pairs(scorer, length).scores.sum() / (tally.precision * length) < 1.5
+    ranking, length = Ranking.of(scorer, split), len(split.test_keys)
+    assert ranking.auc > Ranking.of(fitted("cn", split.train), split).auc
+    assert 1 / 1.5 < top_pairs(scorer, length).scores.sum() / (ranking.precision * length) < 1.5
 
 
 def test_a_large_core_gets_a_shortlist_whose_coverage_is_known(split, monkeypatch):
@@ -95,7 +95,7 @@ def test_a_large_core_gets_a_shortlist_whose_coverage_is_known(split, monkeypatc
     assert 5_000 < shortlist <= 10_000
     assert 10_000 / len(every) < scorer.coverage(*split.test) < 1
     assert top_pairs(scorer, 50).scores == pytest.approx(every[:-51:-1])
-    assert Tally.of(scorer, split).auc > Tally.of(fitted("cn", graph), split).auc
+    assert Ranking.of(scorer, split).auc > Ranking.of(fitted("cn", graph), split).auc
 
 
 def test_with_next_to_no_links_auto_is_common_neighbours():

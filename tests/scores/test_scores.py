@@ -72,7 +72,7 @@ def test_batches_list_each_unlinked_pair_once_with_its_own_score(graph, name):
     scores = {(u, v): score for u, v, score in listed}
     first, second = unlinked_pairs(graph)
     assert len(scores) == len(listed)
-    found = [scores.pop(pair, scorer.rest) for pair in zip(first.tolist(), second.tolist(), strict=True)]
+    found = [scores.pop(pair, scorer.unlisted_score) for pair in zip(first.tolist(), second.tolist(), strict=True)]
     assert found == pytest.approx(scorer.pairs(first, second), rel=1e-12)
     assert not scores
 

@@ -2,12 +2,12 @@
 
 from ...data.arrays import Array, Floats, Ints
 from ...data.kernels import compiled, index, inlined
+from ...scores.kernels.bins import bin_of
 from ...scores.kernels.formulas import neighbourhood_score
-from ...scores.kernels.slots import slot_of
 from .counting import LINKED, NEGATIVE, POSITIVE, mark_row, place_of_run
 
 PAGE = 128
-"""Slots are also counted in pages of this many, so that a long move passes whole pages at a step."""
+"""ScoreBins are also counted in pages of this many, so that a long move passes whole pages at a step."""
 
 
 @compiled
@@ -144,7 +144,7 @@ def replay_changes(
     base: int,
     shift: int,
     current: Floats,
-    slots: Ints,
+    score_bins: Ints,
     negatives: Ints,
     standing: Ints,
     page_negatives: Ints,
@@ -153,7 +153,7 @@ def replay_changes(
 ) -> None:
     """What each node adds to twice the wins and to the moments.
 
-    A slot's standing, its own plus its page's, is twice the positives that a score in it beats. So a
+    A bin's standing, its own plus its page's, is twice the positives that a score in it beats. So a
     negative moves in constant time. A positive, which is rare, passes whole pages at a step.
     """
     start = 0
@@ -163,12 +163,12 @@ def replay_changes(
         for at in range(index(start), index(ends[node])):
             pair = index(changed[at])
             score = scores[at]
-            old = slots[pair]
-            new = slot_of(score, bits[at], edges, guide, base, shift)
+            old = score_bins[pair]
+            new = bin_of(score, bits[at], edges, guide, base, shift)
             rise = score - current[pair]
             growth = score * score - current[pair] * current[pair]
             current[pair] = score
-            slots[pair] = new
+            score_bins[pair] = new
             if kinds[pair] == NEGATIVE:
                 negative_sum += rise
                 negative_squares += growth
@@ -185,7 +185,7 @@ def replay_changes(
             low = min(old, new)
             high = max(old, new)
             sign = 1 if new > old else -1
-            # It passes the slots up to a page's start, then whole pages, then the slots that are left.
+            # It passes the bins up to a page's start, then whole pages, then the bins that are left.
             first_page = (low + PAGE - 1) // PAGE
             last_page = high // PAGE
             first_whole = min(first_page * PAGE, high)

@@ -2,8 +2,8 @@
 
 from ...data.arrays import Array, Floats, Ints
 from ...data.kernels import compiled, index
+from ...scores.kernels.bins import bin_of
 from ...scores.kernels.formulas import OVERLAP, neighbourhood_score
-from ...scores.kernels.slots import slot_of
 from ...scores.kernels.walks import gather
 
 
@@ -81,11 +81,11 @@ def add_losses(
     losses: Floats,
     totals: Floats,
 ) -> None:
-    """Add to `totals` the `losses` at the scores' slots, the scores, and their squares."""
+    """Add to `totals` the `losses` at the scores' bins, the scores, and their squares."""
     lost = total = squares = loss = 0.0
     for pair in range(index(count)):
         if pair == 0 or bits[pair] != bits[pair - index(1)]:  # pairs through one middle node often score alike
-            loss = losses[index(slot_of(scores[pair], bits[pair], edges, guide, base, shift))]
+            loss = losses[index(bin_of(scores[pair], bits[pair], edges, guide, base, shift))]
         lost += loss
         total += scores[pair]
         squares += scores[pair] * scores[pair]

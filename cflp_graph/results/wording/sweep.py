@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from ...analysis.sweep import Curve
-from ...analysis.verdict import Verdict
+from ...analysis.verdict import Finding, Verdict
 from ...messages import plural
 from ..base import Block, Spelling, summarise
-from ..sweep import ORDER_FINDINGS, Finding, Sweep, influential_steps
+from ..sweep import ORDER_FINDINGS, Sweep, influential_steps
 from .basis import describe_basis
 
 NAMED_STEPS = 3

@@ -14,10 +14,10 @@ from ...data.arrays import Array, Floats, Ints, Mask
 from ...data.snapshot import Snapshot
 from ...splits.split import Split
 from ...splits.task import Task
-from ..census import census
+from ..bins import ScoreBins
+from ..histogram import score_histogram
 from ..neighbourhood import RESOURCE_ALLOCATION
 from ..scorer import Scorer
-from ..slots import Slots
 from .table import FeatureTable
 
 HIGH_RA_PAIRS_PER_LINK = 3
@@ -25,7 +25,7 @@ MOST_LINKS = 20_000
 NON_LINKS_PER_LINK = 2
 FEWEST_NON_LINKS = 1_000
 """These three are for each fold, and the last two for each stratum in it."""
-_RA_BINS = Slots(2.0 ** (np.arange(-24 * 16, 24 * 16) / 16) * 1.001)  # off the round values that sums take
+_RA_BINS = ScoreBins(2.0 ** (np.arange(-24 * 16, 24 * 16) / 16) * 1.001)  # off the round values that sums take
 
 
 class Stratum(IntEnum):
@@ -102,4 +102,4 @@ def _stratify(splits: list[Split], room: int) -> tuple[float, Ints]:
 
 def _ra_histogram(splits: list[Split], number: int) -> Ints:
     split = splits[number].unbuilt()
-    return census(resource_allocation(split.train, split.task), _RA_BINS, split.train.seen).every
+    return score_histogram(resource_allocation(split.train, split.task), _RA_BINS, split.train.seen).every

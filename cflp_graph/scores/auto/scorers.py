@@ -77,7 +77,7 @@ class Shortlisted(Scorer):
         to_task = learned.for_task(np.array([small_chance])).item() / small_chance
         self._base_rate = base_rate * to_task
         self._added_rates = NeighbourhoodScorer(snapshot, task, Neighbourhood(), rate_by_neighbour * to_task)
-        self.rest = self._off_the_list(np.zeros(1)).item()
+        self.unlisted_score = self._off_the_list(np.zeros(1)).item()
 
     def _off_the_list(self, added_rates: Floats) -> Floats:
         rates = self._base_rate + added_rates

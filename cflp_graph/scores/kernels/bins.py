@@ -5,7 +5,7 @@ from ...data.kernels import compiled, index, inlined
 
 
 @inlined
-def slot_of(score: float, bits: int, edges: Floats, guide: Ints, base: int, shift: int) -> int:
+def bin_of(score: float, bits: int, edges: Floats, guide: Ints, base: int, shift: int) -> int:
     """How many edges are at most `score`. The bits of a positive float rise with it, and index `guide`."""
     bucket = min((max(bits, base) - base) >> shift, len(guide) - 2)
     low = guide[index(bucket)]
@@ -21,7 +21,7 @@ def slot_of(score: float, bits: int, edges: Floats, guide: Ints, base: int, shif
 
 
 @compiled
-def count_slots(
+def count_bins(
     firsts: Ints,
     seconds: Ints,
     scores: Floats,
@@ -33,13 +33,13 @@ def count_slots(
     shift: int,
     counts: Ints,
 ) -> tuple[float, float]:
-    """Count each pair under its slot and whether both ends are seen. Gives the sum of scores and of squares."""
+    """Count each pair under its bin and whether both ends are seen. Gives the sum of scores and of squares."""
     total = squares = 0.0
     for pair in range(index(len(scores))):
         score = scores[pair]
-        slot = slot_of(score, bits[pair], edges, guide, base, shift)
+        score_bin = bin_of(score, bits[pair], edges, guide, base, shift)
         both_seen = seen[index(firsts[pair])] & seen[index(seconds[pair])]
-        counts[index(2 * slot + both_seen)] += 1
+        counts[index(2 * score_bin + both_seen)] += 1
         total += score
         squares += score * score
     return total, squares

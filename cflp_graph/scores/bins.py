@@ -13,46 +13,46 @@ _TINY = np.finfo(float).tiny
 _MOST_GUIDE_BITS = 20
 
 Lookup = tuple[Floats, Ints, int, int]
-"""The edges, guide, base and shift that `kernels.slots.slot_of` takes."""
+"""The edges, guide, base and shift that `kernels.bins.bin_of` takes."""
 
 
 @dataclass(frozen=True)
-class Slots:
+class ScoreBins:
     """The bins of a histogram of scores, numbered from the lowest. The first and the last are open-ended.
 
     A rank metric needs only the number of negatives below, at and above each test link's score. So a histogram with
-    a slot for each of those scores gives it exactly, and the negatives need not be kept or sorted.
+    a bin for each of those scores gives it exactly, and the negatives need not be kept or sorted.
     """
 
     edges: Floats
-    """A score's slot is the number of edges at or below it."""
+    """A score's bin is the number of edges at or below it."""
 
     @staticmethod
-    def around(scores: Array) -> "Slots":
-        """An odd slot for each distinct value among `scores`, and even ones for what lies between."""
+    def around(scores: Array) -> "ScoreBins":
+        """An odd bin for each distinct value among `scores`, and even ones for what lies between."""
         values = distinct(scores)
         margin = np.abs(values) * TIE_TOLERANCE + _TINY
         low = values - margin
         high = values + margin
-        apart = low[1:] > high[:-1]  # values whose margins overlap share a slot
+        apart = low[1:] > high[:-1]  # values whose margins overlap share a bin
         lower_edges = low[np.append(True, apart)]
         upper_edges = high[np.append(apart, True)]
-        return Slots(np.column_stack([lower_edges, upper_edges]).ravel())
+        return ScoreBins(np.column_stack([lower_edges, upper_edges]).ravel())
 
     def __len__(self) -> int:
         return len(self.edges) + 1
 
     def of(self, scores: Array | float) -> Ints:
-        """The slot of each score."""
+        """The bin of each score."""
         return np.asarray(np.searchsorted(self.edges, scores, side="right"))
 
     def count(self, scores: Array) -> Ints:
-        """How many of the scores each slot holds. One sort is quicker than a search for each."""
+        """How many of the scores each bin holds. One sort is quicker than a search for each."""
         return np.diff(np.searchsorted(np.sort(scores), self.edges), prepend=0, append=len(scores))
 
     @cached_property
     def lookup(self) -> Lookup:
-        """A table that takes a compiled loop close to a score's slot, to spare it a full binary search.
+        """A table that takes a compiled loop close to a score's bin, to spare it a full binary search.
 
         A positive float's bits, read as an integer, rise with it. Less `base` and shifted, they number a bucket, and
         the guide holds how many edges lie below each bucket.
@@ -70,4 +70,4 @@ class Slots:
 
 def ranks(scores: Array) -> Ints:
     """Integers in the order of the scores, equal where they tie."""
-    return Slots.around(scores).of(scores) if len(scores) else np.zeros(0, np.int64)
+    return ScoreBins.around(scores).of(scores) if len(scores) else np.zeros(0, np.int64)

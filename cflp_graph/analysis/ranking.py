@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import digamma
 
 from ..data.arrays import Array, Floats, Ints, Mask
-from ..scores.census import census
+from ..scores.bins import ScoreBins
+from ..scores.histogram import score_histogram
 from ..scores.scorer import Scorer
-from ..scores.slots import Slots
 from ..splits.split import Split
 
 
@@ -26,7 +26,7 @@ def snr(sums: Array, positives: int, negatives: int) -> Floats:
 
 
 def beaten(negatives: Array) -> Floats:
-    """For each slot, how many negatives a score in it beats, a tie counting a half."""
+    """For each bin, how many negatives a score in it beats, a tie counting a half."""
     counts: Floats = np.cumsum(negatives) - negatives / 2
     return counts
 
@@ -39,40 +39,40 @@ def hits_in_top(positives: Array, negatives: Array, length: float) -> float:
 
 
 @dataclass(frozen=True)
-class Tally:
+class Ranking:
     """How the test links rank among all the negatives.
 
-    Each distinct score of a test link has a slot, as has each gap between two, and the negatives are counted by slot.
+    Each distinct score of a test link has a bin, as has each gap between two, and the negatives are counted by bin.
     """
 
     scores: Floats
     """Each test link's score."""
-    slots: Ints
-    """Each test link's slot."""
+    score_bins: Ints
+    """Each test link's bin."""
     seen: Mask
     """Whether each test link has a training link at both ends."""
     negatives: Ints
-    """How many negatives each slot holds."""
+    """How many negatives each bin holds."""
     seen_negatives: Ints
     """How many of those have a training link at both ends."""
     sums: Floats
     """The four sums that `snr` takes."""
 
     @staticmethod
-    def of(scorer: Scorer, split: Split) -> "Tally":
+    def of(scorer: Scorer, split: Split) -> "Ranking":
         scores = scorer.pairs(*split.test)
         seen = split.test_seen
-        slots = Slots.around(scores)
-        test_slots = slots.of(scores)
+        score_bins = ScoreBins.around(scores)
+        test_bins = score_bins.of(scores)
         # The candidates include the test links, which are taken off to leave the negatives.
-        candidates = census(scorer, slots, split.train.seen)
-        positives = np.bincount(test_slots, minlength=len(slots))
-        seen_positives = np.bincount(test_slots[seen], minlength=len(slots))
+        candidates = score_histogram(scorer, score_bins, split.train.seen)
+        positives = np.bincount(test_bins, minlength=len(score_bins))
+        seen_positives = np.bincount(test_bins[seen], minlength=len(score_bins))
         total = scores.sum()
         squares = np.square(scores).sum()
-        return Tally(
+        return Ranking(
             scores=scores,
-            slots=test_slots,
+            score_bins=test_bins,
             seen=seen,
             negatives=np.maximum(candidates.every - positives, 0),
             seen_negatives=np.maximum(candidates.seen - seen_positives, 0),
@@ -81,24 +81,24 @@ class Tally:
 
     @cached_property
     def positives(self) -> Ints:
-        return np.bincount(self.slots, minlength=len(self.negatives))
+        return np.bincount(self.score_bins, minlength=len(self.negatives))
 
     @property
     def placements(self) -> Floats:
         """For each test link, the share of negatives that it beats."""
-        shares: Floats = beaten(self.negatives)[self.slots] / self.negatives.sum()
+        shares: Floats = beaten(self.negatives)[self.score_bins] / self.negatives.sum()
         return shares
 
     @property
     def seen_placements(self) -> Floats:
         if not self.seen_negatives.any():
             return np.zeros(0)
-        shares: Floats = beaten(self.seen_negatives)[self.slots[self.seen]] / self.seen_negatives.sum()
+        shares: Floats = beaten(self.seen_negatives)[self.score_bins[self.seen]] / self.seen_negatives.sum()
         return shares
 
     @property
     def auc(self) -> float:
-        return float(beaten(self.negatives)[self.slots].sum() / self.negatives.sum() / len(self.slots))
+        return float(beaten(self.negatives)[self.score_bins].sum() / self.negatives.sum() / len(self.score_bins))
 
     @property
     def auc_seen(self) -> float:
@@ -106,17 +106,17 @@ class Tally:
 
     @property
     def snr(self) -> float:
-        return float(snr(self.sums, len(self.slots), int(self.negatives.sum())))
+        return float(snr(self.sums, len(self.score_bins), int(self.negatives.sum())))
 
     @property
     def precision(self) -> float:
         """Among the top L pairs, where L is the number of test links."""
-        return hits_in_top(self.positives, self.negatives, len(self.slots)) / len(self.slots)
+        return hits_in_top(self.positives, self.negatives, len(self.score_bins)) / len(self.score_bins)
 
     def hits_at(self, k: int) -> float:
         """The share of test links that fewer than `k` negatives outrank."""
         above = self.negatives.sum() - np.cumsum(self.negatives)
-        return float(np.clip((k - above) / (self.negatives + 1), 0, 1)[self.slots].mean())
+        return float(np.clip((k - above) / (self.negatives + 1), 0, 1)[self.score_bins].mean())
 
     @property
     def average_precision(self) -> float:
@@ -124,7 +124,7 @@ class Tally:
         sizes = (self.positives + self.negatives).astype(float)
         held = self.positives > 0
         ahead = (sizes.sum() - np.cumsum(sizes))[held]
-        found = (len(self.slots) - np.cumsum(self.positives))[held]
+        found = (len(self.score_bins) - np.cumsum(self.positives))[held]
         tied = self.positives[held]
         sizes = sizes[held]
         # At place j of its tie, a link expects found + 1 + (j − 1) × share hits among ahead + j pairs.
@@ -132,4 +132,4 @@ class Tally:
         short = sizes * sizes < 1e-3 * ahead  # where the difference of digammas would lose its digits
         harmonic = np.where(short, sizes / (ahead + (sizes + 1) / 2), digamma(ahead + sizes + 1) - digamma(ahead + 1))
         precisions = share + (found + 1 - share * (ahead + 1)) * harmonic / sizes
-        return float(np.sum(tied * precisions) / len(self.slots))
+        return float(np.sum(tied * precisions) / len(self.score_bins))

@@ -6,17 +6,17 @@ import numpy as np
 
 from .. import workers
 from ..data.arrays import Ints, Mask
-from .kernels.slots import count_slots
+from .bins import Lookup, ScoreBins
+from .kernels.bins import count_bins
 from .scorer import Scorer
-from .slots import Lookup, Slots
 
 
 @dataclass(frozen=True)
-class Census:
+class ScoreHistogram:
     """A histogram of the scores of all the candidates, test links included."""
 
     every: Ints
-    """How many candidates each slot holds."""
+    """How many candidates each bin holds."""
     seen: Ints
     """How many of those have both ends seen."""
     total: float
@@ -25,11 +25,11 @@ class Census:
     """The sum of their squares."""
 
 
-def census(scorer: Scorer, slots: Slots, seen: Mask) -> Census:
+def score_histogram(scorer: Scorer, score_bins: ScoreBins, seen: Mask) -> ScoreHistogram:
     """Score every candidate, block by block. `seen` marks the nodes that have a training link."""
-    counts = np.zeros((len(slots), 2), np.int64)
+    counts = np.zeros((len(score_bins), 2), np.int64)
     total = squares = 0.0
-    shared = (scorer, len(slots), slots.lookup, seen)
+    shared = (scorer, len(score_bins), score_bins.lookup, seen)
     blocks = workers.each(_count_block, shared, scorer.blocks, "Scoring pairs", threads=scorer.threads)
     for block_counts, block_total, block_squares in blocks:
         counts += block_counts
@@ -40,21 +40,21 @@ def census(scorer: Scorer, slots: Slots, seen: Mask) -> Census:
 
     # The candidates that no batch listed all have one score.
     unlisted = scorer.candidates.count - int(every.sum())
-    their_slot = slots.of(scorer.rest)
-    every[their_slot] += unlisted
-    both_seen[their_slot] += scorer.candidates.count_among(seen) - both_seen.sum()
-    total += unlisted * scorer.rest
-    squares += unlisted * scorer.rest**2
-    return Census(every, both_seen, total, squares)
+    their_bin = score_bins.of(scorer.unlisted_score)
+    every[their_bin] += unlisted
+    both_seen[their_bin] += scorer.candidates.count_among(seen) - both_seen.sum()
+    total += unlisted * scorer.unlisted_score
+    squares += unlisted * scorer.unlisted_score**2
+    return ScoreHistogram(every, both_seen, total, squares)
 
 
 def _count_block(shared: tuple[Scorer, int, Lookup, Mask], block: tuple[int, int]) -> tuple[Ints, float, float]:
-    """For each slot, the pairs with an unseen end and those without. Then the sums of the scores and their squares."""
-    scorer, slot_count, lookup, seen = shared
-    counts = np.zeros(2 * slot_count, np.int64)
+    """For each bin, the pairs with an unseen end and those without. Then the sums of the scores and their squares."""
+    scorer, bin_count, lookup, seen = shared
+    counts = np.zeros(2 * bin_count, np.int64)
     total = squares = 0.0
     for first, second, scores in scorer.batches(*block):
-        batch_total, batch_squares = count_slots(first, second, scores, scores.view(np.int64), seen, *lookup, counts)
+        batch_total, batch_squares = count_bins(first, second, scores, scores.view(np.int64), seen, *lookup, counts)
         total += batch_total
         squares += batch_squares
     return counts.reshape(-1, 2), total, squares
