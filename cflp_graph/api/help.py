@@ -59,6 +59,10 @@ _SHARED = {
             The core is this many nodes with the most partners before `cutoff`.
         cutoff : str, number or datetime, optional
             When activity stops counting for `core_top`, by default the 80th percentile of the links' times.
+        core_recorded : bool, default False
+            The core is the people whose contacts were recorded, among those that another option chooses, if any.
+        all_recorded : bool, default False
+            Trust that every node of the chosen core was recorded, even if the data suggests otherwise.
         """,
     "replace": """
         replace : bool, default False

@@ -130,6 +130,8 @@ class Store:
         core_where: str | None = None,
         core_top: int | None = None,
         cutoff: Any = None,
+        core_recorded: bool = False,
+        all_recorded: bool = False,
         replace: bool = False,
         append: bool = False,
         source: "Column | None" = None,
@@ -139,6 +141,10 @@ class Store:
         max_recipients: int | None = None,
         header: bool | None = None,
         day_first: bool | None = None,
+        layout: str | None = None,
+        two_mode: bool | None = None,
+        phone_region: str | None = None,
+        aliases: Any = None,
         nodes: str | Path | pd.DataFrame | None = None,
         node_columns: "NodeColumns" = None,
     ) -> "Dataset":
@@ -168,6 +174,14 @@ class Store:
             Whether the first row names the columns, where the file leaves that open.
         day_first : bool, optional
             Whether 01/02/2024 is in February, where the file leaves that open.
+        layout : {"edges", "matrix", "adjacency"}, optional
+            Whether a table's rows are links, a matrix's rows, or each node's neighbours.
+        two_mode : bool, optional
+            Whether sources and targets are two kinds of node. The sources are then the core.
+        phone_region : str, optional
+            The country, such as "GB", of phone numbers that are written without their country code.
+        aliases : path, DataFrame or dict, optional
+            Ids that are one node: each alias, and the id that it stands for.
         nodes : path or DataFrame, optional
             A table of node attributes.
         node_columns : str or dict, optional
@@ -192,9 +206,9 @@ class Store:
             raise InputError("Give either a file to load or --cypher.")
         if replace and append:
             raise InputError("Give --replace or --append, not both.")
-        rule = CoreRule(core, core_match, core_where, core_top, cutoff)
+        rule = CoreRule(core, core_match, core_where, core_top, cutoff, recorded=core_recorded, all_recorded=all_recorded)
         tests = [where] if isinstance(where, str) else where or ()
-        reading = Reading(source, target, time, tests, max_recipients, header, day_first)
+        reading = Reading(source, target, time, tests, max_recipients, header, day_first, layout, two_mode, phone_region, aliases)
         if append:
             reading = following(records.existing_record(self._database, name).rules, reading)
         elif not replace:
@@ -219,6 +233,8 @@ class Store:
         core_where: str | None = None,
         core_top: int | None = None,
         cutoff: Any = None,
+        core_recorded: bool = False,
+        all_recorded: bool = False,
         within: str | None = None,
         parts: int | None = None,
         seed: int = 0,
@@ -252,7 +268,7 @@ class Store:
         from ..io.loading import core_parts, with_other_core
         from ..io.readers.core import CoreRule
 
-        rule = CoreRule(core, core_match, core_where, core_top, cutoff)
+        rule = CoreRule(core, core_match, core_where, core_top, cutoff, recorded=core_recorded, all_recorded=all_recorded)
         if parts is not None and (rule.given or within):
             raise InputError("--parts divides the present core, so it goes with no other core and no --within.")
         network = self[name].network()

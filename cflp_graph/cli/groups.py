@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -45,8 +45,13 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     return gathering
 
 
-def _core(help: str, metavar: str | None = None) -> Any:
-    return Option(metavar=metavar, help=help, rich_help_panel="Core")
+def _option(panel: str, help: str, metavar: str | None = None, flag: str | None = None) -> Any:
+    flags = [flag] if flag else []
+    return Option(*flags, metavar=metavar, help=help, rich_help_panel=panel)
+
+
+_core = partial(_option, "Core")
+_reading = partial(_option, "Reading")
 
 
 @dataclass(frozen=True)
@@ -56,11 +61,8 @@ class Core(Group):
     core_where: Annotated[str | None, _core("Nodes with this attribute.", "ATTR=VALUE")] = None
     core_top: Annotated[int | None, _core("The K with most partners before the cutoff.", "K")] = None
     cutoff: Annotated[str | None, _core("When activity stops counting for --core-top.", "TIME")] = None
-
-
-def _reading(help: str, metavar: str | None = None, flag: str | None = None) -> Any:
-    flags = [flag] if flag else []
-    return Option(*flags, metavar=metavar, help=help, rich_help_panel="Reading")
+    core_recorded: Annotated[bool, _core("Find whose contacts were recorded.", flag="--core-recorded")] = False
+    all_recorded: Annotated[bool, _core("Trust that the whole core was recorded.", flag="--all-recorded")] = False
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,12 @@ class Reading(Group):
     day_first: Annotated[bool | None, _reading("For dates such as 01/02/2024.", flag="--day-first/--month-first")] = (
         None
     )
+    layout: Annotated[str | None, _reading("What a table's rows are.", "edges|matrix|adjacency")] = None
+    two_mode: Annotated[
+        bool | None, _reading("Whether the two ends are two kinds of node.", flag="--two-mode/--one-mode")
+    ] = None
+    phone_region: Annotated[str | None, _reading("The country of national phone numbers, as in GB.", "CC")] = None
+    aliases: Annotated[Path | None, _reading("A table of ids that are one node.", "FILE")] = None
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,12 @@ class Rules:
     cutoff: object = None
     where: Sequence[str] = ()
     max_recipients: int | None = None
+    core_recorded: bool = False
+    all_recorded: bool = False
+    owners: Sequence[str] = ()
+    """The ids of the people whose mailboxes were loaded, where the mail showed it."""
+    two_mode: bool = False
+    """Every link joins the core, which is the first kind of node, to the fringe, which is the second."""
     part_of_top: bool = False
     """The core is a part of one that `core_top` chose. It has the same bias, but an append does not choose anew."""
 

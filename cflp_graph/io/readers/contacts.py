@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from ... import limits
 from ...data.arrays import Array, Ints, Mask, distinct, pair_keys
 from ...data.links import Links
-from ...data.names import simplified
+from ...data.names import find_name, simplified
 from ...data.network import Network, Role, text_index
 from ...data.times import show_time
 from ...errors import InputError
@@ -40,11 +41,17 @@ class Reading:
     max_recipients: int | None = None
     header: bool | None = None
     day_first: bool | None = None
+    layout: str | None = None
+    two_mode: bool | None = None
+    phone_region: str | None = None
+    aliases: Any = None
 
     def expected(self) -> Expected:
         given = [self.source, self.target, self.time, *(parse_test(test)[0] for test in self.where)]
         named = {simplified(name) for name in given if isinstance(name, str) and not name.isdecimal()} - {"none"}
-        return Expected(vocabulary.EDGE | named, True if named and self.header is None else self.header)
+        header = True if named and self.header is None else self.header
+        layout = self.layout and find_name(self.layout, ("edges", "matrix", "adjacency"), "layout")
+        return Expected(vocabulary.EDGE | named, header, layout=layout, two_mode=self.two_mode)
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,8 @@ class CoreRule:
     cutoff: object = None
     everyone: bool = False
     """With nothing set, nodes keep their roles, and those that an append brings are fringe."""
+    recorded: bool = False
+    all_recorded: bool = False
 
     def __post_init__(self) -> None:
         if self._choices > 1:

@@ -33,6 +33,10 @@ class Expected:
     header: bool | None = None
     ids: pd.Index | None = None
     """For a table about nodes, the ids that the links have."""
+    layout: str | None = None
+    """`edges`, `matrix` or `adjacency`, where the user said which."""
+    two_mode: bool | None = None
+    """Whether a link's two ends are of different kinds, where the user said."""
 
 
 def table_of(grid: Grid, expected: Expected) -> Table:

@@ -37,6 +37,12 @@ class Table:
     remarks: list[str] = field(default_factory=list)
     places: Sequence[str] = ()
     """Where each row is, if a number cannot say."""
+    two_mode: bool = False
+    """The file says that sources and targets are two kinds of node, and its reader has made their ids distinct."""
+    owners: Sequence[str] = ()
+    """The addresses of the people whose mailboxes these are, where the mail shows it."""
+    display_names: Sequence[tuple[str, str]] = ()
+    """Each distinct address and display name that mail shows together."""
 
     @staticmethod
     def of_frame(frame: pd.DataFrame, name: str, *, unit: str = "row", verbatim: bool = False) -> "Table":
