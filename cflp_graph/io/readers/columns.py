@@ -1,6 +1,7 @@
 """Decide which columns of a table are a link's ends and its time."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,8 @@ WIDEST_CLOCK_RATIO = 10
 MOST_UNNAMED_COLUMNS = 4
 MIDNIGHT = "T00:00:00"
 
+Sides = Literal["one", "two", "maybe"]
+
 
 @dataclass(frozen=True)
 class Columns:
@@ -27,6 +30,8 @@ class Columns:
     targets: list[int]
     time: list[int]
     """Nothing, one column, or a date and a time of day."""
+    sides: Sides = "one"
+    """Whether the header says that the ends are two kinds of node, or only suggests it."""
 
     def time_cells(self, table: Table) -> pd.Series:
         if len(self.time) == 1:
@@ -59,13 +64,28 @@ def choose_columns(table: Table, source: Column | None, target: Column | None, t
     chosen = given_time
     if time is None:
         chosen = _time(table, samples)
+    sides = _sides(table, first, second)
     if chosen is None:
-        return Columns(first, targets, [])
+        return Columns(first, targets, [], sides)
     named_clocks = [index for index in vocabulary.positions(table.header, vocabulary.TIME) if index in clocks]
     beside = named_clocks or [index for index in clocks if index == chosen + 1 and not table.header]
     if beside and _has_only_days(table, chosen):
-        return Columns(first, targets, [chosen, beside[0]])
-    return Columns(first, targets, [chosen])
+        return Columns(first, targets, [chosen, beside[0]], sides)
+    return Columns(first, targets, [chosen], sides)
+
+
+def _sides(table: Table, source: int, target: int) -> Sides:
+    if not table.header:
+        return "one"
+    first, second = (vocabulary.kind_of_node(table.header[index]) for index in (source, target))
+    if first in vocabulary.ACTORS and second in vocabulary.THINGS:
+        return "two"
+    if first in vocabulary.THINGS and second in vocabulary.ACTORS:
+        return "two"
+    if first != second and {first, second} <= vocabulary.ACTORS | vocabulary.THINGS | vocabulary.GROUPS:
+        # Two words for people, such as `author` and `user`, may well be one set of people.
+        return "one" if {first, second} <= vocabulary.ACTORS else "maybe"
+    return "one"
 
 
 def _has_only_days(table: Table, index: int) -> bool:

@@ -1,5 +1,7 @@
 """The usual names of columns, in the form that `names.simplified` gives."""
 
+import re
+
 from ...data.names import simplified
 
 _ENDINGS = ("", "id", "node", "nodeid", "address", "email", "name", "user", "userid", "number")
@@ -27,6 +29,20 @@ TIME = _words(
 WEIGHT = _words("weight rating score count value amount duration length size sign")
 NODE = _words("id ids node nodes nodeid core member members email address user userid name cflprole")
 EDGE = SOURCE | TARGET | COPIES | TIME | WEIGHT
+ACTORS = _words(
+    "user customer person people member author actor student reviewer visitor buyer shopper client patient "
+    "employee director editor developer contributor listener reader viewer voter player attendee participant"
+)
+THINGS = _words(
+    "item product movie film book song track album game article paper publication course event tag video "
+    "asin isbn sku anime joke recipe app ad repo repository bill"
+)
+"""What an actor can never be."""
+GROUPS = _words(
+    "group team club company organisation organization board project business venue place location page "
+    "forum thread topic channel subreddit community category artist merchant store shop post question skill"
+)
+"""What is seldom an actor, though some sites number both from one series."""
 ROLE_COLUMN = "cflp_role"
 CUTOFF_COLUMN = "cflp_cutoff"
 RULES_COLUMN = "cflp_rules"
@@ -41,3 +57,9 @@ def positions(header: list[str] | None, names: frozenset[str]) -> list[int]:
 
 def names_both_ends(header: list[str]) -> bool:
     return bool(positions(header, SOURCE) and positions(header, TARGET))
+
+
+def kind_of_node(name: str) -> str:
+    """`movie`, for `movieId` or `Movie name`."""
+    kind = re.sub(r"(?:id|idx|index|name|title|number|no|key|code)$", "", simplified(name))
+    return kind if kind in GROUPS else kind.removesuffix("s")
