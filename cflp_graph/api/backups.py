@@ -67,6 +67,10 @@ def restore(server: PrivateServer, file: Path, *, unmarked: bool = False) -> Pat
 
 def purge(server: PrivateServer) -> None:
     """Erase from the server's folder every trace of what was deleted from the database."""
+    if (server.home / "data").is_symlink():
+        raise InputError(
+            f"{server.home / 'data'} is a link, and a purge would leave its target. Set CFLP_HOME instead."
+        )
     with folders.stopped(server) as scratch:
         fresh, size = _clean_copy(server, scratch)
         # The copy is about to be the only one, and the disk may have filled while it closed.

@@ -1,5 +1,7 @@
 """A stored dataset, and every analysis of it."""
 
+from __future__ import annotations  # so that help() shows the types as they are written
+
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -43,7 +45,8 @@ MOST_CONNECTED = "most-connected"
 class Dataset:
     """A dataset in the store. It is only a name: every call reads the data as it then is.
 
-    Get one from `Store.load` or `store[name]`. Keywords mirror the command line's options.
+    Get one from `Store.load` or `store[name]`. Keywords mirror the command line's options. In the examples,
+    `mail` is a dataset of 60 members and 200 outsiders.
 
     Attributes
     ----------
@@ -148,7 +151,7 @@ class Dataset:
         steps: int | None = None,
         verdict: bool = True,
         save: bool = False,
-        executor: "Executor | None" = None,
+        executor: Executor | None = None,
         **split: Any,
     ) -> Sweep:
         """The exact accuracy at every amount of fringe, and what can be claimed from it.
@@ -202,7 +205,7 @@ class Dataset:
         k: int = HITS_K,
         giant_component: bool = False,
         save: bool = False,
-        executor: "Executor | None" = None,
+        executor: Executor | None = None,
         **split: Any,
     ) -> Evaluation:
         """Measure scores exactly on held-out links: AUC, precision, average precision and hits at `k`.
@@ -314,7 +317,7 @@ class Dataset:
         seed: int = 0,
         check: bool = True,
         write: bool = False,
-        executor: "Executor | None" = None,
+        executor: Executor | None = None,
     ) -> Prediction:
         """List the links that are likeliest to come, from all the data.
 
@@ -468,6 +471,6 @@ class Dataset:
 
 
 @contextmanager
-def _working(executor: "Executor | None" = None) -> Iterator[None]:
+def _working(executor: Executor | None = None) -> Iterator[None]:
     with workers.using(executor, progress), announcing():
         yield

@@ -27,7 +27,7 @@ class SplitOptions:
     ----------
     split : {"temporal", "random"}, optional
         The default is temporal where links have times.
-    test_fraction : float, optional
+    test_fraction : float or list of float, optional
         The share of the core links to hold out, by default 0.2. `evaluate` also takes a list of them.
     cutoff : str, number or datetime, optional
         Test on the core links from this time on.

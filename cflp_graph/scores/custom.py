@@ -1,5 +1,6 @@
 """Score pairs with a plain function of a sparse matrix and the pairs, such as a user's own."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +22,10 @@ RELATIVE_NOISE = 1e-4  # single precision, summed in another order
 
 
 def fit_function(function: ScoreFunction, snapshot: Snapshot, task: Task, _rng: np.random.Generator) -> Scorer:
+    try:
+        inspect.signature(function).bind("matrix", "pairs")
+    except TypeError as error:
+        raise InputError("A score function takes (matrix, pairs), and gives a number for each pair.") from error
     return CustomScorer(snapshot, task, function)
 
 

@@ -24,7 +24,9 @@ def registered() -> dict[str, Score]:
             if not isinstance(value, Score):
                 continue
             if value.name in found and found[value.name] is not value:
-                raise RuntimeError(f"Two scores are named {value.name!r}.")
+                raise RuntimeError(
+                    f"Two scores are named {value.name!r}, one of them in scores/{module.name}.py. Rename one."
+                )
             found[value.name] = value
     in_order = sorted(found.values(), key=lambda score: (score.neighbourhood is None, score.gives_chances))
     return {score.name: score for score in in_order}

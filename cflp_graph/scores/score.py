@@ -11,7 +11,7 @@ from ..splits.task import Task
 from .custom import ScoreFunction, fit_function
 from .dense import MatrixFunction, fit_matrix
 from .scorer import Scorer
-from .two_paths import Neighbourhood
+from .two_paths import Neighbourhood, Weight
 
 Fit = Callable[[Snapshot, Task, np.random.Generator], Scorer]
 
@@ -49,7 +49,7 @@ class Score:
 
     @staticmethod
     def of_neighbours(
-        kind: Neighbourhood,
+        kind: Neighbourhood | Weight,
         *,
         name: str,
         title: str,
@@ -60,8 +60,11 @@ class Score:
     ) -> "Score":
         """A score of the neighbourhood family, which gets the compiled loops and the sweep at every d.
 
-        `Neighbourhood(weight=f)` sums `f(degree)` over a pair's common neighbours. The keywords are the attributes.
+        Given a function of an array of degrees, it sums that over a pair's common neighbours. The keywords are the
+        attributes.
         """
+        if not isinstance(kind, Neighbourhood):
+            kind = Neighbourhood(weight=kind)
         return Score(
             name=name,
             title=title,

@@ -17,6 +17,7 @@ from .scorer import Batch, Scorer
 PAIRS_IN_A_BATCH = 32_768  # stays in a core's cache between scoring and counting
 FEWEST_PATHS_IN_A_BLOCK = 300_000
 MOST_PATHS_IN_A_BLOCK = 50_000_000
+Weight = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Neighbourhood:
 
     formula: int = formulas.OVERLAP
     """One of the codes in `kernels.formulas`."""
-    weight: Callable[[Floats], Floats] | None = None
+    weight: Weight | None = None
     """From an array of degrees to what a common neighbour of each degree counts for, which must be above 0."""
 
     def __post_init__(self) -> None:

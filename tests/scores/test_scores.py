@@ -163,3 +163,8 @@ def test_the_table_of_scores_gives_their_own_formulas():
     for name, row in rows.items():
         score = registered()[name]
         assert row == f"{score.title} | {score.formula} | {score.source}"
+
+
+def test_a_function_of_the_matrix_alone_is_told_what_to_take(graph):
+    with pytest.raises(InputError, match=r"takes \(matrix, pairs\)"):
+        fitted(lambda matrix: matrix @ matrix, graph)

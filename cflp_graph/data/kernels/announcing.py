@@ -11,7 +11,7 @@ from ...messages import note
 
 @cache
 def _announce() -> None:
-    note("Compiling the fast loops. This takes a few seconds, once for each installation.")
+    note("Compiling the fast loops. This takes a few seconds, once for each kind of analysis.")
 
 
 class _Listener(event.Listener):  # type: ignore[misc]

@@ -38,6 +38,8 @@ def _landmarks(curve: Curve) -> dict[str, Any]:
     if curve.verdict:
         row["recommended"] = _recommendation(curve.verdict, int(curve.d[-1]))
     row["best in hindsight"] = f"{curve.accuracy[curve.best]:.3f} at d = {curve.d[curve.best]:,}"
+    if not curve.complete:
+        row["best in hindsight"] += f", of {len(curve.d):,} steps"
     return row
 
 
