@@ -1,8 +1,8 @@
 """The options of a load that stay with the dataset, so that an append treats its rows alike."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from ..errors import InputError
 
@@ -24,6 +24,12 @@ class Rules:
     """The ids of the people whose mailboxes were loaded, where the mail showed it."""
     two_mode: bool = False
     """Every link joins the core, which is the first kind of node, to the fringe, which is the second."""
+    kinds: Sequence[str] = ()
+    """In two-mode data, the words that start the ids of each side, unless the file's own ids were distinct."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Each id that stands for another, with the id at the end of its chain."""
+    phone_region: str | None = None
+    """The country of the phone numbers that have no country code."""
     part_of_top: bool = False
     """The core is a part of one that `core_top` chose. It has the same bias, but an append does not choose anew."""
 

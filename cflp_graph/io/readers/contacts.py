@@ -12,6 +12,7 @@ from ...data.arrays import Array, Ints, Mask, distinct, pair_keys
 from ...data.links import Links
 from ...data.names import find_name, simplified
 from ...data.network import Network, Role, text_index
+from ...data.rules import Rules
 from ...data.times import show_time
 from ...errors import InputError
 from ...messages import note, plural
@@ -21,6 +22,8 @@ from ..tables.header import Expected
 from ..tables.table import Column, Table
 from .columns import Columns, choose_columns
 from .ids import read_ids
+from .phones import withheld
+from .sides import has_kind, is_two_mode, kinds_of, with_kind
 from .times import Times, read_times
 from .where import parse_test, passing
 
@@ -28,6 +31,8 @@ MASS_MAIL_RECIPIENTS = 10
 BAD_ROWS_NAMED = 5
 NO_SENDER = -1
 SEVERAL_SENDERS = -2
+NAME = "name"
+"""The attribute that holds an address's display name."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,10 @@ class Reading:
     two_mode: bool | None = None
     phone_region: str | None = None
     aliases: Any = None
+    kinds: Sequence[str] | None = None
+    """No option: on an append, the dataset's `Rules.kinds`."""
+    exported: bool = False
+    """No option: the links come with an export's node table, so every id is a node's."""
 
     def expected(self) -> Expected:
         given = [self.source, self.target, self.time, *(parse_test(test)[0] for test in self.where)]
@@ -77,18 +86,21 @@ class _Selection:
     filtered_out: Mask
     unusable: Mask
     mass_mail: Mask
+    withheld: Mask
     examples: str
     """A sentence on the first unusable rows, if there are any."""
 
 
 def read_contacts(table: Table, reading: Reading) -> Network:
-    """Every node is core: the core is chosen afterwards."""
+    """Every node is core, since the core is chosen afterwards. Only the second side of two-mode data is fringe."""
     if not len(table):
         raise InputError(f"{table.name} has no rows of data.")
     if reading.max_recipients is not None and reading.max_recipients < 1:
         raise InputError(f"--max-recipients must be at least 1, not {reading.max_recipients}.")
     columns = choose_columns(table, reading.source, reading.target, reading.time)
-    ends = _ends(_without_needless_points(table, columns), columns)
+    two_mode = is_two_mode(table, columns, reading.two_mode)
+    kinds = kinds_of(table, columns, reading.kinds) if two_mode else ()
+    ends = _ends(_without_needless_points(table, columns), columns, kinds)
     times = _times(table, columns, reading)
     selection = _select_rows(table, columns, ends, times, reading)
 
@@ -101,7 +113,11 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     if not len(links):
         raise InputError(f"{table.name} has no link between two different nodes.")
     roles = np.full(len(ends.ids), Role.CORE, np.int8)
-    network = Network(ends.ids, roles, links, dates=times is not None and times.dates)
+    rules = Rules(owners=list(table.owners) or (), two_mode=two_mode, kinds=list(reading.kinds or kinds) or ())
+    if two_mode:
+        roles[_second_side(ends.ids, source, target, rules.kinds if kinds else (), table)] = Role.FRINGE
+    dates = times is not None and times.dates
+    network = Network(ends.ids, roles, links, _display_names(table, ends.ids), dates, rules=rules)
 
     tally = _tally(source, target, len(links), selection, reading)
     summary = f"Read {plural(len(table), 'row')} of {table.name} ({columns.describe(table)}): {tally}."
@@ -114,6 +130,29 @@ def read_contacts(table: Table, reading: Reading) -> Network:
         _warn_of_mass_mail(source, target, ends.recipient_count[rows], len(links))
     linked = network.linked
     return network if linked.all() else network.over(ends.ids[linked])
+
+
+def _second_side(ids: pd.Index, source: Ints, target: Ints, kinds: Sequence[str], table: Table) -> Mask:
+    if kinds:
+        return has_kind(ids, kinds[1:])
+    second = np.zeros(len(ids), bool)
+    second[target] = True
+    if len(both := source[second[source]]):
+        raise InputError(f"{ids[both[0]]!r} is on both sides of {table.name}, whose ids must tell two kinds apart.")
+    return second
+
+
+def _display_names(table: Table, ids: pd.Index) -> pd.DataFrame:
+    """One for each address, by node number. Of several, it is the one that most other addresses have too."""
+    shown = pd.DataFrame(table.display_names, columns=["address", NAME], dtype=object)
+    shown = shown[[bool(name) and "@" not in name for name in shown[NAME]]] if len(shown) else shown
+    if not len(shown):
+        return pd.DataFrame()
+    shown = shown.set_axis(ids.get_indexer(shown["address"]))
+    shown = shown[shown.index >= 0]
+    sharing = shown.groupby(shown[NAME].str.lower().to_numpy())["address"].transform("nunique")
+    shown = shown.iloc[np.argsort(-sharing.to_numpy(), kind="stable")]
+    return shown.loc[~shown.index.duplicated(), [NAME]].sort_index()
 
 
 def _times(table: Table, columns: Columns, reading: Reading) -> Times | None:
@@ -132,6 +171,9 @@ def _select_rows(table: Table, columns: Columns, ends: _Ends, times: Times | Non
         wanted &= passing(table, test, reading.day_first)
     if not wanted.any():
         raise InputError(f"No row of {table.name} passes --where {' and '.join(reading.where)}.")
+    filtered_out = ~wanted
+    anonymous = wanted & _has_withheld_end(table, ends, reading)
+    wanted &= ~anonymous
     faults = _faults(table, columns, ends, times)
     unusable = wanted & np.logical_or.reduce(list(faults.values()))
     examples = _examples(table, columns, faults, unusable)
@@ -140,8 +182,21 @@ def _select_rows(table: Table, columns: Columns, ends: _Ends, times: Times | Non
     usable = wanted & ~unusable
     mass_mail = usable & (ends.recipient_count > (reading.max_recipients or np.inf))
     return _Selection(
-        kept=usable & ~mass_mail, filtered_out=~wanted, unusable=unusable, mass_mail=mass_mail, examples=examples
+        kept=usable & ~mass_mail,
+        filtered_out=filtered_out,
+        unusable=unusable,
+        mass_mail=mass_mail,
+        withheld=anonymous,
+        examples=examples,
     )
+
+
+def _has_withheld_end(table: Table, ends: _Ends, reading: Reading) -> Mask:
+    rows = np.zeros(len(table), bool)
+    if not (table.verbatim or reading.exported) and (absent := withheld(ends.ids)).any():
+        rows = np.isin(ends.sender, np.flatnonzero(absent))
+        rows[ends.row[absent[ends.recipient]]] = True
+    return rows
 
 
 def _tally(source: Ints, target: Ints, links: int, selection: _Selection, reading: Reading) -> str:
@@ -152,6 +207,8 @@ def _tally(source: Ints, target: Ints, links: int, selection: _Selection, readin
         plural(self_loops, "self-loop"),
         plural(int(selection.unusable.sum()), "unusable row"),
     ]
+    if selection.withheld.any():
+        counts.append(f"{selection.withheld.sum():,} with a withheld number")
     if reading.where:
         counts.append(f"{selection.filtered_out.sum():,} left out by --where")
     if reading.max_recipients:
@@ -167,6 +224,11 @@ def _remarks(table: Table, network: Network, ends: _Ends, selection: _Selection)
         sentences.append(f"Times run from {first} to {last}.")
     if split := int(np.sum(selection.kept & (ends.recipient_count > 1))):
         sentences.append(f"Split {plural(split, 'row')} with several recipients.")
+    if network.rules.two_mode:
+        first, second = (network.ids[network.roles == role][0] for role in (Role.CORE, Role.FRINGE))
+        sentences.append(
+            f"There are two kinds of node: the core, such as {first!r}, and the fringe, such as {second!r}."
+        )
     if table.remarks:
         sentences.append(f"Skipped {' and '.join(table.remarks)}.")
     return sentences
@@ -191,7 +253,7 @@ def _all_match(table: Table, index: int, pattern: str) -> bool:
     return bool(matches(column.head(10).dropna(), pattern).all() and matches(column.dropna(), pattern).all())
 
 
-def _ends(table: Table, columns: Columns) -> _Ends:
+def _ends(table: Table, columns: Columns, kinds: Sequence[str]) -> _Ends:
     sender_rows, sender_codes, sender_ids = read_ids(table, columns.source)
     parts = [(sender_rows, sender_codes, sender_ids)]
     # Names with a comma ("Lee, Ann") show in the source column, where there is never a list.
@@ -200,7 +262,10 @@ def _ends(table: Table, columns: Columns) -> _Ends:
     parts += [
         read_ids(table, index, separators=separators if index in list_columns else "") for index in columns.targets
     ]
-    places, ids = sender_ids.append([names for _, _, names in parts[1:]]).factorize(sort=True)
+    if kinds and not all(has_kind(names, kinds).all() for _, _, names in parts):  # as an export's have
+        sides = [kinds[0], *[kinds[1]] * len(columns.targets)]
+        parts = [(rows, codes, with_kind(names, kind)) for (rows, codes, names), kind in zip(parts, sides, strict=True)]
+    places, ids = parts[0][2].append([names for _, _, names in parts[1:]]).factorize(sort=True)
     starts = np.cumsum([0, *(len(names) for _, _, names in parts[:-1])])
     numbers = [places[start + codes] for start, (_, codes, _) in zip(starts, parts, strict=True)]
     sender = np.full(len(table), NO_SENDER)

@@ -1,0 +1,225 @@
+"""Who is who: give each node one id, however the files spell it, and say what its address tells."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...data.links import Links
+from ...data.network import Network, Role, is_one_of, text_index
+from ...data.rules import Rules
+from ...errors import InputError
+from ...messages import note, plural
+from ..tables.cells import matches
+from ..tables.files import parsing
+from ..tables.vocabulary import ROLE_COLUMN
+from . import phones
+from .aliases import read_aliases, resolved
+from .contacts import NAME, Reading
+from .sides import on_their_side
+
+DOMAIN = "domain"
+_NO_IDS = text_index([])
+
+
+def following(rules: Rules, reading: Reading) -> Reading:
+    """An append has the dataset's kinds of node. `identified` takes its aliases and region from the dataset itself."""
+    if reading.two_mode not in (None, rules.two_mode):
+        mode = "two kinds" if rules.two_mode else "one kind"
+        raise InputError(f"This dataset has {mode} of node. To change that, load all its files again with --replace.")
+    return replace(reading, two_mode=rules.two_mode, kinds=rules.kinds)
+
+
+def beside(nodes: Any, reading: Reading) -> Reading:
+    """How to read links beside the table of `--nodes`. If that is an export's, the ids are settled already."""
+    if isinstance(nodes, pd.DataFrame):
+        return replace(reading, exported=ROLE_COLUMN in nodes)
+    if not isinstance(nodes, Path) or not nodes.is_file():
+        return reading
+    if nodes.suffix.lower() == ".parquet":
+        import pyarrow.parquet as pq
+
+        with parsing(nodes, "Parquet"):
+            return replace(reading, exported=ROLE_COLUMN in pq.read_schema(nodes).names)
+    with nodes.open("rb") as file:
+        return replace(reading, exported=ROLE_COLUMN.encode() in file.readline(100))
+
+
+def identified(network: Network, reading: Reading, stored: Network | None) -> Network:
+    """The network just read, under the ids that it is to be stored with. `stored` is the one appended to.
+
+    Its rules hold the aliases and the region to remember, those of `stored` included. Call this before a node table
+    is applied, whose `domain` and `name` then win.
+    """
+    if reading.two_mode and not network.rules.two_mode:
+        raise InputError("This Network has one kind of node, so it cannot be loaded as two-mode data.")
+    before = network.rules if stored is None else stored.rules
+    settled = _NO_IDS if stored is None else _ids_and_aliases(stored)
+    exported = reading.exported or ROLE_COLUMN in network.attributes
+    pairs = _given_aliases(reading.aliases, network, settled)
+    named = text_index([id for pair in pairs for id in pair])
+    region = before.phone_region if reading.phone_region is None else phones.region_named(reading.phone_region)
+    if exported and stored is None and reading.phone_region is None:
+        settled = network.ids
+    numbers = phones.spellings(network.ids.append(named), settled, region)
+    if reading.phone_region is not None and not numbers.nodes:
+        raise InputError(f"--phone-region has no effect: no id is a phone number of {region} or an international one.")
+    network = _respelled(network, numbers)
+
+    pairs = [(numbers.nodes.get(alias, alias), numbers.nodes.get(node, node)) for alias, node in pairs]
+    aliases = resolved([*before.aliases.items(), *pairs])
+    if reading.aliases is not None:
+        _check_aliases(aliases, network, stored)
+    network = _aliased(network, aliases)
+    network = replace(network, rules=replace(network.rules, aliases=aliases, phone_region=numbers.region))
+    if network.rules.two_mode and stored is not None:
+        _check_sides(network, stored)
+    return network if exported and stored is None else _with_domains(network, stored)
+
+
+def canonical_ids(ids: pd.Index, network: Network, column: str | None = None) -> pd.Index:
+    """The network's id for each of a node table's or a core list's, in order. One that it lacks stays as it is.
+
+    `column` is the header above them, which in two-mode data tells `user_id` 7 from `item_id` 7.
+    """
+    ids = text_index(ids)
+    if network.rules.kinds:
+        ids = on_their_side(ids, network, column)
+    known = _ids_and_aliases(network)
+    numbers = phones.spellings(ids[~is_one_of(ids, known)], known, network.rules.phone_region)
+    ids = _mapped(ids, {text: node for text, node in numbers.nodes.items() if node in known})
+    return _mapped(ids, network.rules.aliases)
+
+
+def _ids_and_aliases(network: Network) -> pd.Index:
+    aliases = network.rules.aliases
+    return network.ids.append(text_index([*aliases, *aliases.values()])).unique() if aliases else network.ids
+
+
+def _mapped(ids: pd.Index, names: Mapping[str, str]) -> pd.Index:
+    if not names:
+        return ids
+    places = text_index(list(names)).get_indexer(ids)
+    return ids.where(places < 0, text_index(list(names.values()))[places])
+
+
+def _given_aliases(source: Any, network: Network, settled: pd.Index) -> list[tuple[str, str]]:
+    if source is None:
+        return []
+    pairs = read_aliases(source, network.ids.append(settled).unique())
+    if pairs and network.rules.kinds:
+        aliases, nodes = (on_their_side(text_index(ids), network, None) for ids in zip(*pairs, strict=True))
+        return list(zip(aliases, nodes, strict=True))
+    return pairs
+
+
+def _respelled(network: Network, numbers: phones.Spellings) -> Network:
+    ids = _mapped(network.ids, numbers.nodes)
+    if changed := int(np.sum(ids != network.ids)):
+        network = _merged(network, ids)
+        home = f", taking those without a country code to be in {numbers.region}" if numbers.region else ""
+        note(f"Respelled {plural(changed, 'phone number')}{home}. {_what_is_left(network)}")
+    if numbers.region is None and (apart := phones.alike_but_apart(network.ids)):
+        note(f"{apart[0]!r} and {apart[1]!r} stay apart. If the ids are phone numbers, give --phone-region.")
+    return network
+
+
+def _aliased(network: Network, aliases: Mapping[str, str]) -> Network:
+    ids = _mapped(network.ids, aliases)
+    if changed := int(np.sum(ids != network.ids)):
+        network = _merged(network, ids)
+        note(f"The aliases replace {plural(changed, 'id')}. {_what_is_left(network)}")
+    return network
+
+
+def _what_is_left(network: Network) -> str:
+    return f"That leaves {plural(int(network.linked.sum()), 'node')} and {plural(len(network.links), 'link')}."
+
+
+def _check_aliases(aliases: Mapping[str, str], network: Network, stored: Network | None) -> None:
+    if stored is None:
+        if not is_one_of(text_index([*aliases, *aliases.values()]), network.ids).any():
+            raise InputError(f"--aliases has no effect: it names no node. The ids look like {network.ids[0]!r}.")
+    elif len(taken := stored.ids[is_one_of(stored.ids, text_index(list(aliases)))]):
+        raise InputError(
+            f"{taken[0]!r} is a stored node, and an append cannot merge it into {aliases[taken[0]]!r}. "
+            "Load all the dataset's files again with --replace and --aliases. "
+            "If only one of the two is stored, make the other its alias."
+        )
+
+
+def _check_sides(network: Network, stored: Network) -> None:
+    places = stored.ids.get_indexer(network.ids)
+    both = (places >= 0) & network.linked & stored.linked[places]
+    crossed = both & (network.roles == Role.FRINGE) & (stored.roles[places] == Role.CORE)
+    if crossed.any():
+        raise InputError(
+            f"{network.ids[crossed][0]!r} is of the first kind in the dataset, and of the second in the new links. "
+            "Name the columns with --source and --target."
+        )
+
+
+def _merged(network: Network, names: pd.Index) -> Network:
+    """Each node under its name. Those that share one are core if any was, and prefer the attributes of its bearer."""
+    numbers, ids = names.factorize(sort=True)
+    roles = np.full(len(ids), Role.UNLINKED, np.int8)
+    np.minimum.at(roles, numbers, network.roles)
+    if network.rules.two_mode and (crossed := network.linked & (roles[numbers] != network.roles)).any():
+        raise InputError(f"The aliases make {names[crossed][0]!r} a node of both kinds.")
+    links = network.links.renumbered(numbers)
+    if not len(links):
+        raise InputError("Once each node has one id, no link is left between two different nodes.")
+    described = network.attributes.index.to_numpy(np.int64)
+    order = np.argsort(np.array(names != network.ids, bool)[described], kind="stable")
+    attributes = network.attributes.iloc[order].groupby(numbers[described[order]]).first().astype(object)
+    owners = _mapped(text_index(network.rules.owners), dict(zip(network.ids, names, strict=True)))
+    rules = replace(network.rules, owners=sorted(set(owners)) or ())
+    merged = replace(network, ids=text_index(ids), roles=roles, links=links, attributes=attributes, rules=rules)
+    # Whoever only wrote to their own other address goes, as any node with only self-loops does.
+    lone = np.zeros(len(ids), bool)
+    lone[numbers[network.linked]] = True
+    lone &= ~merged.linked
+    return merged.over(merged.ids[~lone]) if lone.any() else merged
+
+
+def _with_domains(network: Network, stored: Network | None) -> Network:
+    addresses = _addresses(network.ids)
+    if not len(addresses):
+        return network
+    if stored is not None:
+        # Stored addresses without a domain get theirs too, or groups would hold only the newcomers.
+        addresses = addresses.union(_addresses(stored.ids[stored.roles != Role.UNLINKED]))
+        addresses = addresses[~is_one_of(addresses, _values(stored, DOMAIN).index)]
+        network = network.including(addresses)
+    _note_shared_names(network, stored)
+    domains = addresses.str.replace(".*@", "", regex=True).str.lower()
+    return network.described(pd.DataFrame({DOMAIN: domains.tolist()}, network.ids.get_indexer(addresses), dtype=object))
+
+
+def _addresses(ids: pd.Index) -> pd.Index:
+    marked = ids[np.array(ids.str.contains("@", regex=False), bool)]
+    return marked[matches(pd.Series(marked), r"[^\s@]+@[^\s@/]+")]
+
+
+def _values(network: Network, attribute: str) -> pd.Series:
+    """By id, for the nodes that have one."""
+    values = network.attributes.get(attribute, pd.Series(dtype=object)).dropna()
+    return values.set_axis(network.ids[values.index.to_numpy(np.int64)])
+
+
+def _note_shared_names(network: Network, stored: Network | None) -> None:
+    names = _values(network, NAME)
+    if stored is not None and len(names):
+        names = _values(stored, NAME).combine_first(names)
+    folded = names.map(lambda name: str(name).lower())
+    shared = folded[folded.duplicated()]
+    if len(shared):
+        first, second = folded.index[folded == shared.iloc[0]][:2]
+        note(
+            f"Several addresses share {plural(shared.nunique(), 'display name')}, as {first!r} and {second!r} do. "
+            "They stay apart. For a file to review and give to --aliases, run: "
+            "cflp query same-name --param dataset=NAME --format csv > aliases.csv"
+        )
