@@ -161,7 +161,8 @@ class Store:
         {core}
         {replace}
         append : bool, default False
-            Add to the dataset, keeping to its core option and its filters.
+            Add to the dataset, keeping to its core option and its filters. `nodes` then updates the
+            stored attributes, and needs no `data`.
         source, target : str or int, optional
             The columns of a link's two ends, by name or by position from 1.
         time : str or int, optional
@@ -202,15 +203,24 @@ class Store:
         from ..io.tables.table import Table
 
         records.check_name(name)
-        if (data is None) == (cypher is None):
+        only_nodes = data is None and cypher is None and nodes is not None
+        if only_nodes and not append:
+            raise InputError("A node table alone updates a stored dataset. Give --append, or a file of links too.")
+        if (data is None) == (cypher is None) and not only_nodes:
             raise InputError("Give either a file to load or --cypher.")
         if replace and append:
             raise InputError("Give --replace or --append, not both.")
-        rule = CoreRule(core, core_match, core_where, core_top, cutoff, recorded=core_recorded, all_recorded=all_recorded)
+        rule = CoreRule(
+            core, core_match, core_where, core_top, cutoff, recorded=core_recorded, all_recorded=all_recorded
+        )
         tests = [where] if isinstance(where, str) else where or ()
-        reading = Reading(source, target, time, tests, max_recipients, header, day_first, layout, two_mode, phone_region, aliases)
+        reading = Reading(
+            source, target, time, tests, max_recipients, header, day_first, layout, two_mode, phone_region, aliases
+        )
         if append:
-            reading = following(records.existing_record(self._database, name).rules, reading)
+            rules = records.existing_record(self._database, name).rules
+            if not only_nodes:
+                reading = following(rules, reading)
         elif not replace:
             changes.refuse_if_taken(self._database, name)
         if cypher is not None:
@@ -237,10 +247,12 @@ class Store:
         all_recorded: bool = False,
         within: str | None = None,
         parts: int | None = None,
+        pseudonymise: str | Path | None = None,
+        keep: str | Sequence[str] | None = None,
         seed: int = 0,
         replace: bool = False,
     ) -> list["Dataset"]:
-        """Store a dataset again with another core.
+        """Store a dataset again with another core, or with pseudonyms.
 
         Parameters
         ----------
@@ -253,6 +265,11 @@ class Store:
             Keep only the nodes with this attribute, as in "state=Texas".
         parts : int, optional
             Deal the present core at random into this many datasets, named `new`-1, `new`-2 and so on.
+        pseudonymise : path, optional
+            Give the nodes random ids and no attributes, and write this new, private CSV file of `pseudonym,id`.
+            The links and their times can still identify people.
+        keep : str or list of str, optional
+            The attributes that `pseudonymise` keeps.
         {seed}
         {replace}
 
@@ -265,13 +282,27 @@ class Store:
         >>> store.derive("mail", "half", parts=2)
         [Dataset('half-1'), Dataset('half-2')]
         """
-        from ..io.loading import core_parts, with_other_core
+        from ..io.deriving import core_parts, with_other_core
         from ..io.readers.core import CoreRule
+        from .sharing import save_pseudonymised
 
-        rule = CoreRule(core, core_match, core_where, core_top, cutoff, recorded=core_recorded, all_recorded=all_recorded)
-        if parts is not None and (rule.given or within):
+        rule = CoreRule(
+            core, core_match, core_where, core_top, cutoff, recorded=core_recorded, all_recorded=all_recorded
+        )
+        new_core = rule.given or core_recorded or all_recorded or within is not None
+        if parts is not None and new_core:
             raise InputError("--parts divides the present core, so it goes with no other core and no --within.")
+        if keep and pseudonymise is None:
+            raise InputError("--keep has no effect without --pseudonymise.")
+        if parts is not None and pseudonymise is not None:
+            raise InputError("Give --pseudonymise first, and then divide the new dataset with --parts.")
         network = self[name].network()
+        if pseudonymise is not None:
+            if new_core:
+                network = with_other_core(network, rule, within)
+            kept = [keep] if isinstance(keep, str) else keep or ()
+            save_pseudonymised(self._database, new, network, Path(pseudonymise).expanduser(), kept, overwrite=replace)
+            return [self[new]]
         if parts is None:
             derived = {new: with_other_core(network, rule, within)}
         else:

@@ -28,7 +28,7 @@ def load(
     *,
     core: groups.Core,
     replace: o.Replace = False,
-    append: Annotated[bool, Option("--append", help="Add to the dataset.")] = False,
+    append: Annotated[bool, Option("--append", help="Add links, or a newer --nodes, to the dataset.")] = False,
     reading: groups.Reading,
     nodes: Annotated[Path | None, Option(metavar="FILE", help="A table of node attributes.")] = None,
     node_columns: Annotated[
@@ -60,15 +60,31 @@ def derive(
     core: groups.Core,
     within: Annotated[str | None, Option(metavar="ATTR=VALUE", help="Keep only the nodes of this region.")] = None,
     parts: Annotated[int | None, Option(metavar="K", help="Deal the core into NEW-1 … NEW-K.")] = None,
+    pseudonymise: Annotated[
+        Path | None, Option(metavar="TABLE", help="Give random ids, and write this private table of the real ones.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="ATTR", help="An attribute that --pseudonymise keeps. Repeatable.")
+    ] = None,
     seed: o.Seed = 0,
     replace: o.Replace = False,
     format: o.Output = Format.TABLE,
 ) -> None:
-    """Make a new dataset from a stored one, with another core."""
+    """Make a new dataset from a stored one, with another core or with pseudonyms."""
     if parts is None:
         refuse(context, "--seed", without="--parts")
     with o.opened() as store:
-        made = store.derive(name, new, within=within, parts=parts, seed=seed, replace=replace, **core.keywords())
+        made = store.derive(
+            name,
+            new,
+            within=within,
+            parts=parts,
+            pseudonymise=pseudonymise,
+            keep=keep,
+            seed=seed,
+            replace=replace,
+            **core.keywords(),
+        )
         _show_stored(store, [dataset.name for dataset in made], format)
 
 

@@ -130,6 +130,26 @@ class Network:
         merged = attributes if self.attributes.empty else self.attributes.combine_first(attributes)
         return replace(self, attributes=merged.astype(object).dropna(how="all").sort_index())
 
+    def updated(self, attributes: pd.DataFrame) -> "Network":
+        """With these attributes, by node number, in place of its own. A gap among them changes nothing."""
+        return replace(self, attributes=attributes).described(self.attributes)
+
+    def news_in(self, attributes: pd.DataFrame) -> pd.DataFrame:
+        """These attributes, by node number, with gaps wherever the node already has that value."""
+        ours = self.attributes.reindex(index=attributes.index, columns=attributes.columns)
+        both = ours.notna().to_numpy(bool) & attributes.notna().to_numpy(bool)
+        same = np.zeros(attributes.shape, bool)
+        pairs = zip(ours.to_numpy(object)[both], attributes.to_numpy(object)[both], strict=True)
+        same[both] = [old == new and isinstance(old, bool) == isinstance(new, bool) for old, new in pairs]
+        return attributes.mask(same).dropna(how="all")
+
+    def without_isolates(self, *, keep_core: bool) -> "Network":
+        """Nodes left with no link become rows of the node table, or go if they have no attributes."""
+        stays = self.linked | ((self.roles == Role.CORE) & keep_core)
+        network = replace(self, roles=np.where(stays, self.roles, Role.UNLINKED).astype(np.int8))
+        stays[self.attributes.index.to_numpy(np.int64)] = True
+        return network.over(self.ids[stays])
+
     def observed(self) -> "Network":
         """Without the links between two fringe nodes."""
         core = self.roles == Role.CORE

@@ -18,7 +18,7 @@ from ..data.rules import Rules
 from ..errors import InputError
 from ..writing import replacing_together
 from .formats.parquet import EXPORT_MARK
-from .readers.nodes import storable
+from .readers.attribute_values import storable
 from .tables.cells import csv_text, escape, matches
 from .tables.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
 

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict, astuple, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from ..data.arrays import is_among
 from ..data.network import Counts, Network, Role, is_one_of
 from ..errors import InputError
-from .bolt import Database, Result
+from .bolt import Database, Result, Rows, Run, cypher
 from .link_only_runs import migrate_link_only_runs
 from .reading import count_nodes, read_network
 from .records import FORMAT, Record, State, all_records, existing_record, find_record
@@ -34,8 +35,8 @@ def _refuse_if_users_own(database: Database, name: str) -> None:
         )
 
 
-def save(database: Database, datasets: Mapping[str, Network], *, overwrite: bool) -> None:
-    """Create or replace datasets. One transaction commits them all."""
+def save(database: Database, datasets: Mapping[str, Network], *, overwrite: bool, keep_runs: bool = True) -> None:
+    """Create or replace datasets. One transaction commits them all, and deletes the runs that are not to be kept."""
     ensure_schema(database)
     with ExitStack() as locks:
         writers = [locks.enter_context(writing(database, name)) for name in sorted(datasets)]
@@ -54,6 +55,8 @@ def save(database: Database, datasets: Mapping[str, Network], *, overwrite: bool
                 writer.enter(State.STAGING)
                 writer.put(network, writer.staged)
                 commits.append(writer.entering(State.RETIRING, **_described(network)))
+                if not keep_runs:
+                    commits.append(partial(_delete_runs, name=writer.name))
             else:
                 writer.create_record()
                 writer.put(network, writer.name)
@@ -61,8 +64,13 @@ def save(database: Database, datasets: Mapping[str, Network], *, overwrite: bool
         database.transact(lambda run: [commit(run) for commit in commits], write=True)
 
 
+def _delete_runs(run: Run, name: str) -> Rows:
+    """Their rows then belong to no run, and are cleared away with the old nodes."""
+    return run(cypher("write/delete_runs"), dataset=name)
+
+
 def grow(database: Database, name: str, grown: Callable[[Network], Network]) -> None:
-    """Turn the dataset into `grown(network)`, a network that contains it.
+    """Turn the dataset into `grown(network)`, a network that has all its nodes and contacts.
 
     Only the difference is staged and merged in, so whatever the user added in Cypher stays.
     """
@@ -123,8 +131,7 @@ def _difference(old: Network, new: Network) -> Network:
     contacts_before = np.zeros(len(new.links), np.int64)
     contacts_before[is_among(new.links.keys, old.links.keys)] = old.links.sizes
     links = new.links.where(new.links.sizes > contacts_before)
-    unknown_before = old.attributes.reindex_like(new.attributes).isna()
-    attributes = new.attributes.where(unknown_before).dropna(how="all")
+    attributes = old.news_in(new.attributes)
     touched |= old.roles != new.roles
     touched |= links.degrees(len(new.ids)) > 0
     touched[attributes.index.to_numpy(np.int64)] = True

@@ -5,7 +5,8 @@ import pytest
 from reading import links, load
 
 from cflp_graph.errors import InputError
-from cflp_graph.io.loading import Incoming, core_parts, with_other_core
+from cflp_graph.io.deriving import core_parts, with_other_core
+from cflp_graph.io.loading import Incoming
 from cflp_graph.io.readers.contacts import Reading
 from cflp_graph.io.readers.core import CoreRule
 

@@ -1,6 +1,5 @@
 """Tables about nodes: their attributes, and lists of ids."""
 
-import datetime
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,25 +8,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...data.arrays import Mask
 from ...data.names import listed, simplified
-from ...data.network import Network, is_one_of, text_index
+from ...data.network import Network, Role, is_one_of, text_index
 from ...errors import InputError
 from ...messages import note, plural
 from ..formats.registry import reader_for
 from ..tables import vocabulary
-from ..tables.cells import NUMBER, TEXT, exported_value, is_escaped, matches, text_of, unescaped
+from ..tables.cells import TEXT, as_text, matches, unescaped
 from ..tables.header import Expected
 from ..tables.table import Column, Table, table_of_data_frame
+from .attribute_values import column_values, is_export
 from .ids import read_ids
 
 RESERVED = ("id", "dataset")
-# Among numbers these mean that there is none. Among words, NA may be Namibia.
-_NO_NUMBER = r"(?i:na|n/a|nan|null|none|-|\?|#[a-z/0]+[!?]?)"
+_SUBTOTAL = r"(?i:sub-?total|sous-total|zwischensumme):?"
+_TOTAL = (
+    r"(?i:(grand |overall )?totals?|sum|summe|summa|gesamt(summe|ergebnis)?|insgesamt|ergebnis"
+    r"|total g[eé]n[eé]ral|totale|totaal|totalt|somme|suma|razem|итого|合计|合計)\s*(:|\(.*\))?"
+)
 NodeColumns = str | Mapping[str, Column] | None
 
 
-def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, known: pd.Index) -> pd.DataFrame:
+def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, network: Network) -> pd.DataFrame:
     """Attributes by id."""
+    known = network.ids
     if isinstance(columns, str):
         pairs = [pair.partition("=") for pair in columns.split(",")]
         columns = {name.strip(): column.strip() or name.strip() for name, _, column in pairs}
@@ -38,17 +43,22 @@ def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, known: pd
     if isinstance(source, pd.DataFrame) and not any(source.index.names) and source.index.dtype.kind not in "iu":
         source = source.set_axis(source.index.to_flat_index().rename("id")).reset_index(allow_duplicates=True)
     table = _table_about_nodes(source, Expected(vocabulary.NODE | named, True if named else None, known))
-    attributes = attributes_of(table, columns, known)
-    matched = int(is_one_of(known, attributes.index).sum())
-    if not matched:
+    key = _key(table, columns, known)
+    totals = _total_rows(table, key, known)
+    attributes = _attributes(table, columns, known, key, totals)
+    described = is_one_of(known, attributes.index)
+    if not described.any():
         raise InputError(f"No id in {table.name} is a node of the graph. Name the id column with --node-columns id=N.")
-    idless = int(table.text(_key(table, columns, known)).isna().sum())
+    idless = int(np.sum(table.text(key).isna() & ~totals))
     skipped = list(table.remarks)
     if idless:
         skipped.append(f"{plural(idless, 'row')} without an id")
+    if totals.any():
+        skipped.append(plural(int(totals.sum()), "total row"))
+    in_graph = network.roles != Role.UNLINKED
     ending = f" Skipped {' and '.join(skipped)}." if skipped else ""
     note(
-        f"{table.name} describes {matched:,} of the {plural(len(known), 'node')}: "
+        f"{table.name} describes {np.sum(described & in_graph):,} of the {plural(int(in_graph.sum()), 'node')}: "
         f"{listed(attributes) or 'no attributes'}.{ending}"
     )
     return attributes
@@ -67,20 +77,47 @@ def _table_about_nodes(source: Path | pd.DataFrame, expected: Expected) -> Table
 
 
 def attributes_of(table: Table, columns: Mapping[str, Column] | None, known: pd.Index) -> pd.DataFrame:
-    key = _key(table, columns, known)
+    """The attributes of the nodes that a graph declares. Every row is a node, whatever its name."""
+    return _attributes(table, columns, known, _key(table, columns, known), np.zeros(len(table), bool))
+
+
+def _attributes(
+    table: Table, columns: Mapping[str, Column] | None, known: pd.Index, key: int, totals: Mask
+) -> pd.DataFrame:
     chosen = {name: table.find(column) for name, column in (columns or {}).items() if name != "id"}
     chosen = chosen or _every_attribute(table, key)
-    if table.overlong is not None and table.overlong.any():
-        place = table.place(int(table.overlong.argmax()))
+    if table.overlong is not None and (overlong := table.overlong & ~totals).any():
+        place = table.place(int(overlong.argmax()))
         raise InputError(f"{table.name}, {place}, has more cells than the table has columns.")
     rows, ids = _ids(table, key, known)
-    values = {_unreserved(name): _values(table, index)[rows] for name, index in chosen.items()}
+    rows, ids = rows[~totals[rows]], ids[~totals[rows]]
+    values = column_values(table, {_unreserved(name): index for name, index in chosen.items()}, rows)
     frame = pd.DataFrame(values, index=ids, dtype=object).dropna(axis=1, how="all")
     if frame.index.has_duplicates:
         differing = frame[frame.index.duplicated() & ~frame.map(repr).reset_index().duplicated().to_numpy()]
         if len(differing):
             raise InputError(f"{table.name} describes {differing.index[0]!r} twice, in different ways.")
     return frame[~frame.index.duplicated()]
+
+
+def _total_rows(table: Table, key: int, known: pd.Index) -> Mask:
+    """The rows of sums that close a table, and its subtotals. A node of the graph may be called Total, though."""
+    totals = np.zeros(len(table), bool)
+    if table.verbatim or is_export(table):
+        return totals
+    rows, ids = _ids(table, key, known)
+    describes_node = np.zeros(len(table), bool)
+    # Under the ids, a total row may hold their count, which can repeat an id.
+    describes_node[rows[is_one_of(ids, known) & ~ids.duplicated()]] = True
+    id_cells = table.text(key)
+    totals = matches(id_cells, _SUBTOTAL) & ~describes_node
+    for row in np.flatnonzero(id_cells.notna())[::-1]:
+        cells = pd.Series([column.iloc[row] for column in table.columns], dtype=object)
+        label = as_text(cells).dropna().head(1)
+        if describes_node[row] or not matches(label, _TOTAL).any():
+            break
+        totals[row] = True
+    return totals
 
 
 def _unreserved(name: str) -> str:
@@ -121,11 +158,18 @@ def read_id_list(source: Path | Iterable[Any], known: pd.Index) -> pd.Index:
     else:
         tables = [Table.of_frame(pd.DataFrame({"id": list(source)}, dtype=object), "the list")]
     keys = [_id_column(table, known) for table in tables]
-    lists = [_ids(table, key, known)[1].unique() for table, key in zip(tables, keys, strict=True)]
+    lists = [_listed_ids(table, key, known) for table, key in zip(tables, keys, strict=True)]
     best = int(np.argmax([is_one_of(ids, known).sum() for ids in lists]))
     if len(tables[best].columns) > 1:
         note(f"The core is every id in {tables[best].label(keys[best])} of {tables[best].name}.")
     return lists[best]
+
+
+def _listed_ids(table: Table, key: int, known: pd.Index) -> pd.Index:
+    rows, ids = _ids(table, key, known)
+    if len(table.columns) > 1:
+        ids = ids[~_total_rows(table, key, known)[rows]]
+    return ids.unique()
 
 
 def _ids(table: Table, index: int, known: pd.Index) -> tuple[Any, pd.Index]:
@@ -136,7 +180,7 @@ def _ids(table: Table, index: int, known: pd.Index) -> tuple[Any, pd.Index]:
 
 
 def _id_column(table: Table, known: pd.Index) -> int:
-    if table.verbatim or _is_export(table) or len(table.columns) == 1:
+    if table.verbatim or is_export(table) or len(table.columns) == 1:
         return 0
     named = vocabulary.positions(table.header, vocabulary.NODE)
     found = {index: is_one_of(_ids(table, index, known)[1].unique(), known).sum() for index in named or [0]}
@@ -145,63 +189,3 @@ def _id_column(table: Table, known: pd.Index) -> int:
             index: is_one_of(_ids(table, index, known)[1].unique(), known).sum() for index in range(len(table.columns))
         }
     return max(found, key=found.__getitem__)
-
-
-def _values(table: Table, index: int) -> Any:
-    """Values that Neo4j can store. Text becomes numbers only if the whole column is numbers (not 007)."""
-    if not table.written:
-        return pd.Series([storable(value) for value in table.columns[index].tolist()], dtype=object).to_numpy()
-    text = table.text(index)
-    present = text.dropna()
-    values = _exported(present) if _is_export(table) else _typed(present)
-    column = np.full(len(text), None, object)
-    column[present.index] = pd.Series(values, dtype=object).to_numpy()
-    return column
-
-
-def _is_export(table: Table) -> bool:
-    return (table.header or [])[:2] == ["id", vocabulary.ROLE_COLUMN]
-
-
-def _exported(text: pd.Series) -> list[Any]:
-    """An export escapes text that looks like anything else, so each cell has its own type."""
-    cells = zip(text.tolist(), is_escaped(text, attribute=True), strict=True)
-    return [cell[1:] if escaped else storable(exported_value(cell)) for cell, escaped in cells]
-
-
-def _typed(text: pd.Series) -> list[Any]:
-    given = ~matches(text, _NO_NUMBER)
-    numbers = _numbers(text[given].str.replace("−", "-", regex=False))
-    if numbers:
-        column = np.full(len(text), None, object)
-        column[given] = numbers
-        return list(column)
-    if matches(text, "(?i:true|false)").all():
-        return [cell.lower() == "true" for cell in text.tolist()]
-    return list(unescaped(text).tolist())
-
-
-def _numbers(text: pd.Series) -> list[int] | list[float] | None:
-    # Three digits after every comma could be thousands.
-    if matches(text, r"-?\d+(,\d+)?").all() and matches(text, r".*,(\d{1,2}|\d{4,})").any():
-        text = text.str.replace(",", ".", regex=False)
-    if matches(text, r"0|-?[1-9]\d{0,17}").all():
-        return list(map(int, text.tolist()))
-    if matches(text, NUMBER).all() and not matches(text, r"\+.*|-?0\d.*|\d{16,}").any():
-        return list(map(float, text.tolist()))
-    return None
-
-
-def storable(value: Any) -> Any:
-    """The nearest value that Neo4j can hold."""
-    if isinstance(value, np.generic | np.ndarray):
-        value = value.tolist()
-    if isinstance(value, list | tuple):
-        items = [storable(item) for item in value]
-        alike = len(set(map(type, items))) <= 1 and all(isinstance(item, str | int | float) for item in items)
-        return items if alike else [text_of(item) for item in items]
-    if pd.isna(value):
-        return None
-    if isinstance(value, str | float | datetime.date) or (isinstance(value, int) and -(2**63) <= value < 2**63):
-        return value.to_pydatetime() if isinstance(value, pd.Timestamp) else value
-    return text_of(value)

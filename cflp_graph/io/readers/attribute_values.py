@@ -1,0 +1,101 @@
+"""The cells of a node table as values that Neo4j can store."""
+
+import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..tables import vocabulary
+from ..tables.cells import NUMBER, exported_value, is_escaped, matches, text_of, unescaped
+from ..tables.table import Table
+
+# Among numbers these mean that there is none. Among words, NA may be Namibia.
+_NO_NUMBER = r"(?i:na|n/a|nan|null|none|-|\?|#[a-z/0]+[!?]?)"
+_GAP = " '\u2019\xa0\u202f"
+_WITH_DECIMAL_COMMA = rf"-?(\d+|[1-9]\d{{0,2}}([.{_GAP}]\d{{3}})+)(,\d+)?([eE][+-]?\d+)?"
+_WITH_DECIMAL_POINT = rf"-?(\d+|[1-9]\d{{0,2}}([,{_GAP}]\d{{3}})+)(\.\d+)?"
+_COMMA_MAY_MARK_THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
+
+
+def column_values(table: Table, columns: dict[str, int], rows: Any) -> dict[str, Any]:
+    """The values of these columns in these rows. Other rows have no say in a column's type."""
+    if not table.written:
+        cells = {name: table.columns[index].iloc[rows].tolist() for name, index in columns.items()}
+        return {name: _objects([storable(cell) for cell in column]) for name, column in cells.items()}
+    texts = {name: table.text(index).iloc[rows].reset_index(drop=True) for name, index in columns.items()}
+    decimal_comma = any(_shows_decimal_comma(_numerals(text.dropna())) for text in texts.values())
+    values = {}
+    for name, text in texts.items():
+        present = text.dropna()
+        typed = _exported(present) if is_export(table) else _typed(present, decimal_comma)
+        values[name] = np.full(len(text), None, object)
+        values[name][present.index] = _objects(typed)
+    return values
+
+
+def _objects(values: list[Any]) -> Any:
+    return pd.Series(values, dtype=object).to_numpy()
+
+
+def is_export(table: Table) -> bool:
+    return (table.header or [])[:2] == ["id", vocabulary.ROLE_COLUMN]
+
+
+def _exported(text: pd.Series) -> list[Any]:
+    """An export escapes text that looks like anything else, so each cell has its own type."""
+    cells = zip(text.tolist(), is_escaped(text, attribute=True), strict=True)
+    return [cell[1:] if escaped else storable(exported_value(cell)) for cell, escaped in cells]
+
+
+def _typed(text: pd.Series, decimal_comma: bool) -> list[Any]:
+    """Text becomes numbers only if the whole column is numbers (not 007)."""
+    numerals = _numerals(text)
+    if numbers := _numbers(_in_plain_notation(numerals, decimal_comma)):
+        column = np.full(len(text), None, object)
+        column[text.index.get_indexer(numerals.index)] = numbers
+        return list(column)
+    if matches(text, "(?i:true|false)").all():
+        return [cell.lower() == "true" for cell in text.tolist()]
+    return list(unescaped(text).tolist())
+
+
+def _numerals(text: pd.Series) -> pd.Series:
+    return text[~matches(text, _NO_NUMBER)].str.replace("−", "-", regex=False)
+
+
+def _shows_decimal_comma(text: pd.Series) -> bool:
+    telling = matches(text, ".*,.*") & ~matches(text, _COMMA_MAY_MARK_THOUSANDS)
+    return bool(telling.any() and matches(text, _WITH_DECIMAL_COMMA).all())
+
+
+def _in_plain_notation(text: pd.Series, decimal_comma: bool) -> pd.Series:
+    """With a decimal point, and no mark between thousands. A column of only 1,234 follows the table's others."""
+    if decimal_comma and matches(text, ".*,.*").any() and matches(text, _WITH_DECIMAL_COMMA).all():
+        return text.str.replace(f"[.{_GAP}]", "", regex=True).str.replace(",", ".", regex=False)
+    if matches(text, rf".*[,{_GAP}].*\..*").any() and matches(text, _WITH_DECIMAL_POINT).all():
+        return text.str.replace(f"[,{_GAP}]", "", regex=True)
+    return text
+
+
+def _numbers(text: pd.Series) -> list[int] | list[float] | None:
+    if matches(text, r"0|-?[1-9]\d{0,17}").all():
+        return list(map(int, text.tolist()))
+    if matches(text, NUMBER).all() and not matches(text, r"\+.*|-?0\d.*|\d{16,}").any():
+        return list(map(float, text.tolist()))
+    return None
+
+
+def storable(value: Any) -> Any:
+    """The nearest value that Neo4j can hold."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        items = [storable(item) for item in value]
+        alike = len(set(map(type, items))) <= 1 and all(isinstance(item, str | int | float) for item in items)
+        return items if alike else [text_of(item) for item in items]
+    if pd.isna(value):
+        return None
+    if isinstance(value, str | float | datetime.date) or (isinstance(value, int) and -(2**63) <= value < 2**63):
+        return value.to_pydatetime() if isinstance(value, pd.Timestamp) else value
+    return text_of(value)

@@ -1,0 +1,2 @@
+MATCH (:CflpDataset {name: $dataset})-[:HAS_RUN]->(run:CflpRun)
+DETACH DELETE run

@@ -1,0 +1,97 @@
+"""A newer node table wins, and node tables as spreadsheets save them."""
+
+import pandas as pd
+import pytest
+from reading import attributes, load, saved
+
+from cflp_graph.errors import InputError
+from cflp_graph.io.loading import Incoming
+from cflp_graph.io.readers.contacts import Reading
+from cflp_graph.io.readers.core import CoreRule
+
+PAIRS = [("ada", "bo"), ("bo", "cy")]
+STAFF = pd.DataFrame({"id": ["ada", "bo", "cy", "new"], "dept": ["Sales", "Legal", "Legal", "IT"], "floor": 1})
+
+
+def appended(old, data=None, nodes=None, **reading):
+    return Incoming.of(data, Reading(**reading), CoreRule(), nodes, None).added_to(old)
+
+
+@pytest.mark.parametrize("data", [None, PAIRS])
+def test_a_newer_table_updates_what_it_has_and_keeps_what_it_lacks(tmp_path, caplog, data):
+    old = load(PAIRS, nodes=STAFF)
+    table = saved(tmp_path, "id,dept,desk\nada,Legal,\nbo,,7\n")
+    new = appended(old, data, table)
+    assert attributes(new) == attributes(old) | {
+        "ada": {"dept": "Legal", "floor": 1},
+        "bo": {"dept": "Legal", "floor": 1, "desk": 7},
+    }
+    assert "'dept' changed for 1 node ('ada' from 'Sales' to 'Legal')." in caplog.text
+    assert "'desk' is new for 1 node." in caplog.text
+    assert appended(new, data, table).fingerprint() == new.fingerprint()
+    assert "No stored node's attributes changed." in caplog.text
+
+
+def test_a_table_may_update_only_rows_that_no_link_names():
+    new = appended(load(PAIRS, nodes=STAFF), nodes=pd.DataFrame({"id": ["new"], "dept": ["Legal"]}))
+    assert attributes(new)["new"] == {"dept": "Legal", "floor": 1}
+
+
+@pytest.mark.parametrize(("old", "new", "changed"), [(1, True, 1), (1, 1.0, 0), ([1], [1], 0), ([1], [1, 2], 1)])
+def test_which_values_count_as_changed(old, new, changed):
+    network = load(PAIRS).updated(pd.DataFrame({"value": [old]}, dtype=object))
+    assert len(network.news_in(pd.DataFrame({"value": [new]}, dtype=object))) == changed
+
+
+@pytest.mark.parametrize("option", [{"where": ["a>1"]}, {"header": False}, {"two_mode": True}, {"time": "none"}])
+def test_options_for_links_are_refused_with_a_node_table_alone(option):
+    with pytest.raises(InputError, match="no file of links"):
+        appended(load(PAIRS), nodes=STAFF, **option)
+
+
+@pytest.mark.parametrize("option", [{"layout": "matrix"}, {"two_mode": True}])
+def test_a_network_refuses_options_that_cannot_apply(option):
+    with pytest.raises(InputError, match="does not apply"):
+        load(load(PAIRS), **option)
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1.234,5", "7"], [1234.5, 7]),
+        (["1.234", "0,125"], [1234, 0.125]),
+        (["1\xa0234,50", "-2,5"], [1234.5, -2.5]),
+        (["1,234.5", "2,000"], [1234.5, 2000]),
+        (["1.234", "2.5"], [1.234, 2.5]),
+        (["1,234", "2,000"], ["1,234", "2,000"]),
+        (["1,5", "2.5"], ["1,5", "2.5"]),
+        (["10.100.100.100", "10.100.100.101"], ["10.100.100.100", "10.100.100.101"]),
+    ],
+)
+def test_numbers_in_local_notation(tmp_path, cells, expected):
+    table = saved(tmp_path, "id;pay\nada;{}\nbo;{}\n".format(*cells))
+    assert load(PAIRS, nodes=table).attributes["pay"].tolist() == expected
+
+
+def test_one_column_shows_what_the_comma_means_in_another(tmp_path):
+    table = saved(tmp_path, "id;lat;lon\nada;52,520;13,4\n")
+    assert attributes(load(PAIRS, nodes=table)) == {"ada": {"lat": 52.52, "lon": 13.4}}
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["Total;;4", "GESAMT:;2 teams;4 FTE", ";Sum;4 FTE", "Subtotal;;1\nSubtotal;;3\nGrand Total;;4", "Summe;;4;x"],
+)
+def test_a_total_row_is_no_node(tmp_path, ending):
+    network = load(PAIRS, nodes=saved(tmp_path, f"id;dept;fte\nada;IT;1,5\nbo;HR;2,5\n{ending}\n"))
+    assert attributes(network) == {"ada": {"dept": "IT", "fte": 1.5}, "bo": {"dept": "HR", "fte": 2.5}}
+
+
+def test_a_total_row_may_count_the_ids(tmp_path):
+    network = load([(1, 2)], nodes=saved(tmp_path, "name,id\nAda,1\nBo,2\nTotal,2\n"))
+    assert attributes(network) == {"1": {"name": "Ada"}, "2": {"name": "Bo"}}
+
+
+def test_a_node_may_be_called_total(tmp_path):
+    network = load([("Shell", "Total")], nodes=saved(tmp_path, "id,land\nShell,UK\nTotal,France\n"))
+    assert attributes(network)["Total"] == {"land": "France"}
