@@ -162,7 +162,8 @@ def test_predictions_of_a_node_that_left_the_core_are_replaced_too(store):
 def test_what_the_user_added_in_cypher_survives_an_append(store, net):
     store.query(
         """MATCH (a:Core {dataset: 'net', id: 'a'})-[link:LINK]-(b {id: 'b'})
-        SET a:Boss, a.team = 'mine', a.hired = date('2020-01-02'), link.note = 'kept' CREATE (a)-[:MANAGES]->(b)""",
+        SET a:Boss, a.team = 'mine', a.desk = 7, a.hired = date('2020-01-02'), link.note = 'kept'
+        CREATE (a)-[:MANAGES]->(b)""",
         write=True,
     )
     nodes = pd.DataFrame({"id": ["a", "b"], "team": "theirs"})
@@ -171,10 +172,21 @@ def test_what_the_user_added_in_cypher_survives_an_append(store, net):
         "MATCH (a:Boss {dataset: 'net'})-[:MANAGES]->(b), (a)-[link:LINK]-(b) RETURN a, b.team, link"
     ).iloc[0]
     assert row.tolist() == [
-        {"dataset": "net", "id": "a", "team": "mine", "hired": datetime.date(2020, 1, 2)},
+        {"dataset": "net", "id": "a", "team": "theirs", "desk": 7, "hired": datetime.date(2020, 1, 2)},
         "theirs",
         {"time": 1, "times": [1, 2, 5], "note": "kept"},
     ]
+
+
+def test_a_node_table_alone_updates_the_stored_attributes(store, net):
+    store.query("MATCH (a:Core {dataset: 'net', id: 'a'}) SET a:Boss, a.team = 'old', a.desk = 7", write=True)
+    counts = net.network().counts()
+    store.load("net", append=True, nodes=pd.DataFrame({"id": ["a", "b"], "team": "new", "desk": [None, "8b"]}))
+    rows = store.query("MATCH (n {dataset: 'net', team: 'new'}) RETURN n.id, n:Boss, n.desk ORDER BY n.id")
+    assert rows.to_numpy().tolist() == [["a", True, 7], ["b", False, "8b"]]
+    assert net.network().counts() == counts
+    with pytest.raises(cflp.InputError, match="append"):
+        store.load("net", replace=True, nodes=pd.DataFrame({"id": ["a"]}))
 
 
 def test_a_newer_format_is_refused_and_left_alone(store, net):
