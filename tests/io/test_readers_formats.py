@@ -116,7 +116,7 @@ def test_a_graph_keeps_its_nodes_and_attributes(tmp_path):
         ([], "no rows"),
         (nx.Graph(), "no rows"),
         (nx.Graph([(1, "1")]), "same id as text"),
-        (sparse.csr_array((2, 3)), "2 by 3"),
+        (sparse.csr_array((2, 3)), "no rows"),
         ([("a", "b\0")], "NUL"),
         ([("a", "b"), 3], "pairs"),
     ],

@@ -9,19 +9,23 @@ from ..tables.header import Expected
 from ..tables.table import Tables
 from .reader import Reader
 
+_STRING_OR_COMMENT = re.compile(r'("[^"]*")|#.*')
+_UP_TO_THE_GRAPH = re.compile(r'\A(?:"[^"]*"|[^"])*?\bgraph\s*\[')
 
-def read(path: Path, _: Expected) -> Tables:
+
+def read(path: Path, expected: Expected) -> Tables:
     import networkx as nx
 
+    text = _STRING_OR_COMMENT.sub(r"\1", read_text(path))
     # Published files repeat edges without declaring a multigraph, which NetworkX refuses.
-    text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", read_text(path), count=1)
+    text = _UP_TO_THE_GRAPH.sub(r"\g<0> multigraph 1 ", text, count=1)
     graph = nx.parse_gml(text, label=None)
     labels = nx.get_node_attributes(graph, "label")
     if len(set(labels.values())) == len(graph):
         for node in graph:
             del graph.nodes[node]["label"]
         graph = nx.relabel_nodes(graph, labels)
-    return from_networkx(graph, path.name)
+    return from_networkx(graph, path.name, expected.two_mode)
 
 
 READER = Reader(title="GML", endings=(".gml",), read=read)

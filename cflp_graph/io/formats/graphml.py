@@ -1,19 +1,77 @@
 """GraphML files."""
 
-import io
+import warnings
+from collections import Counter
 from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement
 
-from ..tables.files import read_bytes
-from ..tables.graphs import from_networkx
+from ...errors import InputError
+from ...messages import note
+from ..tables.graphs import from_networkx, with_defaults
 from ..tables.header import Expected
 from ..tables.table import Tables
+from ..tables.xml import read_xml
 from .reader import Reader
 
+NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
+_IN = f"{{{NAMESPACE}}}"
 
-def read(path: Path, _: Expected) -> Tables:
+
+def read(path: Path, expected: Expected) -> Tables:
     import networkx as nx
+    from networkx.readwrite.graphml import GraphMLReader
 
-    return from_networkx(nx.read_graphml(io.BytesIO(read_bytes(path))), path.name)
+    root = read_xml(path, NAMESPACE)
+    _check_graphs(root, path.name)
+    # read_graphml would keep only the first graph, and none that is nested in a node.
+    reader = GraphMLReader()
+    nodes = list(root.iter(_IN + "node"))
+    edges = list(root.iter(_IN + "edge"))
+    node_keys, node_defaults = _keys(reader, root, "node", nodes)
+    edge_keys, edge_defaults = _keys(reader, root, "edge", edges)
+    graph = nx.MultiDiGraph()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "GraphML port tag")
+        for node in nodes:
+            node.attrib = {"id": node.attrib["id"]}
+            reader.add_node(graph, node, node_keys, {})
+        for number, edge in enumerate(edges):
+            edge.attrib = {"id": str(number), "source": edge.attrib["source"], "target": edge.attrib["target"]}
+            reader.add_edge(graph, edge, edge_keys)
+    return from_networkx(with_defaults(graph, node_defaults, edge_defaults), path.name, expected.two_mode)
+
+
+def _check_graphs(root: Element, name: str) -> None:
+    graphs = root.findall(_IN + "graph")
+    if not graphs:
+        raise InputError(f"{name} is not GraphML: it has no <graph>.")
+    if root.find(f".//{_IN}hyperedge") is not None:
+        raise InputError(f"{name} has hyperedges, which cflp does not read. Save each as links between two nodes.")
+    if len(graphs) > 1:
+        uses = Counter(id for graph in graphs for id in {node.get("id") for node in graph.iter(_IN + "node")})
+        if shared := [id for id, count in uses.items() if count > 1]:
+            raise InputError(
+                f"{name} holds {len(graphs)} graphs, and {min(shared, key=str)!r} may or may not be the same node in "
+                "each. Save each graph in a file of its own, and load together those that belong together."
+            )
+        note(f"{name} holds {len(graphs)} graphs, which were read as one.")
+
+
+def _keys(reader: Any, root: Element, domain: str, items: list[Element]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The keys of nodes or of edges, and their defaults by name. Neo4j's export may use one id for both, or none."""
+    declared = Element("keys")
+    declared.extend(key for key in root.findall(_IN + "key") if key.get("for", "all") in (domain, "all"))
+    used = {data.attrib["key"] for item in items for data in item.findall(_IN + "data")}
+    for id in sorted(used - {key.attrib["id"] for key in declared}):
+        SubElement(declared, _IN + "key", id=id)
+    for key in declared:
+        key.attrib.setdefault("attr.name", key.attrib["id"])
+        if key.get("attr.type") not in reader.python_type or "attr.list" in key.attrib:
+            key.set("attr.type", "string")
+        key[:] = [child for child in key if (child.text or "").strip()]
+    keys, defaults = reader.find_graphml_keys(declared)
+    return keys, {keys[id]["name"]: value for id, value in defaults.items()}
 
 
 READER = Reader(title="GraphML", endings=(".graphml",), read=read)

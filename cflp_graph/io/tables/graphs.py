@@ -1,5 +1,6 @@
-"""NetworkX graphs and sparse matrices to a table of links and a table of nodes."""
+"""NetworkX graphs and matrices to a table of links and a table of nodes."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,47 +8,123 @@ import pandas as pd
 
 from ... import limits
 from ...errors import InputError
+from ...messages import note
 from . import vocabulary
 from .cells import TEXT, text_of
 from .table import Table, Tables
 
+SECOND_SIDE_PREFIX = "b"
 
-def from_networkx(graph: Any, name: str = "the graph") -> Tables:
+
+def from_networkx(
+    graph: Any, name: str = "the graph", two_mode: bool | None = None, first_side: set[Any] | None = None
+) -> Tables:
+    """`two_mode` is the user's word. `first_side` is the file's, in a format that has its own way to give it."""
+    limits.NODES.check(len(graph), name)
     ids = {node: text_of(node) for node in graph}
     if len(set(ids.values())) < len(ids):
         raise InputError(f"Two nodes of {name} have the same id as text, as 1 and '1' would.")
     edges = list(graph.edges(data=True))
-    nodes = pd.DataFrame([data for _, data in graph.nodes(data=True)], dtype=object)
+    side = None if two_mode is False else _first_side(graph, name, first_side, required=bool(two_mode))
+    if side is not None:
+        edges = [(one, other, data) if one in side else (other, one, data) for one, other, data in edges]
     return _tables(
         name,
         {"source": [ids[edge[0]] for edge in edges], "target": [ids[edge[1]] for edge in edges]},
         pd.DataFrame([edge[2] for edge in edges], dtype=object),
         list(ids.values()),
-        nodes,
+        pd.DataFrame([data for _, data in graph.nodes(data=True)], dtype=object),
+        two_mode=side is not None,
     )
 
 
-def from_matrix(matrix: Any, name: str = "the matrix", first_id: int = 0) -> Tables:
+def _first_side(graph: Any, name: str, declared: set[Any] | None, *, required: bool) -> set[Any] | None:
+    side = _marked_side(graph) if declared is None else declared
+    if side is None:
+        if not required:
+            return None
+        side = {source for source, _ in graph.edges()}
+    within = next(((one, other) for one, other in graph.edges() if (one in side) == (other in side)), None)
+    if within is None:
+        return side
+    fault = f"the link from {text_of(within[0])!r} to {text_of(within[1])!r} stays within one side"
+    if required:
+        raise InputError(f"--two-mode does not fit {name}: {fault}. Mark the sides with a `bipartite` attribute.")
+    note(f"{name} marks two kinds of node, but {fault}. It was read as having one kind.")
+    return None
+
+
+def _marked_side(graph: Any) -> set[Any] | None:
+    """The nodes whose `bipartite` is 0, as NetworkX has it, or else is the same as the first node's."""
+    marks = {node: mark for node, mark in graph.nodes(data="bipartite") if graph.degree(node)}
+    kinds = list(dict.fromkeys(map(text_of, marks.values())))
+    if len(kinds) != 2 or "None" in kinds:
+        return None
+    first = next((kind for kind in kinds if kind in ("0", "False")), kinds[0])
+    return {node for node, mark in marks.items() if text_of(mark) == first}
+
+
+def with_defaults(graph: Any, node_defaults: dict[str, Any], edge_defaults: dict[str, Any]) -> Any:
+    """NetworkX reads a file's default values, and leaves it to us to apply them."""
+    for defaults, items in ((node_defaults, graph.nodes), (edge_defaults, graph.edges)):
+        for attribute, value in defaults.items():
+            for *_, data in items(data=True):
+                data.setdefault(attribute, value)
+    return graph
+
+
+def check_shape(shape: tuple[int, ...], name: str, two_mode: bool | None) -> bool:
+    """Refuse a matrix that is too large or cannot be a graph, and tell whether it is two-mode."""
+    size = " by ".join(map(str, shape))
+    if len(shape) != 2:
+        raise InputError(f"A matrix has rows and columns, and {name} has the shape {size}.")
+    rows, columns = map(int, shape)
+    if rows != columns and two_mode is False:
+        raise InputError(f"The matrix of one kind of node is square, and {name} is {size}.")
+    has_sides = rows != columns or bool(two_mode)
+    limits.NODES.check(rows + columns if has_sides else rows, name)
+    return has_sides
+
+
+def from_matrix(matrix: Any, name: str = "the matrix", first_id: int = 0, two_mode: bool | None = None) -> Tables:
+    """The rows and the columns of a matrix that is not square are two kinds of node."""
     from scipy import sparse
 
-    if matrix.shape != (matrix.shape[0],) * 2:
-        raise InputError(f"An adjacency matrix is square, and {name} is {' by '.join(map(str, matrix.shape))}.")
-    limits.NODES.check(matrix.shape[0], name)
+    has_sides = check_shape(matrix.shape, name, two_mode)
+    limits.LINKS.check((matrix.nnz if sparse.issparse(matrix) else np.count_nonzero(matrix)) / 2, name)
+    if hasattr(matrix, "check_format"):  # scipy's compiled code trusts the indices
+        matrix.check_format(full_check=True)
     matrix = sparse.csr_array(matrix, copy=True)
+    matrix.data[np.isnan(matrix.data)] = 0
     matrix.eliminate_zeros()
-    entries = sparse.coo_array(matrix if (matrix != matrix.T).nnz else sparse.triu(matrix))
+    is_symmetric = not has_sides and not (matrix != matrix.T).nnz
+    entries = sparse.coo_array(sparse.triu(matrix) if is_symmetric else matrix)
     ends = {"source": entries.row + first_id, "target": entries.col + first_id}
-    return _tables(name, ends, pd.DataFrame({"weight": entries.data}), np.arange(matrix.shape[0]) + first_id)
+    ids = pd.Series(np.arange(matrix.shape[0]) + first_id)
+    if has_sides:
+        ends["target"] = _on_second_side(ends["target"])
+        ids = pd.concat([ids.astype(TEXT), _on_second_side(np.arange(matrix.shape[1]) + first_id)], ignore_index=True)
+    return _tables(name, ends, pd.DataFrame({"weight": entries.data}), ids, two_mode=has_sides)
+
+
+def _on_second_side(numbers: Any) -> pd.Series:
+    return SECOND_SIDE_PREFIX + pd.Series(numbers).astype(TEXT)
 
 
 def _tables(
-    name: str, ends: dict[str, Any], data: pd.DataFrame, ids: Any, attributes: pd.DataFrame | None = None
+    name: str,
+    ends: dict[str, Any],
+    data: pd.DataFrame,
+    ids: Any,
+    attributes: pd.DataFrame | None = None,
+    *,
+    two_mode: bool,
 ) -> Tables:
     # An edge's own attributes must not pass for its ends.
     lookalikes = vocabulary.positions(list(map(str, data)), vocabulary.SOURCE | vocabulary.TARGET | vocabulary.COPIES)
     edges = pd.concat([pd.DataFrame(ends).astype(TEXT), data.drop(columns=data.columns[lookalikes])], axis=1)
     nodes = pd.concat([pd.DataFrame({"id": ids}).astype(TEXT), attributes], axis=1)
     return Tables(
-        Table.of_frame(edges, name, unit="edge", verbatim=True),
+        replace(Table.of_frame(edges, name, unit="edge", verbatim=True), two_mode=two_mode),
         Table.of_frame(nodes, name, unit="node", verbatim=True),
     )

@@ -1,0 +1,109 @@
+"""GEXF files, as Gephi saves them."""
+
+import re
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from ...errors import InputError
+from ...messages import note, plural
+from ..tables import vocabulary
+from ..tables.graphs import from_networkx, with_defaults
+from ..tables.header import Expected
+from ..tables.table import Tables
+from ..tables.xml import read_xml
+from .reader import Reader
+
+NAMESPACE = "http://www.gexf.net/1.2draft"
+_IN = f"{{{NAMESPACE}}}"
+_BEGINNINGS = ("start", "startopen", "timestamp")
+_PLAIN_TYPES = ("integer", "long", "float", "double", "boolean")
+
+
+def read(path: Path, expected: Expected) -> Tables:
+    from networkx.readwrite.gexf import GEXFReader
+
+    graphs = read_xml(path, NAMESPACE).findall(_IN + "graph")
+    if len(graphs) != 1:
+        raise InputError(f"A GEXF file has one <graph>, and {path.name} has {len(graphs)}.")
+    times = _edge_times(graphs[0], path.name)
+    _make_static(graphs[0])
+    reader = GEXFReader(version="1.2draft")
+    reader.simple_graph = False
+    graph = reader.make_graph(graphs[0])
+    with_defaults(graph, graph.graph.get("node_default", {}), graph.graph["edge_default"])
+    for node, data in graph.nodes(data=True):
+        data.pop("viz", None)
+        if data.get("label") == node:
+            del data["label"]
+    _give_times(graph, times)
+    return from_networkx(graph, path.name, expected.two_mode)
+
+
+def _beginnings(item: Element) -> list[str]:
+    """When a node or an edge appears: by its spells, or else its own start, or else its changing values."""
+    spells = [*item.findall(f"{_IN}spells/*"), *item.findall(f"{_IN}slices/*")]
+    for elements in (spells, [item], item.findall(f"{_IN}attvalues/*")):
+        times = [element.attrib[name] for element in elements for name in _BEGINNINGS if element.get(name)]
+        for element in elements:
+            times += re.findall(r"[^\s<>\[\],]+", element.get("timestamps", ""))
+            times += re.findall(r"[\[(]\s*([^\s,]+)\s*,", element.get("intervals", ""))
+        if times := [time for time in dict.fromkeys(times) if "inf" not in time.lower()]:
+            return times
+    return []
+
+
+def _edge_times(graph: Element, name: str) -> list[list[str]]:
+    """Each edge's times, or nothing if no edge has one."""
+    edges = list(graph.iter(_IN + "edge"))
+    times = [_beginnings(edge) for edge in edges]
+    if not any(times):
+        return []
+    if untimed := times.count([]):
+        note(f"{name} gives no start for {plural(untimed, 'edge')}. Each counts from when both its ends are there.")
+        order = str if graph.get("timeformat", "").lower().startswith("date") else float
+        earliest = min((time for each in times for time in each), key=order)
+        arrivals = {
+            node.get("id"): min(_beginnings(node), key=order, default=earliest) for node in graph.iter(_IN + "node")
+        }
+        for edge, each in zip(edges, times, strict=True):
+            if not each:
+                each.append(max((arrivals.get(edge.get(end), earliest) for end in ("source", "target")), key=order))
+    return times
+
+
+def _make_static(graph: Element) -> None:
+    """NetworkX fails on timestamps, open intervals, mixed directions and the newer types of attribute."""
+    graph.attrib = {"defaultedgetype": "directed"}
+    for attributes in graph.findall(_IN + "attributes"):
+        attributes.set("mode", "static")
+        for attribute in attributes:
+            attribute.attrib.setdefault("title", attribute.attrib["id"])
+            if attribute.get("type") not in _PLAIN_TYPES:
+                attribute.set("type", "string")
+    for item in [*graph.iter(_IN + "node"), *graph.iter(_IN + "edge")]:
+        for name in ("start", "end", "type"):
+            item.attrib.pop(name, None)
+        item[:] = [child for child in item if child.tag != _IN + "spells"]
+    for values in graph.iter(_IN + "attvalues"):
+        values[:] = [value for value in values if value.get("value")]
+        for value in values:
+            value.attrib.setdefault("for", value.get("id", ""))
+    for number, edge in enumerate(graph.iter(_IN + "edge")):
+        edge.set("id", str(number))
+
+
+def _give_times(graph: Any, times: list[list[str]]) -> None:
+    """Repeat each edge for each of its times."""
+    edges = list(graph.edges(data=True))
+    numbers = [int(data.pop("id")) for _, _, data in edges]
+    if not times:
+        return
+    attributes = list({name for _, _, data in edges for name in data})
+    column = "start" if vocabulary.positions(attributes, vocabulary.TIME) else "time"
+    graph.clear_edges()
+    for (source, target, data), number in zip(edges, numbers, strict=True):
+        graph.add_edges_from((source, target, data | {column: time}) for time in times[number])
+
+
+READER = Reader(title="GEXF", endings=(".gexf",), read=read)
