@@ -77,6 +77,15 @@ def test_gexf_times(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("graph", "node"), [('mode="slice" timestamp="1970-01-02"', ""), ('mode="dynamic"', 'start="1970-01-02"')]
+)
+def test_a_gexf_edge_takes_the_time_of_its_slice_or_its_ends(tmp_path, graph, node):
+    edges = '<edges><edge source="a" target="b"/></edges>'
+    content = f'<gexf><graph {graph}><nodes><node id="a" {node}/></nodes>{edges}</graph></gexf>'
+    assert links(load(saved(tmp_path, content, "a.gexf"))) == [("a", "b", 86_400)]
+
+
 @pytest.mark.parametrize("matrix", [MATRIX, sparse.csc_array(MATRIX), sparse.csc_array(MATRIX > 0)])
 def test_a_matlab_matrix_among_other_variables(tmp_path, matrix):
     savemat(tmp_path / "a.mat", {"group": np.eye(3), "net": matrix, "title": "x"}, do_compression=True)

@@ -41,9 +41,10 @@ def read(path: Path, expected: Expected) -> Tables:
 
 
 def _beginnings(item: Element) -> list[str]:
-    """When a node or an edge appears: by its spells, or else its own start, or else its changing values."""
+    """When a node or an edge appears: by its spells, or else its own start, or else an edge's changing values."""
     spells = [*item.findall(f"{_IN}spells/*"), *item.findall(f"{_IN}slices/*")]
-    for elements in (spells, [item], item.findall(f"{_IN}attvalues/*")):
+    values = item.findall(f"{_IN}attvalues/*") if item.tag == _IN + "edge" else []
+    for elements in (spells, [item], values):
         times = [element.attrib[name] for element in elements for name in _BEGINNINGS if element.get(name)]
         for element in elements:
             times += re.findall(r"[^\s<>\[\],]+", element.get("timestamps", ""))
@@ -54,22 +55,28 @@ def _beginnings(item: Element) -> list[str]:
 
 
 def _edge_times(graph: Element, name: str) -> list[list[str]]:
-    """Each edge's times, or nothing if no edge has one."""
+    """Each edge's times, or nothing if the graph has none."""
     edges = list(graph.iter(_IN + "edge"))
-    times = [_beginnings(edge) for edge in edges]
-    if not any(times):
+    of_the_slice = _beginnings(graph) if graph.get("mode") == "slice" else []
+    times = [_beginnings(edge) or of_the_slice for edge in edges]
+    if all(times):
+        return times
+    of_nodes = {node.get("id"): _beginnings(node) for node in graph.iter(_IN + "node")}
+    known = [time for each in (*times, *of_nodes.values()) for time in each]
+    if not known:
         return []
-    if untimed := times.count([]):
-        note(f"{name} gives no start for {plural(untimed, 'edge')}. Each counts from when both its ends are there.")
-        order = str if graph.get("timeformat", "").lower().startswith("date") else float
-        earliest = min((time for each in times for time in each), key=order)
-        arrivals = {
-            node.get("id"): min(_beginnings(node), key=order, default=earliest) for node in graph.iter(_IN + "node")
-        }
-        for edge, each in zip(edges, times, strict=True):
-            if not each:
-                each.append(max((arrivals.get(edge.get(end), earliest) for end in ("source", "target")), key=order))
-    return times
+    note(f"{name} gives no start for {plural(times.count([]), 'edge')}. Each counts from when both its ends are there.")
+    # ISO dates sort as text, and files do not always declare them.
+    order = str if any(re.match(r"\d{4}-\d\d", time) for time in known) else float
+    earliest = min(known, key=order)
+
+    def arrival(node: str | None) -> str:
+        return min(of_nodes.get(node, []), key=order, default=earliest)
+
+    return [
+        each or [max(arrival(edge.get("source")), arrival(edge.get("target")), key=order)]
+        for edge, each in zip(edges, times, strict=True)
+    ]
 
 
 def _make_static(graph: Element) -> None:
