@@ -52,7 +52,7 @@ class Reading:
     aliases: Any = None
     kinds: Sequence[str] | None = None
     """No option: on an append, the dataset's `Rules.kinds`."""
-    exported: bool = False
+    exported: bool | None = None
     """No option: the links come with an export's node table, so every id is a node's."""
 
     def expected(self) -> Expected:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...data.links import Links
 from ...data.network import Network, Role, is_one_of, text_index
 from ...data.rules import Rules
 from ...errors import InputError
@@ -35,17 +34,21 @@ def following(rules: Rules, reading: Reading) -> Reading:
 
 def beside(nodes: Any, reading: Reading) -> Reading:
     """How to read links beside the table of `--nodes`. If that is an export's, the ids are settled already."""
-    if isinstance(nodes, pd.DataFrame):
-        return replace(reading, exported=ROLE_COLUMN in nodes)
-    if not isinstance(nodes, Path) or not nodes.is_file():
-        return reading
-    if nodes.suffix.lower() == ".parquet":
-        import pyarrow.parquet as pq
+    return replace(reading, exported=True) if _is_export(nodes) else reading
 
-        with parsing(nodes, "Parquet"):
-            return replace(reading, exported=ROLE_COLUMN in pq.read_schema(nodes).names)
-    with nodes.open("rb") as file:
-        return replace(reading, exported=ROLE_COLUMN.encode() in file.readline(100))
+
+def _is_export(nodes: Any) -> bool:
+    if isinstance(nodes, pd.DataFrame):
+        return ROLE_COLUMN in nodes
+    if not isinstance(nodes, Path) or not nodes.is_file():
+        return False
+    with parsing(nodes, "a node table"):
+        if nodes.suffix.lower() == ".parquet":
+            import pyarrow.parquet as pq
+
+            return ROLE_COLUMN in pq.read_schema(nodes).names
+        with nodes.open("rb") as file:
+            return ROLE_COLUMN.encode() in file.readline(100)
 
 
 def identified(network: Network, reading: Reading, stored: Network | None) -> Network:
@@ -193,10 +196,19 @@ def _with_domains(network: Network, stored: Network | None) -> Network:
         # Stored addresses without a domain get theirs too, or groups would hold only the newcomers.
         addresses = addresses.union(_addresses(stored.ids[stored.roles != Role.UNLINKED]))
         addresses = addresses[~is_one_of(addresses, _values(stored, DOMAIN).index)]
-        network = network.including(addresses)
+        network = _without_names(network, _values(stored, NAME).index).including(addresses)
     _note_shared_names(network, stored)
     domains = addresses.str.replace(".*@", "", regex=True).str.lower()
     return network.described(pd.DataFrame({DOMAIN: domains.tolist()}, network.ids.get_indexer(addresses), dtype=object))
+
+
+def _without_names(network: Network, ids: pd.Index) -> Network:
+    """A display name is its sender's own text, and must not replace the name that a node table gave."""
+    if NAME not in network.attributes:
+        return network
+    described = network.ids[network.attributes.index.to_numpy(np.int64)]
+    names = network.attributes[NAME].mask(is_one_of(described, ids))
+    return replace(network, attributes=network.attributes.assign(name=names))
 
 
 def _addresses(ids: pd.Index) -> pd.Index:
