@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from ... import limits
 from ...errors import InputError
 from ...messages import note
 from ..tables.files import read_text
-from ..tables.graphs import SECOND_SIDE_PREFIX, from_networkx
+from ..tables.graphs import SECOND_SIDE_PREFIX, Nodes, from_links
 from ..tables.header import Expected
 from ..tables.table import Tables
 from .reader import Reader
@@ -41,16 +40,17 @@ def read(path: Path, expected: Expected) -> Tables:
     while first.keys() & second.keys():
         second = {SECOND_SIDE_PREFIX + label: data for label, data in second.items()}
     labels = {data.pop("id"): label for label, data in (first | second).items()}
-    graph = nx.MultiDiGraph()
-    graph.add_nodes_from((first | second).items())
+    links = []
     for section in sections:
         lines = _matrix_lines(section, count, first_count, path) if section.kind == "*matrix" else section.lines
         for relation, group in _by_relation(lines, section).items():
             for source, target, data in nx.parse_pajek(["*vertices 0", "*arcs", *group]).edges(data=True):
                 if relation:
                     data["relation"] = relation
-                graph.add_edges_from([(labels.get(source, source), labels.get(target, target), data)])
-    return from_networkx(graph, path.name, expected.two_mode, first_side=set(first) or None)
+                links.append((labels.get(source, source), labels.get(target, target), data))
+    nodes = first | second
+    undeclared: Nodes = {end: {} for link in links for end in link[:2] if end not in nodes}
+    return from_links(nodes | undeclared, links, path.name, expected.two_mode, first_side=set(first) or None)
 
 
 def _sections(path: Path) -> list[_Section]:
@@ -80,7 +80,7 @@ def _sections(path: Path) -> list[_Section]:
     return networks[0]
 
 
-def _vertices(section: _Section, numbers: range, path: Path) -> dict[str, dict[str, Any]]:
+def _vertices(section: _Section, numbers: range, path: Path) -> Nodes:
     """Attributes by label. NetworkX needs a line with a label for every vertex."""
     import networkx as nx
 

@@ -14,18 +14,23 @@ from .cells import TEXT, text_of
 from .table import Table, Tables
 
 SECOND_SIDE_PREFIX = "b"
+Nodes = dict[Any, dict[str, Any]]
+Edges = list[tuple[Any, Any, dict[str, Any]]]
 
 
-def from_networkx(
-    graph: Any, name: str = "the graph", two_mode: bool | None = None, first_side: set[Any] | None = None
+def from_networkx(graph: Any, name: str = "the graph", two_mode: bool | None = None) -> Tables:
+    return from_links(dict(graph.nodes(data=True)), list(graph.edges(data=True)), name, two_mode)
+
+
+def from_links(
+    nodes: Nodes, edges: Edges, name: str, two_mode: bool | None, first_side: set[Any] | None = None
 ) -> Tables:
     """`two_mode` is the user's word. `first_side` is the file's, in a format that has its own way to give it."""
-    limits.NODES.check(len(graph), name)
-    ids = {node: text_of(node) for node in graph}
+    limits.NODES.check(len(nodes), name)
+    ids = {node: text_of(node) for node in nodes}
     if len(set(ids.values())) < len(ids):
         raise InputError(f"Two nodes of {name} have the same id as text, as 1 and '1' would.")
-    edges = list(graph.edges(data=True))
-    side = None if two_mode is False else _first_side(graph, name, first_side, required=bool(two_mode))
+    side = None if two_mode is False else _first_side(nodes, edges, name, first_side, required=bool(two_mode))
     if side is not None:
         edges = [(one, other, data) if one in side else (other, one, data) for one, other, data in edges]
     return _tables(
@@ -33,18 +38,18 @@ def from_networkx(
         {"source": [ids[edge[0]] for edge in edges], "target": [ids[edge[1]] for edge in edges]},
         pd.DataFrame([edge[2] for edge in edges], dtype=object),
         list(ids.values()),
-        pd.DataFrame([data for _, data in graph.nodes(data=True)], dtype=object),
+        pd.DataFrame(list(nodes.values()), dtype=object),
         two_mode=side is not None,
     )
 
 
-def _first_side(graph: Any, name: str, declared: set[Any] | None, *, required: bool) -> set[Any] | None:
-    side = _marked_side(graph) if declared is None else declared
+def _first_side(nodes: Nodes, edges: Edges, name: str, declared: set[Any] | None, *, required: bool) -> set[Any] | None:
+    side = _marked_side(nodes, edges) if declared is None else declared
     if side is None:
         if not required:
             return None
-        side = {source for source, _ in graph.edges()}
-    within = next(((one, other) for one, other in graph.edges() if (one in side) == (other in side)), None)
+        side = {source for source, _, _ in edges}
+    within = next(((one, other) for one, other, _ in edges if (one in side) == (other in side)), None)
     if within is None:
         return side
     fault = f"the link from {text_of(within[0])!r} to {text_of(within[1])!r} stays within one side"
@@ -54,9 +59,12 @@ def _first_side(graph: Any, name: str, declared: set[Any] | None, *, required: b
     return None
 
 
-def _marked_side(graph: Any) -> set[Any] | None:
+def _marked_side(nodes: Nodes, edges: Edges) -> set[Any] | None:
     """The nodes whose `bipartite` is 0, as NetworkX has it, or else is the same as the first node's."""
-    marks = {node: mark for node, mark in graph.nodes(data="bipartite") if graph.degree(node)}
+    if not any("bipartite" in data for data in nodes.values()):
+        return None
+    linked = {end for edge in edges for end in edge[:2]}
+    marks = {node: data.get("bipartite") for node, data in nodes.items() if node in linked}
     kinds = list(dict.fromkeys(map(text_of, marks.values())))
     if len(kinds) != 2 or "None" in kinds:
         return None
