@@ -31,7 +31,7 @@ def recognises(path):
     return path.is_file() and path.read_bytes().startswith(b'[{"')
 
 
-READER = Reader(title="JSON records", endings=(".json",), recognises=recognises, read=read)
+READER = Reader(title="Rows", endings=(".rows",), recognises=recognises, read=read)
 """
 RECORDS = '[{"from": "a", "to": "b"}, {"from": "b", "to": "c"}]'
 
@@ -47,12 +47,12 @@ def new_format(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "content"), [("a.json.gz", gzip.compress(RECORDS.encode())), ("a", RECORDS)], ids=["ending", "content"]
+    ("name", "content"), [("a.rows.gz", gzip.compress(RECORDS.encode())), ("a", RECORDS)], ids=["ending", "content"]
 )
 def test_one_new_file_reads_links_nodes_and_the_core(new_format, tmp_path, name, content):
-    assert ("JSON records", (".json",)) in [(reader.title, reader.endings) for reader in registered()]
-    nodes = saved(tmp_path, '[{"id": "a", "team": "red"}]', "nodes.json")
-    core = saved(tmp_path, '["a", "b"]', "core.json")
+    assert ("Rows", (".rows",)) in [(reader.title, reader.endings) for reader in registered()]
+    nodes = saved(tmp_path, '[{"id": "a", "team": "red"}]', "nodes.rows")
+    core = saved(tmp_path, '["a", "b"]', "core.rows")
     network = load(saved(tmp_path, content, name), CoreRule(core), nodes)
     assert links(network) == [("a", "b"), ("b", "c")]
     assert attributes(network) == {"a": {"team": "red"}}
@@ -60,8 +60,8 @@ def test_one_new_file_reads_links_nodes_and_the_core(new_format, tmp_path, name,
 
 
 def test_what_a_new_reader_raises_is_a_fault_of_the_file(new_format, tmp_path):
-    with pytest.raises(InputError, match=r"Cannot read .* as JSON records"):
-        load(saved(tmp_path, "[1,", "a.json"))
+    with pytest.raises(InputError, match=r"Cannot read .* as Rows"):
+        load(saved(tmp_path, "[1,", "a.rows"))
 
 
 def test_no_ending_has_two_readers():

@@ -20,11 +20,13 @@ from ...errors import InputError
 from ...messages import plural, progress
 from ..tables import vocabulary
 from ..tables.cells import TEXT, containing
-from ..tables.files import read_text
+from ..tables.files import read_text, suffix
 from ..tables.grid import Grid, has_text, trimmed
 from ..tables.header import Expected, table_of
+from ..tables.layouts import laid_out
 from ..tables.table import Table, Tables
 from .reader import Reader
+from .unread import refuse_by_opening
 
 SAMPLE_LINES = 60
 LINES_IN_A_BATCH = 200_000
@@ -32,7 +34,10 @@ COMMENT_MARKS = "#%"
 SPACE = " "
 MARKS = "\t;,|"
 NO_DELIMITER = "\x1f"
-_KONECT = re.compile(r"%\s*(sym|asym|bip)\s+\w+\s*")
+_KONECT = re.compile(r"%\s*(sym|asym|bip)\s+(\w+)\s*")
+_KONECT_WITHOUT_SIGNS = ("positive", "unweighted", "dynamic", "posweighted", "multiposweighted")
+_WHOLE = r"(?:0|[1-9]\d*)"
+FEWEST_PHONE_DIGITS = 7
 _MARKED_ID = rf"[{COMMENT_MARKS}][^\s{COMMENT_MARKS}]"
 _DECIMAL_COMMA = re.compile(r"[^\s,]+\s+[^\s,]+(\s+[^\s,]+)*(\s+[+-]?\d[\d.]*(,\d+)+(\s+[^\s,]+)*)+\s*")
 _TRAILING_COMMENT = re.compile(r"(?<=\S) +[#%] [^\r\n\"]*(?![^\r\n])")
@@ -49,8 +54,18 @@ Marked = dict[int, str]
 
 
 def read(path: Path, expected: Expected) -> Tables:
-    grid = read_grid(read_text(path), path.name, ids=expected.ids)
-    return Tables(table_of(grid, expected))
+    text = read_text(path)
+    refuse_by_opening(path, text)
+    if expected.layout is None and suffix(path) == ".adjlist":
+        expected = replace(expected, layout="adjacency")
+    delimiter = _list_delimiter(text) if expected.layout == "adjacency" else None
+    return Tables(laid_out(read_grid(text, path.name, delimiter, expected.ids), expected))
+
+
+def _list_delimiter(text: str) -> str:
+    """Any mark will do, since most rows of an adjacency list may be too short to hold one."""
+    rows = "".join(line for line in text[: 1 << 20].splitlines() if line.lstrip()[:1] not in COMMENT_MARKS)
+    return next((mark for mark in MARKS if mark in rows), SPACE)
 
 
 def read_list(path: Path, expected: Expected) -> list[Table]:
@@ -79,7 +94,7 @@ def read_grid(text: str, name: str, delimiter: str | None = None, ids: pd.Index 
     grid, marked = _split_lines(_lines(text), name, delimiter)
     if marked:
         grid = _with_comments(grid, marked, delimiter, ids)
-    return _as_konect(grid, bipartite=konect[1] == "bip") if konect else grid
+    return _as_konect(grid, konect[1], konect[2]) if konect else grid
 
 
 def _delimiter(sample: list[str]) -> str:
@@ -93,6 +108,8 @@ def _delimiter(sample: list[str]) -> str:
     evenly_spaced = len({len(line.split()) for line in bare}) == 1
     if usual == ["\t"] and evenly_spaced and any("\t" not in line for line in bare):
         return SPACE  # tabs on some lines and spaces on others
+    if usual == ["\t"] and _spaces_divide_ends(bare[1:] or bare):
+        return SPACE
     if len(usual) < 2:
         return usual[0] if usual else SPACE
     # A comma is the likeliest mark to be part of a cell, so another that divides every line alike wins.
@@ -103,6 +120,24 @@ def _delimiter(sample: list[str]) -> str:
 
     dialect = clevercsv.Detector().detect("\n".join(line[:500] for line in bare), delimiters=usual)
     return str(dialect.delimiter) if dialect and dialect.delimiter else usual[0]
+
+
+def _spaces_divide_ends(lines: list[str]) -> bool:
+    """Whether lines with tabs are like `1 2<TAB>1 500`, and not like `Ann Lee<TAB>Bo Reed`."""
+    rows = [line.split("\t") for line in lines]
+    if min(map(len, rows)) < 2:
+        return False
+    firsts, seconds = ([row[index].split() for row in rows] for index in (0, 1))
+    groupings = {tuple(map(len, words)) for words in firsts + seconds}
+    if len(groupings) == 1 and sum(min(groupings)) >= FEWEST_PHONE_DIGITS:
+        return False  # phone numbers, as in 98765 43210
+    if all(re.match(rf"{_WHOLE}(?: +{_WHOLE}(?: +[\d.+-]+)* *\t| *\t{_WHOLE} +[\d.+-])", line) for line in lines):
+        return True
+    if any(len(words) != 2 for words in firsts) or not all(re.fullmatch(r"[\d\s.:/TZ+-]+", row[1]) for row in rows):
+        return False
+    # A source is often a target too, as a first name seldom is a surname.
+    sources, targets = (set(words) for words in zip(*firsts, strict=True))
+    return len(sources) > 1 and len(targets) > 1 and 3 * len(sources & targets) >= len(sources)
 
 
 def _ready_for_spaces(text: str, sample: list[str]) -> str:
@@ -231,13 +266,18 @@ def _targets_have_marks(grid: Grid) -> bool:
     return bool(containing(pc.list_slice(grid.rows, 1, 2).flatten(), "^" + _MARKED_ID).any())
 
 
-def _as_konect(grid: Grid, *, bipartite: bool) -> Grid:
-    """KONECT fixes its columns, and numbers each side of a bipartite graph from 1."""
+def _as_konect(grid: Grid, structure: str, weights: str) -> Grid:
+    """KONECT fixes its columns, numbers each side of a bipartite graph from 1, and marks a link's removal with -1."""
     rows = grid.rows
-    if bipartite:
+    if structure == "bip":
         rows = trimmed([[row[0], *(f"b{cell}" for cell in row[1:2]), *row[2:]] for row in rows.to_pylist()])
     width = max(pc.max(pc.list_value_length(rows)).as_py() or 0, 2)
-    return replace(grid, rows=rows, header=["source", "target", "weight", "time"][:width])
+    grid = replace(grid, rows=rows, header=["source", "target", "weight", "time"][:width], two_mode=structure == "bip")
+    removals = grid.column(2).isin(["-1"]).to_numpy(bool)
+    if weights not in _KONECT_WITHOUT_SIGNS or not removals.any():
+        return grid
+    remarks = [*grid.remarks, f"{plural(int(removals.sum()), 'removal')} of a link"]
+    return replace(grid, rows=rows.filter(~removals), lines=grid.lines[~removals], remarks=remarks)
 
 
 READER = Reader(

@@ -1,24 +1,29 @@
-"""Parquet files."""
+"""A Parquet file, or a folder of parts as Spark and others write it."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
-from ..tables.files import read_bytes
+from ... import limits
+from ..tables.files import is_companion, read_bytes
 from ..tables.header import Expected
 from ..tables.table import Table, Tables, check_width
 from .reader import Reader
 
 EXPORT_MARK = b"cflp_export"
+ENDINGS = (".parquet", ".pq")
+
+
+def is_folder_of_parts(path: Path) -> bool:
+    if not path.is_dir() or not any(_parts(path)):
+        return False
+    return all(part.suffix.lower() in ENDINGS for part in _parts(path))
 
 
 def read(path: Path, _: Expected) -> Tables:
-    import pyarrow.parquet as pq
-
-    file = pq.ParquetFile(pa.BufferReader(read_bytes(path)))
-    check_width(file.schema_arrow.names, path.name)
-    table = file.read()
+    table = _read_folder(path) if path.is_dir() else _read_file(path)
     types = {pa.string(): pd.StringDtype("pyarrow"), pa.large_string(): pd.StringDtype("pyarrow")}
     frame = table.to_pandas(types_mapper=types.get, integer_object_nulls=True, ignore_metadata=True)
     frame = frame.drop(columns=[name for name in frame if name.startswith("__index_level_")])
@@ -26,4 +31,30 @@ def read(path: Path, _: Expected) -> Tables:
     return Tables(Table.of_frame(frame, path.name, verbatim=is_export))
 
 
-READER = Reader(title="Parquet", endings=(".parquet", ".pq"), read=read)
+def _read_file(path: Path) -> pa.Table:
+    import pyarrow.parquet as pq
+
+    file = pq.ParquetFile(pa.BufferReader(read_bytes(path)))
+    check_width(file.schema_arrow.names, path.name)
+    return file.read()
+
+
+def _read_folder(path: Path) -> pa.Table:
+    from pyarrow import dataset
+
+    parts = sorted(_parts(path))
+    limits.FILE_BYTES.check(sum(part.stat().st_size for part in parts), path.name)
+    whole = dataset.dataset(list(map(str, parts)), partitioning="hive", partition_base_dir=str(path))
+    check_width(whole.schema.names, path.name)
+    return whole.to_table()
+
+
+def _parts(folder: Path) -> Iterator[Path]:
+    """Without the writer's own files, such as `_SUCCESS` and checksums."""
+    for file in folder.rglob("*"):
+        is_hidden = any(name[0] in "._" for name in file.relative_to(folder).parts)
+        if file.is_file() and not is_hidden and not is_companion(file.name):
+            yield file
+
+
+READER = Reader(title="Parquet", endings=ENDINGS, recognises=is_folder_of_parts, read=read)

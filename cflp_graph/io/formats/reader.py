@@ -26,7 +26,7 @@ class Reader:
         Whether a path is in this format, whatever its ending. It is asked first, and about every path, so it
         must be quick, and must not read from a pipe.
     has_header_row : bool
-        Whether `--header` and `--no-header` apply.
+        Whether `--header`, `--no-header` and `--layout` apply.
     is_mail : bool
         Mail has dates that name their month, and cannot serve as a node table or a core list.
     read_list : callable, optional

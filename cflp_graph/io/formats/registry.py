@@ -5,13 +5,9 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from ...errors import InputError
 from ..tables.files import suffix
-from . import delimited
+from . import delimited, unread
 from .reader import Reader
-
-# Split at commas or spaces, some of these would pass for an edge list. A reader that claims one overrides this.
-NOT_DELIMITED = (".json", ".jsonl", ".xml", ".gexf", ".dot", ".gv", ".html", ".adjlist", ".tar", ".tgz", ".pst")
 
 
 @cache
@@ -25,13 +21,12 @@ def registered() -> tuple[Reader, ...]:
 
 def reader_for(path: Path) -> Reader:
     """The reader that recognises the content, or else the ending. Any other file is delimited text."""
-    for reader in registered():
+    for reader in sorted(registered(), key=lambda reader: reader.is_mail):  # mail takes any folder that is left
         if reader.recognises and reader.recognises(path):
             return reader
     ending = suffix(path)
     for reader in registered():
         if ending in reader.endings:
             return reader
-    if ending in NOT_DELIMITED:
-        raise InputError(f"{path.name} is in a format that cflp does not read. Unpack it, or save it as CSV.")
+    unread.refuse_by_ending(path)
     return delimited.READER

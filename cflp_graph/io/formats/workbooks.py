@@ -1,4 +1,4 @@
-"""A workbook's longest sheet to a grid of cells."""
+"""A workbook's longest visible sheet to a grid of cells."""
 
 import io
 import re
@@ -12,10 +12,12 @@ import numpy as np
 
 from ... import limits
 from ...errors import InputError
+from ...messages import plural
 from ..tables.cells import text_of
 from ..tables.files import parsing, read_bytes
 from ..tables.grid import Grid, trimmed
-from ..tables.header import Expected, table_of
+from ..tables.header import Expected
+from ..tables.layouts import laid_out
 from ..tables.table import Tables
 from .reader import Reader
 
@@ -44,11 +46,11 @@ class _Extent:
 
 
 def read(path: Path, expected: Expected) -> Tables:
-    return Tables(table_of(_longest_sheet(path), expected))
+    return Tables(laid_out(_longest_sheet(path), expected))
 
 
 def _longest_sheet(path: Path) -> Grid:
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     with parsing(path, "a workbook"):
         content = read_bytes(path)
@@ -60,11 +62,17 @@ def _longest_sheet(path: Path) -> Grid:
         sheets = [sheet for sheet in sheets if sheet.end]
         if not sheets:
             raise InputError(f"{path} is empty.")
-        longest = max(sheets, key=lambda sheet: sheet.total_height)
+        shown = {sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible}
+        visible = [sheet for sheet in sheets if sheet.name in shown]
+        if not visible:
+            raise InputError(f"Only hidden sheets of {path} hold anything. Unhide the one to load.")
+        longest = max(visible, key=lambda sheet: sheet.total_height)
         numbered = enumerate(longest.to_python(skip_empty_area=False), 1)
         rows = {number: list(map(text_of, row)) for number, row in numbered if row.count("") < len(row)}
     rows = {number: row for number, row in rows.items() if "".join(row).strip()}
-    remarks = [f"the sheets other than the longest, {longest.name!r}"] if len(sheets) > 1 else []
+    remarks = [f"the sheets other than the longest, {longest.name!r}"] if len(visible) > 1 else []
+    if len(visible) < len(sheets):
+        remarks.append(plural(len(sheets) - len(visible), "hidden sheet"))
     return Grid(path.name, trimmed(list(rows.values())), np.array(list(rows), np.int64), "row", remarks=remarks)
 
 

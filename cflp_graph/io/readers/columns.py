@@ -1,5 +1,6 @@
 """Decide which columns of a table are a link's ends and its time."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.arrays import Array
-from ...data.names import listed
+from ...data.names import listed, simplified
 from ...errors import InputError
 from ..tables import vocabulary
 from ..tables.cells import as_text, matches
@@ -20,6 +21,12 @@ SMALLEST_CLOCK_READING = 10**8
 WIDEST_CLOCK_RATIO = 10
 MOST_UNNAMED_COLUMNS = 4
 MIDNIGHT = "T00:00:00"
+_DIRECTION = (
+    r"(?i:(?:incoming|outgoing|inbound|outbound|missed|rejected|received|dial+ed|sent|in|out)"
+    r"(?:[ _](?:call|sms|type))?)"
+)
+_END_OF_CALL = re.compile("end|stop|finish|answer|connect|release")
+_LENGTH_OF_CALL = re.compile("dur|length|talk|ring|wait|hold|bill|elapsed")
 
 Sides = Literal["one", "two", "maybe"]
 
@@ -67,11 +74,25 @@ def choose_columns(table: Table, source: Column | None, target: Column | None, t
     sides = _sides(table, first, second)
     if chosen is None:
         return Columns(first, targets, [], sides)
-    named_clocks = [index for index in vocabulary.positions(table.header, vocabulary.TIME) if index in clocks]
-    beside = named_clocks or [index for index in clocks if index == chosen + 1 and not table.header]
+    beside = _times_of_day(table, clocks, chosen)
     if beside and _has_only_days(table, chosen):
         return Columns(first, targets, [chosen, beside[0]], sides)
     return Columns(first, targets, [chosen], sides)
+
+
+def _times_of_day(table: Table, clocks: list[int], date: int) -> list[int]:
+    """Those columns of clock readings that could complete the date, the likeliest first."""
+    if not table.header:
+        return [index for index in clocks if index == date + 1]
+    usual = [index for index in vocabulary.positions(table.header, vocabulary.TIME) if index in clocks]
+    names = {index: simplified(table.header[index]) for index in clocks}
+    return usual or [
+        index
+        for index, name in names.items()
+        if re.search("time|start|begin", name)
+        and not _END_OF_CALL.match(name.removeprefix("call"))
+        and not _LENGTH_OF_CALL.search(name)
+    ]
 
 
 def _sides(table: Table, source: int, target: int) -> Sides:
@@ -82,7 +103,7 @@ def _sides(table: Table, source: int, target: int) -> Sides:
         return "two"
     if first in vocabulary.THINGS and second in vocabulary.ACTORS:
         return "two"
-    if first != second and {first, second} <= vocabulary.ACTORS | vocabulary.THINGS | vocabulary.GROUPS:
+    if first != second and {first, second} <= vocabulary.KINDS:
         # Two words for people, such as `author` and `user`, may well be one set of people.
         return "one" if {first, second} <= vocabulary.ACTORS else "maybe"
     return "one"
@@ -113,17 +134,23 @@ def _may_be_end(table: Table, index: int) -> bool:
 
 def _ends(table: Table, source: Column | None, target: Column | None, time: int | None) -> tuple[int, int]:
     ends: list[int | None] = []
-    for given, usual, option in ((source, vocabulary.SOURCE, "--source"), (target, vocabulary.TARGET, "--target")):
-        found = vocabulary.positions(table.header, usual) if given is None else [table.find(given)]
+    for given, usual, option in zip(
+        (source, target), _named_ends(table.header or []), ("--source", "--target"), strict=True
+    ):
+        found = usual if given is None else [table.find(given)]
         if len(found) > 1:
             raise InputError(f"{table.name} has {listed(map(table.label, found))}. Choose one with {option}.")
         ends.append(found[0] if found else None)
     if None in ends:
         taken = {*ends, time, *vocabulary.positions(table.header, vocabulary.TIME | vocabulary.WEIGHT)}
         free = [index for index in range(len(table.columns)) if index not in taken and _may_be_end(table, index)]
+        if ends == [None, None]:
+            _refuse_phone_log(table, free)
         # Under a header the ends may be anywhere. Without one they come first, by custom.
         most = ends.count(None) if table.header else MOST_UNNAMED_COLUMNS
         misplaced = ends == [None, None] and len(free) > 2 and _ends_seem_elsewhere(table, free)
+        if ends == [None, None] and len(free) > 2 and (kinds := _actor_and_thing(table, free)):
+            return kinds
         if misplaced or not ends.count(None) <= len(free) <= most:
             raise InputError(
                 f"Which columns of {table.name} are the two ends of a link? Name them with --source and "
@@ -134,6 +161,46 @@ def _ends(table: Table, source: Column | None, target: Column | None, time: int 
     if first is None or second is None or first == second:
         raise InputError("--source and --target name the same column.")
     return first, second
+
+
+def _named_ends(header: list[str]) -> tuple[list[int], list[int]]:
+    """The columns that the header offers as the source, and as the target."""
+    sources = _best_named(header, vocabulary.SOURCE, vocabulary.RARER_SOURCE)
+    targets = _best_named(header, vocabulary.TARGET, vocabulary.RARER_TARGET)
+    names = list(map(simplified, header))
+    for first, second in vocabulary.END_PAIRS:
+        if not targets and first in names and second in names and sources in ([], [names.index(first)]):
+            return [names.index(first)], [names.index(second)]
+    return sources, targets
+
+
+def _best_named(header: list[str], usual: frozenset[str], rarer: frozenset[str]) -> list[int]:
+    """An address or a number tells people apart better than the name beside it, as in Outlook's export."""
+    found = vocabulary.positions(header, usual) or vocabulary.positions(header, rarer)
+    return [index for index in found if not simplified(header[index]).endswith("name")] or found
+
+
+def _actor_and_thing(table: Table, free: list[int]) -> tuple[int, int] | None:
+    """The ends under a header such as `user_id,item_id,label`."""
+    kinds = {index: vocabulary.kind_of_node(table.header[index]) for index in free} if table.header else {}
+    actors = [index for index, kind in kinds.items() if kind in vocabulary.ACTORS]
+    things = [index for index, kind in kinds.items() if kind in vocabulary.THINGS]
+    return (actors[0], things[0]) if len(actors) == len(things) == 1 else None
+
+
+def _refuse_phone_log(table: Table, free: list[int]) -> None:
+    """One phone's log names only the other party. Its directions must not become nodes."""
+    names_party = len(vocabulary.positions(table.header, vocabulary.OTHER_PARTY)) == 1
+    if not table.header or not (names_party or len(free) == 2):
+        return
+    for index in free:
+        is_named = names_party and simplified(table.header[index]) in ("type", "calltype", "direction")
+        if is_named or matches(_sample(table, index), _DIRECTION).mean() > 0.8:
+            raise InputError(
+                f"{table.name} looks like one phone's log: {table.label(index)} says what kind of call a row is, "
+                "and is no second end. Add a column with the phone's own number, and name the ends with "
+                "--source and --target."
+            )
 
 
 def _ends_seem_elsewhere(table: Table, free: list[int]) -> bool:
@@ -157,6 +224,8 @@ def _time(table: Table, samples: dict[int, pd.Series]) -> int | None:
     large = [index for index, values in numbers.items() if np.quantile(values, 0.05) >= SMALLEST_CLOCK_READING]
     clock_like = [] if table.header else [index for index in large if _is_narrow(numbers[index])]
     likely = named or dated + clock_like
+    if len(likely) > 1 and table.header:
+        likely = _start_of_call({index: simplified(table.header[index]) for index in likely})
     if len(likely) > 1:
         raise InputError(f"{table.name} has times in {listed(map(table.label, likely))}. Choose one with --time.")
     if likely:
@@ -173,6 +242,12 @@ def _time(table: Table, samples: dict[int, pd.Series]) -> int | None:
             f"Give --time {doubtful[-1] + 1} if it is a time, or --time none."
         )
     return None
+
+
+def _start_of_call(names: dict[int, str]) -> list[int]:
+    """The start alone, if the other times are those of the answer and the end."""
+    others = [index for index, name in names.items() if not _END_OF_CALL.match(name.removeprefix("call"))]
+    return others if len(others) == 1 and "start" in names[others[0]] else list(names)
 
 
 def _is_narrow(values: Array) -> bool:

@@ -25,17 +25,27 @@ def as_path(source: Any) -> Any:
 
 
 def read(source: Any, reading: Reading) -> Network:
-    """The links of `source`, and the nodes and attributes that it declares, all as core."""
+    """The links of `source`, and the nodes and attributes that it declares. All are core, but for a second mode."""
     is_several = isinstance(source, list) and source and all(isinstance(part, str | PathLike) for part in source)
     parts = [as_path(part) for part in (source if is_several else [source])]
     _check_options_apply(parts, reading)
-    return reduce(Network.joined, (_read_one(part, reading) for part in parts))
+    return reduce(_joined, (_read_one(part, reading) for part in parts))
+
+
+def _joined(first: Network, second: Network) -> Network:
+    if first.rules.two_mode != second.rules.two_mode:
+        raise InputError("Some of these files have two kinds of node, and others one. Load them apart.")
+    owners = sorted({*first.rules.owners, *second.rules.owners})
+    return replace(first.joined(second), rules=replace(first.rules, owners=owners or ()))
 
 
 def _check_options_apply(parts: list[Any], reading: Reading) -> None:
     readers = [reader_for(part) for part in parts if isinstance(part, Path)]
     if reading.header is not None and not any(reader.has_header_row for reader in readers):
         raise InputError("--header and --no-header are for text files and workbooks. This source has no header row.")
+    all_grids = len(readers) == len(parts) and all(reader.has_header_row for reader in readers)
+    if reading.layout is not None and not all_grids:
+        raise InputError("--layout is for text files and workbooks. This source has a layout of its own.")
     only_mail = bool(readers) and all(reader.is_mail for reader in readers)
     if reading.day_first is not None and only_mail and not reading.where:
         raise InputError("--day-first and --month-first have no effect on mail, whose dates name their month.")
@@ -46,6 +56,8 @@ def _read_one(source: Any, reading: Reading) -> Network:
     network = read_contacts(tables.rows, reading)
     if tables.nodes is not None:
         network = annotate(network, attributes_of(tables.nodes, None, network.ids))
+    if network.rules.two_mode:
+        return network
     return replace(network, roles=np.full(len(network.ids), Role.CORE, np.int8))
 
 

@@ -5,6 +5,7 @@ import json
 import re
 import unicodedata
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,8 @@ def matches(text: pd.Series, pattern: str) -> Mask:
 
 def text_of(value: Any) -> str:
     if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    if isinstance(value, Decimal) and value.is_finite() and value == int(value):
         return str(int(value))
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")

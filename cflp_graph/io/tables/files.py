@@ -1,6 +1,8 @@
 """A path to bytes or text, unpacked."""
 
+import json
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -17,6 +19,17 @@ from ...data.names import listed
 from ...errors import CflpError, InputError
 from ...messages import note
 
+# What is published beside data: its description, pictures, and Network Repository's and KONECT's lists about nodes.
+_COMPANION = re.compile(
+    r"(?:read_?me|licen[cs]e|copying|citation|changelog)\b.*|(?:meta|ent)\..*"
+    r"|.*\.(?:html?|md|rst|pdf|docx?|rtf|bib|png|jpe?g|svg|nodes|node_labels|node_attrs|types)",
+    re.IGNORECASE,
+)
+
+
+def is_companion(name: str) -> bool:
+    return _COMPANION.fullmatch(name) is not None
+
 
 def suffix(path: Path) -> str:
     """The ending that names the format, under any compression."""
@@ -30,8 +43,10 @@ def _zipped_name(path: Path) -> str:
     with parsing(path, "a zip archive"), zipfile.ZipFile(path) as archive:
         # macOS adds hidden files of its own.
         names = [name for name in archive.namelist() if name[-1] != "/" and Path(name).name[0] != "."]
+    if len(names) > 1:
+        names = [name for name in names if not is_companion(Path(name).name)] or names
     if len(names) != 1:
-        raise InputError(f"{path} must hold one file, and holds {listed(names) or 'none'}. Unpack it first.")
+        raise InputError(f"{path} must hold one file of data, and holds {listed(names) or 'none'}. Unpack it first.")
     return names[0]
 
 
@@ -61,7 +76,9 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    decoded = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "windows-1252"])
+    content = read_bytes(path)
+    # Microsoft 365 writes UTF-16 with no byte-order mark.
+    decoded = UnicodeDammit(content, user_encodings=[json.detect_encoding(content), "windows-1252"])
     text = decoded.unicode_markup or ""
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1

@@ -22,6 +22,8 @@ class Grid:
     header: list[str] | None = None
     """Known from the format, or from a comment."""
     remarks: list[str] = field(default_factory=list)
+    two_mode: bool = False
+    """The format says that the first two columns are two kinds of node."""
 
     def __len__(self) -> int:
         return len(self.lines)

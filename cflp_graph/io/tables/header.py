@@ -13,13 +13,13 @@ from ...data.names import simplified
 from ...errors import InputError
 from ...messages import plural
 from . import vocabulary
-from .cells import matches
+from .cells import containing, matches
 from .grid import Grid, has_text
 from .table import Table, check_width
 
 TOP_ROWS = 30
 SAMPLE_ROWS = 1000
-FEWEST_ROWS_TO_JUDGE = 10
+FEWEST_ROWS_TO_JUDGE = 2
 # A number, a date or an address: something that a header would not hold.
 _VALUE = r"[+\-.\d][\d.,:/+\-eETZ ]*|.*\S@\S.*|.*\d:\d\d.*|.*\b\d{1,2}\b.*\b\d{4}|\d{1,2}-\w{3}-\d{2,4}"
 
@@ -63,6 +63,7 @@ def table_of(grid: Grid, expected: Expected) -> Table:
         written=True,
         overlong=has_text(pc.list_slice(body.rows, width)),
         remarks=remarks,
+        two_mode=grid.two_mode,
     )
 
 
@@ -162,9 +163,10 @@ class _Top:
         has_usual_name = any(
             len(cell) > 2 and simplified(cell) in vocabulary.NODE | vocabulary.EDGE for cell in row[:2]
         )
-        if has_usual_name or _is_numbered_pair(row, below):
+        names_kinds = all(vocabulary.kind_of_node(cell) in vocabulary.KINDS for cell in row[:2])
+        if has_usual_name or names_kinds or _is_numbered_pair(row, below):
             return True
-        if len(below) >= FEWEST_ROWS_TO_JUDGE and _share_of_lone_links(below) < 0.1:
+        if len(below) >= FEWEST_ROWS_TO_JUDGE and (_share_of_lone_links(below) < 0.1 or _is_spelt_apart(row, below)):
             raise InputError(
                 f"{self.grid.name}, {self.grid.unit} {self.grid.lines[index]}: is {', '.join(row)} "
                 "a header or a link? Say which with --header or --no-header."
@@ -176,6 +178,16 @@ def _is_numbered_pair(row: list[str], below: Grid) -> bool:
     """As in `Person A, Person B`, unless the ids are made that way too."""
     pair = re.fullmatch(r"(?P<stem>\w{3,})(?:1 (?P=stem)2|a (?P=stem)b)", f"{simplified(row[0])} {simplified(row[1])}")
     return pair is not None and not simplified(below.rows[0][0].as_py()).startswith(pair["stem"])
+
+
+def _is_spelt_apart(row: list[str], below: Grid) -> bool:
+    """Whether all the ids below have capitals, digits or spaces and the row has none, or the other way round."""
+    ids = pd.concat([below[:SAMPLE_ROWS].column(index) for index in (0, 1)]).dropna()
+    for trait in ("[A-Z]", "[0-9]", " "):
+        in_row = {bool(re.search(trait, cell)) for cell in row[:2]}
+        if in_row.isdisjoint(containing(ids, trait).tolist()):
+            return True
+    return False
 
 
 def _share_of_lone_links(grid: Grid) -> float:

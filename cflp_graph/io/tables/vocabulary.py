@@ -21,14 +21,30 @@ TARGET = _variants(
     "target tgt dst dest destination to recipient recipients receiver callee called",
     *("v", "node2", "id2", "user2", "nodeb", "endid"),
 )
-COPIES = frozenset({"cc", "bcc"})
-RECIPIENT_LISTS = COPIES | {"to", "recipients"}
+_PHONE_ENDINGS = ("", "number", "no", "num", "nr", "id", "phone", "phonenumber", "msisdn", "party", "partynumber")
+
+
+def _phone_variants(stems: str) -> frozenset[str]:
+    return frozenset(stem + ending for stem in _words(stems) for ending in _PHONE_ENDINGS)
+
+
+RARER_SOURCE = _phone_variants("calling caller originating from source sender") | _words("anumber aparty msisdna")
+RARER_TARGET = _phone_variants("called callee dialed dialled terminating to destination receiver receiving") | _words(
+    "bnumber bparty msisdnb recipientstatus"
+)
+"""Those of call records and Microsoft 365's message trace. They count where a header has no commoner name."""
+END_PAIRS = (("u", "i"), ("i", "j"))
+"""Names that are the ends only together."""
+COPIES = _words("cc bcc ccaddress bccaddress ccemail bccemail")
+RECIPIENT_LISTS = COPIES | {"to", "recipients", "toaddress"}
+OTHER_PARTY = _words("number phonenumber phone telephone address contact contactnumber")
+"""In one phone's log."""
 TIME = _words(
     "time t ts timestamp date datetime when sent sentat datesent created createdat unixtime unixts epoch year"
 )
 WEIGHT = _words("weight rating score count value amount duration length size sign")
 NODE = _words("id ids node nodes nodeid core member members email address user userid name cflprole")
-EDGE = SOURCE | TARGET | COPIES | TIME | WEIGHT
+EDGE = SOURCE | TARGET | RARER_SOURCE | RARER_TARGET | COPIES | TIME | WEIGHT
 ACTORS = _words(
     "user customer person people member author actor student reviewer visitor buyer shopper client patient "
     "employee director editor developer contributor listener reader viewer voter player attendee participant"
@@ -43,6 +59,7 @@ GROUPS = _words(
     "forum thread topic channel subreddit community category artist merchant store shop post question skill"
 )
 """What is seldom an actor, though some sites number both from one series."""
+KINDS = ACTORS | THINGS | GROUPS
 ROLE_COLUMN = "cflp_role"
 CUTOFF_COLUMN = "cflp_cutoff"
 RULES_COLUMN = "cflp_rules"
@@ -56,7 +73,7 @@ def positions(header: list[str] | None, names: frozenset[str]) -> list[int]:
 
 
 def names_both_ends(header: list[str]) -> bool:
-    return bool(positions(header, SOURCE) and positions(header, TARGET))
+    return bool(positions(header, SOURCE | RARER_SOURCE) and positions(header, TARGET | RARER_TARGET))
 
 
 def kind_of_node(name: str) -> str:

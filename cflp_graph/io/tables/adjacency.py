@@ -1,0 +1,75 @@
+"""An adjacency list, in which a row is a node and its neighbours, to a table of links."""
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from ...data.names import simplified
+from ...errors import InputError
+from . import vocabulary
+from .cells import TEXT, containing, matches
+from .grid import Grid
+from .header import Expected
+from .table import Table
+
+ROWS_TO_JUDGE = 20_000
+
+
+def links_of_list(grid: Grid, expected: Expected) -> Table:
+    has_header = _opens_with_header(grid) if expected.header is None else expected.header
+    if has_header:
+        grid = grid[1:]
+    cells = _cells(grid, 1)
+    nodes = grid.column(0)
+    if matches(nodes, r"[^:]+:(?:\s.*)?").all():  # as in `ada: bo, cy`
+        parts = nodes.str.partition(":")
+        nodes = parts[0].astype(TEXT)
+        cells = pd.concat([parts[2].astype(TEXT), cells]).sort_index(kind="stable")
+    # Neighbours may share one cell, divided by a mark that no node's id holds.
+    marks = "".join(mark for mark in ",;" if not containing(nodes, mark).any())
+    if matches(nodes, r"\d+").all():
+        marks += " "
+    if marks and containing(cells, f"[{marks}]").any():
+        cells = cells.str.split(f"[{marks}]", regex=True).explode().astype(TEXT)
+    cells = cells.str.strip()
+    cells = cells[cells != ""]
+    rows = cells.index.to_numpy(np.int64)
+    ends = [nodes.take(rows).reset_index(drop=True), cells.reset_index(drop=True)]
+    return Table(
+        grid.name, ["node", "neighbour"], ends, grid.lines[rows], grid.unit, written=True, remarks=grid.remarks
+    )
+
+
+def refuse_lookalike(grid: Grid) -> None:
+    """Read as links, an adjacency list would silently lose all but each node's first neighbour."""
+    top = grid[:ROWS_TO_JUDGE]
+    if top.sizes.max() <= 2 or top.column(0).duplicated().mean() > 0.01:
+        return
+    cells = _cells(top, 0)
+    cells = cells[cells != ""]  # a spreadsheet pads the short rows
+    sizes = cells.groupby(level=0).size()
+    if (sizes == sizes.mode()[0]).mean() > 0.8:
+        return
+    place = cells.groupby(level=0).cumcount().to_numpy()
+    further = cells[place >= 2]
+    are_ids = len(further) > 1 and further.isin(cells[place < 2]).mean() > 0.5
+    if are_ids or sizes[sizes > 1].nunique() > 3:
+        raise InputError(
+            f"The rows of {grid.name} differ in length, as in an adjacency list. Give --layout adjacency if "
+            "each is a node and its neighbours, or --layout edges if each is one link."
+        )
+
+
+def _cells(grid: Grid, first_column: int) -> pd.Series:
+    """The cells from that column on, each under its row's index."""
+    rows = pc.list_slice(grid.rows, first_column)
+    return pd.Series(pd.arrays.ArrowStringArray(rows.flatten()), pc.list_parent_indices(rows).to_numpy()).astype(TEXT)
+
+
+def _opens_with_header(grid: Grid) -> bool:
+    first = grid.rows[0][0].as_py()
+    is_usual = simplified(first) in vocabulary.NODE | vocabulary.SOURCE | vocabulary.ACTORS
+    if is_usual and len(first) > 1:
+        return not _cells(grid[1:], 0).isin([first]).any()
+    is_number = matches(grid.column(0), r"\d+:?")
+    return len(grid) > 2 and not is_number[0] and bool(is_number[1:].all())
