@@ -54,7 +54,7 @@ def test_a_zip_holds_one_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "ending", ["gz", "bz2", "xz", "zip", "xlsx", "parquet", "graphml", "gml", "net", "mtx", "mbox", "json"]
+    "ending", ["gz", "bz2", "xz", "zip", "xlsx", "parquet", "graphml", "gml", "net", "mtx", "mbox"]
 )
 def test_a_broken_or_missing_file_is_refused_by_name(tmp_path, ending):
     with pytest.raises(InputError, match=f"a.{ending}"):

@@ -69,9 +69,9 @@ def test_a_header_tells_the_sides(names, sides):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("0,2,3\n2,0,0\n3,0,0\n", {}, "--layout matrix"),
-        ("ada,bo,cy\n0,1,1\n1,0,0\n1,0,0\n", {}, "--layout matrix"),
-        ("ada,bo,cy\nbo,di,\ncy,di,ed\ndi,ed,\n", {}, "--layout adjacency"),
+        ("0,2,3\n2,0,0\n3,0,0\n", {}, "layout=.matrix"),
+        ("ada,bo,cy\n0,1,1\n1,0,0\n1,0,0\n", {}, "layout=.matrix"),
+        ("ada,bo,cy\nbo,di,\ncy,di,ed\ndi,ed,\n", {}, "layout=.adjacency"),
         (",ada,bo\nada,0,maybe\nbo,1,0\n", {"layout": "matrix"}, "line 2: 'maybe' is not a number"),
         (",ada,bo\nada,0,1,1\nbo,1,0\ncy,1,0\n", {"layout": "matrix"}, "line 2 has more entries"),
         ("mentor,mentee\nada,bo\nbo,cy\n", {}, "a header or a link"),
@@ -164,3 +164,16 @@ def test_a_message_trace_in_utf16_without_a_mark(tmp_path):
         'origin_timestamp_utc,sender_address,recipient_status\n2024-03-04T00:00:00Z,a@x.org,"b@x.org##Receive, Send"\n'
     )
     assert links(load(saved(tmp_path, text.encode("utf-16-le")))) == [("a@x.org", "b@x.org", MARCH_4)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("[1,", "Cannot read .*a.json"), ('{"u": 1}\n{"u"\n', "at line 2"), ('{"a": 1}', "one list of records")],
+)
+def test_json_that_is_no_table_is_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        load(saved(tmp_path, text, "a.json"))
+
+
+def test_the_labels_of_a_matrix_may_be_usual_names_of_columns(tmp_path):
+    assert pairs(load(saved(tmp_path, ",t,u,v\nt,0,1,0\nu,1,0,0\nv,0,0,0\n"))) == {("t", "u")}

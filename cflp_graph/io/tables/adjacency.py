@@ -46,11 +46,13 @@ def refuse_lookalike(grid: Grid) -> None:
     if top.sizes.max() <= 2 or top.column(0).duplicated().mean() > 0.01:
         return
     cells = _cells(top, 0)
+    place = cells.groupby(level=0).cumcount()[(cells != "").to_numpy(bool)].to_numpy()
     cells = cells[cells != ""]  # a spreadsheet pads the short rows
+    if (place != cells.groupby(level=0).cumcount()).any():  # but a list has no gaps
+        return
     sizes = cells.groupby(level=0).size()
     if (sizes == sizes.mode()[0]).mean() > 0.8:
         return
-    place = cells.groupby(level=0).cumcount().to_numpy()
     further = cells[place >= 2]
     are_ids = len(further) > 1 and further.isin(cells[place < 2]).mean() > 0.5
     if are_ids or sizes[sizes > 1].nunique() > 3:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ... import limits
 from ...data.names import simplified
 from . import adjacency, vocabulary
 from .grid import ROWS_TYPE, Grid
@@ -22,17 +23,27 @@ def laid_out(grid: Grid, expected: Expected) -> Table:
     if expected.layout == "matrix":
         return links_of_matrix(grid, expected)
     grid = _without_feature_list(grid)
-    if expected.layout is None and not _names_its_columns(grid, expected):
-        if evident_matrix(grid, expected):
+    user_named_columns = bool(set(expected.names) - vocabulary.EDGE)
+    if expected.layout is None and not grid.header and not user_named_columns:
+        has_usual_header = _has_usual_header(grid)
+        if evident_matrix(grid, expected, has_usual_header=has_usual_header):
             return links_of_matrix(grid, expected)
-        adjacency.refuse_lookalike(grid)
-    return table_of(grid, expected)
+        if not has_usual_header:
+            adjacency.refuse_lookalike(grid)
+    return _without_delivery_status(table_of(grid, expected))
 
 
-def _names_its_columns(grid: Grid, expected: Expected) -> bool:
-    if grid.header or set(expected.names) - vocabulary.EDGE:
-        return True
-    return any(map(vocabulary.names_both_ends, pc.list_slice(grid.rows[:TOP_ROWS], 0, 100).to_pylist()))
+def _has_usual_header(grid: Grid) -> bool:
+    rows = pc.list_slice(grid.rows[:TOP_ROWS], 0, limits.COLUMNS.most).to_pylist()
+    return any(len(vocabulary.positions(row, vocabulary.EDGE)) > 1 for row in rows)
+
+
+def _without_delivery_status(table: Table) -> Table:
+    """Microsoft 365's trace writes each recipient as `bo@example.com##Receive, Deliver`."""
+    columns = list(table.columns)
+    for index in vocabulary.positions(table.header, frozenset({"recipientstatus"})):
+        columns[index] = columns[index].str.replace("##[^;]*", "", regex=True)
+    return replace(table, columns=columns)
 
 
 def _without_feature_list(grid: Grid) -> Grid:

@@ -44,22 +44,24 @@ class _Matrix:
         return rows, places - starts[rows], pd.Series(pd.arrays.ArrowStringArray(text.take(places)))
 
 
-def evident_matrix(grid: Grid, expected: Expected) -> bool:
+def evident_matrix(grid: Grid, expected: Expected, *, has_usual_header: bool) -> bool:
     """Whether its labels show the grid to be a matrix. One that only looks like a matrix is asked about."""
     last = grid.rows[len(grid) - 1].values
     if len(last) < 3 or not containing(last[1:], f"^(?:{_ENTRY})$").all():
         return False
-    matrix = _matrix_in(grid, expected)
+    matrix = _matrix_in(grid[: len(last) + ROWS_TO_JUDGE], expected)
     rows, columns, text = matrix.entries(ROWS_TO_JUDGE)
     if len(matrix.body) < 2 or not matches(text, _ENTRY).all():
         return False
     values = _numbers(text)
-    if matrix.row_labels and matrix.column_labels:
-        if set(matrix.row_labels) == set(matrix.column_labels) and matrix.is_square:
-            return True
-        # pandas also leaves the corner empty, above its row numbers.
-        if not matrix.corner and _are_names(matrix.row_labels) and len(set(matrix.row_labels)) == len(matrix.body):
-            return True
+    row_labels = matrix.row_labels or []
+    if row_labels and matrix.is_square and set(row_labels) == set(matrix.column_labels or []):
+        return True
+    if has_usual_header:
+        return False
+    # pandas also leaves the corner empty, above its row numbers.
+    if matrix.column_labels and not matrix.corner and _are_names(row_labels):
+        return True
     is_binary = np.isin(values, (0, 1)).all()
     has_empty_diagonal = matrix.is_square and not values[rows == columns].any()
     is_wide_square = matrix.is_square and matrix.width > 4 and not matrix.column_labels
