@@ -23,6 +23,7 @@ CONTACTS = Limit(100_000_000, "contacts", "Load a part of it, with --where or --
 ID_LENGTH = Limit(1_000, "characters", "Check that --source and --target name the right columns.")
 NAME_LENGTH = Limit(200, "characters", "Choose a shorter one.")
 FILE_BYTES = Limit(2**31, "bytes when unpacked", "Split it, and add the parts with --append.")
+MESSAGES = Limit(10_000_000, "messages", "Load some of the mailboxes, and add the others with --append.")
 COLUMNS = Limit(1_000, "columns", "Remove those that are not needed and any stray cell, and give each link a row.")
 CELLS_PER_FILLED = Limit(20, "cells for each filled one", "Delete any stray cell far from the table.")
 CELLS_OF_A_SMALL_TABLE = 4_000_000

@@ -1,117 +1,94 @@
-"""Mailboxes to a table of senders, recipients and dates. Nothing else of a message is kept."""
+"""Mailboxes to a table of senders, recipients and dates."""
 
-import datetime
-import io
-import re
-from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
 from dataclasses import replace
-from email.parser import HeaderParser
-from email.utils import parsedate_to_datetime
-from itertools import takewhile
+from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
 
 import pandas as pd
-from fsspec.utils import infer_compression
 
+from ...data.names import listed
 from ...errors import InputError
-from ...messages import progress
-from ..tables.addresses import addresses
-from ..tables.files import parsing, read_bytes, suffix
+from ...messages import note, plural
+from ..mail.collecting import Mail, collect
+from ..mail.files import ending, files_at
+from ..mail.filing import UNWANTED
+from ..mail.kinds import ENDINGS, OUTLOOK_ENDINGS, kind_of, start_of
+from ..mail.lists import as_replies
+from ..mail.message import Message
+from ..mail.owners import owners_of
+from ..tables.cells import TEXT
+from ..tables.files import parsing
 from ..tables.header import Expected
 from ..tables.table import Table, Tables
 from .reader import Reader
 
-ENDINGS = (".mbox", ".mbx", ".eml")
-FIRST_YEAR = 1971
-BLANK_LINES = (b"\n", b"\r\n")
+FILES_LOOKED_AT = 100
+INDEX_ENDINGS = (".msf", ".dat", ".plist", ".index", ".log", ".cache", ".toc")
+CONVERT_OUTLOOK = (
+    "cflp does not read Outlook's PST and OST files. Convert each with `readpst -r -o FOLDER FILE`, from the package "
+    "pst-utils or libpst, and load FOLDER. Or export the mail from Outlook as CSV."
+)
 
 
 def is_mail(path: Path) -> bool:
-    if path.is_dir() or suffix(path) in ENDINGS:
+    """A folder is taken for mail unless it is one of Parquet parts."""
+    if ending(path.name) in ENDINGS + OUTLOOK_ENDINGS:
         return True
-    if suffix(path) not in ("", ".txt") or not path.is_file():
+    if not path.is_dir() and not path.is_file():
         return False
-    with parsing(path, "a file"), path.open("rb") as file:  # mail programs save an mbox with no ending
-        return re.match(rb"From .*\n[\w-]+: ", file.read(2000)) is not None
+    has_parquet = False
+    # What cannot be unpacked is reported by the reader that its name calls for.
+    with suppress(InputError), parsing(path, "mail"), closing(files_at(path)) as files:
+        for place, stream in islice(files, FILES_LOOKED_AT):
+            start = start_of(stream)
+            if kind_of(place, start):
+                return True
+            has_parquet |= start.startswith(b"PAR1") or ending(place[-1]) == ".parquet"
+    return path.is_dir() and not has_parquet
 
 
 def read(path: Path, _: Expected) -> Tables:
-    places = []
-    rows = []
-    for place, head in _messages(path):
-        places.append(place)
-        rows.append(_headers(head))
-    if not rows:
-        raise InputError(f"{path} holds no mail: neither an mbox, a Maildir nor .eml files.")
-    frame = pd.DataFrame(rows, columns=["From", "To", "Date"])
-    frame["Date"] = pd.to_datetime(frame["Date"], utc=True, errors="coerce")
-    table = Table.of_frame(frame, path.name, unit="message", verbatim=True)
-    return Tables(replace(table, places=places))
+    mail = collect(path)
+    skipped = _skipped(mail)
+    if mail.outlook_files and not mail.messages:
+        raise InputError(f"Cannot read {listed(mail.outlook_files)}: {CONVERT_OUTLOOK}")
+    if not mail.messages:
+        account = f" Skipped {' and '.join(skipped)}." if skipped else ""
+        raise InputError(f"{path} holds no mail to load: an mbox, a Maildir, or files of one message each.{account}")
+    if mail.outlook_files:
+        note(f"Skipped {listed(mail.outlook_files)}: {CONVERT_OUTLOOK}")
+    names = sorted((address, name) for address, name in mail.names if name)
+    if messages := as_replies(mail.messages):
+        note(f"{path.name} is a mailing list's archive, so each reply links its author to the one replied to.")
+        if unlinked := len(mail.messages) - len(messages):
+            skipped.append(f"{plural(unlinked, 'post')} answering nothing in the archive")
+        owners = []
+    else:
+        messages = mail.messages
+        owners, unknown = owners_of(messages, names)
+        if owners and unknown:
+            note(f"The mail does not show whose these are: {listed('/'.join(place) or path.name for place in unknown)}.")
+    return Tables(replace(_table(messages, path.name), remarks=skipped, owners=owners, display_names=names))
 
 
-def _messages(path: Path) -> Iterator[tuple[str, bytes]]:
-    """Where each message is, and its header lines."""
-    if path.is_dir():
-        files = [file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith(".")]
-        with progress(f"Reading {path.name}", len(files)) as advance:
-            for file in files:
-                if file.parent.name in ("cur", "new") and suffix(file) != ".mbox":
-                    with file.open("rb") as message:
-                        yield file.name, _head(message)
-                elif file.suffix.lower() != ".zip" and is_mail(file):
-                    yield from _messages(file)
-                advance(1)
-        return
-    with io.BytesIO(read_bytes(path)) if infer_compression(path.name.lower()) else path.open("rb") as stream:
-        if suffix(path) == ".eml":
-            yield path.name, _head(stream)
-        else:
-            for number, head in enumerate(_mbox_heads(stream, path.name), 1):
-                yield f"message {number} of {path.name}", head
+def _table(messages: list[Message], name: str) -> Table:
+    columns = {
+        "From": pd.Series([message.sender for message in messages], dtype=TEXT),
+        "To": pd.Series([message.recipients for message in messages], dtype=object),
+        "Date": pd.to_datetime([message.date for message in messages], utc=True, errors="coerce"),
+    }
+    table = Table.of_frame(pd.DataFrame(columns), name, unit="message", verbatim=True)
+    return replace(table, places=[message.place for message in messages])
 
 
-def _head(lines: Iterable[bytes]) -> bytes:
-    return b"".join(takewhile(lambda line: line not in BLANK_LINES, lines))
-
-
-def _mbox_heads(box: BinaryIO, name: str) -> Iterator[bytes]:
-    """The mailbox module reads only plain files, and unpacked mail must not be left on disk."""
-    size = box.seek(0, io.SEEK_END)
-    done = box.seek(0)
-    head: list[bytes] | None = None
-    with progress(f"Reading {name}", size) as advance:
-        for line in box:
-            opens_message = line.startswith(b"From ")
-            if head is not None and (opens_message or line in BLANK_LINES):
-                yield b"".join(head)
-                advance(box.tell() - done)
-                head = None
-                done = box.tell()
-            if opens_message:
-                head = []
-            elif head is not None:
-                head.append(line)
-    if head is not None:
-        yield b"".join(head)
-
-
-def _headers(head: bytes) -> tuple[list[str], list[str], datetime.datetime | None]:
-    message = HeaderParser().parsestr(head.decode("utf-8-sig", errors="replace"))
-    recipients = [value for field in ("To", "Cc", "Bcc") for value in message.get_all(field, [])]
-    return addresses(message.get("From", ""))[:1], addresses(", ".join(recipients)), _date(message.get("Date", ""))
-
-
-def _date(text: str) -> datetime.datetime | None:
-    """None too for what only a wrong clock gives: it would put the message on the wrong side of a cutoff."""
-    try:
-        parse = datetime.datetime.fromisoformat if re.match(r"\s*\d{4}-", text) else parsedate_to_datetime
-        date = parse(text.strip())
-        date = date.replace(tzinfo=date.tzinfo or datetime.UTC).astimezone(datetime.UTC)
-    except (ValueError, OverflowError):
-        return None
-    tomorrow = datetime.datetime.now(datetime.UTC) + datetime.timedelta(days=1)
-    return date if date.year >= FIRST_YEAR and date <= tomorrow else None
+def _skipped(mail: Mail) -> list[str]:
+    skipped = [plural(mail.unwanted[reason], reason.value) for reason in UNWANTED if mail.unwanted[reason]]
+    if mail.other_files:
+        # A long list is cut short, and a mail program's indexes are the least likely to be missed.
+        names = sorted(mail.other_files, key=lambda name: name.endswith(INDEX_ENDINGS))
+        skipped.append(f"{plural(len(names), 'file')} with no mail ({listed(names)})")
+    return skipped
 
 
 READER = Reader(title="mail", endings=ENDINGS, recognises=is_mail, read=read, is_mail=True)

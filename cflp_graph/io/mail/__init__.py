@@ -1,0 +1,1 @@
+"""From stored mail to who wrote to whom. `formats.mail` puts these steps together."""

@@ -1,0 +1,92 @@
+"""Find the headers in a stream of mail, and pass over the bodies without splitting them into lines."""
+
+import re
+from collections.abc import Iterator
+from typing import IO
+
+Fields = dict[str, str]
+"""A message's headers, by their names in lower case. All its recipients are under `to`."""
+
+ENVELOPE = "envelope"
+"""The key of the line that opens a message in an mbox."""
+WANTED = (
+    *("from", "to", "cc", "bcc", "date", "delivered-to"),
+    *("message-id", "in-reply-to", "references", "list-id", "list-post", "reply-to", "x-original-from"),
+    *("x-gmail-labels", "x-mozilla-status", "x-mozilla-status2", "x-status", "x-spam-flag", "x-unsent"),
+)
+PIECE_BYTES = 1 << 18
+MOST_HEADER_BYTES = 1 << 24  # far more than any mail server accepts
+FIELD_NAME = rb"[!-9;-~]+[ \t]*:"
+
+_OPENING = b"\nFrom "
+_HEAD_END = re.compile(rb"\n(?:\r?\n|From (?![ \t]*:))")
+_FIELD = re.compile(rf"\n({'|'.join(WANTED)})[ \t]*:(.*(?:\n[ \t].*)*)".encode(), re.I)
+_ENVELOPE_THEN_FIELD = re.compile(rb"\nFrom (.*)\n(?:>From .*\n)?" + FIELD_NAME)
+_TIME_AND_YEAR = re.compile(r"\d:\d\d.* \d{4}\b")
+
+
+def fields_of(head: bytes) -> Fields:
+    """`head` has a line break before each line. Of a repeated field the first counts, but all recipients do."""
+    fields: Fields = {}
+    for raw_name, raw_value in _FIELD.findall(head):
+        name = raw_name.decode().lower()
+        value = raw_value.decode(errors="replace").replace("\r", "").replace("\n", "").strip()
+        if name in ("to", "cc", "bcc"):
+            fields["to"] = f"{fields['to']}, {value}" if "to" in fields else value
+        elif name not in fields:
+            fields[name] = value
+    return fields
+
+
+def message_fields(start: bytes, rest: IO[bytes]) -> Fields:
+    """The headers of a file of one message, of which `start` has been read."""
+    text = b"\n" + start
+    while not (end := _HEAD_END.search(text, 1)) and len(text) < MOST_HEADER_BYTES:
+        if not (piece := rest.read(PIECE_BYTES)):
+            break
+        text += piece
+    return fields_of(text[: end.start()] if end else text)
+
+
+def mbox_fields(start: bytes, rest: IO[bytes]) -> Iterator[Fields]:
+    """The headers of each message in an mbox, of which `start` has been read."""
+    for head in _heads(start, rest):
+        if opening := _ENVELOPE_THEN_FIELD.match(head):
+            fields = fields_of(head)
+            envelope = opening[1].decode(errors="replace")
+            if _opens_message(envelope, fields):
+                fields[ENVELOPE] = envelope
+                yield fields
+
+
+def _opens_message(envelope: str, fields: Fields) -> bool:
+    """Not every program escapes a line of a body that starts with "From "."""
+    if fields and _TIME_AND_YEAR.search(envelope):
+        return True
+    return "from" in fields and ("date" in fields or len(envelope.split()) <= 1)
+
+
+def _heads(start: bytes, rest: IO[bytes]) -> Iterator[bytes]:
+    """From each line that starts with "From " to the next blank line."""
+    text = b"\n" + start
+    position = 0
+    while True:
+        opening = text.find(_OPENING, position)
+        if opening < 0:
+            unfinished = text[max(position, len(text) - len(_OPENING)) :]
+        elif end := _HEAD_END.search(text, opening + 1):
+            position = end.start()
+            yield text[opening:position]
+            continue
+        elif len(text) - opening > MOST_HEADER_BYTES:
+            position = opening + 1
+            continue
+        else:
+            unfinished = text[opening:]
+        piece = rest.read(PIECE_BYTES)
+        if not piece:
+            if opening >= 0:
+                yield unfinished
+            return
+        text = unfinished + piece
+        position = 0

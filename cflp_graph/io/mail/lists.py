@@ -1,0 +1,58 @@
+"""In a mailing list's archive everyone writes to the list, so only the replies show who deals with whom."""
+
+from collections import Counter
+from dataclasses import replace
+
+from .message import Message
+
+LEAST_SHARE_OF_POSTS = 0.9
+LEAST_SHARE_OF_REPLIES = 0.1
+
+
+def as_replies(messages: list[Message]) -> list[Message] | None:
+    """The messages of an archive, with each reply addressed to the author that it answers. None for other mail.
+
+    Posts that answer nothing in the archive are left out.
+    """
+    if any(message.in_sent_folder for message in messages):
+        return None
+    by_id = {message.id: message for message in messages if message.id}
+    replies = [(message, by_id[message.answers]) for message in messages if message.answers in by_id]
+    if not replies:
+        return None
+    lists = _list_addresses(messages, replies)
+
+    def is_post(message: Message) -> bool:
+        return message.has_list_header or not message.recipients or not lists.isdisjoint(message.recipients)
+
+    def author(message: Message) -> str | None:
+        if message.sender not in lists:
+            return message.sender
+        return None if message.author in lists else message.author
+
+    if sum(map(is_post, messages)) < LEAST_SHARE_OF_POSTS * len(messages):
+        return None
+    # An inbox of newsletters and notifications has the headers of a list, and no discussion.
+    discussion = sum(author(reply) != author(answered) for reply, answered in replies)
+    if discussion < LEAST_SHARE_OF_REPLIES * len(messages) and any(message.recipients for message in messages):
+        return None
+    linked = []
+    for message in messages:
+        if not is_post(message):
+            linked.append(message)
+        elif message.answers in by_id and (answered_author := author(by_id[message.answers])):
+            linked.append(replace(message, sender=author(message), recipients=[answered_author]))
+    return linked
+
+
+def _list_addresses(messages: list[Message], replies: list[tuple[Message, Message]]) -> set[str]:
+    """Those that headers declare, and those that never write but get the replies in the author's stead."""
+    declared = {message.list_address for message in messages if message.list_address}
+    senders = {message.sender for message in messages}
+    instead_of_author: Counter[str] = Counter()
+    beside_author: Counter[str] = Counter()
+    for reply, answered in replies:
+        if reply.sender != answered.sender:
+            tally = beside_author if answered.sender in reply.recipients else instead_of_author
+            tally.update(set(reply.recipients) - senders)
+    return declared | set(instead_of_author - beside_author)
