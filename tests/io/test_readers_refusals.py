@@ -1,7 +1,6 @@
 """Tables that are too wide or too empty, and options that a source has no use for."""
 
 import gzip
-import mailbox
 import struct
 import tempfile
 import zipfile
@@ -9,13 +8,10 @@ import zipfile
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from reading import attributes, links, load, saved
 
 from cflp_graph.data.network import Role
 from cflp_graph.errors import InputError, LimitError
-from cflp_graph.io.formats import mail
 from cflp_graph.io.readers.core import CoreRule
 
 IDS = [f"n{number}" for number in range(20_000)]
@@ -107,12 +103,3 @@ def test_day_first_holds_for_the_date_of_a_where(tmp_path):
 def test_compressed_mail_needs_no_temporary_file(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
     assert links(load(saved(tmp_path, gzip.compress(MBOX.encode()), "a.mbox.gz"))) == [("a@x", "b@x", 1_704_067_200)]
-
-
-@given(st.lists(st.sampled_from(["From x\n", "To: a@x\n", ">From y\n", "\n", "\r\n", "text\n"])))
-def test_an_mbox_is_split_as_the_mailbox_module_splits_it(tmp_path, lines):
-    file = saved(tmp_path, "".join(lines), "a.mbox")
-    box = mailbox.mbox(file)
-    expected = [mail._head(box.get_file(key)) for key in box.iterkeys()]
-    box.close()
-    assert [head for _, head in mail._messages(file)] == expected

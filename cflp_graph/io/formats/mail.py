@@ -68,7 +68,9 @@ def read(path: Path, _: Expected) -> Tables:
         messages = mail.messages
         owners, unknown = owners_of(messages, names)
         if owners and unknown:
-            note(f"The mail does not show whose these are: {listed('/'.join(place) or path.name for place in unknown)}.")
+            note(
+                f"The mail does not show whose these are: {listed('/'.join(place) or path.name for place in unknown)}."
+            )
     return Tables(replace(_table(messages, path.name), remarks=skipped, owners=owners, display_names=names))
 
 

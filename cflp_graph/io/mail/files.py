@@ -26,10 +26,8 @@ def is_collection(path: Path) -> bool:
 
 def ending(name: str) -> str:
     """The ending that names the format, under any compression."""
-    name = name.lower()
-    if infer_compression(name):
-        name = os.path.splitext(name)[0]
-    return os.path.splitext(name)[1]
+    path = Path(name.lower())
+    return Path(path.stem).suffix if infer_compression(path.name) else path.suffix
 
 
 def size_on_disk(path: Path) -> int:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import IO
 
 from .files import Place, ending
-from .headers import FIELD_NAME, Fields, fields_of, mbox_fields, message_fields
+from .headers import FIELD_NAME, MOST_HEADER_BYTES, Fields, fields_of, mbox_fields, message_fields
 
 START_BYTES = 1 << 16
 APPLE_FLAGS = "apple-flags"
@@ -62,6 +62,7 @@ def headers_in(kind: Kind, start: bytes, rest: IO[bytes]) -> Iterator[Fields]:
 
 def _apple_fields(start: bytes, rest: IO[bytes]) -> Fields:
     """An .emlx file is a line with the message's length, the message, and a property list."""
+    start += rest.read(MOST_HEADER_BYTES)
     tail = start
     while piece := rest.read(START_BYTES):
         tail = tail[-START_BYTES:] + piece

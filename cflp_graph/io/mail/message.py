@@ -14,7 +14,9 @@ FIRST_YEAR = 1971
 _MESSAGE_ID = re.compile(r"<([^<>]+)>")
 # List archives hide addresses from harvesters: "ada at example.com (Ada)".
 _HIDDEN_AT = re.compile(r"(?:^|(?<=<))([^\s<>@]+)(?: at | en |\(a\))([^\s<>@]+\.[^\s<>@]+)(?=$|>| \()")
-_ENVELOPE_DATE = re.compile(r"([A-Z][a-z]{2}) +(\d\d?) (\d\d?:\d\d(?::\d\d)?)( [+-]\d{4}| [A-Z]{3})? (\d{4})( [+-]\d{4})?")
+_ENVELOPE_DATE = re.compile(
+    r"([A-Z][a-z]{2}) +(\d\d?) (\d\d?:\d\d(?::\d\d)?)( [+-]\d{4}| [A-Z]{3})? (\d{4})( [+-]\d{4})?"
+)
 
 
 @dataclass(slots=True)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from os.path import commonprefix
+from itertools import takewhile
 
 from .files import Place
 from .filing import folder_named
@@ -22,7 +22,8 @@ def mailboxes(messages: list[Message]) -> dict[Place, list[Message]]:
     folders = [message.file if message.number else message.file[:-1] for message in messages]
     distinct = set(folders)
     roots = {root for folder in distinct if (root := _above_usual_folder(folder)) is not None}
-    depth = len(commonprefix(list(distinct)))
+    shared_levels = takewhile(lambda names: len(set(names)) == 1, zip(*distinct, strict=False))
+    depth = len(list(shared_levels))
 
     def mailbox_of(folder: Place) -> Place:
         above = (folder[:length] for length in range(len(folder) + 1))
@@ -82,7 +83,9 @@ def _frequent(counts: Counter[str]) -> set[str]:
 
 
 def _share_with(addresses: set[str], box: list[Message]) -> float:
-    return sum(message.sender in addresses or not addresses.isdisjoint(message.recipients) for message in box) / len(box)
+    return sum(message.sender in addresses or not addresses.isdisjoint(message.recipients) for message in box) / len(
+        box
+    )
 
 
 def _receives_without(address: str, main: str, box: list[Message]) -> bool:
