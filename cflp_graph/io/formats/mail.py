@@ -63,7 +63,7 @@ def read(path: Path, _: Expected) -> Tables:
         note(f"{path.name} is a mailing list's archive, so each reply links its author to the one replied to.")
         if unlinked := len(mail.messages) - len(messages):
             skipped.append(f"{plural(unlinked, 'post')} answering nothing in the archive")
-        owners = []
+        owners: list[str] = []
     else:
         messages = mail.messages
         owners, unknown = owners_of(messages, names)
