@@ -123,7 +123,10 @@ class Network:
         ours = self.over(ids)
         theirs = other.over(ids)
         roles = np.where(ours.roles == Role.UNLINKED, theirs.roles, ours.roles)
-        return replace(ours, roles=roles, links=ours.links.joined(theirs.links)).described(theirs.attributes)
+        rules = replace(self.rules, owners=sorted({*self.rules.owners, *other.rules.owners}) or ())
+        return replace(ours, roles=roles, rules=rules, links=ours.links.joined(theirs.links)).described(
+            theirs.attributes
+        )
 
     def described(self, attributes: pd.DataFrame) -> "Network":
         """With these attributes, by node number, wherever it has none of that name."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .. import limits
 from ..data.network import Network, Role
@@ -11,7 +12,9 @@ from ..data.rules import Rules
 from ..errors import InputError
 from ..messages import note, plural
 from .in_memory import filtered
-from .readers.contacts import Reading
+from .readers import identities
+from .readers.aliases import resolved
+from .readers.contacts import NAME, Reading
 from .readers.core import CoreRule, suggest_domains, take_exported_roles
 from .readers.nodes import NodeColumns, read_node_table
 from .readers.sources import as_path, read
@@ -38,41 +41,54 @@ class Incoming:
         if source is None:
             _refuse_options_for_links(reading)
             network = None
+        elif has_roles:
+            reading = replace(reading, exported=True)  # its ids are settled, as an export's are
+            network = filtered(source, reading)
         else:
-            network = filtered(source, reading) if has_roles else read(source, reading)
+            reading = identities.beside(as_path(nodes), reading)
+            network = read(source, reading)
         return Incoming(network, reading, rule, as_path(nodes), node_columns, has_roles)
 
     def fresh(self) -> Network:
         assert self.network is not None
-        network, has_roles = take_exported_roles(self._annotated(self.network))
+        identified = identities.identified(self.network, self.reading, None)
+        network, has_roles = take_exported_roles(self._annotated(identified))
+        if has_roles:
+            network = replace(network, rules=_with_identities(network.rules, identified.rules, self.reading))
         rule = self.rule
-        if not rule.given and not (has_roles or self.has_roles):
+        if not rule.given and not (has_roles or self.has_roles or network.rules.two_mode):
             rule = CoreRule(everyone=True)
             suggest_domains(network)
         return within_limits(rule.apply(self._remembering(network)))
 
     def added_to(self, old: Network) -> Network:
         """What loading both at once would give, except that stored roles are kept and newer attributes win."""
-        network = old if self.network is None else self._joined(old, self.network)
-        network, _ = take_exported_roles(self._annotated(network))
+        joined, has_attributes = (old, False) if self.network is None else self._joined(old, self.network)
+        network, _ = take_exported_roles(self._annotated(joined))
         before = old.roles != Role.UNLINKED
         roles = network.roles.copy()
         places = network.ids.get_indexer(old.ids[before])
         roles[places] = old.roles[before]
-        network = replace(network, roles=roles, cutoff=old.cutoff, rules=old.rules)
+        network = replace(network, roles=roles, cutoff=old.cutoff, rules=joined.rules)
         rule = self.rule if self.rule.given else CoreRule.of(old.rules)
         network = within_limits(rule.apply(self._remembering(network)))
         if moved := int(np.sum(network.roles[network.ids.get_indexer(old.ids[before])] != old.roles[before])):
             note(f"{plural(moved, 'node')} moved between the core and the fringe.")
-        if self.nodes is not None or (self.network is not None and not self.network.attributes.empty):
+        if self.nodes is not None or has_attributes:
             note_changes(old, network)
         return network
 
-    def _joined(self, old: Network, new: Network) -> Network:
-        if not self.has_roles:
-            new = replace(new, roles=np.full_like(new.roles, Role.FRINGE))
-        declared = new.attributes.set_axis(new.ids[new.attributes.index.to_numpy(np.int64)])
-        return with_attributes(old.joined(new), declared)
+    def _joined(self, old: Network, read: Network) -> tuple[Network, bool]:
+        """Both networks under the rules to remember, and whether the new one's file gave attributes."""
+        new = identities.identified(read, self.reading, old)
+        if new.rules.two_mode != old.rules.two_mode and self.has_roles:
+            raise InputError("A two-mode network cannot be joined with one that has one kind of node.")
+        if not (self.has_roles or old.rules.two_mode):
+            new = replace(new, roles=np.where(new.roles == Role.CORE, Role.FRINGE, new.roles).astype(np.int8))
+        network = old.joined(new)
+        rules = replace(network.rules, aliases=new.rules.aliases, phone_region=new.rules.phone_region)
+        declared = _declared(new, read)
+        return with_attributes(replace(network, rules=rules), declared), not declared.empty
 
     def _remembering(self, network: Network) -> Network:
         return replace(network, rules=_with_filters(network.rules, self.reading))
@@ -83,11 +99,27 @@ class Incoming:
         return with_attributes(network, read_node_table(self.nodes, self.node_columns, network))
 
 
+def _declared(network: Network, read: Network) -> pd.DataFrame:
+    """The attributes, by id, that a graph gave its nodes. What mail merely shows must not beat a staff table."""
+    attributes = network.attributes.filter(read.attributes.columns)
+    attributes = attributes.set_axis(network.ids[attributes.index.to_numpy(np.int64)])
+    if NAME in attributes:
+        attributes[NAME] = attributes[NAME].mask(np.array(attributes.index.str.contains("@"), bool))
+    return attributes.dropna(how="all")
+
+
+def _with_identities(exported: Rules, given: Rules, reading: Reading) -> Rules:
+    """An export's rules, with the aliases and the region that its load adds."""
+    aliases = resolved([*exported.aliases.items(), *given.aliases.items()])
+    region = given.phone_region if reading.phone_region else exported.phone_region
+    return replace(exported, aliases=aliases, phone_region=region)
+
+
 def _refuse_options_for_links(reading: Reading) -> None:
     opposites = {"header": "no-header", "day_first": "month-first", "two_mode": "one-mode"}
     for field in fields(reading):
         value = getattr(reading, field.name)
-        if value is None or (field.name == "where" and not value):
+        if value is field.default or (field.name == "where" and not value):
             continue
         option = opposites[field.name] if value is False else field.name.replace("_", "-")
         raise InputError(f"--{option} says how to read links, and there is no file of links.")
@@ -103,7 +135,7 @@ def following(rules: Rules, reading: Reading) -> Reading:
     rules = _with_filters(rules, reading)
     if rules.where and not reading.where:
         note(f"Keeping to this dataset's --where {' and '.join(rules.where)}. Give another --where to change that.")
-    return replace(reading, where=rules.where, max_recipients=rules.max_recipients)
+    return identities.following(rules, replace(reading, where=rules.where, max_recipients=rules.max_recipients))
 
 
 def within_limits(network: Network) -> Network:

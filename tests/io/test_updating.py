@@ -1,11 +1,14 @@
 """A newer node table wins, and node tables as spreadsheets save them."""
 
+import networkx as nx
 import pandas as pd
 import pytest
 from reading import attributes, load, saved
 
+from cflp_graph.data.network import Role
 from cflp_graph.errors import InputError
-from cflp_graph.io.loading import Incoming
+from cflp_graph.io.deriving import core_parts
+from cflp_graph.io.loading import Incoming, following
 from cflp_graph.io.readers.contacts import Reading
 from cflp_graph.io.readers.core import CoreRule
 
@@ -95,3 +98,45 @@ def test_a_total_row_may_count_the_ids(tmp_path):
 def test_a_node_may_be_called_total(tmp_path):
     network = load([("Shell", "Total")], nodes=saved(tmp_path, "id,land\nShell,UK\nTotal,France\n"))
     assert attributes(network)["Total"] == {"land": "France"}
+
+
+def test_appends_and_node_tables_keep_to_the_aliases():
+    old = load(PAIRS, aliases={"ada2": "ada"})
+    staff = pd.DataFrame({"id": ["ada2", "ada", "bo"], "dept": ["IT", "Legal", "HR"], "desk": ["7a", None, None]})
+    new = appended(old, [("ada2", "cy"), ("bo2", "di")], staff, aliases={"bo2": "bo"})
+    assert list(new.ids) == ["ada", "bo", "cy", "di"]
+    assert new.rules.aliases == {"ada2": "ada", "bo2": "bo"}
+    assert attributes(new) == {"ada": {"dept": "Legal", "desk": "7a"}, "bo": {"dept": "HR"}}
+    assert [part.rules.aliases for part in core_parts(new, 2, seed=0)] == [new.rules.aliases] * 2
+
+
+def test_a_node_table_may_spell_phone_numbers_otherwise():
+    staff = pd.DataFrame({"who": ["Ada"], "line": ["020 7946 0001"]})
+    network = load([("+442079460001", "+442079460002")], nodes=staff, phone_region="GB")
+    assert attributes(network) == {"+442079460001": {"who": "Ada"}}
+
+
+def test_appended_mail_does_not_undo_the_staff_table(tmp_path):
+    mail = saved(tmp_path, "From x\nFrom: ada <a@x.org>\nTo: b@x.org\nDate: 1 Jan 2024 10:00 +0000\n\n", "in.mbox")
+    staff = pd.DataFrame({"id": ["a@x.org"], "name": ["Ada Lee"], "domain": ["law"]})
+    assert attributes(appended(load(mail, nodes=staff), mail))["a@x.org"] == {"name": "Ada Lee", "domain": "law"}
+
+
+def test_a_graph_that_is_appended_updates_its_nodes():
+    graph = nx.Graph(PAIRS)
+    graph.nodes["ada"]["dept"] = "Legal"
+    assert attributes(appended(load(PAIRS, nodes=STAFF), graph))["ada"] == {"dept": "Legal", "floor": 1}
+
+
+def test_a_network_takes_aliases():
+    assert list(load(load(PAIRS), aliases={"cy": "ada"}).ids) == ["ada", "bo"]
+
+
+def test_two_kinds_of_node_keep_their_sides_through_an_append():
+    users = pd.DataFrame({"user_id": [7], "age": [30]})
+    old = load(pd.DataFrame({"user_id": [7, 8], "item_id": [7, 7]}), nodes=users, two_mode=True)
+    more = pd.DataFrame({"user_id": [9], "item_id": [8]})
+    new = Incoming.of(more, following(old.rules, Reading()), CoreRule(), None, None).added_to(old)
+    assert list(new.ids[new.roles == Role.CORE]) == ["user:7", "user:8", "user:9"]
+    assert list(new.ids[new.roles == Role.FRINGE]) == ["item:7", "item:8"]
+    assert attributes(new) == {"user:7": {"age": 30}}

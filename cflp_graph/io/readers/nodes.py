@@ -1,7 +1,7 @@
 """Tables about nodes: their attributes, and lists of ids."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from ..tables.cells import TEXT, as_text, matches, unescaped
 from ..tables.header import Expected
 from ..tables.table import Column, Table, table_of_data_frame
 from .attribute_values import column_values, is_export
+from .identities import canonical_ids
 from .ids import read_ids
 
 RESERVED = ("id", "dataset")
@@ -30,9 +31,25 @@ _TOTAL = (
 NodeColumns = str | Mapping[str, Column] | None
 
 
+@dataclass(frozen=True)
+class _Known:
+    """The ids that a table is about. With their network, the table may also use aliases and other spellings."""
+
+    ids: pd.Index
+    network: Network | None = None
+
+    def canonical(self, ids: pd.Index, table: Table, column: int) -> pd.Index:
+        if self.network is None:
+            return ids
+        return canonical_ids(ids, self.network, table.header[column] if table.header else None)
+
+    def has(self, ids: pd.Index, table: Table, column: int) -> Mask:
+        return is_one_of(self.canonical(ids, table, column), self.ids)
+
+
 def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, network: Network) -> pd.DataFrame:
     """Attributes by id."""
-    known = network.ids
+    known = _Known(network.ids, network)
     if isinstance(columns, str):
         pairs = [pair.partition("=") for pair in columns.split(",")]
         columns = {name.strip(): column.strip() or name.strip() for name, _, column in pairs}
@@ -42,11 +59,11 @@ def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, network: 
     named = {simplified(column) for column in given if not column.isdecimal()}
     if isinstance(source, pd.DataFrame) and not any(source.index.names) and source.index.dtype.kind not in "iu":
         source = source.set_axis(source.index.to_flat_index().rename("id")).reset_index(allow_duplicates=True)
-    table = _table_about_nodes(source, Expected(vocabulary.NODE | named, True if named else None, known))
+    table = _table_about_nodes(source, Expected(vocabulary.NODE | named, True if named else None, known.ids))
     key = _key(table, columns, known)
     totals = _total_rows(table, key, known)
     attributes = _attributes(table, columns, known, key, totals)
-    described = is_one_of(known, attributes.index)
+    described = is_one_of(known.ids, attributes.index)
     if not described.any():
         raise InputError(f"No id in {table.name} is a node of the graph. Name the id column with --node-columns id=N.")
     idless = int(np.sum(table.text(key).isna() & ~totals))
@@ -76,13 +93,14 @@ def _table_about_nodes(source: Path | pd.DataFrame, expected: Expected) -> Table
     return tables.rows if tables.nodes is None else tables.nodes
 
 
-def attributes_of(table: Table, columns: Mapping[str, Column] | None, known: pd.Index) -> pd.DataFrame:
+def attributes_of(table: Table, columns: Mapping[str, Column] | None, ids: pd.Index) -> pd.DataFrame:
     """The attributes of the nodes that a graph declares. Every row is a node, whatever its name."""
+    known = _Known(ids)
     return _attributes(table, columns, known, _key(table, columns, known), np.zeros(len(table), bool))
 
 
 def _attributes(
-    table: Table, columns: Mapping[str, Column] | None, known: pd.Index, key: int, totals: Mask
+    table: Table, columns: Mapping[str, Column] | None, known: _Known, key: int, totals: Mask
 ) -> pd.DataFrame:
     chosen = {name: table.find(column) for name, column in (columns or {}).items() if name != "id"}
     chosen = chosen or _every_attribute(table, key)
@@ -97,10 +115,24 @@ def _attributes(
         differing = frame[frame.index.duplicated() & ~frame.map(repr).reset_index().duplicated().to_numpy()]
         if len(differing):
             raise InputError(f"{table.name} describes {differing.index[0]!r} twice, in different ways.")
-    return frame[~frame.index.duplicated()]
+    frame = frame[~frame.index.duplicated()]
+    return _one_row_each(frame, known.canonical(frame.index, table, key), table)
 
 
-def _total_rows(table: Table, key: int, known: pd.Index) -> Mask:
+def _one_row_each(frame: pd.DataFrame, nodes: pd.Index, table: Table) -> pd.DataFrame:
+    """Join the rows of a node's several ids. That of its own id comes first, and the others fill the gaps."""
+    if nodes.is_unique:
+        return frame.set_axis(nodes)
+    order = np.argsort(np.array(frame.index != nodes, bool), kind="stable")
+    several = nodes[nodes.duplicated()].unique()
+    note(
+        f"{table.name} describes {plural(len(several), 'node')} under several ids, such as {several[0]!r}. "
+        "Where the rows differ, that of the node's own id wins, or else the first."
+    )
+    return frame.set_axis(nodes).iloc[order].groupby(level=0).first().astype(object)
+
+
+def _total_rows(table: Table, key: int, known: _Known) -> Mask:
     """The rows of sums that close a table, and its subtotals. A node of the graph may be called Total, though."""
     totals = np.zeros(len(table), bool)
     if table.verbatim or is_export(table):
@@ -108,7 +140,7 @@ def _total_rows(table: Table, key: int, known: pd.Index) -> Mask:
     rows, ids = _ids(table, key, known)
     describes_node = np.zeros(len(table), bool)
     # Under the ids, a total row may hold their count, which can repeat an id.
-    describes_node[rows[is_one_of(ids, known) & ~ids.duplicated()]] = True
+    describes_node[rows[known.has(ids, table, key) & ~ids.duplicated()]] = True
     id_cells = table.text(key)
     totals = matches(id_cells, _SUBTOTAL) & ~describes_node
     for row in np.flatnonzero(id_cells.notna())[::-1]:
@@ -124,7 +156,7 @@ def _unreserved(name: str) -> str:
     return f"{name}_" if name in RESERVED else name
 
 
-def _key(table: Table, columns: Mapping[str, Column] | None, known: pd.Index) -> int:
+def _key(table: Table, columns: Mapping[str, Column] | None, known: _Known) -> int:
     return table.find(columns["id"]) if columns and "id" in columns else _id_column(table, known)
 
 
@@ -157,35 +189,36 @@ def read_id_list(source: Path | Iterable[Any], known: pd.Index) -> pd.Index:
         tables = [_table_about_nodes(source, expected)]
     else:
         tables = [Table.of_frame(pd.DataFrame({"id": list(source)}, dtype=object), "the list")]
-    keys = [_id_column(table, known) for table in tables]
-    lists = [_listed_ids(table, key, known) for table, key in zip(tables, keys, strict=True)]
+    keys = [_id_column(table, _Known(known)) for table in tables]
+    lists = [_listed_ids(table, key, _Known(known)) for table, key in zip(tables, keys, strict=True)]
     best = int(np.argmax([is_one_of(ids, known).sum() for ids in lists]))
     if len(tables[best].columns) > 1:
         note(f"The core is every id in {tables[best].label(keys[best])} of {tables[best].name}.")
     return lists[best]
 
 
-def _listed_ids(table: Table, key: int, known: pd.Index) -> pd.Index:
+def _listed_ids(table: Table, key: int, known: _Known) -> pd.Index:
     rows, ids = _ids(table, key, known)
     if len(table.columns) > 1:
         ids = ids[~_total_rows(table, key, known)[rows]]
     return ids.unique()
 
 
-def _ids(table: Table, index: int, known: pd.Index) -> tuple[Any, pd.Index]:
+def _ids(table: Table, index: int, known: _Known) -> tuple[Any, pd.Index]:
     """Rows and their ids. Ids are tidied as the links' were, unless more of them match as they stand."""
     readings = [read_ids(each, index) for each in (table, replace(table, verbatim=True))]
-    rows, codes, ids = max(readings, key=lambda reading: is_one_of(reading[2], known).sum())
+    rows, codes, ids = max(readings, key=lambda reading: known.has(reading[2], table, index).sum())
     return rows, text_index(ids[codes])
 
 
-def _id_column(table: Table, known: pd.Index) -> int:
+def _id_column(table: Table, known: _Known) -> int:
     if table.verbatim or is_export(table) or len(table.columns) == 1:
         return 0
-    named = vocabulary.positions(table.header, vocabulary.NODE)
-    found = {index: is_one_of(_ids(table, index, known)[1].unique(), known).sum() for index in named or [0]}
+
+    def matched(index: int) -> int:
+        return int(known.has(_ids(table, index, known)[1].unique(), table, index).sum())
+
+    found = {index: matched(index) for index in vocabulary.positions(table.header, vocabulary.NODE) or [0]}
     if not any(found.values()):
-        found = {
-            index: is_one_of(_ids(table, index, known)[1].unique(), known).sum() for index in range(len(table.columns))
-        }
+        found = {index: matched(index) for index in range(len(table.columns))}
     return max(found, key=found.__getitem__)
