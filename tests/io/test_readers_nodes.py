@@ -71,7 +71,8 @@ def test_the_most_active_are_chosen_from_the_past_alone():
     ],
 )
 def test_node_tables(tmp_path, text, columns, expected):
-    assert attributes(load(PAIRS, nodes=saved(tmp_path, text), node_columns=columns)) == expected
+    network = load(PAIRS, nodes=saved(tmp_path, text), node_columns=columns)
+    assert attributes(network) == expected | {"a@x.org": {"domain": "x.org"}}
 
 
 def test_rows_without_an_id_are_counted(tmp_path, caplog):
