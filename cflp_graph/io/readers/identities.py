@@ -196,19 +196,10 @@ def _with_domains(network: Network, stored: Network | None) -> Network:
         # Stored addresses without a domain get theirs too, or groups would hold only the newcomers.
         addresses = addresses.union(_addresses(stored.ids[stored.roles != Role.UNLINKED]))
         addresses = addresses[~is_one_of(addresses, _values(stored, DOMAIN).index)]
-        network = _without_names(network, _values(stored, NAME).index).including(addresses)
+        network = network.including(addresses)
     _note_shared_names(network, stored)
     domains = addresses.str.replace(".*@", "", regex=True).str.lower()
     return network.described(pd.DataFrame({DOMAIN: domains.tolist()}, network.ids.get_indexer(addresses), dtype=object))
-
-
-def _without_names(network: Network, ids: pd.Index) -> Network:
-    """A display name is its sender's own text, and must not replace the name that a node table gave."""
-    if NAME not in network.attributes:
-        return network
-    described = network.ids[network.attributes.index.to_numpy(np.int64)]
-    names = network.attributes[NAME].mask(is_one_of(described, ids))
-    return replace(network, attributes=network.attributes.assign(name=names))
 
 
 def _addresses(ids: pd.Index) -> pd.Index:

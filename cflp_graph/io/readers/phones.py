@@ -91,7 +91,7 @@ def spellings(ids: pd.Index, stored: pd.Index, region: str | None) -> Spellings:
 
 def alike_but_apart(ids: pd.Index) -> list[str]:
     """Two ids that look like spellings of one number, if there are any."""
-    if not len(ids) or not matches(pd.Series(ids[:: max(len(ids) // 1000, 1)]), _SHAPE).any():
+    if ids.str.isdecimal().all() or not matches(pd.Series(ids[:: max(len(ids) // 1000, 1)]), _SHAPE).any():
         return []
     texts = text_index(_shaped(ids))
     digits = texts.str.replace(r"\D", "", regex=True)
