@@ -121,7 +121,7 @@ def _given_aliases(source: Any, network: Network, settled: pd.Index) -> list[tup
 
 def _respelled(network: Network, numbers: phones.Spellings) -> Network:
     ids = _mapped(network.ids, numbers.nodes)
-    if changed := int(np.sum(ids != network.ids)):
+    if changed := int((ids != network.ids).sum()):
         network = _merged(network, ids)
         home = f", taking those without a country code to be in {numbers.region}" if numbers.region else ""
         note(f"Respelled {plural(changed, 'phone number')}{home}. {_what_is_left(network)}")
@@ -132,7 +132,7 @@ def _respelled(network: Network, numbers: phones.Spellings) -> Network:
 
 def _aliased(network: Network, aliases: Mapping[str, str]) -> Network:
     ids = _mapped(network.ids, aliases)
-    if changed := int(np.sum(ids != network.ids)):
+    if changed := int((ids != network.ids).sum()):
         network = _merged(network, ids)
         note(f"The aliases replace {plural(changed, 'id')}. {_what_is_left(network)}")
     return network
