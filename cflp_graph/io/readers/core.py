@@ -1,4 +1,4 @@
-"""Choose the core: from a list, by a pattern, by an attribute or by activity."""
+"""Choose the core: from a list, by a pattern, by an attribute, by activity or by who was recorded."""
 
 import re
 import unicodedata
@@ -20,14 +20,21 @@ from ...messages import note, plural
 from ...splits.cutoffs import TEST_FRACTION, cutoff_of
 from ..tables.cells import matches, text_of
 from ..tables.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
+from .identities import canonical_ids
 from .nodes import read_id_list
+from .recorded import PLAIN_SHARE, Recorded, find_recorded, newly_recorded
 from .times import read_time
 from .where import compile_pattern
+
+WIDER_FACTOR = 3
+"""A core with this many members for each recorded one is plainly too wide: near half its pairs cannot be seen."""
+FEWEST_UNRECORDED = 10
+"""Fewer could be chance, in a file of a few rows."""
 
 
 @dataclass(frozen=True)
 class CoreRule:
-    """The fields are the options `--core`, `--core-match`, `--core-where`, `--core-top` and `--cutoff`."""
+    """The fields are the options that choose a core, from `--core` to `--all-recorded`."""
 
     listed: str | Path | Iterable[Any] | None = None
     match: str | None = None
@@ -40,51 +47,209 @@ class CoreRule:
     all_recorded: bool = False
 
     def __post_init__(self) -> None:
-        if self._choices > 1:
+        if self.choices > 1:
             raise InputError("Give only one of --core, --core-match, --core-where and --core-top.")
         if self.cutoff is not None and self.top is None:
             raise InputError("When loading, --cutoff goes with --core-top: it ends the time in which activity counts.")
+        if self.recorded and self.all_recorded:
+            raise InputError("Give only one of --core-recorded and --all-recorded.")
 
     @property
-    def _choices(self) -> int:
+    def choices(self) -> int:
         return sum(option is not None for option in (self.listed, self.match, self.where, self.top))
 
     @property
     def given(self) -> bool:
-        return self.everyone or self._choices > 0
+        return self.everyone or self.recorded or self.choices > 0
 
     @staticmethod
     def of(rules: Rules) -> "CoreRule":
-        return CoreRule(None, rules.core_match, rules.core_where, rules.core_top, rules.cutoff, rules.everyone)
-
-    def apply(self, network: Network) -> Network:
-        if not self.given:
-            return network
-        cutoff = None
-        if self.listed is not None:
-            network, core = _listed(network, self.listed)
-        elif self.match is not None:
-            core = _matching(network, self.match)
-        elif self.where is not None:
-            core = having(network, self.where)
-        elif self.top is not None:
-            core, cutoff = _most_active(network, self.top, self.cutoff)
-        else:
-            core = np.ones(len(network.ids), bool)
-        present = network.roles != Role.UNLINKED
-        if not (core & network.linked).any():
-            examples = listed(map(repr, network.ids[network.linked][:3]))
-            raise InputError(f"The core matches no node that has a link. The ids look like {examples}.")
-        roles = np.where(present, np.where(core, Role.CORE, Role.FRINGE), Role.UNLINKED).astype(np.int8)
-        rules = replace(
-            network.rules,
-            everyone=self.everyone,
-            core_match=self.match,
-            core_where=self.where,
-            core_top=self.top,
-            cutoff=self.cutoff,
+        return CoreRule(
+            match=rules.core_match,
+            where=rules.core_where,
+            top=rules.core_top,
+            cutoff=rules.cutoff,
+            everyone=rules.everyone,
+            recorded=rules.core_recorded,
+            all_recorded=rules.all_recorded,
         )
-        return replace(network, roles=roles, cutoff=cutoff, rules=rules)
+
+
+def choose_core(network: Network, rule: CoreRule, *, has_roles: bool) -> Network:
+    """The core of a fresh load or a derivation. With `has_roles` and no option, the network keeps its own."""
+    _refuse_idle_options(network, rule, has_roles=has_roles)
+    if not rule.given:
+        if has_roles or network.rules.two_mode:
+            return network
+        if not rule.all_recorded:
+            _note_what_was_found(network)
+        rule = replace(rule, everyone=True)
+    network, core = _selected(network, rule)
+    if rule.recorded:
+        core = _recorded_among(network, core)
+    elif owner := _checked_for_width(network, rule, core):
+        core = core & owner.members
+        rule = replace(rule, recorded=True)
+    return _with_core(network, rule, core)
+
+
+def continue_core(network: Network, rule: CoreRule, old: Network) -> Network:
+    """The core after an append to `old`, whose roles and rules `network` has. `rule` is the append's own options."""
+    kept = CoreRule.of(old.rules)
+    if rule.given and rule != replace(kept, all_recorded=rule.all_recorded):
+        if rule.recorded and not rule.choices:
+            if not kept.recorded:
+                return choose_core(network, _narrowed(kept, old), has_roles=True)
+        elif not (kept.recorded and replace(rule, recorded=True) == kept):
+            vouched = rule.all_recorded or (kept.all_recorded and not rule.recorded)
+            return choose_core(network, replace(rule, all_recorded=vouched), has_roles=True)
+    if rule.all_recorded:
+        kept = replace(kept, recorded=False, all_recorded=True)
+        _refuse_idle_options(network, kept, has_roles=True)
+    if not kept.given or network.rules.two_mode:
+        return network
+    members = is_one_of(network.ids, old.ids[old.roles == Role.CORE])
+    if kept.where is not None and not _has_value(network, kept.where):
+        core = members
+    else:
+        network, core = _selected(network, kept)
+    if kept.recorded:
+        core = members | (core & newly_recorded(network, old, members | _recorded_outside(network, old, kept)))
+    elif kept.where is not None:
+        core = core | members  # a leaver's mail was recorded
+    return _with_core(network, kept, core)
+
+
+def _narrowed(kept: CoreRule, old: Network) -> CoreRule:
+    """`--core-recorded` on an append looks within the dataset's own choice."""
+    if not kept.given:
+        return CoreRule(old.ids[old.roles == Role.CORE], recorded=True)
+    return replace(kept, everyone=False, recorded=True, all_recorded=False)
+
+
+def _recorded_outside(network: Network, old: Network, rule: CoreRule) -> Mask:
+    """Those whom another option kept out of the core. Their new messages are no sign of a new mailbox."""
+    found = find_recorded(old) if rule.choices else None
+    return is_one_of(network.ids, old.ids[found.members] if found else old.ids[:0])
+
+
+def _refuse_idle_options(network: Network, rule: CoreRule, *, has_roles: bool) -> None:
+    if network.rules.two_mode and (rule.given or rule.all_recorded):
+        raise InputError(
+            "The core of two-mode data is its first kind of node, so no core option applies. "
+            "To keep only some of them, choose rows with --where."
+        )
+    is_checked = rule.match is not None or rule.where is not None or not (rule.given or has_roles) or rule.everyone
+    if rule.all_recorded and not is_checked:
+        raise InputError("--all-recorded has no effect here. It vouches for --core-match, --core-where or every node.")
+
+
+def _selected(network: Network, rule: CoreRule) -> tuple[Network, Mask]:
+    """The nodes that the rule names, whether recorded or not. The network gains listed nodes, or a cutoff."""
+    cutoff = None
+    if rule.listed is not None:
+        network, core = _listed(network, rule.listed)
+    elif rule.match is not None:
+        core = _matching(network, rule.match)
+    elif rule.where is not None:
+        core = having(network, rule.where)
+    elif rule.top is not None:
+        core, cutoff = _most_active(network, rule.top, rule.cutoff)
+    else:
+        core = np.ones(len(network.ids), bool)
+    if not (core & network.linked).any():
+        examples = listed(map(repr, network.ids[network.linked][:3]))
+        raise InputError(f"The core matches no node that has a link. The ids look like {examples}.")
+    return replace(network, cutoff=cutoff), core
+
+
+def _with_core(network: Network, rule: CoreRule, core: Mask) -> Network:
+    present = network.roles != Role.UNLINKED
+    roles = np.where(present, np.where(core, Role.CORE, Role.FRINGE), Role.UNLINKED).astype(np.int8)
+    rules = replace(
+        network.rules,
+        everyone=rule.everyone,
+        core_match=rule.match,
+        core_where=rule.where,
+        core_top=rule.top,
+        cutoff=rule.cutoff,
+        core_recorded=rule.recorded and rule.listed is None,  # a list is complete, so an append adds no one
+        all_recorded=rule.all_recorded,
+    )
+    return replace(network, roles=roles, rules=rules)
+
+
+def _recorded_among(network: Network, chosen: Mask) -> Mask:
+    found = find_recorded(network)
+    if found is None:
+        raise InputError(
+            "--core-recorded finds no recorded group: no few people stand out as being in nearly every message. "
+            "If everyone was recorded, leave the option out. If you know who was, list them with --core."
+        )
+    core = chosen & found.members
+    if not core.any():
+        raise InputError(f"{_finding(network, found)} The other core option chooses none of them.")
+    within = f"the {core.sum():,} of them that the other option chooses" if core.sum() < found.size else "the recorded"
+    note(f"{_finding(network, found)} The core is {within}.")
+    _note_core_of_one(core)
+    return core
+
+
+def _checked_for_width(network: Network, rule: CoreRule, core: Mask) -> Recorded | None:
+    """Refuse a core that is plainly wider than the record. In one person's mailbox, return that person instead."""
+    if rule.all_recorded or (rule.match is None and rule.where is None):
+        return None
+    size = int(np.sum(core & network.linked))
+    found = find_recorded(network, PLAIN_SHARE) if size > FEWEST_UNRECORDED else None
+    if found is None:
+        return None
+    inside = int(np.sum(core & found.members))
+    # A cover that lies mostly outside the core may be no more than popular outsiders.
+    if inside <= found.size / 2 or size < WIDER_FACTOR * inside or size - inside < FEWEST_UNRECORDED:
+        return None
+    option = "--core-match" if rule.match is not None else "--core-where"
+    finding = f"{option} chooses {size:,} nodes, but far fewer seem to have been recorded. {_finding(network, found)}"
+    if found.size == 1 and "@" in network.ids[found.members][0]:
+        note(f"{finding} The core is that person alone. If all {size:,} were recorded, give --all-recorded.")
+        _note_core_of_one(found.members)
+        return found
+    raise InputError(
+        f"{finding} Two people who were not recorded cannot be seen to link, so every accuracy would be flattered. "
+        f"Add --core-recorded to keep the {inside:,} recorded, or --all-recorded if all {size:,} really were."
+    )
+
+
+def _finding(network: Network, found: Recorded) -> str:
+    if found.size == 1:
+        return f"This is one person's record: {network.ids[found.members][0]!r} {found.evidence}."
+    return f"{found.size:,} of the {network.linked.sum():,} nodes {found.evidence}."
+
+
+def _note_core_of_one(core: Mask) -> None:
+    if core.sum() == 1:
+        note(
+            "A core of one has no pairs of its own. For who will be in touch again, run: "
+            "cflp predict NAME --pairs existing. For ties that may lapse, use --pairs fading; "
+            "for new ties with outsiders, --pairs fringe."
+        )
+
+
+def _note_what_was_found(network: Network) -> None:
+    found = find_recorded(network, PLAIN_SHARE)
+    if found and (found.by_owners or network.linked.sum() - found.size >= FEWEST_UNRECORDED):
+        note(
+            f"No core was given, so every node is core. {_finding(network, found)} If no one else was recorded, "
+            "every accuracy will be flattered: load again with --replace --core-recorded"
+        )
+    else:
+        suggest_domains(network)
+
+
+def _has_value(network: Network, test: str) -> bool:
+    try:
+        return bool((having(network, test) & network.linked).any())
+    except InputError:
+        return False
 
 
 def having(network: Network, test: str) -> Mask:
@@ -136,6 +301,7 @@ def suggest_domains(network: Network) -> None:
 
 def _listed(network: Network, source: str | Path | Iterable[Any]) -> tuple[Network, Mask]:
     ids = read_id_list(Path(source) if isinstance(source, str) else source, network.ids)
+    ids = canonical_ids(ids, network).unique()
     network = network.including(ids)
     core = is_one_of(network.ids, ids)
     absent = network.ids[core & ~network.linked]

@@ -1,0 +1,70 @@
+"""A network's messages, and the few nodes that touch them all."""
+
+import heapq
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array, vstack
+
+from ...data.arrays import Array, Ints, Mask
+from ...data.links import Links
+
+
+def messages_of(links: Links, nodes: int) -> csr_array:
+    """A row for each distinct set of people in a message. Without times, each link is a message."""
+    if links.times is None:
+        return _pairs(links.source, links.target, nodes)
+    source, target, _ = links.contacts()
+    # Coarse times chain unrelated contacts together, so each goes only with its end that is busier at that instant.
+    instant = pd.factorize(links.times)[0] * nodes
+    ends, visits = pd.factorize(np.concatenate([instant + source, instant + target]))
+    at_source, at_target = np.split(ends, 2)
+    busy = np.bincount(ends)
+    message = np.where(busy[at_source] >= busy[at_target], at_source, at_target)
+    alone = np.bincount(message)[message] == 1
+    paired = np.logical_or.reduceat(alone, links.offsets[:-1])
+    pairs = _pairs(links.source[paired], links.target[paired], nodes)
+
+    rows, numbers = pd.factorize(message[~alone])
+    senders = visits[numbers] % nodes
+    recipients = source[~alone] + target[~alone] - senders[rows]
+    cells = np.append(rows, np.arange(len(senders))), np.append(recipients, senders)
+    groups = csr_array((np.ones(len(cells[0]), bool), cells), shape=(len(senders), nodes))
+    groups = groups[~pd.Index(signatures(groups, np.arange(nodes))).duplicated()]
+    return csr_array(vstack([pairs, groups], format="csr"))
+
+
+def _pairs(source: Ints, target: Ints, nodes: int) -> csr_array:
+    ends = np.column_stack([source, target]).ravel()
+    return csr_array((np.ones(len(ends), bool), ends, np.arange(0, len(ends) + 1, 2)), shape=(len(source), nodes))
+
+
+def signatures(messages: csr_array, numbers: Ints) -> Array:
+    """For each message, a 64-bit hash of its people under these numbers."""
+    hashes = pd.util.hash_array(numbers.astype(np.int64) + 1)
+    return np.add.reduceat(hashes[messages.indices], messages.indptr[:-1])
+
+
+def touched(messages: csr_array, nodes: Mask) -> Mask:
+    """Which messages have one of these nodes."""
+    return np.asarray(messages @ nodes, bool)
+
+
+def greedy_cover(messages: csr_array) -> Iterator[tuple[int, int]]:
+    """Again and again, the node in the most messages not yet covered, and how many those are. Ties go by number."""
+    by_node = messages.tocsc()
+    uncovered = np.ones(messages.shape[0], bool)
+    queue = [(-count, node) for node, count in enumerate(np.diff(by_node.indptr).tolist()) if count]
+    heapq.heapify(queue)
+    left = len(uncovered)
+    while left:
+        promised, node = heapq.heappop(queue)
+        own = by_node.indices[by_node.indptr[node] : by_node.indptr[node + 1]]
+        gain = int(np.count_nonzero(uncovered[own]))
+        if gain == -promised:
+            uncovered[own] = False
+            left -= gain
+            yield node, gain
+        elif gain:
+            heapq.heappush(queue, (-gain, node))

@@ -1,0 +1,110 @@
+"""Who was recorded: the owners of the mailboxes, or else the few people who touch nearly every message."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from ...data.arrays import Mask
+from ...data.network import Network, is_one_of, text_index
+from .cover import greedy_cover, messages_of, signatures, touched
+
+STRAY_MESSAGES = 2
+"""A pick that adds no more than this is no mailbox. Spam to hidden recipients makes such picks."""
+STRAY_SHARE = 0.01
+"""Nor is one that adds less than this share of what the average member did."""
+LEAST_COVERED = 0.8
+LARGEST_SHARE = 0.2
+"""Of the nodes. A cover of any network is somewhat smaller than the network."""
+PLAIN_SHARE = 0.1
+"""Of the nodes. A group up to this size is evidence enough to speak up unasked."""
+PLAIN_SIZE = 10
+"""How many times as many messages as a stray pick a mailbox plainly has."""
+
+
+@dataclass(frozen=True)
+class Recorded:
+    members: Mask
+    covered: float
+    """The share of the messages that have a member."""
+    by_owners: bool = False
+
+    @property
+    def size(self) -> int:
+        return int(self.members.sum())
+
+    @property
+    def evidence(self) -> str:
+        reason = "own the mailboxes" if self.size > 1 else "owns the mailbox"
+        if not self.by_owners:
+            reason = f"{'are' if self.size > 1 else 'is'} in {np.floor(self.covered * 100):.0f}% of the messages"
+        return reason
+
+
+def find_recorded(network: Network, largest_share: float = LARGEST_SHARE) -> Recorded | None:
+    """None where the data shows no recorded group of at most this share of the nodes."""
+    messages = messages_of(network.links, len(network.ids))
+    if owners := _owners(network, messages):
+        return owners
+    most = int(largest_share * network.linked.sum())
+    members = np.zeros(len(network.ids), bool)
+    total = left = messages.shape[0]
+    gains: list[int] = []
+    cover = greedy_cover(messages)
+    for node, gain in cover:
+        if gain == total:
+            return _only_person(messages)
+        if _is_stray(gain, (total - left) / max(len(gains), 1)):
+            break
+        members[node] = True
+        gains.append(gain)
+        left -= gain
+        # Gains only fall, so this is the best that the remaining places could do.
+        if len(gains) > most or left - gain * (most - len(gains)) > (1 - LEAST_COVERED) * total:
+            return None
+    if not gains or left > (1 - LEAST_COVERED) * total:
+        return None
+    # A whole network's cover peters out. That of mailboxes leaves almost nothing, or stands far above what it leaves.
+    if left > len(gains) / 2 and np.median(gains) < PLAIN_SIZE * STRAY_MESSAGES:
+        return None
+    return Recorded(members, 1 - left / total)
+
+
+def newly_recorded(network: Network, old: Network, members: Mask) -> Mask:
+    """Whose mail an append brought: new owners, or whoever accounts for new messages that have no member."""
+    messages = messages_of(network.links, len(network.ids))
+    usual = np.count_nonzero(touched(messages, members)) / max(members.sum(), 1)
+    before = signatures(messages_of(old.links, len(old.ids)), network.ids.get_indexer(old.ids))
+    new = messages[~pd.Index(signatures(messages, np.arange(len(network.ids)))).isin(before)]
+    owners = _owner_mask(network)
+    unexplained = ~touched(new, members | owners)
+    if owners.any() and unexplained.sum() <= len(unexplained) / 2:
+        return owners
+    joining = owners.copy()
+    for node, gain in greedy_cover(new[unexplained]):
+        if _is_stray(gain, usual):
+            break
+        joining[node] = True
+    return joining
+
+
+def _is_stray(gain: int, usual: float) -> bool:
+    return gain <= STRAY_MESSAGES or gain < STRAY_SHARE * usual
+
+
+def _owner_mask(network: Network) -> Mask:
+    return is_one_of(network.ids, text_index(list(network.rules.owners))) & network.linked
+
+
+def _owners(network: Network, messages: csr_array) -> Recorded | None:
+    """Owners who are in under half of the messages are not the whole story."""
+    owners = _owner_mask(network)
+    covered = float(touched(messages, owners).mean())
+    return Recorded(owners, covered, by_owners=True) if covered >= 0.5 else None
+
+
+def _only_person(messages: csr_array) -> Recorded | None:
+    """A mailbox of any size shows its owner, unless someone else is in every message too."""
+    members = np.bincount(messages.indices, minlength=messages.shape[1]) == messages.shape[0]
+    return Recorded(members, 1.0) if members.sum() == 1 else None
