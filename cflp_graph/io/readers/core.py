@@ -62,6 +62,17 @@ class CoreRule:
     def given(self) -> bool:
         return self.everyone or self.recorded or self.choices > 0
 
+    @property
+    def is_checked(self) -> bool:
+        """A pattern or an attribute tells who belongs, which need not be who was recorded."""
+        return not self.recorded and (self.match is not None or self.where is not None)
+
+    def apply(self, network: Network) -> Network:
+        if not self.given:
+            return network
+        network, core = _selected(network, self)
+        return _with_core(network, self, core)
+
     @staticmethod
     def of(rules: Rules) -> "CoreRule":
         return CoreRule(
@@ -96,13 +107,11 @@ def choose_core(network: Network, rule: CoreRule, *, has_roles: bool) -> Network
 def continue_core(network: Network, rule: CoreRule, old: Network) -> Network:
     """The core after an append to `old`, whose roles and rules `network` has. `rule` is the append's own options."""
     kept = CoreRule.of(old.rules)
-    if rule.given and rule != replace(kept, all_recorded=rule.all_recorded):
-        if rule.recorded and not rule.choices:
-            if not kept.recorded:
-                return choose_core(network, _narrowed(kept, old), has_roles=True)
-        elif not (kept.recorded and replace(rule, recorded=True) == kept):
-            vouched = rule.all_recorded or (kept.all_recorded and not rule.recorded)
-            return choose_core(network, replace(rule, all_recorded=vouched), has_roles=True)
+    if rule.choices and not _repeats(rule, kept):
+        vouched = rule.all_recorded or (kept.all_recorded and rule.is_checked)
+        return choose_core(network, replace(rule, all_recorded=vouched), has_roles=True)
+    if rule.recorded and not kept.recorded:
+        return choose_core(network, _narrowed(kept, old), has_roles=True)
     if rule.all_recorded:
         kept = replace(kept, recorded=False, all_recorded=True)
         _refuse_idle_options(network, kept, has_roles=True)
@@ -118,6 +127,10 @@ def continue_core(network: Network, rule: CoreRule, old: Network) -> Network:
     elif kept.where is not None:
         core = core | members  # a leaver's mail was recorded
     return _with_core(network, kept, core)
+
+
+def _repeats(rule: CoreRule, kept: CoreRule) -> bool:
+    return rule.listed is None and replace(rule, recorded=kept.recorded, all_recorded=kept.all_recorded) == kept
 
 
 def _narrowed(kept: CoreRule, old: Network) -> CoreRule:
@@ -139,8 +152,8 @@ def _refuse_idle_options(network: Network, rule: CoreRule, *, has_roles: bool) -
             "The core of two-mode data is its first kind of node, so no core option applies. "
             "To keep only some of them, choose rows with --where."
         )
-    is_checked = rule.match is not None or rule.where is not None or not (rule.given or has_roles) or rule.everyone
-    if rule.all_recorded and not is_checked:
+    takes_everyone = rule.everyone or not (rule.given or has_roles)
+    if rule.all_recorded and not (rule.is_checked or takes_everyone):
         raise InputError("--all-recorded has no effect here. It vouches for --core-match, --core-where or every node.")
 
 
@@ -197,7 +210,7 @@ def _recorded_among(network: Network, chosen: Mask) -> Mask:
 
 def _checked_for_width(network: Network, rule: CoreRule, core: Mask) -> Recorded | None:
     """Refuse a core that is plainly wider than the record. In one person's mailbox, return that person instead."""
-    if rule.all_recorded or (rule.match is None and rule.where is None):
+    if rule.all_recorded or not rule.is_checked:
         return None
     size = int(np.sum(core & network.linked))
     found = find_recorded(network, PLAIN_SHARE) if size > FEWEST_UNRECORDED else None

@@ -13,16 +13,17 @@ from ...data.links import Links
 
 def messages_of(links: Links, nodes: int) -> csr_array:
     """A row for each distinct set of people in a message. Without times, each link is a message."""
-    if links.times is None:
+    if links.times is None or links.times.min() == links.times.max():
         return _pairs(links.source, links.target, nodes)
     source, target, _ = links.contacts()
-    # Coarse times chain unrelated contacts together, so each goes only with its end that is busier at that instant.
     instant = pd.factorize(links.times)[0] * nodes
     ends, visits = pd.factorize(np.concatenate([instant + source, instant + target]))
     at_source, at_target = np.split(ends, 2)
     busy = np.bincount(ends)
     message = np.where(busy[at_source] >= busy[at_target], at_source, at_target)
-    alone = np.bincount(message)[message] == 1
+    # A message is a star. Coarse times also chain unrelated contacts together, and those stay apart.
+    in_star = (busy[at_source] == 1) != (busy[at_target] == 1)
+    alone = ~in_star | (np.bincount(message[in_star], minlength=len(visits))[message] == 1)
     paired = np.logical_or.reduceat(alone, links.offsets[:-1])
     pairs = _pairs(links.source[paired], links.target[paired], nodes)
 

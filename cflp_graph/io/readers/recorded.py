@@ -36,10 +36,9 @@ class Recorded:
 
     @property
     def evidence(self) -> str:
-        reason = "own the mailboxes" if self.size > 1 else "owns the mailbox"
-        if not self.by_owners:
-            reason = f"{'are' if self.size > 1 else 'is'} in {np.floor(self.covered * 100):.0f}% of the messages"
-        return reason
+        if self.by_owners:
+            return "own the mailboxes" if self.size > 1 else "owns the mailbox"
+        return f"{'are' if self.size > 1 else 'is'} in {int(self.covered * 100)}% of the messages"
 
 
 def find_recorded(network: Network, largest_share: float = LARGEST_SHARE) -> Recorded | None:
@@ -51,10 +50,9 @@ def find_recorded(network: Network, largest_share: float = LARGEST_SHARE) -> Rec
     members = np.zeros(len(network.ids), bool)
     total = left = messages.shape[0]
     gains: list[int] = []
-    cover = greedy_cover(messages)
-    for node, gain in cover:
+    for node, gain in greedy_cover(messages):
         if gain == total:
-            return _only_person(messages)
+            return _only_person(network, messages)
         if _is_stray(gain, (total - left) / max(len(gains), 1)):
             break
         members[node] = True
@@ -68,7 +66,7 @@ def find_recorded(network: Network, largest_share: float = LARGEST_SHARE) -> Rec
     # A whole network's cover peters out. That of mailboxes leaves almost nothing, or stands far above what it leaves.
     if left > len(gains) / 2 and np.median(gains) < PLAIN_SIZE * STRAY_MESSAGES:
         return None
-    return Recorded(members, 1 - left / total)
+    return Recorded(_without_needless(messages, members), 1 - left / total)
 
 
 def newly_recorded(network: Network, old: Network, members: Mask) -> Mask:
@@ -104,7 +102,23 @@ def _owners(network: Network, messages: csr_array) -> Recorded | None:
     return Recorded(owners, covered, by_owners=True) if covered >= 0.5 else None
 
 
-def _only_person(messages: csr_array) -> Recorded | None:
-    """A mailbox of any size shows its owner, unless someone else is in every message too."""
+def _without_needless(messages: csr_array, members: Mask) -> Mask:
+    """Someone who writes to many members is picked early, yet has no message that the others lack."""
+    members = members.copy()
+    numbers = np.flatnonzero(members)
+    by_member = messages[:, numbers].tocsc()
+    witnesses = np.bincount(by_member.indices, minlength=messages.shape[0])
+    for place in np.argsort(np.diff(by_member.indptr), kind="stable"):
+        own = by_member.indices[by_member.indptr[place] : by_member.indptr[place + 1]]
+        if (witnesses[own] > 1).all():
+            witnesses[own] -= 1
+            members[numbers[place]] = False
+    return members
+
+
+def _only_person(network: Network, messages: csr_array) -> Recorded | None:
+    """A mailbox of any size shows its owner, as the one in every message, or else the one in every link."""
     members = np.bincount(messages.indices, minlength=messages.shape[1]) == messages.shape[0]
+    if members.sum() > 1:
+        members = network.links.degrees(len(network.ids)) == len(network.links)
     return Recorded(members, 1.0) if members.sum() == 1 else None
