@@ -7,16 +7,19 @@ import numpy as np
 from ..data.network import Network, Role
 from ..errors import InputError
 from .loading import within_limits
-from .readers.core import CoreRule, having
+from .readers.core import CoreRule, choose_core, having
 
 
 def with_other_core(network: Network, rule: CoreRule, within: str | None) -> Network:
     if not rule.given:
-        raise InputError("Choose the new core with --core, --core-match, --core-where or --core-top, or give --parts.")
+        raise InputError(
+            "Choose the new core with --core, --core-match, --core-where, --core-top or --core-recorded. "
+            "To keep the present one, give only --parts or --pseudonymise."
+        )
     if within is not None:
         network = network.over(network.ids[having(network, within)])
     network = replace(network, rules=replace(network.rules, part_of_top=False))
-    return within_limits(rule.apply(network.without_isolates(keep_core=False)))
+    return within_limits(choose_core(network.without_isolates(keep_core=False), rule, has_roles=True))
 
 
 def core_parts(network: Network, count: int, seed: int) -> list[Network]:

@@ -15,7 +15,7 @@ from .in_memory import filtered
 from .readers import identities
 from .readers.aliases import resolved
 from .readers.contacts import NAME, Reading
-from .readers.core import CoreRule, suggest_domains, take_exported_roles
+from .readers.core import CoreRule, choose_core, continue_core, take_exported_roles
 from .readers.nodes import NodeColumns, read_node_table
 from .readers.sources import as_path, read
 from .updating import note_changes, with_attributes
@@ -55,11 +55,7 @@ class Incoming:
         network, has_roles = take_exported_roles(self._annotated(identified))
         if has_roles:
             network = replace(network, rules=_with_identities(network.rules, identified.rules, self.reading))
-        rule = self.rule
-        if not rule.given and not (has_roles or self.has_roles or network.rules.two_mode):
-            rule = CoreRule(everyone=True)
-            suggest_domains(network)
-        return within_limits(rule.apply(self._remembering(network)))
+        return within_limits(choose_core(self._remembering(network), self.rule, has_roles=has_roles or self.has_roles))
 
     def added_to(self, old: Network) -> Network:
         """What loading both at once would give, except that stored roles are kept and newer attributes win."""
@@ -70,8 +66,7 @@ class Incoming:
         places = network.ids.get_indexer(old.ids[before])
         roles[places] = old.roles[before]
         network = replace(network, roles=roles, cutoff=old.cutoff, rules=joined.rules)
-        rule = self.rule if self.rule.given else CoreRule.of(old.rules)
-        network = within_limits(rule.apply(self._remembering(network)))
+        network = within_limits(continue_core(self._remembering(network), self.rule, old))
         if moved := int(np.sum(network.roles[network.ids.get_indexer(old.ids[before])] != old.roles[before])):
             note(f"{plural(moved, 'node')} moved between the core and the fringe.")
         if self.nodes is not None or has_attributes:

@@ -140,3 +140,11 @@ def test_two_kinds_of_node_keep_their_sides_through_an_append():
     assert list(new.ids[new.roles == Role.CORE]) == ["user:7", "user:8", "user:9"]
     assert list(new.ids[new.roles == Role.FRINGE]) == ["item:7", "item:8"]
     assert attributes(new) == {"user:7": {"age": 30}}
+
+
+def test_a_leaver_stays_in_the_core():
+    staff = pd.DataFrame({"id": ["ada", "bo", "cy"], "status": ["active", "active", "candidate"]})
+    old = load(PAIRS, CoreRule(where="status=active"), staff)
+    new = appended(old, nodes=staff.assign(status=["active", "left", "active"]))
+    assert attributes(new)["bo"] == {"status": "left"}
+    assert (old.counts().core, new.counts().core) == (2, 3)
