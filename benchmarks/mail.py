@@ -48,13 +48,12 @@ def cpu_seconds():
 
 
 def loading(bench):
-    """the whole `cflp load` command on a running server, and mailbox.mbox reading the same headers"""
+    """the whole `cflp load` command on a warm server, and mailbox.mbox reading the same headers"""
     path = bench.scratch / "mail.mbox"
-    write_mbox(path, 1, 1_000)
-    command("load", "warm", path)
     header("MB", "messages", "load, s", "CPU, s", "peak MB", "mailbox, s", "CPU, s", "times faster", "by CPU")
     for attachment_bytes in (100_000, 1_000_000):
         count = write_mbox(path, MEGABYTES, attachment_bytes)
+        command("load", f"first-{attachment_bytes}", path)  # the server gets faster as it warms up
         before = cpu_seconds()
         ours, peak = command("load", f"mail-{attachment_bytes}", path)
         between, start = cpu_seconds(), time.perf_counter()

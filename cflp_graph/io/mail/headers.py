@@ -22,7 +22,7 @@ _OPENING = b"\nFrom "
 _HEAD_END = re.compile(rb"\n(?:\r?\n|From (?![ \t]*:))")
 _FIELD = re.compile(rf"\n({'|'.join(WANTED)})[ \t]*:(.*(?:\n[ \t].*)*)".encode(), re.I)
 _ENVELOPE_THEN_FIELD = re.compile(rb"\nFrom (.*)\n(?:>From .*\n)?" + FIELD_NAME)
-_TIME_AND_YEAR = re.compile(r"\d:\d\d.* \d{4}\b")
+_TIME_AND_YEAR = re.compile(r"\d:\d\d.{0,40} \d{4}\b")
 
 
 def fields_of(head: bytes) -> Fields:

@@ -16,10 +16,10 @@ _EXCHANGE = r'/o=[^/;<>"]++/(?:ou|cn)=(?:[^,;<>"]|,(?![^,;]*?(?:[@<"]|/o=)))++'
 _BARE = r'[^\s<>,;:"()\[\]]'
 
 # Looser than the standard, as real mail is: "a@x; b@y", and an unquoted "Lee, Ann <ann@x>".
-_PART = re.compile(rf'(?:[^,;"(<=/]++|{_QUOTED}|{_COMMENT}|{_ENCODED}|<{_EXCHANGE}>|{_EXCHANGE}|[^,;])++', re.I)
+_PART = re.compile(rf'(?:[^,;"(<=/\\]++|\\"|{_QUOTED}|{_COMMENT}|{_ENCODED}|<{_EXCHANGE}>|{_EXCHANGE}|[^,;])++', re.I)
 _TOKEN = re.compile(
     rf"<\s*(?:ex:)?(?P<angled>{_EXCHANGE}|[^<>@]++@[^<>\s]++)\s*>"
-    rf"|{_QUOTED}|{_COMMENT}|{_ENCODED}"
+    rf'|\\"|{_QUOTED}|{_COMMENT}|{_ENCODED}'
     rf"|(?P<bare>{_EXCHANGE}|(?<!{_BARE})(?={_BARE}+?@{_BARE}){_BARE}++)",
     re.I,
 )
