@@ -213,7 +213,10 @@ def _checked_for_width(network: Network, rule: CoreRule, core: Mask) -> Recorded
     if rule.all_recorded or not rule.is_checked:
         return None
     size = int(np.sum(core & network.linked))
-    found = find_recorded(network, PLAIN_SHARE) if size > FEWEST_UNRECORDED else None
+    if size <= FEWEST_UNRECORDED:
+        return None
+    # No larger group could meet the conditions below, and the bound lets the search give up early.
+    found = find_recorded(network, min(PLAIN_SHARE, 2 * size / WIDER_FACTOR / network.linked.sum()))
     if found is None:
         return None
     inside = int(np.sum(core & found.members))

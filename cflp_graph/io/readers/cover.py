@@ -16,7 +16,9 @@ def messages_of(links: Links, nodes: int) -> csr_array:
     if links.times is None or links.times.min() == links.times.max():
         return _pairs(links.source, links.target, nodes)
     source, target, _ = links.contacts()
-    instant = pd.factorize(links.times)[0] * nodes
+    crowded = np.flatnonzero(_may_share_an_instant(source, target, links.times))
+    source, target = source[crowded], target[crowded]
+    instant = pd.factorize(links.times[crowded])[0] * nodes
     ends, visits = pd.factorize(np.concatenate([instant + source, instant + target]))
     at_source, at_target = np.split(ends, 2)
     busy = np.bincount(ends)
@@ -24,9 +26,12 @@ def messages_of(links: Links, nodes: int) -> csr_array:
     # A message is a star. Coarse times also chain unrelated contacts together, and those stay apart.
     in_star = (busy[at_source] == 1) != (busy[at_target] == 1)
     alone = ~in_star | (np.bincount(message[in_star], minlength=len(visits))[message] == 1)
-    paired = np.logical_or.reduceat(alone, links.offsets[:-1])
+    grouped = np.bincount(np.searchsorted(links.offsets, crowded[~alone], "right") - 1, minlength=len(links))
+    paired = grouped < links.sizes
     pairs = _pairs(links.source[paired], links.target[paired], nodes)
 
+    if alone.all():
+        return pairs
     rows, numbers = pd.factorize(message[~alone])
     senders = visits[numbers] % nodes
     recipients = source[~alone] + target[~alone] - senders[rows]
@@ -36,9 +41,22 @@ def messages_of(links: Links, nodes: int) -> csr_array:
     return csr_array(vstack([pairs, groups], format="csr"))
 
 
+def _may_share_an_instant(source: Ints, target: Ints, times: Array) -> Mask:
+    """Every contact with an end that has another at the same time, and a few more. Sorting hashes is quick."""
+    instants = pd.util.hash_array(times + 0.0)  # the sum also makes -0.0 and 0.0 one
+    visits = np.concatenate([instants + ends.astype(np.uint64) for ends in (source, target)])
+    ordered = np.sort(visits)
+    slots = np.uint64(2 ** len(visits).bit_length() - 1)
+    repeated = np.zeros(int(slots) + 1, bool)
+    repeated[ordered[1:][ordered[1:] == ordered[:-1]] & slots] = True
+    at_source, at_target = np.split(repeated[(visits & slots).view(np.int64)], 2)
+    return np.asarray(at_source | at_target)
+
+
 def _pairs(source: Ints, target: Ints, nodes: int) -> csr_array:
-    ends = np.column_stack([source, target]).ravel()
-    return csr_array((np.ones(len(ends), bool), ends, np.arange(0, len(ends) + 1, 2)), shape=(len(source), nodes))
+    ends = np.column_stack([source, target]).ravel().astype(np.int32)
+    starts = np.arange(0, len(ends) + 1, 2, dtype=np.int32)
+    return csr_array((np.ones(len(ends), bool), ends, starts), shape=(len(source), nodes))
 
 
 def signatures(messages: csr_array, numbers: Ints) -> Array:

@@ -98,7 +98,7 @@ def _owner_mask(network: Network) -> Mask:
 def _owners(network: Network, messages: csr_array) -> Recorded | None:
     """Owners who are in under half of the messages are not the whole story."""
     owners = _owner_mask(network)
-    covered = float(touched(messages, owners).mean())
+    covered = float(touched(messages, owners).mean()) if owners.any() else 0.0
     return Recorded(owners, covered, by_owners=True) if covered >= 0.5 else None
 
 
