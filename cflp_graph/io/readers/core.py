@@ -18,18 +18,14 @@ from ...data.times import show_time
 from ...errors import InputError
 from ...messages import note, plural
 from ...splits.cutoffs import TEST_FRACTION, cutoff_of
-from ..tables.cells import matches, text_of
+from ..tables.cells import text_of
 from ..tables.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
+from .core_checks import checked_for_width, note_what_was_found, recorded_among
 from .identities import canonical_ids
 from .nodes import read_id_list
-from .recorded import PLAIN_SHARE, Recorded, find_recorded, newly_recorded
+from .recorded import find_recorded, newly_recorded
 from .times import read_time
 from .where import compile_pattern
-
-WIDER_FACTOR = 3
-"""A core with this many members for each recorded one is plainly too wide: near half its pairs cannot be seen."""
-FEWEST_UNRECORDED = 10
-"""Fewer could be chance, in a file of a few rows."""
 
 
 @dataclass(frozen=True)
@@ -67,12 +63,6 @@ class CoreRule:
         """A pattern or an attribute tells who belongs, which need not be who was recorded."""
         return not self.recorded and (self.match is not None or self.where is not None)
 
-    def apply(self, network: Network) -> Network:
-        if not self.given:
-            return network
-        network, core = _selected(network, self)
-        return _with_core(network, self, core)
-
     @staticmethod
     def of(rules: Rules) -> "CoreRule":
         return CoreRule(
@@ -93,14 +83,16 @@ def choose_core(network: Network, rule: CoreRule, *, has_roles: bool) -> Network
         if has_roles or network.rules.two_mode:
             return network
         if not rule.all_recorded:
-            _note_what_was_found(network)
+            note_what_was_found(network)
         rule = replace(rule, everyone=True)
     network, core = _selected(network, rule)
     if rule.recorded:
-        core = _recorded_among(network, core)
-    elif owner := _checked_for_width(network, rule, core):
-        core = core & owner.members
-        rule = replace(rule, recorded=True)
+        core = recorded_among(network, core)
+    elif rule.is_checked and not rule.all_recorded:
+        option = "--core-match" if rule.match is not None else "--core-where"
+        if owner := checked_for_width(network, core, option):
+            core = owner.members
+            rule = replace(rule, recorded=True)
     return _with_core(network, rule, core)
 
 
@@ -192,75 +184,6 @@ def _with_core(network: Network, rule: CoreRule, core: Mask) -> Network:
     return replace(network, roles=roles, rules=rules)
 
 
-def _recorded_among(network: Network, chosen: Mask) -> Mask:
-    found = find_recorded(network)
-    if found is None:
-        raise InputError(
-            "--core-recorded finds no recorded group: no few people stand out as being in nearly every message. "
-            "If everyone was recorded, leave the option out. If you know who was, list them with --core."
-        )
-    core = chosen & found.members
-    if not core.any():
-        raise InputError(f"{_finding(network, found)} The other core option chooses none of them.")
-    within = f"the {core.sum():,} of them that the other option chooses" if core.sum() < found.size else "the recorded"
-    note(f"{_finding(network, found)} The core is {within}.")
-    _note_core_of_one(core)
-    return core
-
-
-def _checked_for_width(network: Network, rule: CoreRule, core: Mask) -> Recorded | None:
-    """Refuse a core that is plainly wider than the record. In one person's mailbox, return that person instead."""
-    if rule.all_recorded or not rule.is_checked:
-        return None
-    size = int(np.sum(core & network.linked))
-    if size <= FEWEST_UNRECORDED:
-        return None
-    # No larger group could meet the conditions below, and the bound lets the search give up early.
-    found = find_recorded(network, min(PLAIN_SHARE, 2 * size / WIDER_FACTOR / network.linked.sum()))
-    if found is None:
-        return None
-    inside = int(np.sum(core & found.members))
-    # A cover that lies mostly outside the core may be no more than popular outsiders.
-    if inside <= found.size / 2 or size < WIDER_FACTOR * inside or size - inside < FEWEST_UNRECORDED:
-        return None
-    option = "--core-match" if rule.match is not None else "--core-where"
-    finding = f"{option} chooses {size:,} nodes, but far fewer seem to have been recorded. {_finding(network, found)}"
-    if found.size == 1 and "@" in network.ids[found.members][0]:
-        note(f"{finding} The core is that person alone. If all {size:,} were recorded, give --all-recorded.")
-        _note_core_of_one(found.members)
-        return found
-    raise InputError(
-        f"{finding} Two people who were not recorded cannot be seen to link, so every accuracy would be flattered. "
-        f"Add --core-recorded to keep the {inside:,} recorded, or --all-recorded if all {size:,} really were."
-    )
-
-
-def _finding(network: Network, found: Recorded) -> str:
-    if found.size == 1:
-        return f"This is one person's record: {network.ids[found.members][0]!r} {found.evidence}."
-    return f"{found.size:,} of the {network.linked.sum():,} nodes {found.evidence}."
-
-
-def _note_core_of_one(core: Mask) -> None:
-    if core.sum() == 1:
-        note(
-            "A core of one has no pairs of its own. For who will be in touch again, run: "
-            "cflp predict NAME --pairs existing. For ties that may lapse, use --pairs fading; "
-            "for new ties with outsiders, --pairs fringe."
-        )
-
-
-def _note_what_was_found(network: Network) -> None:
-    found = find_recorded(network, PLAIN_SHARE)
-    if found and (found.by_owners or network.linked.sum() - found.size >= FEWEST_UNRECORDED):
-        note(
-            f"No core was given, so every node is core. {_finding(network, found)} If no one else was recorded, "
-            "every accuracy will be flattered: load again with --replace --core-recorded"
-        )
-    else:
-        suggest_domains(network)
-
-
 def _has_value(network: Network, test: str) -> bool:
     try:
         return bool((having(network, test) & network.linked).any())
@@ -299,20 +222,6 @@ def take_exported_roles(network: Network) -> tuple[Network, bool]:
     cutoff = float(cutoffs.iloc[0]) if len(cutoffs) else None
     rules = Rules.loads(next(iter(network.attributes.get(RULES_COLUMN, pd.Series()).dropna()), "{}"))
     return replace(network, roles=roles, attributes=attributes, cutoff=cutoff, rules=rules), True
-
-
-def suggest_domains(network: Network) -> None:
-    ids = pd.Series(network.ids[network.linked])
-    mail = ids[matches(ids, r"\S+@\S+")]
-    if len(mail) > len(ids) / 2:
-        domains = mail.str.replace(r".*@", "", regex=True).value_counts().head(5)
-        # The name of a domain is the sender's text, and this line gets pasted into a shell.
-        pattern = "@" + re.sub(r"[^\w-]", lambda mark: r"\." if mark[0] == "." else ".", domains.index[0]) + "$"
-        note(
-            f"No core was given, so every address is core. The commonest domains: "
-            f"{', '.join(f'{name} ({count:,})' for name, count in domains.items())}. "
-            f"To choose one, load again with --replace --core-match '{pattern}'"
-        )
 
 
 def _listed(network: Network, source: str | Path | Iterable[Any]) -> tuple[Network, Mask]:
