@@ -95,7 +95,7 @@ def test_the_public_cores_are_found(data, name, least, others):
     found = core_of(choose_core(network, RECORDED, has_roles=False))
     assert len(found & true) >= least and len(found - true) <= others
     assert core_of(choose_core(network, matching(true), has_roles=False)) == true & set(network.ids)
-    with pytest.raises(InputError, match="core_recorded.*all_recorded"):
+    with pytest.raises(InputError, match=r"core_recorded.*all_recorded"):
         choose_core(network, matching(true | set(network.ids[::3])), has_roles=False)
 
 
@@ -129,7 +129,7 @@ def test_messages_are_covered_rather_than_links(caplog):
     with pytest.raises(InputError, match="none of them"):
         load(rows, CoreRule(match="else", recorded=True))
     assert load(rows).counts().fringe == 0
-    assert "every node is core. 8 of the" in caplog.text
+    assert "with every node as core" in caplog.text
 
 
 def test_a_wide_core_stops_unless_vouched_for():

@@ -77,11 +77,10 @@ def note_what_was_found(network: Network) -> None:
     found = find_recorded(network, PLAIN_SHARE)
     if found and (found.by_owners or network.linked.sum() - found.size >= FEWEST_UNRECORDED):
         note(
-            f"No core was given, so every node is core. {_finding(network, found)} If no one else was recorded, "
+            f"{_finding(network, found)} If no one else was recorded, with every node as core "
             "every accuracy will be flattered: load again with --replace --core-recorded"
         )
-    else:
-        _suggest_domains(network)
+    _suggest_domains(network)
 
 
 def _suggest_domains(network: Network) -> None:
