@@ -30,7 +30,7 @@ def is_two_mode(table: Table, columns: Columns, chosen: bool | None) -> bool:
 def kinds_of(table: Table, columns: Columns, stored: Sequence[str] | None) -> Sequence[str]:
     """The kinds of the sources and the targets, or nothing where ids need none. An append uses those `stored`."""
     if table.two_mode:
-        return ()
+        return stored or ()
     kinds: Sequence[str] = UNNAMED
     if table.header:
         named = [_kind(table.header[index]) for index in (columns.source, columns.targets[0])]
