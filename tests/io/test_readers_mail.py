@@ -23,7 +23,7 @@ SENT = [("ann@acme.com", "bo@x.org", 10**9), ("ann@acme.com", "zoe@acme.com", 10
         ("in.mbox.gz", gzip.compress(MBOX.encode(), mtime=0)),
         ("one.EML", "\ufeff" + MESSAGE),
         ("folder/year/one.eml", MESSAGE),
-        ("Maildir/.Sent/cur/1.host", MESSAGE),
+        ("Maildir/.Work/cur/1.host", MESSAGE),
         ("Apple.mbox/mbox", MBOX),
     ],
     ids=lambda value: value if len(value) < 30 else "",
