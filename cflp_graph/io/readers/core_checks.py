@@ -80,6 +80,8 @@ def note_what_was_found(network: Network) -> None:
             f"{_finding(network, found)} If no one else was recorded, with every node as core "
             "every accuracy will be flattered: load again with --replace --core-recorded"
         )
+        if network.linked.sum() - found.size >= FEWEST_UNRECORDED:
+            return  # the commonest domain would be too wide a core, or the wrong one
     _suggest_domains(network)
 
 
