@@ -59,6 +59,7 @@ def choose_columns(table: Table, source: Column | None, target: Column | None, t
     untimed = isinstance(time, str) and time.lower() == "none"
     given_time = None if time is None or untimed else table.find(time)
     first, second = _ends(table, source, target, given_time)
+    _refuse_rounded_ids(table, (first, second))
     targets = [second]
     if target is None:
         targets += vocabulary.positions(table.header, vocabulary.COPIES)
@@ -78,6 +79,19 @@ def choose_columns(table: Table, source: Column | None, target: Column | None, t
     if beside and _has_only_days(table, chosen):
         return Columns(first, targets, [chosen, beside[0]], sides)
     return Columns(first, targets, [chosen], sides)
+
+
+def _refuse_rounded_ids(table: Table, ends: tuple[int, int]) -> None:
+    """A spreadsheet saves a long phone number as 4.47701E+11, which makes one node of many people."""
+    if not table.written or table.may_be_export:
+        return
+    for index in ends:
+        sample = _sample(table, index)
+        if len(rounded := sample[matches(sample, r"\d[.,]\d+E\+\d\d")]):
+            raise InputError(
+                f"{table.name}, {table.place(rounded.index[0])}: the id {rounded.iloc[0]} looks like a number that a "
+                f"spreadsheet has rounded. Save the file again with {table.label(index)} formatted as text."
+            )
 
 
 def _times_of_day(table: Table, clocks: list[int], date: int) -> list[int]:
@@ -233,7 +247,10 @@ def _time(table: Table, samples: dict[int, pd.Series]) -> int | None:
     varying = [index for index, values in numbers.items() if np.ptp(values) > 0]
     doubtful = []
     if table.header:
-        doubtful = large
+        # A spreadsheet's serial numbers are small, but their column is still called a date.
+        doubtful = large or [
+            index for index in numbers if re.search(r"(?i:[\W_]date)$|[a-z]Date$", table.header[index])
+        ]
     elif len(table.columns) <= MOST_UNNAMED_COLUMNS:
         doubtful = varying
     if doubtful:

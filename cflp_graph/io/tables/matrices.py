@@ -1,7 +1,8 @@
 """An adjacency matrix in a grid, with or without labels, to a table of links."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from .table import Table
 _NO_LINK = r"|-|\.|(?i:na|nan|false|no)"
 _LINK = r"(?i:x|true|yes)"
 _ENTRY = rf"{NUMBER}|[+-]?\d+,\d+|{_NO_LINK}|{_LINK}"
+_TOTAL = re.compile(r"(?:grand )?totals?|sum", re.IGNORECASE)
 ROWS_TO_JUDGE = 200
 
 
@@ -34,6 +36,11 @@ class _Matrix:
     def is_square(self) -> bool:
         return len(self.body) == self.width
 
+    @property
+    def labels_agree(self) -> bool:
+        rows, columns = (_node_labels(labels or []) for labels in (self.row_labels, self.column_labels))
+        return len(rows) > 1 and rows == columns
+
     def entries(self, most_rows: int | None = None) -> tuple[Array, Array, pd.Series]:
         """The row, the column and the text of each cell that is not plainly zero."""
         cells = pc.list_slice(self.body.rows[:most_rows], 1 if self.row_labels else 0)
@@ -47,20 +54,19 @@ class _Matrix:
 def evident_matrix(grid: Grid, expected: Expected, *, has_usual_header: bool) -> bool:
     """Whether its labels show the grid to be a matrix. One that only looks like a matrix is asked about."""
     last = grid.rows[len(grid) - 1].values
-    if len(last) < 3 or not containing(last[1:], f"^(?:{_ENTRY})$").all():
+    if len(last) < 3 or containing(last[1:], f"^(?:{_ENTRY})$").mean() < 0.6:
         return False
     matrix = _matrix_in(grid[: len(last) + ROWS_TO_JUDGE], expected)
+    if matrix.labels_agree and len(matrix.body) <= matrix.width + 1:
+        return True
     rows, columns, text = matrix.entries(ROWS_TO_JUDGE)
     if len(matrix.body) < 2 or not matches(text, _ENTRY).all():
         return False
     values = _numbers(text)
-    row_labels = matrix.row_labels or []
-    if row_labels and matrix.is_square and set(row_labels) == set(matrix.column_labels or []):
-        return True
     if has_usual_header:
         return False
     # pandas also leaves the corner empty, above its row numbers.
-    if matrix.column_labels and not matrix.corner and _are_names(row_labels):
+    if matrix.column_labels and not matrix.corner and _are_names(matrix.row_labels or []):
         return True
     is_binary = np.isin(values, (0, 1)).all()
     has_empty_diagonal = matrix.is_square and not values[rows == columns].any()
@@ -74,7 +80,7 @@ def evident_matrix(grid: Grid, expected: Expected, *, has_usual_header: bool) ->
 
 
 def links_of_matrix(grid: Grid, expected: Expected) -> Table:
-    matrix = _matrix_in(grid, expected)
+    matrix = _without_totals(_matrix_in(grid, expected))
     rows, columns, weights = _links(matrix)
     row_ids, column_ids, two_mode = _ids(matrix, expected)
     links = pd.DataFrame({"source": row_ids[rows], "target": column_ids[columns]}, dtype=TEXT)
@@ -89,9 +95,26 @@ def links_of_matrix(grid: Grid, expected: Expected) -> Table:
         [links[name].reset_index(drop=True) for name in links],
         matrix.body.lines[rows[links.index]],
         grid.unit,
-        remarks=grid.remarks,
+        remarks=matrix.body.remarks,
         two_mode=two_mode,
     )
+
+
+def _node_labels(labels: list[str]) -> set[str]:
+    return {label.casefold() for label in labels if label and not _TOTAL.fullmatch(label)}
+
+
+def _without_totals(matrix: _Matrix) -> _Matrix:
+    """A pivot table closes with sums, which would be a node that is linked to all."""
+    body = matrix.body
+    if matrix.row_labels and _TOTAL.fullmatch(matrix.row_labels[-1]):
+        body = replace(body[:-1], remarks=[*body.remarks, "the row of totals"])
+        matrix = replace(matrix, body=body, row_labels=matrix.row_labels[:-1])
+    if matrix.row_labels and matrix.column_labels and _TOTAL.fullmatch(matrix.column_labels[-1]):
+        rows = pc.list_slice(body.rows, 0, matrix.width)
+        body = replace(body, rows=rows, remarks=[*body.remarks, "the column of totals"])
+        matrix = replace(matrix, body=body, width=matrix.width - 1, column_labels=matrix.column_labels[:-1])
+    return matrix
 
 
 def _matrix_in(grid: Grid, expected: Expected) -> _Matrix:
@@ -116,11 +139,18 @@ def _matrix_in(grid: Grid, expected: Expected) -> _Matrix:
 
 
 def _below_title(grid: Grid) -> Grid:
-    for index, row in enumerate(grid.rows[:TOP_ROWS]):
-        cells = row.as_py()
-        if any(cells[1:]) or not _are_names(cells[:1]):
+    """Without a title, or a heading that groups the columns' labels."""
+    rows = grid.rows[:TOP_ROWS].to_pylist()
+    for index, (row, following) in enumerate(pairwise(rows)):
+        is_title = _are_names(row[:1]) and not any(row[1:]) and len(row) != len(following)
+        if not is_title and not _are_labels(following[1:]):
             return grid[index:]
     return grid
+
+
+def _are_labels(cells: list[str]) -> bool:
+    """More names than one mistyped entry would make."""
+    return sum(not re.fullmatch(_ENTRY, cell) for cell in cells) > 1
 
 
 def _repeats_first_column(grid: Grid) -> bool:
@@ -158,6 +188,9 @@ def _ids(matrix: _Matrix, expected: Expected) -> tuple[Array, Array, bool]:
     """The ids of the rows and of the columns, and whether those are two kinds of node."""
     rows = matrix.row_labels
     columns = matrix.column_labels
+    if rows and columns and matrix.labels_agree and set(rows) != set(columns):
+        spellings = {label.casefold(): label for label in rows}
+        columns = [spellings.get(label.casefold(), label) for label in columns]
     if matrix.is_square:
         rows, columns = rows or columns, columns or rows
     rows = rows or [str(number + 1) for number in range(len(matrix.body))]
@@ -165,7 +198,7 @@ def _ids(matrix: _Matrix, expected: Expected) -> tuple[Array, Array, bool]:
     shared = list(set(rows) & set(columns))
     two_mode = expected.two_mode
     if two_mode is None:
-        two_mode = set(rows) != set(columns) and not _are_names(shared)
+        two_mode = set(rows) != set(columns) and not matrix.labels_agree and not _are_names(shared)
     if two_mode and shared:
         columns = [f"b{label}" for label in columns]
     return np.array(rows, object), np.array(columns, object), two_mode
