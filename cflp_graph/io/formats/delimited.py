@@ -63,9 +63,10 @@ def read(path: Path, expected: Expected) -> Tables:
 
 
 def _list_delimiter(text: str) -> str:
-    """Any mark will do, since most rows of an adjacency list may be too short to hold one."""
-    rows = "".join(line for line in text[: 1 << 20].splitlines() if line.lstrip()[:1] not in COMMENT_MARKS)
-    return next((mark for mark in MARKS if mark in rows), SPACE)
+    """The commonest mark, however rare: most rows of an adjacency list may be too short to hold one."""
+    rows = [line for line in text[: 1 << 20].splitlines() if line.lstrip()[:1] not in COMMENT_MARKS]
+    rows_with = {mark: sum(mark in row for row in rows) for mark in MARKS}
+    return max(MARKS, key=rows_with.__getitem__) if any(rows_with.values()) else SPACE
 
 
 def read_list(path: Path, expected: Expected) -> list[Table]:

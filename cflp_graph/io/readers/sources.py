@@ -7,11 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ...data.network import Network, Role
+from ...data.network import Network
 from ...errors import InputError
 from ..formats.registry import reader_for
 from ..tables import graphs
@@ -25,7 +24,7 @@ def as_path(source: Any) -> Any:
 
 
 def read(source: Any, reading: Reading) -> Network:
-    """The links of `source`, and the nodes and attributes that it declares. All are core, but for a second mode."""
+    """The links of `source`, and its nodes and attributes. Linked nodes are core, but for a second mode."""
     is_several = isinstance(source, list) and source and all(isinstance(part, str | PathLike) for part in source)
     parts = [as_path(part) for part in (source if is_several else [source])]
     _check_options_apply(parts, reading)
@@ -56,9 +55,7 @@ def _read_one(source: Any, reading: Reading) -> Network:
     network = read_contacts(tables.rows, reading)
     if tables.nodes is not None:
         network = annotate(network, attributes_of(tables.nodes, None, network.ids))
-    if network.rules.two_mode:
-        return network
-    return replace(network, roles=np.full(len(network.ids), Role.CORE, np.int8))
+    return network
 
 
 def _tables(source: Any, reading: Reading) -> Tables:
