@@ -25,6 +25,7 @@ CHANGES = {
     "load": lambda store: store.load("fresh", NEW, core_match="^c"),
     "replace": lambda store: store.load("net", NEW, core_match="^c", replace=True),
     "append": lambda store: store.load("net", NEW, append=True, core_match="^c1"),
+    "update": lambda store: store.load("net", append=True, nodes=OLD[["source"]].assign(team="new")),
     "derive": lambda store: store.derive("net", "fresh", parts=2),
     "drop": lambda store: store.drop("net"),
 }
