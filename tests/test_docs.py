@@ -46,7 +46,8 @@ def commands(group=COMMAND):
 def reader(store, cli):
     """What the pages take for granted: the demo's dataset, a mailbox, and a graph of the user's own."""
     store.load("demo", cflp.generate.heavy_tailed(100, 1_000, 300, 3_000, team=10))
-    Path("inbox.mbox").write_text("From x\nFrom: a@acme.com\nTo: b@acme.com\nDate: 1 Jan 2024 10:00 +0000\n\n")
+    message = "From x\nFrom: a@acme.com\nTo: {}\nDate: 1 Jan 2024 10:00 +0000\n\n"
+    Path("inbox.mbox").write_text("".join(map(message.format, ["b@acme.com", "c@example.org"])))
     store.query(CALLS, write=True)
     yield
     store.query("MATCH (n:Caller) DETACH DELETE n", write=True)

@@ -163,3 +163,8 @@ def test_the_bipartite_attribute_gives_the_sides():
     assert not from_networkx(graph).rows.two_mode
     with pytest.raises(InputError, match="within one side"):
         from_networkx(graph, two_mode=True)
+
+
+def test_a_symmetric_matrix_in_memory_keeps_every_entry_as_two_mode():
+    counts = load(sparse.csr_array([[1, 1], [1, 0]]), two_mode=True).counts()
+    assert (counts.core, counts.fringe, counts.core_fringe) == (2, 2, 3)

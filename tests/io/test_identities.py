@@ -82,7 +82,7 @@ def test_appends_and_exports_keep_to_aliases(tmp_path, ending):
 
 
 def test_an_export_can_be_reloaded_with_more_aliases(tmp_path):
-    network = load(PAIRS, CoreRule(["ann", "bo"]), aliases={"a.lee": "ann"})
+    network = load(PAIRS, CoreRule(["annie", "bo"]), aliases={"a.lee": "ann"})
     network = reloaded(network, tmp_path, ".csv", aliases={"annie": "ann"})
     assert core(network) == ["ann", "bo"]
     assert network.rules.aliases == {"a.lee": "ann", "annie": "ann"}

@@ -21,7 +21,7 @@ def registered() -> tuple[Reader, ...]:
 
 def reader_for(path: Path) -> Reader:
     """The reader that recognises the content, or else the ending. Any other file is delimited text."""
-    for reader in sorted(registered(), key=lambda reader: reader.is_mail):  # mail takes any folder that is left
+    for reader in registered():
         if reader.recognises and reader.recognises(path):
             return reader
     ending = suffix(path)

@@ -9,7 +9,7 @@ from ... import limits
 from ...data.arrays import Ints, offsets_of
 from ...data.network import text_index
 from ...errors import InputError
-from ..tables.addresses import addresses
+from ..tables.addresses import HOLDS_ADDRESS, addresses
 from ..tables.cells import TEXT, as_text, composed, containing, is_escaped, matches
 from ..tables.table import Table
 
@@ -57,7 +57,7 @@ def _holds_lists(column: pd.Series) -> bool:
 
 def _tidied(cells: pd.Series, table: Table, separators: str) -> pd.Series:
     """The ids of each cell, under that cell's index."""
-    mail = containing(cells, r"\S@\S")
+    mail = containing(cells, HOLDS_ADDRESS)
     # Outside an export, an apostrophe before an address is Outlook's quote.
     escaped = is_escaped(cells) & table.written & (table.may_be_export | ~mail)
     cells = composed(cells).mask(escaped, cells.str.slice(1))
@@ -76,7 +76,7 @@ def _tidied(cells: pd.Series, table: Table, separators: str) -> pd.Series:
 
 
 def _recipients(cell: str, separators: str) -> list[str]:
-    if re.search(r"\S@\S", cell):
+    if re.search(HOLDS_ADDRESS, cell):
         # Outlook lists colleagues by name alone, between the addresses of outsiders.
         parts = [part.strip() for part in re.findall(r'(?:"[^"]*"|[^;])+', cell)]
         return [id for part in parts if part for id in addresses(part) or [part]]

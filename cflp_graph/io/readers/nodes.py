@@ -129,7 +129,11 @@ def _one_row_each(frame: pd.DataFrame, nodes: pd.Index, table: Table) -> pd.Data
         f"{table.name} describes {plural(len(several), 'node')} under several ids, such as {several[0]!r}. "
         "Where the rows differ, that of the node's own id wins, or else the first."
     )
-    return frame.set_axis(nodes).iloc[order].groupby(level=0).first().astype(object)
+    rows = frame.set_axis(nodes).iloc[order].groupby(level=0)
+    joined = rows.first().astype(object)
+    if vocabulary.ROLE_COLUMN in joined:
+        joined[vocabulary.ROLE_COLUMN] = rows[vocabulary.ROLE_COLUMN].min()  # core, if any of its ids was
+    return joined
 
 
 def _total_rows(table: Table, key: int, known: _Known) -> Mask:

@@ -66,9 +66,9 @@ def _tables(source: Any, reading: Reading) -> Tables:
     if isinstance(source, pd.DataFrame):
         return Tables(table_of_data_frame(source))
     if sparse.issparse(source):
-        return graphs.from_matrix(source)
+        return graphs.from_matrix(source, two_mode=reading.two_mode)
     if "networkx" in sys.modules and isinstance(source, sys.modules["networkx"].Graph):
-        return graphs.from_networkx(source)
+        return graphs.from_networkx(source, two_mode=reading.two_mode)
     if isinstance(source, list) and all(map(pd.api.types.is_list_like, source)):
         return Tables(Table.of_frame(pd.DataFrame(source, dtype=object), "the list"))
     raise InputError(
