@@ -35,7 +35,7 @@ class Distributions:
 def distributions(
     whole: Snapshot, task: Task, method: Method, trial: Trial, bins: int | None, published: bool
 ) -> Distributions:
-    _, snapshot = method.prefix(whole, task, trial)
+    _, snapshot, task = method.prefix(whole, task, trial)
     scorer = method.score.fit(snapshot, task, trial.rng(Purpose.SCORE))
     if published:
         calibration = calibrate_as_published(scorer, bins)

@@ -12,6 +12,7 @@ from ..scores.score import Score
 from ..scores.scorer import Scorer
 from ..splits.seeds import Purpose
 from ..splits.split import Split
+from ..splits.task import PairKind
 from .distance import mean_distance
 from .experiment import Basis, Experiment, spread
 from .method import D, Method
@@ -90,15 +91,15 @@ def _trial(shared: tuple[Experiment, Sequence[Method], MetricOptions], job: tupl
     method = methods[index]
     split = experiment.split(number)
     trial = experiment.trial(number)
-    d, snapshot = method.prefix(split.train, split.task, trial)
-    plain = method.score.fit(snapshot, split.task, trial.rng(Purpose.SCORE))
+    d, snapshot, task = method.prefix(split.train, split.task, trial)
+    plain = method.score.scorer(snapshot, task, trial.rng(Purpose.SCORE))
     measured: dict[Scorer, Metrics] = {}
     results = {}
     for calibration in metric_options.calibrations:
         scorer = plain
         if calibration == "pnr":
             rng = trial.rng(Purpose.CALIBRATION)
-            scorer = calibrate(snapshot, split.task, method.score, rng, metric_options.bins).rerank(plain)
+            scorer = calibrate(snapshot, task, method.score, rng, metric_options.bins).rerank(plain)
         elif calibration == "pnr-published":
             scorer = calibrate_as_published(plain, metric_options.bins).rerank(plain)
         if scorer not in measured:  # PNR often keeps the plain ranking
@@ -113,7 +114,8 @@ def _metrics(scorer: Scorer, plain: Scorer, split: Split, metric_options: Metric
     distance = similarity = np.nan
     if metric_options.lists:
         top = top_pairs(scorer, length, fair=True).pairs
-        distance = mean_distance(scorer.adjacency, *top)
+        if split.task.pairs is PairKind.CORE:
+            distance = mean_distance(scorer.adjacency, *top)
         similarity = float(plain.pairs(*top).mean())
     return {
         "auc": ranking.auc,

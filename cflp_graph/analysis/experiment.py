@@ -34,6 +34,9 @@ class Basis:
     test_links: int
     unseen_test_links: int
     negatives: int
+    pairs: str = "core"
+    end: float | None = None
+    """Where the test is a window, when that ends."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,8 @@ class Experiment:
             test_links=len(split.test_keys),
             unseen_test_links=int(np.sum(~split.test_seen)),
             negatives=split.negatives,
+            pairs=split.task.pairs.value,
+            end=None if split.task.window is None else split.end,
         )
 
     @property
@@ -93,7 +98,9 @@ class Experiment:
         """The share of the core links that is held out: the one asked for, unless ties or a fixed time decide."""
         split = self.splits[0]
         held_out = len(split.test_keys)
-        links = held_out + len(split.train.core_keys)
+        links = held_out + len(split.task.known_keys(split.train))
+        if split.task.window is not None:
+            return held_out / (held_out + split.negatives if split.task.pairs.are_ties else links)
         asked = round(self.task.growth / (1 + self.task.growth), 12)
         return asked if abs(held_out - asked * links) <= 1 else held_out / links
 
@@ -114,10 +121,18 @@ class Experiment:
 
 
 def _check(split: Split) -> None:
-    if not len(split.test_keys):
-        raise InputError("No core link is left to test on. Choose an earlier --cutoff.")
+    window = split.task.window
     if not len(split.train.links):
         raise InputError("No link is left to train on. Choose a later --cutoff, or --split random.")
+    if window is not None and (not len(split.test_keys) or split.negatives < 1):
+        clock = split.whole.clock
+        outcome = "Every candidate is" if len(split.test_keys) else "No candidate is"
+        raise InputError(
+            f"{outcome} a hit from {clock.show(window.start)} to {clock.show(window.end)}, so there is nothing to "
+            "rank. Choose another --horizon or --cutoff."
+        )
+    if not len(split.test_keys):
+        raise InputError("No core link is left to test on. Choose an earlier --cutoff.")
     if split.negatives < 1:
         raise InputError("Every pair of core nodes is linked, so there is no non-link to compare with.")
 

@@ -1,13 +1,15 @@
 """A score on a prefix of the fringe."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ..data.ordering import Ordering
+import numpy as np
+
+from ..data.ordering import BY_ID, Ordering
 from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..scores.score import Score
 from ..splits.seeds import Purpose, Trial
-from ..splits.task import Task
+from ..splits.task import PairKind, Task
 from .recommendation import recommend
 
 D = int | str
@@ -28,13 +30,22 @@ class Method:
     ordering: Ordering
     d: D = "all"
 
-    def prefix(self, snapshot: Snapshot, task: Task, trial: Trial) -> tuple[int, Snapshot]:
-        """How many steps of the fringe it takes, and the snapshot with those."""
+    def prefix(self, snapshot: Snapshot, task: Task, trial: Trial) -> tuple[int, Snapshot, Task]:
+        """How many steps of the fringe it takes, and the snapshot and the task with those."""
         ordering = trial.order(self.ordering)
+        if ordering.name == BY_ID and task.pairs is PairKind.FRINGE and self.d != "all":
+            raise InputError("An order of the fringe would count the links that a random split hides. Give --d all.")
         if self.d == "auto":
+            if task.pairs is not PairKind.CORE:
+                raise InputError("--d auto recommends for --pairs core only. Give a number, or --d all.")
             steps = recommend(snapshot, task, self.score, ordering, trial.rng(Purpose.ADVICE))
         elif self.d == "all":
             steps = len(ordering)
         else:
             steps = min(int(self.d), len(ordering))
-        return steps, snapshot.with_fringe(ordering.prefix(snapshot.core, steps))
+        fringe = ordering.prefix(snapshot.core, steps)
+        if task.pairs is PairKind.CORE:
+            return steps, snapshot.with_fringe(fringe), task
+        evidence = np.zeros(snapshot.nodes - snapshot.core, bool)
+        evidence[fringe - snapshot.core] = True
+        return steps, snapshot, replace(task, evidence=None if evidence.all() else evidence)

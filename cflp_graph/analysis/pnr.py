@@ -19,7 +19,7 @@ from ..scores.score import Score
 from ..scores.scorer import Batch, Scorer
 from ..splits.split import Split
 from ..splits.splitters import validation_folds
-from ..splits.task import Task
+from ..splits.task import PairKind, Task
 from .ranking import hits_in_top
 
 BINS = 20
@@ -40,6 +40,10 @@ CONFIDENCE = 0.975
 # below round values, so that a score such as 1/2 never straddles one.
 _STEPS = 2.0 ** (np.arange(-60 * 128, 60 * 128) / 128) * (1 - 1e-9)
 _GRID = ScoreBins(np.concatenate([-_STEPS[::-1] * (1 + 2e-9), _STEPS]))
+
+
+class NoValidationFolds(InputError):
+    """The history holds no hit to estimate from."""
 
 
 @dataclass(frozen=True)
@@ -90,10 +94,13 @@ class Calibration:
     def _candidates(self) -> Array:
         return self.non_links if self.published else self.links + self.non_links
 
-    def chance(self, scores: Floats, horizon: float, reranked: bool) -> Floats:
-        """The chance of a link at these scores, while the core gains `horizon` times its links."""
+    def chance(self, scores: Floats, task: Task, reranked: bool) -> Floats:
+        """The chance of a hit at these scores."""
         rates = self.worth if reranked else rising_rates(self.links, self.non_links)
-        return rescaled(rates[ScoreBins(self.edges).of(scores)], horizon / self.horizon)
+        chances: Floats = rates[ScoreBins(self.edges).of(scores)]
+        if task.window is not None:  # the folds were windows of the same length
+            return chances
+        return rescaled(chances, task.growth / self.horizon)
 
     def rerank(self, scorer: Scorer) -> Scorer:
         return Reranked(scorer, self) if self.reranks else scorer
@@ -139,18 +146,20 @@ class Reranked(Scorer):
             yield first, second, self._adjusted(scores)
 
 
-def _checked(bins: int, graph: Snapshot) -> int:
+def _checked(bins: int, graph: Snapshot, task: Task) -> int:
     if not 2 <= bins <= 10_000:
         raise InputError(f"--bins must be from 2 to 10,000, not {bins}.")
-    if len(graph.core_keys) < 2:
-        raise InputError("There are too few core links to estimate their scores' distribution.")
+    if len(task.known_keys(graph)) < 2:
+        raise InputError("There are too few links to estimate their scores' distribution.")
     return bins
 
 
 def calibrate_as_published(scorer: Scorer, bins: int | None = None) -> Calibration:
     """The paper's recipe: equal bins, and the training links' own scores, which their presence can inflate."""
     graph = scorer.snapshot
-    bins = _checked(PUBLISHED_BINS if bins is None else bins, graph)
+    if scorer.task.pairs is not PairKind.CORE:
+        raise InputError("The published PNR is for --pairs core only. Give --pnr instead.")
+    bins = _checked(PUBLISHED_BINS if bins is None else bins, graph, scorer.task)
     link_scores = scorer.pairs(*key_pairs(graph.core_keys))
     low, high = _score_range(scorer, link_scores)
     inner_edges = np.linspace(low, high, bins + 1)[1:-1]
@@ -198,8 +207,12 @@ def calibrate(
     graph: Snapshot, task: Task, score: Score, rng: np.random.Generator, bins: int | None = None
 ) -> Calibration:
     """Estimate from links held out of `graph`, and leave the plain order only if that clearly gains there."""
-    bins = _checked(BINS if bins is None else bins, graph)
+    bins = _checked(BINS if bins is None else bins, graph, task)
     folds = _folds(graph, task, score, rng)
+    if not folds:
+        raise NoValidationFolds(
+            "No earlier window of this length holds a hit to learn from. Choose a longer --horizon."
+        )
     histograms, training_links = _count_folds(folds, score, rng)
     used_cells = np.flatnonzero(histograms.sum(axis=(0, 1)))
     histograms = histograms[:, :, used_cells]
@@ -227,7 +240,7 @@ def calibrate(
 
 def _folds(graph: Snapshot, task: Task, score: Score, rng: np.random.Generator) -> list[Split]:
     """Validation folds among the seen members."""
-    wanted = ceil(HELD_OUT_LINKS * FOLDS / len(graph.core_keys))
+    wanted = ceil(HELD_OUT_LINKS * FOLDS / len(task.known_keys(graph)))
     most = MOST_COSTLY_FOLDS if score.seeded else MOST_FOLDS
     count = int(np.clip(wanted, FEWEST_FOLDS, most))
     return validation_folds(graph.with_core(np.flatnonzero(graph.seen)), task, count, rng, FOLDS)
@@ -248,10 +261,10 @@ def _count_fold(shared: tuple[list[Split], Score], job: tuple[int, int]) -> tupl
     folds, score = shared
     number, seed = job
     split = folds[number].unbuilt()
-    scorer = score.fit(split.train, split.task, np.random.default_rng(seed))
+    scorer = score.scorer(split.train, split.task, np.random.default_rng(seed))
     links = _GRID.count(scorer.pairs(*split.test))
-    others = np.maximum(score_histogram(scorer, _GRID, split.train.seen).every - links, 0)
-    return np.array([links, others]), len(split.train.core_keys)
+    others = np.maximum(score_histogram(scorer, _GRID, split.train.linked).every - links, 0)
+    return np.array([links, others]), len(split.task.known_keys(split.train))
 
 
 def _reranking_helps(folds: list[Split], histograms: Ints, bins: int, lengthening: float) -> bool:

@@ -1,6 +1,7 @@
-"""The likeliest new core links, each with its chance and the common neighbours behind it."""
+"""The likeliest hits, each with its chance and the common neighbours behind it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,44 +10,77 @@ from ..data.adjacency import Adjacency
 from ..data.arrays import Floats, Ints
 from ..data.snapshot import Snapshot
 from ..errors import InputError
+from ..scores.scorer import Scorer
 from ..splits.seeds import Purpose, Trial
 from ..splits.splitters import FEWEST_LINKS
 from ..splits.task import Task
 from .method import Method
-from .pnr import calibrate
+from .pnr import Calibration, NoValidationFolds, calibrate
 from .top import top_for, top_pairs
+
+MOST_CHANCE = 0.99
+"""No forecast is certain, however well the past bore it out."""
 
 
 @dataclass(frozen=True)
-class Predicted:
-    rows: pd.DataFrame
+class Predictor:
+    """A method that is fitted on all the data, and ready to list."""
+
     d: int
-    new_links: int
-    """The probabilities are for the time until the core has gained this many links."""
+    plain: Scorer
+    calibration: Calibration | None
+    pnr: bool
 
+    @staticmethod
+    def fit(whole: Snapshot, task: Task, method: Method, trial: Trial, pnr: bool = False) -> "Predictor":
+        d, snapshot, task = method.prefix(whole, task, trial)
+        plain = method.score.scorer(snapshot, task, trial.rng(Purpose.SCORE))
+        can_calibrate = len(task.known_keys(snapshot)) >= FEWEST_LINKS
+        if pnr and not can_calibrate:
+            raise InputError(f"--pnr needs at least {FEWEST_LINKS} links to learn from.")
+        calibration = None
+        if can_calibrate and (pnr or not method.score.gives_chances):
+            try:
+                calibration = calibrate(snapshot, task, method.score, trial.rng(Purpose.CALIBRATION))
+            except NoValidationFolds:
+                if pnr:
+                    raise
+        return Predictor(d, plain, calibration, pnr)
 
-def predict(
-    whole: Snapshot, task: Task, method: Method, trial: Trial, count: int, node: int | None = None, pnr: bool = False
-) -> Predicted:
-    """The `count` best pairs, or those of the member `node`."""
-    d, snapshot = method.prefix(whole, task, trial)
-    plain = method.score.fit(snapshot, task, trial.rng(Purpose.SCORE))
-    can_calibrate = len(snapshot.core_keys) >= FEWEST_LINKS
-    if pnr and not can_calibrate:
-        raise InputError(f"--pnr needs at least {FEWEST_LINKS} links between core members to learn from.")
-    calibration = None
-    if can_calibrate and (pnr or not method.score.gives_chances):
-        calibration = calibrate(snapshot, task, method.score, trial.rng(Purpose.CALIBRATION))
-    scorer = calibration.rerank(plain) if calibration and pnr else plain
-    ranked = top_pairs(scorer, count) if node is None else top_for(scorer, node, count)
-    first, second = ranked.pairs
-    scores = plain.pairs(first, second)
-    chances = calibration.chance(scores, task.growth, pnr) if calibration else plain.chances(scores)
-    if node is not None:
-        second = np.where(first == node, second, first)
-        first = np.full(len(first), node)
-    new_links = max(round(task.growth * len(snapshot.core_keys)), 1)
-    return Predicted(_rows(snapshot, first, second, scores, chances), d, new_links)
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.plain.snapshot
+
+    @property
+    def task(self) -> Task:
+        return self.plain.task
+
+    @cached_property
+    def ranker(self) -> Scorer:
+        """What orders the lists."""
+        return self.calibration.rerank(self.plain) if self.calibration and self.pnr else self.plain
+
+    @property
+    def new_links(self) -> int | None:
+        """Without a window, the probabilities are for the time until there are this many more links of the kind."""
+        if self.task.window is not None:
+            return None
+        return max(round(self.task.growth * len(self.task.known_keys(self.snapshot))), 1)
+
+    def chances(self, scores: Floats) -> Floats:
+        if self.calibration is None:
+            return np.minimum(self.plain.chances(scores), MOST_CHANCE)
+        return np.minimum(self.calibration.chance(scores, self.task, self.pnr), MOST_CHANCE)
+
+    def top(self, count: int, node: int | None = None) -> pd.DataFrame:
+        """The `count` best pairs, or those of one node, which is then their source."""
+        ranked = top_pairs(self.ranker, count) if node is None else top_for(self.ranker, node, count)
+        first, second = ranked.pairs
+        scores = self.plain.pairs(first, second)
+        if node is not None:
+            second = np.where(first == node, second, first)
+            first = np.full(len(first), node)
+        return _rows(self.snapshot, first, second, scores, self.chances(scores))
 
 
 def _rows(snapshot: Snapshot, first: Ints, second: Ints, scores: Floats, chances: Floats) -> pd.DataFrame:

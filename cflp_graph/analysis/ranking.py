@@ -65,7 +65,7 @@ class Ranking:
         score_bins = ScoreBins.around(scores)
         test_bins = score_bins.of(scores)
         # The candidates include the test links, which are taken off to leave the negatives.
-        candidates = score_histogram(scorer, score_bins, split.train.seen)
+        candidates = score_histogram(scorer, score_bins, split.train.linked)
         positives = np.bincount(test_bins, minlength=len(score_bins))
         seen_positives = np.bincount(test_bins[seen], minlength=len(score_bins))
         total = scores.sum()

@@ -14,26 +14,29 @@ import pandas as pd
 from .. import workers
 from ..analysis.distributions import distributions
 from ..analysis.evaluation import HITS_K, MetricOptions, evaluate
+from ..analysis.experiment import Experiment
 from ..analysis.method import D, Method, checked_d
-from ..analysis.prediction import predict
+from ..analysis.prediction import Predictor
 from ..analysis.sweep import sweep
 from ..data.kernels.announcing import announcing
-from ..data.names import find_node
 from ..data.network import Network
 from ..errors import InputError
-from ..limits import PREDICTIONS
 from ..messages import progress
 from ..results import DatasetSweep, Evaluation, Info, Pnr, Prediction, Prefix, Sweep
 from ..scores.registry import ScoreLike, find_score, find_scores
+from ..splits.horizons import HorizonLike
 from ..splits.seeds import Trial
+from ..splits.task import PairKind, Task
 from ..store import changes, reading, runs
 from ..store.bolt import Database
 from ..store.predictions import Lists
-from ..store.records import Record
+from ..store.records import existing_record
 from ..store.snapshots import Order
 from .help import explained
-from .reading import Read, Request, read_all, read_experiment, read_prefix
+from .model import Model
+from .reading import Ordered, Request, Source, from_one_version, read_prefix
 from .splitting import SplitOptions
+from .tasks import TaskOptions
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -182,20 +185,23 @@ class Dataset:
         scores = find_scores(score)
         orders = [order] if isinstance(order, str | Path) else list(order)
         options = SplitOptions(**split)
-        request = Request(orders or [MOST_CONNECTED], by, scores, fingerprint=save)
-        read, experiment = read_experiment(self._database, self.name, request, options)
+        request = Request(orders or [MOST_CONNECTED], by, scores, TaskOptions(pairs="core"), fingerprint=save)
+        source, experiment = self._read_experiment(request, options)
         with _working(executor):
             curves = sweep(experiment, scores, steps, verdict)
-        result = Sweep((DatasetSweep(self.name, read.record.dates, by, experiment.basis, curves),))
+        result = Sweep((DatasetSweep(self.name, experiment.snapshot.clock, by, experiment.basis, curves),))
         if save:
-            self._save(read, "sweep", {"by": by, "steps": steps} | vars(options), result.records())
+            self._save(source, "sweep", {"by": by, "steps": steps} | vars(options), result.records())
         return result
 
     @explained
     def evaluate(
         self,
-        score: Scores = "cn",
+        score: Scores | None = None,
         *,
+        pairs: str | None = None,
+        horizon: HorizonLike | None = None,
+        features: str | Sequence[str] | None = None,
         d: D = "all",
         order: Order = MOST_CONNECTED,
         by: str | None = None,
@@ -212,7 +218,9 @@ class Dataset:
 
         Parameters
         ----------
-        {scores}
+        score : str, callable or list of them, optional
+            Built-in scores' names, or functions of your own. The default is "cn" for core pairs, and else "auto".
+        {task}
         {d}
         {order}
         {by}
@@ -239,23 +247,25 @@ class Dataset:
         >>> rows["test_links"].tolist()
         [20, 40]
         """
+        task = TaskOptions(pairs=pairs, horizon=horizon, features=features)
+        if score is None:
+            score = "cn" if task.kind(existing_record(self._database, self.name)) is PairKind.CORE else "auto"
         scores = find_scores(score)
         d = checked_d(d)
         metric_options = MetricOptions.asked(pnr=pnr, pnr_published=pnr_published, bins=bins, k=k)
-        request = Request([order], by, scores, fingerprint=save)
+        request = Request([order], by, scores, task, fingerprint=save)
         parts = []
         for fraction in np.atleast_1d(split.pop("test_fraction", None)).tolist() or [None]:
             options = SplitOptions(test_fraction=fraction, **split)
-            read, experiment = read_experiment(self._database, self.name, request, options)
+            source, experiment = self._read_experiment(request, options)
             with _working(executor):
                 if giant_component:
                     experiment = experiment.on_giant_component()
-                parts.append(
-                    Evaluation.of(self.name, evaluate(experiment, scores, d, metric_options), read.record.dates)
-                )
+                measured = evaluate(experiment, scores, d, metric_options)
+            parts.append(Evaluation.of(self.name, measured, experiment.snapshot.clock))
             if save:
                 given = {"d": d, "order": order, "by": by, "k": k, "bins": bins, "giant_component": giant_component}
-                self._save(read, "evaluate", given | vars(options), parts[-1].to_frame())
+                self._save(source, "evaluate", given | vars(task) | vars(options), parts[-1].to_frame())
         return Evaluation.joined(parts)
 
     @explained
@@ -294,12 +304,14 @@ class Dataset:
         """
         chosen = find_score(score)
         d = checked_d(d)
-        read = read_all(self._database, self.name, Request([order], by, [chosen]))
-        task = SplitOptions(seed=seed).task(read.snapshot)
+        request = Request([order], by, [chosen], TaskOptions(pairs="core"))
+        options = SplitOptions(seed=seed)
+        whole, task = from_one_version(
+            self._database, self.name, request, lambda source: source.for_prediction(options)
+        )
+        method = Method(chosen, whole.orderings[0], d)
         with _working():
-            found = distributions(
-                read.snapshot, task, Method(chosen, read.orderings[0], d), Trial(seed), bins, published
-            )
+            found = distributions(whole.snapshot, task, method, Trial(seed), bins, published)
         return Pnr(self.name, chosen.name, found.calibration, found.lists)
 
     @explained
@@ -308,6 +320,9 @@ class Dataset:
         top: int = 20,
         *,
         for_: str | None = None,
+        pairs: str | None = None,
+        horizon: HorizonLike | None = None,
+        features: str | Sequence[str] | None = None,
         score: ScoreLike = "auto",
         pnr: bool = False,
         d: D = "all",
@@ -327,6 +342,7 @@ class Dataset:
             How many pairs.
         for_ : str, optional
             A member's id, to list only that member's likely contacts.
+        {task}
         {score}
         pnr : bool, default False
             Re-rank the score by the precision-to-noise ratio.
@@ -351,34 +367,32 @@ class Dataset:
         >>> mail.predict(3, score="ra").to_frame()["rank"].tolist()
         [1, 2, 3]
         """
-        if top < 1:
-            raise InputError(f"--top must be at least 1, not {top}.")
-        PREDICTIONS.check(top, "--top")
         chosen = find_score(score)
         d = checked_d(d)
         options = SplitOptions(test_fraction=test_fraction, trials=1, seed=seed)
-        request = Request([order], by, [chosen])
-        read = read_all(self._database, self.name, replace(request, fingerprint=write))
-        snapshot = read.snapshot
-        node = None if for_ is None else find_node(str(for_), snapshot.ids[: snapshot.core], self.name)
+        task_options = TaskOptions(pairs=pairs, horizon=horizon, features=features)
+        request = Request([order], by, [chosen], task_options, fingerprint=write)
+
+        def read(source: Source) -> tuple[Source, Ordered, Task, Experiment | InputError | None]:
+            return source, *source.for_prediction(options), _check_experiment(source, options) if check else None
+
+        source, whole, task, experiment = from_one_version(self._database, self.name, request, read)
         with _working(executor):
-            method = Method(chosen, read.orderings[0], d)
-            predicted = predict(snapshot, options.task(snapshot), method, Trial(seed), top, node, pnr)
-            checked = self._check(request, options, read.record, d, pnr) if check else None
-        result = Prediction(
-            dataset=self.name,
-            score=chosen.name,
-            pnr=pnr,
-            rows=predicted.rows,
-            d=predicted.d,
-            new_links=predicted.new_links,
-            check=checked if isinstance(checked, Evaluation) else None,
-            check_error=checked if isinstance(checked, InputError) else None,
-        )
+            predictor = Predictor.fit(whole.snapshot, task, Method(chosen, whole.orderings[0], d), Trial(seed), pnr)
+            result = Model(self.name, chosen.name, predictor).predict(top, for_=for_)
+            try:
+                if isinstance(experiment, InputError):
+                    raise experiment
+                if experiment is not None:
+                    measured = evaluate(experiment, [chosen], d, MetricOptions(["pnr" if pnr else "none"], lists=False))
+                    result = replace(result, check=Evaluation.of(self.name, measured, whole.snapshot.clock))
+            except InputError as error:
+                result = replace(result, check_error=error)
         if write:
-            given = {"top": top, "for": for_, "pnr": pnr, "d": d, "order": order, "by": by}
-            lists = Lists(pairs="core", owner=None if node is None else snapshot.ids[node])
-            self._save(read, "predict", given | vars(options), result.record(), predicted.rows, lists)
+            given = {"top": top, "for": for_, "pnr": pnr, "d": d, "order": order, "by": by} | vars(task_options)
+            owner = None if for_ is None or result.rows.empty else result.rows["source"][0]
+            lists = Lists(pairs=result.pairs, owner=owner or for_)
+            self._save(source, "predict", given | vars(options), result.record(), result.rows, lists)
         return result
 
     @explained
@@ -445,29 +459,29 @@ class Dataset:
 
         return write_report([self], Path(file), by, seed)
 
-    def _check(
-        self, request: Request, options: SplitOptions, record: Record, d: D, pnr: bool
-    ) -> Evaluation | InputError:
-        """A prediction's method on held-out links, or why it cannot be tried."""
-        if record.cutoff is not None:  # a core chosen by activity can be tested only from its own cutoff
-            options = replace(options, test_fraction=None)
-        metric_options = MetricOptions(["pnr" if pnr else "none"], lists=False)
-        try:
-            _, experiment = read_experiment(self._database, self.name, request, options)
-            return Evaluation.of(self.name, evaluate(experiment, request.scores, d, metric_options), record.dates)
-        except InputError as error:
-            return error
+    def _read_experiment(self, request: Request, options: SplitOptions) -> tuple[Source, Experiment]:
+        return from_one_version(self._database, self.name, request, lambda source: (source, source.experiment(options)))
 
     def _save(
         self,
-        read: Read,
+        source: Source,
         kind: str,
         parameters: dict[str, Any],
         rows: pd.DataFrame,
         predictions: pd.DataFrame | None = None,
         lists: Lists | None = None,
     ) -> None:
-        runs.save(self._database, read.record, read.fingerprint, kind, parameters, rows, predictions, lists)
+        runs.save(self._database, source.record, source.fingerprint, kind, parameters, rows, predictions, lists)
+
+
+def _check_experiment(source: Source, options: SplitOptions) -> Experiment | InputError:
+    """The split on which to try a prediction's method, or why there is none."""
+    if source.record.cutoff is not None:  # a core chosen by activity can be tested only from its own cutoff
+        options = replace(options, test_fraction=None)
+    try:
+        return source.experiment(options)
+    except InputError as error:
+        return error
 
 
 @contextmanager

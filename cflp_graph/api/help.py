@@ -20,6 +20,16 @@ _SHARED = {
         score : str, callable or list of them, default "cn"
             Built-in scores' names, such as "cn", "ra" or "auto", or functions of your own.
         """,
+    "task": """
+        pairs : {"core", "fringe", "existing", "fading"}, optional
+            What to rank: unlinked members; a member and an outsider with no link; ties that will be in contact
+            again; or regular ties that will not. The default is "core", or "fringe" for two-mode data.
+        horizon : str, number or timedelta, optional
+            How far ahead to look, as in "90d" or "3mo". Without it, "core" is about the next so many links, and the
+            other kinds choose a round length.
+        features : str or list of str, optional
+            Node attributes that "auto" may use. They carry no date, so they can flatter its figures.
+        """,
     "d": """
         d : int, "all" or "auto", default "all"
             How many steps of the fringe to use. "auto" is the number that the training links recommend.

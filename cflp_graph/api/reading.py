@@ -1,24 +1,30 @@
 """Read what one analysis needs, all from one version of the dataset."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
 
 from ..analysis.experiment import Experiment
 from ..analysis.method import D, Method
-from ..data.ordering import Ordering
+from ..data.names import find_name
+from ..data.ordering import BY_ID, Ordering
 from ..data.snapshot import Snapshot
 from ..errors import InputError
-from ..io.readers.times import read_time
 from ..scores.score import Score
 from ..splits.seeds import Trial
-from ..splits.task import Task
+from ..splits.splitters import Splitter, WindowSplit
+from ..splits.task import PairKind, Task
 from ..store.bolt import Database
 from ..store.changes import consistently
 from ..store.reading import Nodes
 from ..store.records import Record
 from ..store.snapshots import Order, SnapshotReader
-from .splitting import SplitOptions, check_core_predates
+from .splitting import SplitOptions, check_core_predates, read_cutoff
+from .tasks import TaskOptions
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -28,38 +34,104 @@ class Request:
     orders: Sequence[Order]
     by: str | None
     scores: Sequence[Score]
+    task: TaskOptions = field(default_factory=TaskOptions)
+    attributes: bool = False
+    """Whether the nodes' attributes are wanted, even if none is a feature."""
     fingerprint: bool = False
     """Whether the run will be saved, and so must say which data it saw."""
 
 
 @dataclass(frozen=True)
-class Read:
-    record: Record
+class Ordered:
+    """A snapshot whose fringe is that of some time, and its orderings as of then."""
+
     snapshot: Snapshot
     orderings: list[Ordering]
-    fingerprint: str | None
 
 
-def read_all(database: Database, name: str, request: Request) -> Read:
-    """All the data, with the fringe ordered as it is now."""
+class Source:
+    """One version of a dataset, from which each part is read once. Use it within `from_one_version`."""
 
-    def read(record: Record) -> Read:
-        return _read(_reader(database, record, request), request, cutoff=None)
+    def __init__(self, database: Database, record: Record, request: Request) -> None:
+        self.record = record
+        self._request = request
+        self._kind = request.task.kind(record)
+        contacts = request.task.has_window(record) or any(score.uses_contacts for score in request.scores)
+        attributes = request.attributes or bool(request.task.feature_names)
+        self._reader = SnapshotReader(database, record, contacts=contacts, attributes=attributes)
+        self._whole: Ordered | None = None
+        self.fingerprint = self._reader.fingerprint() if request.fingerprint else None
 
-    return consistently(database, name, read)
+    def whole(self) -> Ordered:
+        if self._whole is None:
+            self._whole = self._ordered_at(None)
+        return self._whole
+
+    def for_prediction(self, options: SplitOptions) -> tuple[Ordered, Task]:
+        """All the data, except stray contacts after the end of the record where a window follows that."""
+        whole = self.whole()
+        task = self._task(whole.snapshot, options)
+        if not self._request.task.has_window(self.record):
+            return whole, task
+        if options.test_fraction is not None:
+            raise InputError("This forecast is for a length of time, so give --horizon and not --test-fraction.")
+        window = self._request.task.next_window(whole.snapshot, self._kind)
+        if window.start <= whole.snapshot.links.last.max():
+            whole = self._ordered_at(window.start)
+            whole = Ordered(whole.snapshot.before(window.start), whole.orderings)
+        return whole, replace(task, window=window)
+
+    def experiment(self, options: SplitOptions) -> Experiment:
+        task_options = self._request.task
+        missing_fringe_links = self._kind is PairKind.FRINGE and task_options.horizon is None and options.is_random
+        splitter: Splitter
+        if task_options.has_window(self.record) and not missing_fringe_links:
+            snapshot = self.whole().snapshot
+            window = task_options.test_window(snapshot, self._kind, options.window_start(snapshot, self.record))
+            check_core_predates(self.record, window.start, snapshot.clock)
+            splitter = WindowSplit(window)
+            ordered = self._ordered_at(window.start)
+        elif self._kind is PairKind.FRINGE:
+            if options.test is not None:
+                raise InputError("--test gives links between members, so it is for --pairs core.")
+            splitter = options.splitter(self._reader.core, self.record)
+            ordered = self._by_id()
+        else:
+            splitter = options.splitter(self._reader.core, self.record)
+            ordered = self._ordered_at(splitter.training_ends)
+        task = self._task(ordered.snapshot, options)
+        return Experiment(ordered.snapshot, splitter, ordered.orderings, task, options.trials, options.seed)
+
+    def _task(self, snapshot: Snapshot, options: SplitOptions) -> Task:
+        if self._request.task.feature_names and not any(score.uses_attributes for score in self._request.scores):
+            raise InputError("--features is for a score that learns, such as --score auto.")
+        features = tuple(
+            find_name(name, snapshot.attributes.columns, "node attribute", also="and load adds more with --nodes")
+            for name in self._request.task.feature_names
+        )
+        return Task(forecast=snapshot.timed, growth=options.growth, pairs=self._kind, features=features)
+
+    def _ordered_at(self, cutoff: float | None) -> Ordered:
+        """Numbered by what was known at `cutoff`, so that not even a tie can be broken by the future."""
+        if cutoff is None and self._whole is not None:
+            return self._whole
+        fringe = self._reader.fringe(cutoff, self._request.by)
+        orderings = fringe.orderings(self._request.orders)
+        if self._whole is None:
+            return Ordered(self._reader.with_fringe(fringe.nodes, cutoff), orderings)
+        whole = self._whole.snapshot
+        outsiders = whole.core + whole.ids[whole.core :].get_indexer(fringe.nodes.ids)
+        return Ordered(whole.with_nodes(np.arange(whole.core), outsiders), orderings)
+
+    def _by_id(self) -> Ordered:
+        """An ordering counts the outsiders' links, among which a random split hides the test links."""
+        whole = self.whole().snapshot
+        snapshot = whole.with_nodes(np.arange(whole.core), whole.core + whole.ids[whole.core :].argsort())
+        return Ordered(snapshot, [Ordering.one_by_one(BY_ID, snapshot.ids[snapshot.core :])])
 
 
-def read_experiment(database: Database, name: str, request: Request, options: SplitOptions) -> tuple[Read, Experiment]:
-    """All the core's links, and the fringe as it stood when training ends."""
-
-    def read(record: Record) -> tuple[Read, Experiment]:
-        reader = _reader(database, record, request)
-        splitter = options.splitter(reader.core, record)
-        found = _read(reader, request, splitter.training_ends)
-        task = options.task(found.snapshot)
-        return found, Experiment(found.snapshot, splitter, found.orderings, task, options.trials, options.seed)
-
-    return consistently(database, name, read)
+def from_one_version(database: Database, name: str, request: Request, read: Callable[[Source], Result]) -> Result:
+    return consistently(database, name, lambda record: read(Source(database, record, request)))
 
 
 def read_prefix(
@@ -68,13 +140,13 @@ def read_prefix(
     """The number of steps and their induced subgraph. Only a recommendation reads more of the fringe than that."""
 
     def read(record: Record) -> tuple[int, Snapshot]:
+        reader = SnapshotReader(database, record, contacts=request.scores[0].uses_contacts)
         time = None
         if cutoff is not None:
             if not record.timed:
                 raise InputError(f"Dataset {name!r} has no times, so it has no cutoff.")
-            time = read_time(cutoff, dates=record.dates)
-            check_core_predates(record, time)
-        reader = _reader(database, record, request)
+            time = read_cutoff(cutoff, reader.core.clock)
+            check_core_predates(record, time, reader.core.clock)
         fringe = reader.fringe(time, request.by)
         ordering = fringe.ordering(request.orders[0])
 
@@ -84,19 +156,9 @@ def read_prefix(
 
         if d == "auto":
             whole = induced(fringe.nodes)
-            return Method(request.scores[0], ordering, d).prefix(whole, Task(forecast=whole.timed), trial)
+            steps, snapshot, _ = Method(request.scores[0], ordering, d).prefix(whole, Task(forecast=whole.timed), trial)
+            return steps, snapshot
         steps = len(ordering) if d == "all" else min(int(d), len(ordering))
         return steps, induced(fringe.nodes[trial.order(ordering).prefix(0, steps)])
 
     return consistently(database, name, read)
-
-
-def _reader(database: Database, record: Record, request: Request) -> SnapshotReader:
-    return SnapshotReader(database, record, contacts=any(score.uses_contacts for score in request.scores))
-
-
-def _read(reader: SnapshotReader, request: Request, cutoff: float | None) -> Read:
-    fringe = reader.fringe(cutoff, request.by)
-    orderings = fringe.orderings(request.orders)
-    snapshot = reader.with_fringe(fringe.nodes, cutoff)
-    return Read(reader.record, snapshot, orderings, reader.fingerprint() if request.fingerprint else None)

@@ -1,21 +1,21 @@
 """The options that choose the test links, and the splitter that they stand for."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from ..analysis.experiment import RANDOM_TRIALS
+from ..data.clock import Clock
 from ..data.links import Links
 from ..data.names import find_name
 from ..data.snapshot import Snapshot
-from ..data.times import show_time
 from ..errors import InputError
 from ..io.readers.times import read_time
 from ..messages import note, plural
 from ..splits.cutoffs import TEST_FRACTION, cutoff_of
 from ..splits.periods import period_of
 from ..splits.splitters import GivenSplit, RandomSplit, Splitter, TemporalSplit, check_enough
-from ..splits.task import Task
 from ..store.records import Record
 
 
@@ -69,8 +69,25 @@ class SplitOptions:
     def _kind(self) -> str | None:
         return self.split and find_name(self.split, ("temporal", "random"), "split")
 
-    def task(self, snapshot: Snapshot) -> Task:
-        return Task(forecast=snapshot.timed, growth=self._fraction / (1 - self._fraction))
+    @property
+    def growth(self) -> float:
+        """The held-out links as a share of the others."""
+        return self._fraction / (1 - self._fraction)
+
+    @property
+    def is_random(self) -> bool:
+        return self._kind == "random"
+
+    def window_start(self, snapshot: Snapshot, record: Record) -> float | None:
+        """Where a test window starts, unless it is to end with the data."""
+        if self.is_random or self.test is not None or self.test_fraction is not None:
+            raise InputError(
+                "This task is tested on a window of time, which --cutoff and --horizon place. "
+                "Drop --split random, --test and --test-fraction."
+            )
+        if self.cutoff is None:
+            return record.cutoff
+        return read_cutoff(self.cutoff, snapshot.clock)
 
     def splitter(self, snapshot: Snapshot, record: Record) -> Splitter:
         """Only the snapshot's core is looked at."""
@@ -86,24 +103,32 @@ class SplitOptions:
         else:
             splitter = RandomSplit(self._fraction, self.trials or RANDOM_TRIALS, self.seed)
         if splitter.training_ends is not None:
-            check_core_predates(record, splitter.training_ends)
+            check_core_predates(record, splitter.training_ends, snapshot.clock)
         elif record.cutoff is not None or record.rules.by_activity:
             note("The core was chosen by activity that includes the links now held out, which biases the figures.")
         return splitter
 
     def _cutoff(self, snapshot: Snapshot, record: Record) -> float:
         if self.cutoff is not None:
-            return read_time(self.cutoff, dates=snapshot.dates)
+            return read_cutoff(self.cutoff, snapshot.clock)
         if record.cutoff is not None and self.test_fraction is None:
             return record.cutoff
         check_enough(len(snapshot.core_keys), self._fraction)
         return cutoff_of(snapshot.links.first[snapshot.within_core], self._fraction)
 
 
-def check_core_predates(record: Record, cutoff: float) -> None:
+def read_cutoff(given: Any, clock: Clock) -> float:
+    """A time that the user typed: a date, or a number in the data's own unit."""
+    is_number = re.fullmatch(r"-?[\d.]+(e\+?\d+)?", str(given)) and not re.fullmatch(r"\d{4}|\d{8}", str(given))
+    if clock.has_calendar and not is_number:
+        return clock.time_of(read_time(given, dates=True))
+    return read_time(given, dates=False)
+
+
+def check_core_predates(record: Record, cutoff: float, clock: Clock) -> None:
     if record.cutoff is not None and cutoff < record.cutoff:
-        chosen = show_time(record.cutoff, dates=record.dates)
-        wanted = show_time(cutoff, dates=record.dates)
+        chosen = clock.show(record.cutoff)
+        wanted = clock.show(cutoff)
         raise InputError(
             f"The core of {record.name!r} was chosen by activity up to {chosen}, so a cutoff at {wanted} would "
             "leak. Choose the core with that cutoff: cflp derive NAME NEW --core-top K --cutoff TIME."
@@ -127,7 +152,7 @@ def _test_links(source: Any, snapshot: Snapshot, in_time: bool) -> Links:
         note(f"Left out {plural(outside, 'link')} of --test with an end outside the core.")
     if not len(links):
         raise InputError("No link of --test is between two members of the core.")
-    if network.timed and network.dates != snapshot.dates:
+    if network.timed and (network.dates or snapshot.clock == Clock(1, 0)) and network.clock != snapshot.clock:
         note("The times of --test are of another kind than the dataset's, so the stored times of its links count.")
         return Links.of_keys(links.keys)
     return links

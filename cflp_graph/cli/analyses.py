@@ -77,6 +77,7 @@ def sweep(
 def evaluate(
     names: o.Names,
     *,
+    task: groups.Task,
     score: o.Scores = None,
     prefix: groups.Prefix,
     split: groups.Split,
@@ -93,11 +94,11 @@ def evaluate(
     """Measure scores on held-out links: AUC, precision and more, exactly."""
     from ..results import combine
 
-    keywords = prefix.keywords() | split.keywords()
+    keywords = task.keywords() | prefix.keywords() | split.keywords()
     with o.opened() as store, o.dask_client(scheduler) as executor:
         result = combine(
             dataset.evaluate(
-                o.each(score) or ["cn"],
+                o.each(score) or None,
                 pnr=pnr,
                 pnr_published=pnr_published,
                 bins=bins,
@@ -144,6 +145,7 @@ def predict(
     *,
     top: Annotated[int, Option(metavar="K", help="How many pairs.")] = 20,
     for_: Annotated[str | None, Option("--for", metavar="NODE", help="One core member's likely contacts.")] = None,
+    task: groups.Task,
     score: o.Score = "auto",
     pnr: Annotated[bool, Option("--pnr", help="Re-rank the score by PNR.")] = False,
     prefix: groups.Prefix,
@@ -163,6 +165,7 @@ def predict(
         result = store[name].predict(
             top,
             for_=for_,
+            **task.keywords(),
             score=score,
             pnr=pnr,
             **prefix.keywords(),

@@ -93,6 +93,22 @@ class Prefix(Group):
     by: o.By = None
 
 
+_task = partial(_option, "Task")
+
+
+@dataclass(frozen=True)
+class Task(Group):
+    pairs: Annotated[
+        str | None,
+        _task("New ties inside, new ties outside, ties that go on, or ties that fade.", "core|fringe|existing|fading"),
+    ] = None
+    horizon: Annotated[str | None, _task("How far ahead to look, as in 90d or 3mo.", "H")] = None
+    features: Annotated[list[str] | None, _task("Node attributes that auto may use. Repeatable.", "ATTR")] = None
+
+    def keywords(self) -> dict[str, Any]:
+        return super().keywords() | {"features": o.each(self.features)}
+
+
 def _split(help: str, metavar: str, default: str | bool = False) -> Any:
     return Option(metavar=metavar, help=help, show_default=default, rich_help_panel="Split")
 

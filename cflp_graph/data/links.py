@@ -69,6 +69,11 @@ class Links:
             raise RuntimeError("Only the first contacts were read. A score that needs the rest sets uses_contacts.")
         return self.times[self.offsets[1:] - 1]
 
+    def count_between(self, start: float, end: float) -> Ints:
+        """How many contacts each link has from `start` up to, and not including, `end`."""
+        assert self.times is not None and not self.first_only
+        return np.diff(offsets_of((start <= self.times) & (self.times < end))[self.offsets])
+
     def degrees(self, nodes: int) -> Ints:
         return np.bincount(self.source, minlength=nodes) + np.bincount(self.target, minlength=nodes)
 
@@ -90,9 +95,19 @@ class Links:
 
     def renumbered(self, numbers: Array) -> "Links":
         """The links under new node numbers, without those of nodes whose number is negative."""
-        both_stay = (numbers[self.source] >= 0) & (numbers[self.target] >= 0)
-        source, target, times = self.where(both_stay).contacts()
-        return replace(Links.from_contacts(numbers[source], numbers[target], times), first_only=self.first_only)
+        kept = self.where((numbers[self.source] >= 0) & (numbers[self.target] >= 0))
+        keys = pair_keys(numbers[kept.source], numbers[kept.target])
+        order = np.argsort(keys, kind="stable")
+        source, target = key_pairs(keys[order])
+        if (source == target).any() or not run_starts(keys[order]).all():  # some nodes were merged
+            source, target, times = kept.contacts()
+            return replace(Links.from_contacts(numbers[source], numbers[target], times), first_only=self.first_only)
+        sizes = kept.sizes[order]
+        offsets = offsets_of(sizes)
+        if kept.times is None:
+            return Links(source, target, offsets, None, self.first_only)
+        moves = np.repeat(kept.offsets[order] - offsets[:-1], sizes)
+        return Links(source, target, offsets, kept.times[np.arange(offsets[-1]) + moves], self.first_only)
 
     def joined(self, other: "Links") -> "Links":
         """The contacts of both, with times only if both have them."""

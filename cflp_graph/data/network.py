@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from .arrays import Array, Mask
+from .clock import Clock
 from .links import Links
 from .rules import Rules
 
@@ -78,6 +79,11 @@ class Network:
     @property
     def timed(self) -> bool:
         return self.links.times is not None
+
+    @property
+    def clock(self) -> Clock:
+        """How the times map to the calendar."""
+        return Clock.of(self.links.times, dates=self.dates, epoch=self.rules.epoch)
 
     @property
     def linked(self) -> Mask:

@@ -8,6 +8,9 @@ import pandas as pd
 
 from .arrays import Ints, distinct, offsets_of
 
+BY_ID = "by id"
+"""The name of an order that stands in where any real one would give test links away."""
+
 
 @dataclass(frozen=True)
 class Ordering:

@@ -30,6 +30,8 @@ class Rules:
     """Each id that stands for another, with the id at the end of its chain."""
     phone_region: str | None = None
     """The country of the phone numbers that have no country code."""
+    epoch: str | None = None
+    """The date that numeric times count seconds from, or `unknown`."""
     part_of_top: bool = False
     """The core is a part of one that `core_top` chose. It has the same bias, but an append does not choose anew."""
 

@@ -7,6 +7,8 @@ import pandas as pd
 
 from .adjacency import Adjacency
 from .arrays import Ints, Mask, is_among
+from .clock import Clock
+from .history import History
 from .links import Links
 from .network import Network, Role
 
@@ -19,20 +21,20 @@ class Snapshot:
     """
 
     def __init__(
-        self, ids: pd.Index, core: int, links: Links, attributes: pd.DataFrame | None = None, dates: bool = False
+        self, ids: pd.Index, core: int, links: Links, attributes: pd.DataFrame | None = None, clock: Clock | None = None
     ) -> None:
         self.ids = ids
         self.core = core
         self.nodes = len(ids)
         self.links = links
         self.attributes = pd.DataFrame() if attributes is None else attributes
-        self.dates = dates
+        self.clock = clock or Clock()
 
     @staticmethod
     def of(network: Network) -> "Snapshot":
         """A network in memory, with the core first and each part by id."""
         network = network.observed()
-        whole = Snapshot(network.ids, 0, network.links, network.attributes, network.dates)
+        whole = Snapshot(network.ids, 0, network.links, network.attributes, network.clock)
         core = np.flatnonzero(network.roles == Role.CORE)
         fringe = np.flatnonzero((network.roles == Role.FRINGE) & network.linked)
         return whole.with_nodes(core, fringe)
@@ -55,9 +57,19 @@ class Snapshot:
         return self.links.keys[self.within_core]
 
     @cached_property
+    def linked(self) -> Mask:
+        """Which nodes have a link."""
+        return self.adjacency.degrees > 0
+
+    @property
     def seen(self) -> Mask:
-        """Which core nodes have a link."""
-        return self.adjacency.degrees[: self.core] > 0
+        """Which members have a link."""
+        return self.linked[: self.core]
+
+    @cached_property
+    def history(self) -> History:
+        assert self.links.times is not None
+        return History.of(self.links.times)
 
     def before(self, time: float) -> "Snapshot":
         """As it stood then: the later contacts of earlier links go too."""
@@ -68,7 +80,7 @@ class Snapshot:
         return self.with_links(self.links.where(~is_among(self.links.keys, keys)))
 
     def with_links(self, links: Links) -> "Snapshot":
-        return Snapshot(self.ids, self.core, links, self.attributes, self.dates)
+        return Snapshot(self.ids, self.core, links, self.attributes, self.clock)
 
     def with_nodes(self, core: Ints, fringe: Ints) -> "Snapshot":
         """The induced subgraph, numbered in the order given."""
@@ -79,7 +91,7 @@ class Snapshot:
         numbers[kept] = np.arange(len(kept))
         described = numbers[self.attributes.index.to_numpy(np.int64)]
         attributes = self.attributes.set_axis(described)[described >= 0]
-        return Snapshot(self.ids[kept], len(core), self.links.renumbered(numbers), attributes, self.dates)
+        return Snapshot(self.ids[kept], len(core), self.links.renumbered(numbers), attributes, self.clock)
 
     def with_core(self, core: Ints) -> "Snapshot":
         """These members, and all the fringe."""
@@ -100,7 +112,7 @@ class _Prefix(Snapshot):
         self._fringe = fringe
         self.core = whole.core
         self.nodes = whole.core + len(fringe)
-        self.dates = whole.dates
+        self.clock = whole.clock
 
     @cached_property
     def _renumbered(self) -> Snapshot:

@@ -61,7 +61,7 @@ def _section(contents: Contents, titles: dict[str, str]) -> Section:
     return Section(
         name=contents.name,
         answers=[*about_fringe(swept, unit), about_predictions(learned)],
-        basis=describe_basis(contents.name, swept.basis, swept.dates),
+        basis=describe_basis(contents.name, swept.basis, swept.clock),
         landmarks=_landmarks(contents, learned["auc"], titles),
         unit=unit,
         picture=plot_core_fringe(contents.whole.matrix, contents.whole.core),

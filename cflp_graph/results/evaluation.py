@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from ..data.clock import Clock
 from .base import Result
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ COLUMNS = [
     "test_links",
     "chance_precision",
     "coverage",
+    "pairs",
 ]
 
 
@@ -42,7 +44,7 @@ class DatasetEvaluation:
     """One dataset's rows at one test fraction, and what they rest on."""
 
     name: str
-    dates: bool
+    clock: Clock
     basis: "Basis"
     rows: pd.DataFrame
 
@@ -56,7 +58,7 @@ class Evaluation(Result):
     Attributes
     ----------
     parts : tuple of DatasetEvaluation
-        One for each dataset and test fraction. Each has the dataset's `name`, whether its times are `dates`,
+        One for each dataset and test fraction. Each has the dataset's `name`, the `clock` of its times,
         its `rows` of the frame, and their `basis`: the kind of split, its cutoff, and the numbers of nodes,
         test links and unlinked pairs.
 
@@ -70,11 +72,11 @@ class Evaluation(Result):
     parts: tuple[DatasetEvaluation, ...]
 
     @staticmethod
-    def of(name: str, measured: "Measured", dates: bool) -> "Evaluation":
-        """What was `measured` on the dataset `name`, whose times may be `dates`."""
+    def of(name: str, measured: "Measured", clock: Clock) -> "Evaluation":
+        """What was `measured` on the dataset `name`, whose times follow `clock`."""
         mean_d = measured.rows["d"].round().astype(int)
         rows = measured.rows.assign(d=mean_d)
-        return Evaluation((DatasetEvaluation(name, dates, measured.basis, rows),))
+        return Evaluation((DatasetEvaluation(name, clock, measured.basis, rows),))
 
     @staticmethod
     def joined(results: Sequence["Evaluation"]) -> "Evaluation":
@@ -89,7 +91,7 @@ class Evaluation(Result):
         pandas.DataFrame
             Metrics are means over the trials. L is the number of test links.
 
-            - `dataset`, `score`, `test_fraction`, `d`, `trials`: what was evaluated.
+            - `dataset`, `pairs`, `score`, `test_fraction`, `d`, `trials`: what was evaluated.
             - `calibration`: "none", "pnr" or "pnr-published".
             - `auc`: the chance that a test link outranks an unlinked pair, with a tie as half.
             - `auc_seen`: the same among the pairs whose nodes were both seen in training.
@@ -101,7 +103,7 @@ class Evaluation(Result):
             - `test_links`, `chance_precision`: L, and the precision of guessing.
             - `coverage`: the share of test links among the candidates that the score ranks.
         """
-        frames = [part.rows.assign(dataset=part.name) for part in self.parts]
+        frames = [part.rows.assign(dataset=part.name, pairs=part.basis.pairs) for part in self.parts]
         return pd.concat(frames, ignore_index=True)[COLUMNS]
 
     def plot(self, file: str | Path | None = None) -> "Canvas":

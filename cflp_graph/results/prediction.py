@@ -1,10 +1,12 @@
 """The list of likely links, and how far to trust it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
+from ..data.clock import Clock
 from ..errors import InputError
+from ..splits.task import Window
 from .base import Result
 from .evaluation import Evaluation
 
@@ -27,8 +29,17 @@ class Prediction(Result):
         of them are members and outsiders. The probability is missing where there are too few links to estimate it.
     d : int
         The number of steps of the fringe that were used.
-    new_links : int
-        The horizon: a probability is the chance of being among this many next new links of the core.
+    new_links : int or None
+        Without a window, a probability is the chance of being among this many next new links.
+    pairs : str
+        The kind of pairs: "core", "fringe", "existing" or "fading".
+    window : Window or None
+        A probability is the chance of a hit from its `start`, where the record ends, to its `end`. Both are in the
+        data's own unit.
+    clock : Clock
+        Its `moment(time)` turns such a time into a date, where the data has a calendar.
+    features : tuple of str
+        The node attributes that the score used.
     check : Evaluation or None
         The same method on held-out links. None with `check=False`, or if it could not be tried.
     check_error : InputError or None
@@ -48,7 +59,11 @@ class Prediction(Result):
     pnr: bool
     rows: pd.DataFrame
     d: int
-    new_links: int
+    new_links: int | None
+    pairs: str = "core"
+    window: Window | None = None
+    clock: Clock = field(default_factory=Clock)
+    features: tuple[str, ...] = ()
     check: Evaluation | None = None
     check_error: InputError | None = None
 

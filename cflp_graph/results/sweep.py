@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.arrays import run_starts
+from ..data.clock import Clock
 from ..errors import InputError
 from .base import Result
 from .evaluation import Evaluation
@@ -29,7 +30,7 @@ class DatasetSweep:
     """One dataset's curves, and what they rest on."""
 
     name: str
-    dates: bool
+    clock: Clock
     by: str | None
     basis: "Basis"
     curves: list["Curve"]
@@ -44,7 +45,7 @@ class Sweep(Result):
     Attributes
     ----------
     datasets : tuple of DatasetSweep
-        One for each dataset. Each has its `name`, whether its times are `dates`, the attribute that its fringe
+        One for each dataset. Each has its `name`, the `clock` of its times, the attribute that its fringe
         was grouped `by`, its `curves`, and their `basis`: the kind of split, its cutoff, and the numbers of
         nodes, test links and unlinked pairs.
 

@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..data.arrays import Array, Floats, Ints, distinct, offsets_of
+from ..data.arrays import Array, Floats, Ints, distinct, is_among, pair_keys
 from ..data.snapshot import Snapshot
 from ..errors import InputError
-from ..splits.candidates import pairs_of
 from ..splits.task import Task
 from .scorer import Scorer
 
 ScoreFunction = Callable[[sparse.csr_array, Ints], Any]
 ANCHORS = 32
 """Pairs that are scored again in every call, to see that the calls are on one scale."""
-MOST_REMEMBERED_PAIRS = 25_000_000
+MOST_REMEMBERED_BLOCKS = 60
 RELATIVE_NOISE = 1e-4  # single precision, summed in another order
 
 
@@ -30,18 +29,17 @@ def fit_function(function: ScoreFunction, snapshot: Snapshot, task: Task, _rng: 
 
 
 class CustomScorer(Scorer):
-    """The function only ever gets whole rows of pairs, so no batch shows which of them are test links."""
+    """The function only ever gets whole blocks of candidates, so no batch shows which of them are test links."""
 
     threads = False  # the function need not be thread-safe
 
     def __init__(self, snapshot: Snapshot, task: Task, function: ScoreFunction) -> None:
         super().__init__(snapshot, task)
         self._function = function
-        self._row_starts = offsets_of(np.arange(snapshot.core)[::-1])
         self._block_starts = np.array([start for start, _ in self.blocks])
-        pairs = self._pairs_of_block(0)
+        pairs = np.column_stack(self.candidates.block(*self.blocks[0]))
         scores = self._call(pairs)
-        self._remembered = {0: scores}
+        self._remembered = {0: (pair_keys(*pairs.T), scores)}
         spread = np.linspace(0, len(scores) - 1, min(ANCHORS, len(scores))).astype(int)
         anchors = np.argsort(scores, kind="stable")[spread]
         self._anchors = pairs[anchors]
@@ -52,26 +50,31 @@ class CustomScorer(Scorer):
 
     def pairs(self, first: Array, second: Array) -> Floats:
         blocks = np.searchsorted(self._block_starts, first, side="right") - 1
-        places = self._row_starts[first] + second - first - 1 - self._row_starts[self._block_starts[blocks]]
-        scores = np.empty(len(first))
+        keys = pair_keys(first, second)
+        scores = np.full(len(first), np.nan)
         for block in distinct(blocks).tolist():
-            inside = blocks == block
-            scores[inside] = self._scores_of_block(block)[places[inside]]
+            block_keys, block_scores = self._scored_block(block)
+            wanted = np.flatnonzero(blocks == block)
+            wanted = wanted[is_among(keys[wanted], block_keys)]
+            scores[wanted] = block_scores[np.searchsorted(block_keys, keys[wanted])]
+        others = np.isnan(scores)  # these are no candidates, and so no test links either
+        if others.any():
+            scores[others] = self._call_with_anchors(first[others], second[others])
         return scores
 
-    def _pairs_of_block(self, block: int) -> Ints:
-        start, stop = self.blocks[block]
-        later = np.arange(self.adjacency.core) > np.arange(start, stop)[:, None]
-        return np.column_stack(pairs_of(later, start))
-
-    def _scores_of_block(self, block: int) -> Floats:
+    def _scored_block(self, block: int) -> tuple[Ints, Floats]:
         if block in self._remembered:
             return self._remembered[block]
-        answers = self._call(np.vstack([self._anchors, self._pairs_of_block(block)]))
+        first, second = self.candidates.block(*self.blocks[block])
+        scored = pair_keys(first, second), self._call_with_anchors(first, second)
+        if len(self._remembered) < MOST_REMEMBERED_BLOCKS:
+            self._remembered[block] = scored
+        return scored
+
+    def _call_with_anchors(self, first: Array, second: Array) -> Floats:
+        answers = self._call(np.vstack([self._anchors, np.column_stack([first, second])]))
         anchor_scores, scores = np.split(answers, [len(self._anchors)])
         _check_agreement(anchor_scores, self._anchor_scores)
-        if self._row_starts[self.blocks[block][1]] <= MOST_REMEMBERED_PAIRS:
-            self._remembered[block] = scores
         return scores
 
     def _call(self, pairs: Ints) -> Floats:

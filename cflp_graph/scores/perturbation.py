@@ -7,7 +7,7 @@ from .. import limits
 from ..data.adjacency import Adjacency
 from ..data.arrays import Floats, Mask, run_starts
 from ..data.snapshot import Snapshot
-from ..splits.task import Task
+from ..splits.task import PairKind, Task
 from .score import Score
 from .scorer import MatrixScorer, Scorer
 
@@ -40,6 +40,7 @@ STRUCTURAL_PERTURBATION = Score(
     fit=_fit,
     seeded=True,
     in_report=False,
+    pairs=frozenset({PairKind.CORE}),
 )
 
 

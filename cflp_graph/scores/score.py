@@ -7,10 +7,11 @@ from functools import partial
 import numpy as np
 
 from ..data.snapshot import Snapshot
-from ..splits.task import Task
+from ..errors import InputError
+from ..splits.task import PairKind, Task
 from .custom import ScoreFunction, fit_function
 from .dense import MatrixFunction, fit_matrix
-from .scorer import Scorer
+from .scorer import Reversed, Scorer
 from .two_paths import Neighbourhood, Weight
 
 Fit = Callable[[Snapshot, Task, np.random.Generator], Scorer]
@@ -40,12 +41,27 @@ class Score:
     """Whether it uses the generator, so that trials differ."""
     uses_contacts: bool = False
     """Whether it needs every contact's time. Otherwise only each link's first is read, which is faster."""
+    uses_attributes: bool = False
+    """Whether it reads the node attributes that the task names as features."""
     gives_chances: bool = False
     """Whether its scores are probabilities already."""
     in_report: bool = True
     """Whether the report compares it with the others."""
+    pairs: frozenset[PairKind] = frozenset(PairKind)
+    """The kinds of pairs that it can rank."""
+    ranks_hits: bool = False
+    """Whether it is higher for a likelier hit of any kind. Otherwise it measures a tie's strength, and the weakest
+    are the likeliest to fade."""
     neighbourhood: Neighbourhood | None = None
     """Set where the compiled loops can follow the score as the fringe grows."""
+
+    def scorer(self, snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
+        """The score fitted to this task, higher for a likelier hit."""
+        if task.pairs not in self.pairs:
+            kinds = " or ".join(kind for kind in PairKind if kind in self.pairs)
+            raise InputError(f"{self.name} cannot rank --pairs {task.pairs}. It is for {kinds} pairs.")
+        scorer = self.fit(snapshot, task, rng)
+        return Reversed(scorer) if task.pairs is PairKind.FADING and not self.ranks_hits else scorer
 
     @staticmethod
     def of_neighbours(

@@ -67,3 +67,15 @@ class MatrixScorer(Scorer):
     def pairs(self, first: Array, second: Array) -> Floats:
         scores: Floats = self._scores[first, second]
         return scores
+
+
+class Reversed(Scorer):
+    """Another scorer's order, backwards."""
+
+    def __init__(self, plain: Scorer) -> None:
+        super().__init__(plain.snapshot, plain.task)
+        self._plain = plain
+        self.threads = plain.threads
+
+    def pairs(self, first: Array, second: Array) -> Floats:
+        return 0.0 - self._plain.pairs(first, second)

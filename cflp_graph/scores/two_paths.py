@@ -9,7 +9,7 @@ import numpy as np
 from ..data.adjacency import Adjacency
 from ..data.arrays import Array, Floats, blocks_of
 from ..data.snapshot import Snapshot
-from ..splits.task import Task
+from ..splits.task import PairKind, Task
 from .kernels import formulas
 from .kernels.walks import score_rows
 from .scorer import Batch, Scorer
@@ -74,7 +74,10 @@ class NeighbourhoodScorer(Scorer):
         super().__init__(snapshot, task)
         self.kind = kind
         self._degrees = self.adjacency.degrees.astype(float)
-        self._weights = kind.weights(self._degrees) if weights is None else weights
+        is_evidence = task.is_evidence(snapshot)
+        if task.evidence is not None:
+            self._degrees = self.adjacency.matrix @ is_evidence.astype(float)
+        self._weights = (kind.weights(self._degrees) if weights is None else weights) * is_evidence
 
     def pairs(self, first: Array, second: Array) -> Floats:
         common = np.empty(len(first))
@@ -84,10 +87,15 @@ class NeighbourhoodScorer(Scorer):
 
     @cached_property
     def blocks(self) -> list[tuple[int, int]]:
+        if self.task.pairs is not PairKind.CORE:
+            return super().blocks
         by_paths = path_blocks(self.adjacency)
         return super().blocks if self.kind.everywhere else by_paths
 
     def batches(self, start: int, stop: int) -> Iterator[Batch]:
+        if self.task.pairs is not PairKind.CORE:
+            yield from super().batches(start, stop)
+            return
         graph = self.adjacency
         room = PAIRS_IN_A_BATCH + graph.core + 1  # a batch ends with a whole row
         firsts = np.empty(room, np.int32)

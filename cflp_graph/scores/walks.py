@@ -6,7 +6,7 @@ from scipy import sparse
 from .. import limits
 from ..data.arrays import Floats
 from ..data.snapshot import Snapshot
-from ..splits.task import Task
+from ..splits.task import PairKind, Task
 from .score import Score
 from .scorer import MatrixScorer, Scorer
 
@@ -43,6 +43,7 @@ KATZ = Score(
     source="Katz 1953",
     fit=_fit_katz,
     in_report=False,
+    pairs=frozenset({PairKind.CORE}),
 )
 
 
@@ -65,4 +66,5 @@ ROOTED_PAGERANK = Score(
     source="Liben-Nowell and Kleinberg 2007",
     fit=_fit_rooted_pagerank,
     in_report=False,
+    pairs=frozenset({PairKind.CORE}),
 )

@@ -10,6 +10,7 @@ from ..data.arrays import Ints, Mask, blocks_of, distinct, is_among, key_pairs, 
 from ..data.snapshot import Snapshot
 
 CELLS_IN_A_BLOCK = 500_000
+TIES_IN_A_BLOCK = 100_000
 Pairs = tuple[Ints, Ints]
 """The lower node number of each pair, which is a member's, and the higher one."""
 Block = tuple[int, int]
@@ -57,7 +58,7 @@ class UnlinkedCorePairs(Candidates):
         return pair_count(self.snapshot.core) - self._links
 
     def count_among(self, seen: Mask) -> int:
-        return pair_count(int(seen.sum())) - self._links
+        return pair_count(int(seen[: self.snapshot.core].sum())) - self._links
 
     @property
     def _links(self) -> int:
@@ -100,3 +101,80 @@ def pairs_of(cells: Mask, start: int) -> Pairs:
     """The true cells of a matrix whose first row is member `start`'s."""
     rows, columns = np.nonzero(cells)
     return (rows + start).astype(np.int32), columns.astype(np.int32)
+
+
+class UnlinkedFringePairs(Candidates):
+    """A member and an outsider who has been seen, with no link."""
+
+    @cached_property
+    def outsiders(self) -> Ints:
+        core = self.snapshot.core
+        return core + np.flatnonzero(self.snapshot.linked[core:])
+
+    @cached_property
+    def _links(self) -> Ints:
+        return self.snapshot.links.keys[~self.snapshot.within_core]
+
+    @property
+    def count(self) -> int:
+        return self.snapshot.core * len(self.outsiders) - len(self._links)
+
+    def count_among(self, seen: Mask) -> int:
+        return int(seen[: self.snapshot.core].sum()) * len(self.outsiders) - len(self._links)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        limits.ALL_PAIRS.check(self.count, "This task")
+        return blocks_of(np.full(self.snapshot.core, len(self.outsiders) + 1), CELLS_IN_A_BLOCK)
+
+    def block(self, start: int, stop: int) -> Pairs:
+        wanted = np.zeros((stop - start, self.snapshot.nodes), bool)
+        wanted[:, self.outsiders] = True
+        wanted[self.snapshot.adjacency.matrix[start:stop].nonzero()] = False
+        return pairs_of(wanted, start)
+
+    def of_node(self, node: int) -> Ints:
+        snapshot = self.snapshot
+        others = self.outsiders if node < snapshot.core else np.arange(snapshot.core if snapshot.linked[node] else 0)
+        return self._unlinked(pair_keys(others, np.array(node)))
+
+    def sample(self, count: int, rng: np.random.Generator) -> Pairs:
+        cells = self.snapshot.core * len(self.outsiders)
+        drawn = np.arange(cells) if cells <= count + len(self._links) else distinct(rng.integers(cells, size=count))
+        members, places = np.divmod(drawn, max(len(self.outsiders), 1))
+        return key_pairs(self._unlinked(pair_keys(members, self.outsiders[places])))
+
+    def _unlinked(self, keys: Ints) -> Ints:
+        return keys[~is_among(keys, self._links)]
+
+
+class Ties(Candidates):
+    """Those of the snapshot's own links for which `chosen` is true."""
+
+    def __init__(self, snapshot: Snapshot, chosen: Mask) -> None:
+        super().__init__(snapshot)
+        self.chosen = chosen
+        self.keys = snapshot.links.keys[chosen]
+        self._first, self._second = key_pairs(self.keys)
+
+    @property
+    def count(self) -> int:
+        return len(self.keys)
+
+    def count_among(self, seen: Mask) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return blocks_of(np.bincount(self._first, minlength=self.snapshot.core) + 1, TIES_IN_A_BLOCK)
+
+    def block(self, start: int, stop: int) -> Pairs:
+        places = slice(*np.searchsorted(self._first, [start, stop]))
+        return self._first[places], self._second[places]
+
+    def of_node(self, node: int) -> Ints:
+        keys: Ints = self.keys[(self._first == node) | (self._second == node)]
+        return keys
+
+    def sample(self, count: int, rng: np.random.Generator) -> Pairs:
+        return key_pairs(np.sort(rng.permutation(self.keys)[:count]))

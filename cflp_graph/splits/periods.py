@@ -5,7 +5,6 @@ import numpy as np
 from ..data.arrays import is_among
 from ..data.links import Links
 from ..data.snapshot import Snapshot
-from ..data.times import show_time
 from ..errors import InputError
 from ..messages import note, plural
 from .splitters import GivenSplit
@@ -27,7 +26,7 @@ def period_of(given: Links, snapshot: Snapshot) -> GivenSplit:
     if lacking.any():
         raise InputError(
             "The links of --test are not all that the core gained over a span of time: they start at "
-            f"{show_time(start, dates=snapshot.dates)}, and lack {plural(int(lacking.sum()), 'link')} from among "
+            f"{snapshot.clock.show(start)}, and lack {plural(int(lacking.sum()), 'link')} from among "
             "them. Give all the new links of a period, or --split random to treat them as missing and train on "
             "later links too."
         )

@@ -22,14 +22,15 @@ class Split:
     """Where the split is in time, training is every contact before this."""
     end: float | None = None
     """And no test link is later than this."""
+    hidden_keys: Ints | None = None
+    """What a random split removes from training, where that is more than the test links."""
 
     @cached_property
     def train(self) -> Snapshot:
-        if self.start is None and not len(self.test_keys):
-            return self.whole
-        if self.start is None:
-            return self.whole.without(self.test_keys)
-        return self.whole.before(self.start)
+        if self.start is not None:
+            return self.whole.before(self.start)
+        hidden = self.test_keys if self.hidden_keys is None else self.hidden_keys
+        return self.whole.without(hidden) if len(hidden) else self.whole
 
     def unbuilt(self) -> "Split":
         """A copy for one job. The training data that it builds goes when it does, so many splits can wait in a list."""
@@ -48,7 +49,7 @@ class Split:
     def test_seen(self) -> Mask:
         """Which test links have a training link at both ends."""
         first, second = self.test
-        seen: Mask = self.train.seen[first] & self.train.seen[second]
+        seen: Mask = self.train.linked[first] & self.train.linked[second]
         return seen
 
     @cached_property

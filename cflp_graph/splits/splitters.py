@@ -7,15 +7,16 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..data.arrays import Ints
+from ..data.arrays import Ints, key_pairs
 from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..messages import plural
 from .seeds import Purpose, Trial
 from .split import Split
-from .task import Task
+from .task import PairKind, Task, Window
 
 FOLDS = 10
+MOST_OVERLAPPING_WINDOWS = 4
 FEWEST_LINKS = 5
 """With fewer core links, nothing is learnt, calibrated or recommended."""
 
@@ -53,6 +54,22 @@ class TemporalSplit(Splitter):
 
 
 @dataclass(frozen=True)
+class WindowSplit(Splitter):
+    """Test on the hits in a window. What happens after it plays no part."""
+
+    kind = "temporal"
+    window: Window
+
+    @property
+    def training_ends(self) -> float:
+        return self.window.start
+
+    def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
+        task = replace(task, forecast=True, window=self.window)
+        yield Split(snapshot, task, task.hits(snapshot), self.window.start, self.window.end)
+
+
+@dataclass(frozen=True)
 class RandomSplit(Splitter):
     """Test on a random `fraction` of the core links, anew in each trial."""
 
@@ -62,7 +79,7 @@ class RandomSplit(Splitter):
     seed: int = 0
 
     def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
-        check_enough(len(snapshot.core_keys), self.fraction)
+        check_enough(len(task.known_keys(snapshot)), self.fraction)
         for trial in range(self.trials):
             yield hold_out(snapshot, task, self.fraction, Trial(self.seed, trial).rng(Purpose.SPLIT))
 
@@ -86,7 +103,7 @@ class GivenSplit(Splitter):
 
 @dataclass(frozen=True)
 class RepeatedKFold(Splitter):
-    """The first `count` folds of repeated random partitions of the core links."""
+    """The first `count` folds of repeated random partitions of the known links."""
 
     kind = "random"
     count: int
@@ -96,10 +113,10 @@ class RepeatedKFold(Splitter):
     def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
         folds: list[Ints] = []
         for _ in range(-(-self.count // self.folds)):
-            partition = np.array_split(self.rng.permutation(snapshot.core_keys), self.folds)
+            partition = np.array_split(self.rng.permutation(task.known_keys(snapshot)), self.folds)
             folds += [fold for fold in partition if len(fold)]
         for fold in folds[: self.count]:
-            yield Split(snapshot, replace(task, forecast=False), np.sort(fold))
+            yield _hiding(snapshot, task, np.sort(fold))
 
 
 @dataclass(frozen=True)
@@ -123,21 +140,58 @@ class EarlierCutoffs(Splitter):
                 yield Split(snapshot, task, keys, start, end)
 
 
+@dataclass(frozen=True)
+class EarlierWindows(Splitter):
+    """Up to `count` windows as long as the task's, the latest first. Where history is short, they overlap."""
+
+    kind = "temporal"
+    count: int
+
+    def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
+        assert task.window is not None
+        length = task.window.length
+        latest = task.window.earlier(length)
+        first_contact = snapshot.history.start
+        # The earliest keeps enough history before it to resemble the task.
+        history = max(task.pairs.horizons_of_history * length, (task.window.start - first_contact) / 4)
+        room = max(latest.start - first_contact - history, 0)
+        step = float(np.clip(room / max(self.count - 1, 1), length / MOST_OVERLAPPING_WINDOWS, length))
+        for number in range(min(self.count, int(room / step + 1e-9) + 1)):
+            (split,) = WindowSplit(latest.earlier(number * step)).split(snapshot, task)
+            if len(split.test_keys) and first_contact < latest.start:
+                yield split
+
+
 def validation_folds(
     snapshot: Snapshot, task: Task, count: int, rng: np.random.Generator, folds: int = FOLDS
 ) -> list[Split]:
-    """Up to `count` splits of the training data that pose the task as the test will, the most alike first."""
-    if len(snapshot.core_keys) < 2:
+    """Up to `count` splits of the training data that pose the task as the test will, the most alike first.
+
+    A task with a window may get none: only earlier windows can show what comes within such a time.
+    """
+    if len(task.known_keys(snapshot)) < 2:
         return []
+    if task.window is not None:
+        return list(EarlierWindows(count).split(snapshot, task))
     if task.forecast and (earlier := list(EarlierCutoffs(count).split(snapshot, task))):
         return earlier
     return list(RepeatedKFold(count, folds, rng).split(snapshot, task))
 
 
 def hold_out(snapshot: Snapshot, task: Task, fraction: float, rng: np.random.Generator) -> Split:
-    count = max(round(fraction * len(snapshot.core_keys)), 1)
-    keys = np.sort(rng.permutation(snapshot.core_keys)[:count])
-    return Split(snapshot, replace(task, forecast=False), keys)
+    known = task.known_keys(snapshot)
+    count = max(round(fraction * len(known)), 1)
+    return _hiding(snapshot, task, np.sort(rng.permutation(known)[:count]))
+
+
+def _hiding(snapshot: Snapshot, task: Task, keys: Ints) -> Split:
+    task = replace(task, forecast=False, window=None)
+    if task.pairs is PairKind.CORE:
+        return Split(snapshot, task, keys)
+    # An outsider whose every link is hidden is unknown to training, and so is in no candidate.
+    outsiders = key_pairs(keys)[1]
+    links_left = snapshot.adjacency.degrees - np.bincount(outsiders, minlength=snapshot.nodes)
+    return Split(snapshot, task, keys[links_left[outsiders] > 0], hidden_keys=keys)
 
 
 def check_enough(core_links: int, fraction: float) -> None:

@@ -3,12 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
+from ..data.clock import Clock
 from ..data.links import Links
 from ..data.network import Role
 from ..data.snapshot import Snapshot
 from .bolt import Database
 from .fringe import Fringe
-from .reading import Nodes, read_links, read_network, read_nodes
+from .reading import Nodes, node_pages, read_links, read_network, read_nodes
 from .records import Record
 
 Order = str | Path
@@ -17,13 +20,14 @@ Order = str | Path
 class SnapshotReader:
     """The core is read first, because its links decide the cutoff at which the fringe is ordered."""
 
-    def __init__(self, database: Database, record: Record, *, contacts: bool) -> None:
+    def __init__(self, database: Database, record: Record, *, contacts: bool, attributes: bool = False) -> None:
         self.record = record
         self._database = database
         self._contacts = contacts
+        self._wants_attributes = attributes
         self._members = read_nodes(database, record.name, Role.CORE)
         links = read_links(database, record, "export/core_links", self._members, self._members, contacts=contacts)
-        self.core = self._snapshot(self._members, links)
+        self.core = self._snapshot(self._members, links, None)
         """The members, and all the links between them."""
 
     def fringe(self, cutoff: float | None, by: str | None) -> Fringe:
@@ -35,11 +39,21 @@ class SnapshotReader:
         outer = read_links(
             self._database, self.record, "export/prefix_links", outsiders, nodes, contacts=self._contacts, cutoff=cutoff
         )
-        return self._snapshot(nodes, self.core.links.joined(outer))
+        attributes = self._attributes(nodes) if self._wants_attributes else None
+        return self._snapshot(nodes, self.core.links.joined(outer), attributes)
 
     def fingerprint(self) -> str:
         return read_network(self._database, self.record).fingerprint()
 
-    def _snapshot(self, nodes: Nodes, links: Links) -> Snapshot:
+    def _attributes(self, nodes: Nodes) -> pd.DataFrame:
+        """By node number."""
+        frames = [pd.DataFrame()]
+        for role in (Role.CORE, Role.FRINGE):
+            for _, refs, properties in node_pages(self._database, self.record.name, role, attributes=True):
+                frames.append(pd.DataFrame(properties, refs, dtype=object).drop(columns=["dataset", "id"]))
+        return pd.concat(frames).reindex(nodes.refs).reset_index(drop=True).dropna(how="all")
+
+    def _snapshot(self, nodes: Nodes, links: Links, attributes: pd.DataFrame | None) -> Snapshot:
         links = replace(links, first_only=not self._contacts)
-        return Snapshot(nodes.ids, len(self._members), links, dates=self.record.dates)
+        clock = Clock.of(links.times, dates=self.record.dates, epoch=self.record.rules.epoch)
+        return Snapshot(nodes.ids, len(self._members), links, attributes, clock)

@@ -11,7 +11,7 @@ from .basis import describe_basis
 def _summary(result: Evaluation, spell: Spelling) -> list[Block]:
     blocks: list[Block] = []
     for part in result.parts:
-        basis = describe_basis(part.name, part.basis, part.dates)
+        basis = describe_basis(part.name, part.basis, part.clock)
         chance = part.rows["chance_precision"].iloc[0]
         blocks.append(f"{basis} Chance has AUC 0.5 and precision {chance:.2g}.")
         blocks.append(_table(part.rows))

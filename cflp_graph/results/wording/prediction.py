@@ -34,7 +34,9 @@ def horizon(result: Prediction) -> str:
     """What the probabilities are the chance of."""
     if result.rows["probability"].isna().all():
         return "There are too few core links to estimate probabilities."
-    return f"A probability is the chance of being among the core's next {plural(result.new_links, 'new link')}."
+    if (window := result.window) is not None:
+        return f"A probability is the chance of a hit by {result.clock.show_briefly(window.end, window.length)}."
+    return f"A probability is the chance of being among the core's next {plural(result.new_links or 0, 'new link')}."
 
 
 def trust(result: Prediction, spell: Spelling = for_command_line) -> str:

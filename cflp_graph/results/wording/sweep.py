@@ -27,7 +27,7 @@ SHAPES = {
 def _summary(result: Sweep, spell: Spelling) -> list[Block]:
     blocks: list[Block] = []
     for part in result.datasets:
-        blocks.append(describe_basis(part.name, part.basis, part.dates))
+        blocks.append(describe_basis(part.name, part.basis, part.clock))
         blocks.append(pd.DataFrame([_landmarks(curve) for curve in part.curves]))
         blocks.extend(_account(curve, spell) for curve in part.curves)
     return blocks

@@ -22,5 +22,7 @@ AUTO = Score(
     fit=_fit,
     seeded=True,
     uses_contacts=True,
+    uses_attributes=True,
     gives_chances=True,
+    ranks_hits=True,
 )

@@ -1,0 +1,87 @@
+"""The options that say what is to be predicted, and the window that they come to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..data.names import find_name
+from ..data.snapshot import Snapshot
+from ..errors import InputError
+from ..splits.horizons import HORIZONS_IN_A_HISTORY, Horizon, HorizonLike
+from ..splits.task import PairKind, Window
+from ..store.records import Record
+
+MOST_OVERSHOOT = 0.1
+"""A test window may run past the end of the data by this share of its length: a quarter's mail ends hours early."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskOptions:
+    pairs: str | None = None
+    horizon: HorizonLike | None = None
+    features: str | Sequence[str] | None = None
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        given = self.features.split(",") if isinstance(self.features, str) else self.features or ()
+        return tuple(dict.fromkeys(name.strip() for name in given))
+
+    def kind(self, record: Record) -> PairKind:
+        if self.pairs is not None:
+            kind = PairKind(find_name(self.pairs, map(str, PairKind), "kind of pairs"))
+        elif record.rules.two_mode:
+            kind = PairKind.FRINGE
+        elif record.counts.core == 1 and record.timed:  # one person's own mail has no pair of members
+            kind = PairKind.EXISTING
+        else:
+            kind = PairKind.CORE
+        if kind is PairKind.CORE and record.rules.two_mode:
+            raise InputError(f"Dataset {record.name!r} is two-mode, so its members never link. Give --pairs fringe.")
+        if not record.timed and (kind.are_ties or self.horizon is not None):
+            needing = f"--pairs {kind}" if kind.are_ties else "--horizon"
+            raise InputError(f"{needing} needs times, and dataset {record.name!r} has none.")
+        return kind
+
+    def has_window(self, record: Record) -> bool:
+        """Otherwise the task is the next so many links, or missing ones."""
+        return self.horizon is not None or (record.timed and self.kind(record) is not PairKind.CORE)
+
+    def next_window(self, snapshot: Snapshot, kind: PairKind) -> Window:
+        """The window that starts where the record ends."""
+        history = snapshot.history
+        horizon = self._horizon(snapshot, history.length)
+        _check_history(horizon, history.start, history.end, kind.horizons_of_history + 1)
+        return Window(history.end, horizon.after(history.end))
+
+    def test_window(self, snapshot: Snapshot, kind: PairKind, cutoff: float | None) -> Window:
+        """The window that starts at `cutoff` or, without one, that ends where the record does."""
+        history = snapshot.history
+        if cutoff is None:
+            horizon = self._horizon(snapshot, history.length)
+            _check_history(horizon, history.start, history.end, kind.horizons_of_history + 1)
+            return Window(horizon.after(history.end, -1), history.end)
+        if not history.start < cutoff < history.end:
+            span = f"{snapshot.clock.show(history.start)} to {snapshot.clock.show(history.end)}"
+            raise InputError(f"--cutoff must lie within the record, which runs from {span}.")
+        horizon = self._horizon(snapshot, min(cutoff - history.start, HORIZONS_IN_A_HISTORY * (history.end - cutoff)))
+        _check_history(horizon, history.start, cutoff, kind.horizons_of_history)
+        if cutoff + (1 - MOST_OVERSHOOT) * horizon.length > history.end:
+            raise InputError(
+                f"The record ends on {snapshot.clock.show(history.end)}, less than {horizon} after "
+                f"{snapshot.clock.show(cutoff)}. Choose a shorter --horizon or an earlier --cutoff."
+            )
+        return Window(cutoff, horizon.after(cutoff))
+
+    def _horizon(self, snapshot: Snapshot, history: float) -> Horizon:
+        if self.horizon is None:
+            return Horizon.round_for(history, snapshot.clock)
+        return Horizon.read(self.horizon, snapshot.clock)
+
+
+def _check_history(horizon: Horizon, start: float, end: float, horizons: int) -> None:
+    if end - start < horizons * horizon.length:
+        clock = horizon.clock
+        raise InputError(
+            f"A horizon of {horizon} needs {clock.show_length(horizons * horizon.length)} of history, and there are "
+            f"{clock.show_length(end - start)}, from {clock.show(start)} to {clock.show(end)}. Choose a shorter "
+            "--horizon, or load more."
+        )
