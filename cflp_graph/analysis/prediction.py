@@ -67,6 +67,13 @@ class Predictor:
             return None
         return max(round(self.task.growth * len(self.task.known_keys(self.snapshot))), 1)
 
+    @property
+    def start(self) -> float | None:
+        """Where the record ends."""
+        if self.task.window is not None:
+            return self.task.window.start
+        return self.snapshot.history.end if self.snapshot.timed and len(self.snapshot.links) else None
+
     def chances(self, scores: Floats) -> Floats:
         if self.calibration is None:
             return np.minimum(self.plain.chances(scores), MOST_CHANCE)

@@ -54,6 +54,10 @@ class Model:
             new_links=predictor.new_links,
             pairs=task.pairs.value,
             window=task.window,
+            start=predictor.start,
+            candidates=predictor.plain.candidates.count
+            if node is None
+            else len(predictor.plain.candidates.of_node(node)),
             clock=snapshot.clock,
             features=task.features,
         )

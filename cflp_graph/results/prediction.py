@@ -36,8 +36,12 @@ class Prediction(Result):
     window : Window or None
         A probability is the chance of a hit from its `start`, where the record ends, to its `end`. Both are in the
         data's own unit.
+    start : float or None
+        Where the record ends, in the data's own unit. None without times.
     clock : Clock
         Its `moment(time)` turns such a time into a date, where the data has a calendar.
+    candidates : int
+        How many pairs the list was chosen from.
     features : tuple of str
         The node attributes that the score used.
     check : Evaluation or None
@@ -62,6 +66,8 @@ class Prediction(Result):
     new_links: int | None
     pairs: str = "core"
     window: Window | None = None
+    start: float | None = None
+    candidates: int = 0
     clock: Clock = field(default_factory=Clock)
     features: tuple[str, ...] = ()
     check: Evaluation | None = None
@@ -77,7 +83,16 @@ class Prediction(Result):
 
     def record(self) -> pd.DataFrame:
         """The one row that a saved run keeps."""
-        row = {"score": self.score, "d": self.d, "predictions": len(self.rows)}
+        row = {
+            "score": self.score,
+            "d": self.d,
+            "predictions": len(self.rows),
+            "pairs": self.pairs,
+            "candidates": self.candidates,
+            "start": self.start,
+            "until": self.window.end if self.window else None,
+            "new_links": self.new_links,
+        }
         if self.check is not None:
             measured = self.check.to_frame().iloc[0]
             row["auc"] = float(measured["auc"])
