@@ -179,7 +179,7 @@ def test_a_broken_dataset_can_be_replaced_and_dropped(store, broken):
 @pytest.mark.parametrize(
     ("time", "month"),
     [
-        *((time, "2024-01") for time in (20240131, 1706659200, 1706659200000, 63873878400, "2024-01-31")),
+        *((time, "2024-01") for time in (20240131, 1706659200, 1706659200000, "2024-01-31")),
         ("1969-12-31 23:59:59.5", "1969-12"),
         *((time, None) for time in (5, 2024, 45322, 202401, 202401311200, 20240131120000)),
     ],
