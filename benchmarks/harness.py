@@ -8,13 +8,19 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 import cflp_graph as cflp
-from cflp_graph.api.reading import Request, read_experiment
+from cflp_graph.api.reading import Request
 from cflp_graph.api.splitting import SplitOptions
+from cflp_graph.data.snapshot import Snapshot
+from cflp_graph.io.loading import Incoming
+from cflp_graph.io.readers.contacts import Reading
+from cflp_graph.io.readers.core import CoreRule
+from cflp_graph.io.recipes import Recipe
 from cflp_graph.scores.registry import find_score
 from cflp_graph.server import PrivateServer
 
@@ -22,18 +28,33 @@ CALIFORNIA = (152_171, 244_605, 712_803, 722_835)
 
 
 class Bench:
-    def __init__(self, store, folder, scratch):
-        self.store, self.folder, self.scratch = store, folder, scratch
+    def __init__(self, folder, scratch):
+        self.folder, self.scratch = folder, scratch
+
+    @cached_property
+    def store(self):
+        """Started on first use, since many parts need no server."""
+        return cflp.connect()
 
     def public(self, name):
         return self.store[name] if name in self.store else self.store.fetch(name, from_=self.folder)
+
+    def snapshot(self, name, **changes):
+        """A public dataset in memory, with these options of its recipe changed."""
+        options = Recipe.named(name).options(self.folder) | changes
+        reading = Reading(*map(options.get, ("source", "target", "time")), epoch=options.get("epoch"))
+        core = map(options.get, ("core", "core_match", "core_where", "core_top", "cutoff"))
+        incoming = Incoming.of(
+            options["data"], reading, CoreRule(*core), options.get("nodes"), options.get("node_columns")
+        )
+        return Snapshot.of(incoming.fresh())
 
     def california(self):
         return self.store["california"] if "california" in self.store else self.store.load("california", california())
 
     def experiment(self, dataset, score="cn", by=None, **splitting):
         request = Request(["most-connected"], by, [find_score(score)])
-        return read_experiment(self.store._database, dataset.name, request, SplitOptions(**splitting))[1]
+        return dataset._read_experiment(request, SplitOptions(**splitting))[1]
 
     def split(self, dataset, by=None, **splitting):
         """The first split as arrays, and its ordering: where both an engine and its baseline start."""
@@ -52,21 +73,20 @@ def run(description, parts):
     parser.add_argument("--from", dest="folder", type=Path, help="local copies of the public datasets")
     options = parser.parse_args()
     logging.getLogger("cflp_graph").setLevel("ERROR")
-    with _scratch_store() as (store, scratch):
+    with _scratch_home() as scratch:
         for part in parts:
             if part.__name__ in options.parts or not options.parts:
                 print(f"\n## {part.__name__}: {part.__doc__}\n", flush=True)
-                part(Bench(store, options.folder, scratch))
+                part(Bench(options.folder, scratch))
 
 
 @contextmanager
-def _scratch_store():
+def _scratch_home():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.pop("NEO4J_URI", None)
         os.environ["CFLP_HOME"] = scratch
         try:
-            with cflp.connect() as store:
-                yield store, Path(scratch)
+            yield Path(scratch)
         finally:
             PrivateServer().stop()
 

@@ -12,6 +12,7 @@ from ..data.names import find_name
 from ..data.ordering import BY_ID, Ordering
 from ..data.snapshot import Snapshot
 from ..errors import InputError
+from ..io.readers.times import read_cutoff
 from ..scores.score import Score
 from ..splits.seeds import Trial
 from ..splits.splitters import Splitter, WindowSplit
@@ -21,7 +22,7 @@ from ..store.changes import consistently
 from ..store.reading import Nodes
 from ..store.records import Record
 from ..store.snapshots import Order, SnapshotReader
-from .splitting import SplitOptions, check_core_predates, read_cutoff
+from .splitting import SplitOptions, check_core_predates
 from .tasks import TaskOptions
 
 Result = TypeVar("Result")

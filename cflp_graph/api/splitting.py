@@ -1,6 +1,5 @@
 """The options that choose the test links, and the splitter that they stand for."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +10,7 @@ from ..data.links import Links
 from ..data.names import find_name
 from ..data.snapshot import Snapshot
 from ..errors import InputError
-from ..io.readers.times import read_time
+from ..io.readers.times import read_cutoff
 from ..messages import note, plural
 from ..splits.cutoffs import TEST_FRACTION, cutoff_of
 from ..splits.periods import period_of
@@ -115,14 +114,6 @@ class SplitOptions:
             return record.cutoff
         check_enough(len(snapshot.core_keys), self._fraction)
         return cutoff_of(snapshot.links.first[snapshot.within_core], self._fraction)
-
-
-def read_cutoff(given: Any, clock: Clock) -> float:
-    """A time that the user typed: a date, or a number in the data's own unit."""
-    is_number = re.fullmatch(r"-?[\d.]+(e\+?\d+)?", str(given)) and not re.fullmatch(r"\d{4}|\d{8}", str(given))
-    if clock.has_calendar and not is_number:
-        return clock.time_of(read_time(given, dates=True))
-    return read_time(given, dates=False)
 
 
 def check_core_predates(record: Record, cutoff: float, clock: Clock) -> None:

@@ -145,6 +145,7 @@ class Store:
         two_mode: bool | None = None,
         phone_region: str | None = None,
         aliases: Any = None,
+        epoch: str | None = None,
         nodes: str | Path | pd.DataFrame | None = None,
         node_columns: "NodeColumns" = None,
     ) -> "Dataset":
@@ -183,6 +184,8 @@ class Store:
             The country, such as "GB", of phone numbers that are written without their country code.
         aliases : path, DataFrame or dict, optional
             Ids that are one node: each alias, and the id that it stands for.
+        epoch : str, optional
+            The date from which numeric times count seconds, or "unknown". Unix times need none.
         nodes : path or DataFrame, optional
             A table of node attributes.
         node_columns : str or dict, optional
@@ -215,7 +218,18 @@ class Store:
         )
         tests = [where] if isinstance(where, str) else where or ()
         reading = Reading(
-            source, target, time, tests, max_recipients, header, day_first, layout, two_mode, phone_region, aliases
+            source,
+            target,
+            time,
+            tests,
+            max_recipients,
+            header,
+            day_first,
+            layout,
+            two_mode,
+            phone_region,
+            aliases,
+            epoch,
         )
         if append:
             rules = records.existing_record(self._database, name).rules

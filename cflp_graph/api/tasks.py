@@ -36,6 +36,10 @@ class TaskOptions:
             kind = PairKind.CORE
         if kind is PairKind.CORE and record.rules.two_mode:
             raise InputError(f"Dataset {record.name!r} is two-mode, so its members never link. Give --pairs fringe.")
+        if kind is PairKind.FRINGE and record.counts.core == 1:
+            raise InputError(
+                "A core of one is linked to every outsider that it knows. Give --pairs existing or fading."
+            )
         if not record.timed and (kind.are_ties or self.horizon is not None):
             needing = f"--pairs {kind}" if kind.are_ties else "--horizon"
             raise InputError(f"{needing} needs times, and dataset {record.name!r} has none.")

@@ -82,6 +82,7 @@ class Reading(Group):
     ] = None
     phone_region: Annotated[str | None, _reading("The country of national phone numbers, as in GB.", "CC")] = None
     aliases: Annotated[Path | None, _reading("A table of ids that are one node.", "FILE")] = None
+    epoch: Annotated[str | None, _reading("The date that times count seconds from, or 'unknown'.", "DATE")] = None
 
 
 @dataclass(frozen=True)

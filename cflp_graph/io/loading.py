@@ -86,7 +86,12 @@ class Incoming:
         return with_attributes(replace(network, rules=rules), declared), not declared.empty
 
     def _remembering(self, network: Network) -> Network:
-        return replace(network, rules=_with_filters(network.rules, self.reading))
+        rules = _with_filters(network.rules, self.reading)
+        if self.reading.epoch is not None:
+            if network.dates or not network.timed:
+                raise InputError("--epoch is for times that are numbers of seconds, and these are not.")
+            rules = replace(rules, epoch=str(self.reading.epoch))
+        return replace(network, rules=rules)
 
     def _annotated(self, network: Network) -> Network:
         if self.nodes is None:

@@ -37,7 +37,7 @@ def pseudonymised(network: Network, keep: Sequence[str]) -> tuple[Network, pd.Da
         attributes=attributes.set_axis(numbers[attributes.index.to_numpy(np.int64)]).sort_index(),
         dates=network.dates,
         cutoff=network.cutoff,
-        rules=Rules(part_of_top=network.rules.by_activity, two_mode=network.rules.two_mode),
+        rules=Rules(part_of_top=network.rules.by_activity, two_mode=network.rules.two_mode, epoch=network.rules.epoch),
     )
     return shared, pd.DataFrame({"pseudonym": shared.ids, "id": network.ids[order]})
 

@@ -118,6 +118,7 @@ def _described(network: Network) -> dict[str, Any]:
     return asdict(network.counts()) | {
         "timed": network.timed,
         "dates": network.dates,
+        "epoch": None if network.rules.epoch is None else network.clock.epoch,
         "cutoff": network.cutoff,
         "rules": network.rules.dumps(),
         "version": uuid.uuid4().hex,

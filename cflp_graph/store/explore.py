@@ -6,13 +6,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from neo4j.graph import Node, Path, Relationship
 
+from ..data.clock import Clock
 from ..data.names import find_name
 from ..errors import InputError
-from ..io.readers.times import read_time
-from .bolt import QUERIES, Database, pinned
+from ..io.readers.times import read_cutoff
+from .bolt import QUERIES, Database, cypher, pinned
 from .edits import check_nodes, checking
 from .records import existing_record
 
@@ -82,15 +84,19 @@ def ask(database: Database, query: str, parameters: Mapping[str, Any], *, write:
     if saved.name == "predictions":  # no fault of a link changes it
         check_nodes(database, record.name)
         return _answer(database, saved.text, parameters, write)
+    ((times,),) = database.read(cypher("export/some_times"), dataset=record.name)
+    clock = Clock.of(np.array(times), dates=record.dates, epoch=record.rules.epoch)
     if parameters.get("at") is not None:
         if not record.timed:
             raise InputError(f"Dataset {record.name!r} has no times, so drop the parameter at.")
-        parameters["at"] = read_time(parameters["at"], dates=record.dates)
+        parameters["at"] = read_cutoff(parameters["at"], clock)
     with checking(database, record.name, node=parameters.get("node")):
         answer = _answer(database, saved.text, parameters, write)
+    if "since" in answer and clock.has_calendar and not record.dates:
+        answer["since"] = answer["since"].map(clock.moment)
     if saved.name == "links-by-month" and answer["month"].isna().any():
         kind = "times that are plain numbers of no known calendar" if record.timed else "no times"
-        raise InputError(f"Dataset {record.name!r} has {kind}, so it has no months. Load dates such as 2024-01-31.")
+        raise InputError(f"Dataset {record.name!r} has {kind}, so it has no months. Load dates, or give --epoch.")
     return answer
 
 

@@ -8,10 +8,11 @@ CALL {
   RETURN min(time) AS earliest, max(time) AS latest,
          min(19000000 < time < 21000000 AND 1 <= time % 100 < 32 AND 100 < time % 10000 < 1300) AS compact
 }
-// Seconds, milliseconds, microseconds or nanoseconds since 1970, or seconds since year 0.
-WITH compact AND NOT d.dates AS compact, CASE WHEN d.dates THEN {ticks: 1, origin: 0} ELSE head([
+// Seconds, milliseconds, microseconds or nanoseconds since 1970, or seconds since the dataset's epoch.
+WITH compact AND NOT d.dates AS compact, CASE WHEN d.dates THEN {ticks: 1, origin: 0}
+  WHEN d.epoch IS NOT NULL THEN {ticks: 1, origin: -toInteger(d.epoch)} ELSE head([
   clock IN [{ticks: 1, origin: 0}, {ticks: 1000, origin: 0}, {ticks: 1000000, origin: 0},
-            {ticks: 1000000000, origin: 0}, {ticks: 1, origin: 62167219200}]
+            {ticks: 1000000000, origin: 0}]
   WHERE earliest / clock.ticks - clock.origin >= datetime('1973').epochSeconds
     AND datetime('1990').epochSeconds <= latest / clock.ticks - clock.origin
     AND latest / clock.ticks - clock.origin <= (datetime() + duration('P1Y')).epochSeconds

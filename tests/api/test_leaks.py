@@ -9,6 +9,7 @@ from cflp_graph import InputError
 from cflp_graph.analysis import evaluation
 from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.scores.registry import registered
+from cflp_graph.splits.task import PairKind
 from cflp_graph.store.orderings import built_in
 
 CUTOFF = 700
@@ -69,7 +70,43 @@ def watch(monkeypatch):
     return found
 
 
-@pytest.mark.parametrize("score", registered())
+def watch_candidates(monkeypatch):
+    """Collects, for each ranking that is measured, its score of every candidate whose ends are seen, by their ids."""
+    found, measure = [], Ranking.of
+
+    def watching(scorer, split):
+        first, second = scorer.candidates.sample(10**6, np.random.default_rng(0))
+        seen = scorer.snapshot.linked[first] & scorer.snapshot.linked[second]
+        ends = [scorer.snapshot.ids[end[seen]] for end in (first, second)]
+        found.append(pd.Series(scorer.pairs(first[seen], second[seen]), ends).sort_index())
+        return measure(scorer, split)
+
+    monkeypatch.setattr(Ranking, "of", watching)
+    return found
+
+
+def assert_one_forecast(futures, monkeypatch, score, **options):
+    found = watch_candidates(monkeypatch)
+    for each in futures:
+        each.evaluate(score, cutoff=CUTOFF, trials=1, **options)
+    one, other = found
+    pd.testing.assert_series_equal(one, other, rtol=1e-12)
+    assert one.nunique() > 1
+
+
+@pytest.mark.parametrize(
+    ("score", "pairs"), [(name, kind) for name, score in registered().items() for kind in sorted(score.pairs)]
+)
+def test_the_future_reaches_no_forecast_of_any_kind(futures, monkeypatch, score, pairs):
+    assert_one_forecast(futures, monkeypatch, score, pairs=pairs, horizon=200)
+
+
+@pytest.mark.parametrize("pairs", PairKind)
+def test_the_future_reaches_no_feature_prefix_or_shorter_horizon(futures, monkeypatch, pairs):
+    assert_one_forecast(futures, monkeypatch, "auto", pairs=pairs, horizon=120, features="region,latitude", d=30)
+
+
+@pytest.mark.parametrize("score", [name for name, score in registered().items() if PairKind.CORE in score.pairs])
 def test_the_future_reaches_no_score(futures, monkeypatch, score):
     found = watch(monkeypatch)
     for each in futures:

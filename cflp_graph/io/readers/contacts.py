@@ -9,11 +9,11 @@ import pandas as pd
 
 from ... import limits
 from ...data.arrays import Array, Ints, Mask, distinct, pair_keys
+from ...data.clock import UNKNOWN_EPOCH, seconds_of
 from ...data.links import Links
 from ...data.names import find_name, simplified
 from ...data.network import Network, Role, text_index
 from ...data.rules import Rules
-from ...data.times import show_time
 from ...errors import InputError
 from ...messages import note, plural
 from ..tables import vocabulary
@@ -50,10 +50,18 @@ class Reading:
     two_mode: bool | None = None
     phone_region: str | None = None
     aliases: Any = None
+    epoch: str | None = None
     kinds: Sequence[str] | None = None
     """No option: on an append, the dataset's `Rules.kinds`."""
     exported: bool | None = None
     """No option: the links come with an export's node table, so every id is a node's."""
+
+    def __post_init__(self) -> None:
+        if self.epoch not in (None, UNKNOWN_EPOCH):
+            try:
+                seconds_of(str(self.epoch))
+            except ValueError as error:
+                raise InputError(f"--epoch is a date such as 1904-01-01, or unknown, not {self.epoch!r}.") from error
 
     def expected(self) -> Expected:
         given = [self.source, self.target, self.time, *(parse_test(test)[0] for test in self.where)]
@@ -113,7 +121,12 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     if not len(links):
         raise InputError(f"{table.name} has no link between two different nodes.")
     roles = np.full(len(ends.ids), Role.CORE, np.int8)
-    rules = Rules(owners=list(table.owners) or (), two_mode=two_mode, kinds=list(reading.kinds or kinds) or ())
+    rules = Rules(
+        owners=list(table.owners) or (),
+        two_mode=two_mode,
+        kinds=list(reading.kinds or kinds) or (),
+        epoch=reading.epoch,
+    )
     if two_mode:
         roles[_second_side(ends.ids, source, target, rules.kinds if kinds else (), table)] = Role.FRINGE
     dates = times is not None and times.dates
@@ -219,8 +232,8 @@ def _tally(source: Ints, target: Ints, links: int, selection: _Selection, readin
 def _remarks(table: Table, network: Network, ends: _Ends, selection: _Selection) -> list[str]:
     sentences = []
     if (times := network.links.times) is not None:
-        first = show_time(times.min(), dates=network.dates)
-        last = show_time(times.max(), dates=network.dates)
+        first = network.clock.show(times.min())
+        last = network.clock.show(times.max())
         sentences.append(f"Times run from {first} to {last}.")
     if split := int(np.sum(selection.kept & (ends.recipient_count > 1))):
         sentences.append(f"Split {plural(split, 'row')} with several recipients.")

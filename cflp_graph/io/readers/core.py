@@ -14,7 +14,6 @@ from ...data.arrays import Mask
 from ...data.names import find_name, listed
 from ...data.network import Network, Role, is_one_of
 from ...data.rules import Rules
-from ...data.times import show_time
 from ...errors import InputError
 from ...messages import note, plural
 from ...splits.cutoffs import TEST_FRACTION, cutoff_of
@@ -24,7 +23,7 @@ from .core_checks import checked_for_width, note_what_was_found, recorded_among
 from .identities import canonical_ids
 from .nodes import read_id_list
 from .recorded import find_recorded, newly_recorded
-from .times import read_time
+from .times import read_cutoff
 from .where import compile_pattern
 
 
@@ -252,15 +251,10 @@ def _most_active(network: Network, count: int, given_cutoff: object) -> tuple[Ma
     cutoff = None
     if network.timed:
         cutoff = (
-            cutoff_of(links.first, TEST_FRACTION)
-            if given_cutoff is None
-            else read_time(given_cutoff, dates=network.dates)
+            cutoff_of(links.first, TEST_FRACTION) if given_cutoff is None else read_cutoff(given_cutoff, network.clock)
         )
         links = links.before(cutoff)
-        note(
-            f"The core is the most active before {show_time(cutoff, dates=network.dates)}, "
-            "which is now the default cutoff."
-        )
+        note(f"The core is the most active before {network.clock.show(cutoff)}, which is now the default cutoff.")
     elif given_cutoff is not None:
         raise InputError("--cutoff needs times, and these links have none.")
     degrees = links.degrees(len(network.ids))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.arrays import Array, Mask
+from ...data.clock import Clock
 from ...errors import InputError
 from ..tables.cells import NUMBER, TEXT, as_text, matches
 
@@ -90,6 +91,16 @@ def read_time(value: object, *, dates: bool, day_first: bool | None = None) -> f
     if not times.known[0]:
         raise InputError(f"{value!r} is neither a number nor a date such as 2024-03-31.")
     return float(times.values[0])
+
+
+def read_cutoff(given: object, clock: Clock) -> float:
+    """A time that the user typed: a date, or a number in the data's own unit."""
+    is_number = re.fullmatch(r"-?[\d.]+(e\+?\d+)?", str(given)) and not re.fullmatch(r"\d{4}|\d{8}", str(given))
+    if clock.has_calendar and not is_number:
+        return clock.time_of(read_time(given, dates=True))
+    if clock.per_second is not None and not clock.has_calendar and looks_like_dates(as_text(pd.Series([given]))):
+        raise InputError(f"These times have no known calendar, so {given} cannot be placed. Load them with --epoch.")
+    return read_time(given, dates=False)
 
 
 def _from_numbers(column: pd.Series) -> Times:
