@@ -3,13 +3,19 @@
 import numpy as np
 
 from ...data.snapshot import Snapshot
-from ...splits.task import Task
+from ...splits.task import PairKind, Task
 from ..score import Score
 from ..scorer import Scorer
 
 
 def _fit(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
-    from .learning import learn  # scikit-learn is slow to import, and the other scores do without it
+    # scikit-learn is slow to import, and the other scores do without it.
+    if task.pairs.are_ties:
+        from .ties.learning import learn
+    elif task.pairs is PairKind.FRINGE:
+        from .outsiders.learning import learn
+    else:
+        from .learning import learn
 
     return learn(snapshot, task, rng)
 

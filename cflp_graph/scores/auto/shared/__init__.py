@@ -1,0 +1,1 @@
+"""What the learners for each kind of pairs have in common."""

@@ -1,0 +1,77 @@
+"""Plain scores for ties, from the times of their contacts."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ..data.arrays import Array, Floats, pair_keys
+from ..data.links import Links
+from ..data.snapshot import Snapshot
+from ..splits.task import PairKind, Task, Window
+from .score import Score
+from .scorer import Scorer
+
+TIES = frozenset(kind for kind in PairKind if kind.are_ties)
+LONGEST_DECAY = 500
+"""In half-lives. Past this the weight stays as it is, so that it never rounds to 0."""
+
+
+class TieScorer(Scorer):
+    """Scores that were worked out beforehand, for the links with these sorted keys. Any other pair scores 0."""
+
+    def __init__(self, snapshot: Snapshot, task: Task, keys: Array, scores: Floats) -> None:
+        super().__init__(snapshot, task)
+        self._keys = np.append(keys, np.iinfo(np.int64).max)
+        self._scores = np.append(scores, 0)
+
+    def pairs(self, first: Array, second: Array) -> Floats:
+        keys = pair_keys(first, second)
+        places = np.searchsorted(self._keys, keys)
+        return np.where(self._keys[places] == keys, self._scores[places], 0)
+
+
+def recency(links: Links, window: Window) -> Floats:
+    scores: Floats = 1 / (1 + _ages(links.last, window))
+    return scores
+
+
+def decayed_count(links: Links, window: Window) -> Floats:
+    assert links.times is not None
+    weights = np.exp2(-np.minimum(2 * _ages(links.times, window), LONGEST_DECAY))
+    counts: Floats = np.add.reduceat(weights, links.offsets[:-1])
+    return counts
+
+
+def _ages(times: Array, window: Window) -> Floats:
+    ages: Floats = (float(window.start) - times) / window.length
+    return ages
+
+
+def _fit(
+    strength: Callable[[Links, Window], Floats], snapshot: Snapshot, task: Task, _rng: np.random.Generator
+) -> Scorer:
+    assert task.window is not None
+    return TieScorer(snapshot, task, snapshot.links.keys, strength(snapshot.links, task.window))
+
+
+RECENCY = Score(
+    name="recency",
+    title="Recency",
+    formula="1 / (1 + a), where a is the age of the tie's last contact, in horizons",
+    source="This toolkit",
+    fit=partial(_fit, recency),
+    uses_contacts=True,
+    in_report=False,
+    pairs=TIES,
+)
+DECAY = Score(
+    name="decay",
+    title="Decayed count",
+    formula="Σ 4⁻ᵃ over the tie's contacts, where a is a contact's age in horizons",
+    source="This toolkit",
+    fit=partial(_fit, decayed_count),
+    uses_contacts=True,
+    in_report=False,
+    pairs=TIES,
+)
