@@ -1,10 +1,11 @@
-"""Which families of features describe a pair of core nodes. None reads an id or a node attribute."""
+"""Which families of features describe a pair of core nodes. None reads an id."""
 
 import numpy as np
 
 from ...data.arrays import Array
 from ...data.snapshot import Snapshot
 from ...splits.task import Task
+from .attributes import Attributes
 from .global_features import GlobalSettings, global_family, position_traits
 from .local_features import CommonNeighbours, TraitGaps, TraitRanges, degree_traits, neighbour_weights
 from .recency import Recency
@@ -15,7 +16,7 @@ class Features:
     """The features of one snapshot. Without `global_settings`, none looks past a pair's neighbours."""
 
     def __init__(self, snapshot: Snapshot, task: Task, global_settings: GlobalSettings | None) -> None:
-        self._families = _families(snapshot, task, global_settings)
+        self._families = [*_families(snapshot, task, global_settings), Attributes(snapshot, task)]
         self.names = tuple(name for family in self._families for name in family.names)
 
     def table(self, first: Array, second: Array) -> FeatureTable:
