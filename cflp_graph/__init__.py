@@ -15,11 +15,12 @@ if TYPE_CHECKING:
     from .api.store import Store, connect
     from .data import generate
     from .data.network import Network
-    from .results import Evaluation, Info, Pnr, Prediction, Prefix, Snr, Sweep, combine
+    from .results import Check, Evaluation, Info, Pnr, Prediction, Prefix, Snr, Sweep, combine
 
 __version__ = VERSION
 __all__ = [
     "CflpError",
+    "Check",
     "Dataset",
     "Evaluation",
     "Info",

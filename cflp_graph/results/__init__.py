@@ -2,6 +2,7 @@
 
 from . import wording
 from .base import Block, Result
+from .check import Check
 from .evaluation import Evaluation
 from .info import Info, Prefix
 from .pnr import Pnr
@@ -11,6 +12,7 @@ from .sweep import DatasetSweep, Sweep, combine
 
 __all__ = [
     "Block",
+    "Check",
     "DatasetSweep",
     "Evaluation",
     "Info",

@@ -3,17 +3,21 @@
 import json
 import uuid
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..data.clock import Clock
+from ..data.network import Counts
 from ..data.version import VERSION
 from ..errors import CflpError, InputError
 from ..messages import note
 from .bolt import Database, Run, cypher
 from .changes import consistently
 from .explore import plain
-from .link_only_runs import migrate_link_only_runs
+from .link_only_runs import _lists_of, migrate_link_only_runs
 from .predictions import Lists, count_links, prediction_runs, put_rows, read_rows
 from .reading import read_network
 from .records import Record, State, existing_record
@@ -67,6 +71,8 @@ def save(
             migrate_link_only_runs(writer)
             writer.enter(State.STAGING)
             shared |= put_rows(writer, run_id, predictions, lists or Lists())
+            data = {"counts": asdict(record.counts), "dates": record.dates, "epoch": record.rules.epoch}
+            shared["data"] = json.dumps(data)
             writer.transact(create_and_link)
     note(f"Saved as run {run_id}; cflp runs lists it.")
 
@@ -83,11 +89,32 @@ def saved(database: Database, name: str | None) -> pd.DataFrame:
     for row in predicted:
         row["links_now"] = links[row["dataset"]][row["run"]]
         row.setdefault("rows_kept", row["links_now"])  # an earlier version kept only the links
+        row.setdefault("pairs", Lists().pairs)
+        clock = clock_of(row)
+        row.update({name: clock.moment(row[name]) for name in ("start", "until") if name in row})
     for row in rows:
         row["current"] = row["fingerprint"] == fingerprints[row["dataset"]]
     frame = pd.DataFrame(rows)
-    other_columns = set(frame) - {*LEADING, *CURVE, "row"}
+    other_columns = set(frame) - {*LEADING, *CURVE, "row", "data"}
     return frame.reindex(columns=LEADING + sorted(other_columns))
+
+
+def lists_of(run: Mapping[str, Any], rows: pd.DataFrame) -> Lists:
+    """Which lists a prediction's rows are, whichever version stored it."""
+    return Lists.of_run(run) if "rows_kept" in run else _lists_of(run, rows)
+
+
+def clock_of(run: Mapping[str, Any]) -> Clock:
+    """How a prediction's `start` and `until` map to the calendar, whatever has replaced its data."""
+    if "data" not in run or "start" not in run:
+        return Clock()
+    data = json.loads(run["data"])
+    return Clock.of(np.array([run["start"]]), dates=data["dates"], epoch=data["epoch"])
+
+
+def counts_of(run: Mapping[str, Any]) -> Counts | None:
+    """The size of the dataset when a prediction was made, if its run recorded that."""
+    return Counts(**json.loads(run["data"])["counts"]) if "data" in run else None
 
 
 def _fingerprint(database: Database, name: str) -> str | None:
@@ -99,9 +126,13 @@ def _fingerprint(database: Database, name: str) -> str | None:
 
 def predicted_rows(database: Database, name: str, run_id: str) -> pd.DataFrame:
     """The rows that a prediction was saved with, whatever has happened to the dataset since."""
+    return read_rows(database, name, prediction_run(database, name, run_id))
+
+
+def prediction_run(database: Database, name: str, run_id: str) -> dict[str, Any]:
     for run in prediction_runs(database, name):
         if run["run"] == run_id:
-            return read_rows(database, name, run)
+            return run
     raise InputError(f"Dataset {name!r} has no stored prediction {run_id!r}. cflp runs lists those there are.")
 
 

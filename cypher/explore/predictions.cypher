@@ -23,7 +23,13 @@ WITH *, COLLECT {
   UNION
   MATCH (a:Fringe {dataset: $dataset, id: source}) RETURN a
 } AS found
-WITH *, found[0] AS start
+WITH *, found[0] AS start, coalesce(r.pairs, 'core') AS pairs
+WITH *, COLLECT {
+  MATCH (start)-[link:LINK]-(:Core|Fringe {dataset: $dataset, id: target}) RETURN coalesce(link.times, [link.time])
+} AS links
 RETURN rank, source, target, CASE WHEN NOT isNaN(probability) THEN probability END AS probability, r.run AS run,
-       start IS NOT NULL AND EXISTS { (start)-[:LINK]-({id: target}) } AS linked_since
+       // A tie was linked already.
+       CASE WHEN pairs IN ['core', 'fringe'] THEN size(links) > 0 END AS linked_since, pairs,
+       CASE WHEN r.until IS NOT NULL
+            THEN size([time IN coalesce(links[0], []) WHERE r.start <= time < r.until]) END AS contacts_in_window
 ORDER BY rank, source

@@ -1,0 +1,243 @@
+"""What became of a stored list's pairs, and of the candidates that it was chosen from."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import numpy as np
+import pandas as pd
+
+from ..data.arrays import Ints, Mask, distinct, is_among, key_pairs, pair_keys
+from ..data.network import Counts
+from ..data.snapshot import Snapshot
+from ..splits.candidates import Ties
+from ..splits.task import PairKind, Task, Window
+
+MOST_DRIFT = 0.2
+"""Late rows and removed nodes change the past a little. Beyond this share, its candidates are no longer the run's."""
+MOST_LATE_START = 0.05
+"""A file of the window alone has its first contact a little after the start: at most this share of the window."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredList:
+    """A prediction's rows, and what its run recorded. The first release recorded only the rows."""
+
+    rows: pd.DataFrame
+    pairs: PairKind = PairKind.CORE
+    owned: bool = False
+    """Whether each row was chosen from the candidates of its source alone."""
+    per_node: bool = False
+    start: float | None = None
+    until: float | None = None
+    new_links: int | None = None
+    candidates: int | None = None
+    counts: Counts | None = None
+    """The size of the dataset then."""
+
+    @property
+    def known_links(self) -> int | None:
+        """How many links of its kind there were."""
+        if self.counts is None:
+            return None
+        if self.pairs.are_ties:
+            return self.counts.core_core + self.counts.core_fringe
+        return self.counts.core_core if self.pairs is PairKind.CORE else self.counts.core_fringe
+
+
+class Status(Enum):
+    WAITING = auto()
+    """Nothing of the horizon has been loaded."""
+    OPEN = auto()
+    CLOSED = auto()
+    UNDATED = auto()
+    """There is no telling when a link came, so every listed pair that is linked now is a hit."""
+    NOT_COVERED = auto()
+    """The dataset no longer records the horizon."""
+    NO_ROWS = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """While a window is open, `hits` and `chance` of fading ties are of those that are silent so far."""
+
+    status: Status
+    until: float | None = None
+    elapsed: float = np.nan
+    left_out: int = 0
+    """Rows that the dataset cannot judge. They count in neither `expected` nor `hits`."""
+    expected: float = np.nan
+    hits: int | None = None
+    chance: float = np.nan
+    candidates: int | None = None
+    """How many the dataset now gives for the run's start."""
+    new_links: int | None = None
+    """Without a window, how many have come."""
+
+
+def untested(stored: StoredList, status: Status = Status.WAITING) -> Outcome:
+    """The outcome of a list about which the dataset says nothing."""
+    if stored.rows.empty:
+        return Outcome(status=Status.NO_ROWS, until=stored.until)
+    outcome = Outcome(status=status, until=stored.until, expected=_expected(stored.rows))
+    return replace(outcome, elapsed=0.0, hits=0) if status is Status.WAITING else outcome
+
+
+def outcome_of(stored: StoredList, now: Snapshot, eligible: Mask | None = None) -> Outcome:
+    """`eligible` marks the nodes that passed the run's filter, if it had one."""
+    if stored.rows.empty:
+        return untested(stored)
+    if stored.start is None:
+        return _undated(stored, now, eligible)
+    if not now.timed or not len(now.links):
+        return untested(stored, Status.NOT_COVERED)
+    if stored.until is not None:
+        window = Window(stored.start, stored.until)
+        elapsed = float(np.clip((now.history.end - window.start) / window.length, 0, 1))
+        return replace(_within(window, stored, now, elapsed, eligible), until=stored.until)
+    return _among_next_links(stored, now, eligible)
+
+
+def _among_next_links(stored: StoredList, now: Snapshot, eligible: Mask | None) -> Outcome:
+    """The horizon ends with the last of so many new core links, and any others of that instant."""
+    assert stored.start is not None and stored.new_links is not None
+    first = now.links.first[now.within_core]
+    if not (now.links.first < stored.start).any():  # every old link would look new
+        return untested(stored, Status.NOT_COVERED)
+    times = np.sort(first[first >= stored.start])[: stored.new_links]
+    come = int(np.sum(times < now.history.end))
+    end = np.nextafter(float(times[-1]), np.inf) if len(times) == stored.new_links else np.inf
+    outcome = _within(Window(stored.start, end), stored, now, come / stored.new_links, eligible)
+    if outcome.status is Status.NOT_COVERED:
+        return outcome
+    return replace(outcome, new_links=come, until=float(times[-1]) if come == stored.new_links else None)
+
+
+def _within(window: Window, stored: StoredList, now: Snapshot, elapsed: float, eligible: Mask | None) -> Outcome:
+    links = now.links
+    in_contact = links.count_between(window.start, window.end) > 0
+    if not in_contact.any():
+        return untested(stored, Status.NOT_COVERED if elapsed else Status.WAITING)
+    past = now.before(window.start)
+    if not len(past.links) and now.history.start > window.start + MOST_LATE_START * window.length:
+        return untested(stored, Status.NOT_COVERED)
+
+    sources, targets = _ends(stored, now)
+    keys = pair_keys(sources, targets)
+    judged = _are_recorded(sources, targets, now)
+    if not len(past.links):  # in a file of the window alone, a node is absent because it had no contact
+        judged |= (sources < 0) | (targets < 0)
+    if not stored.pairs.are_ties:  # a late row can show that a pair was linked already
+        judged &= ~is_among(keys, past.links.keys)
+    met = is_among(keys, links.keys[in_contact])
+    is_hit = ~met if stored.pairs is PairKind.FADING else met
+
+    pool = _Pool.of(stored, past, Task(pairs=stored.pairs, window=window), now, eligible)
+    owners = sources[judged] if stored.owned else None
+    candidates = pool.count(None if owners is None or stored.per_node else owners[:1])
+    kept_links = _is_near(len(Task(pairs=stored.pairs).known_keys(past)), stored.known_links)
+    is_the_runs = len(past.links) and kept_links and _is_near(candidates, stored.candidates)
+    return Outcome(
+        status=Status.CLOSED if elapsed == 1 else Status.OPEN,
+        elapsed=elapsed,
+        left_out=int(np.sum(~judged)),
+        expected=_expected(stored.rows[judged]),
+        hits=int(np.sum(is_hit & judged)),
+        chance=pool.chance(owners) if is_the_runs else np.nan,
+        candidates=candidates,
+    )
+
+
+def _undated(stored: StoredList, now: Snapshot, eligible: Mask | None) -> Outcome:
+    sources, targets = _ends(stored, now)
+    judged = _are_recorded(sources, targets, now)
+    outcome = Outcome(
+        status=Status.UNDATED,
+        left_out=int(np.sum(~judged)),
+        expected=_expected(stored.rows[judged]),
+        hits=int(np.sum(is_among(pair_keys(sources, targets), now.links.keys) & judged)),
+        chance=_undated_chance(stored, now) if eligible is None else np.nan,
+    )
+    if stored.known_links is None or stored.new_links is None:
+        return outcome
+    come = len(Task(pairs=stored.pairs).known_keys(now)) - stored.known_links
+    if come < 0:
+        return outcome
+    return replace(outcome, elapsed=min(come / stored.new_links, 1), new_links=come)
+
+
+def _undated_chance(stored: StoredList, now: Snapshot) -> float:
+    """The share of the candidates that are linked now. Without times, only the same nodes as then can show it."""
+    if stored.counts is None or not stored.candidates or stored.per_node or now.core != stored.counts.core:
+        return np.nan
+    if stored.pairs is PairKind.FRINGE and now.nodes - now.core != stored.counts.fringe:
+        return np.nan
+    sources, targets = _ends(stored, now)
+    if not _are_recorded(sources, targets, now).all():
+        return np.nan
+    candidates = Task(pairs=stored.pairs).candidates(now)
+    left = len(candidates.of_node(int(sources[0]))) if stored.owned else candidates.count
+    return 1 - left / stored.candidates if left <= stored.candidates else np.nan
+
+
+@dataclass(frozen=True)
+class _Pool:
+    """The candidates at a window's start, counted and not listed, and those of them that hit."""
+
+    candidates_of: Ints
+    """For each node, how many it is an end of."""
+    hits_of: Ints
+
+    @staticmethod
+    def of(stored: StoredList, past: Snapshot, task: Task, now: Snapshot, eligible: Mask | None) -> "_Pool":
+        known = past.linked.copy()  # whoever joined since was in no candidate
+        if stored.counts is not None and stored.counts.core == now.core:
+            known[: now.core] = True
+        allowed = known if eligible is None else known & eligible
+
+        def partners(keys: Ints) -> Ints:
+            first, second = key_pairs(keys)
+            both = allowed[first] & allowed[second]
+            return np.bincount(np.concatenate([first[both], second[both]]), minlength=now.nodes)
+
+        hits = partners(task.hits(now))
+        if isinstance(candidates := task.candidates(past), Ties):
+            return _Pool(partners(candidates.keys), hits)
+        members, outsiders = allowed[: now.core].sum(), allowed[now.core :].sum()
+        is_member = np.arange(now.nodes) < now.core
+        if task.pairs is PairKind.CORE:
+            possible = np.where(is_member, members - 1, 0)
+        else:
+            possible = np.where(is_member, outsiders, members)
+        return _Pool(np.where(allowed, possible, 0) - partners(task.known_keys(past)), hits)
+
+    def count(self, owners: Ints | None) -> int:
+        if owners is None:
+            return int(self.candidates_of.sum()) // 2
+        return int(self.candidates_of[distinct(owners[owners >= 0])].sum())
+
+    def chance(self, owners: Ints | None) -> float:
+        """The precision of as many rows drawn at random: from all the candidates, or each from its owner's."""
+        if owners is None:
+            return float(self.hits_of.sum() / self.candidates_of.sum()) if self.candidates_of.any() else np.nan
+        owners = owners[(owners >= 0) & (self.candidates_of[owners] > 0)]
+        return float(np.mean(self.hits_of[owners] / self.candidates_of[owners])) if len(owners) else np.nan
+
+
+def _ends(stored: StoredList, now: Snapshot) -> tuple[Ints, Ints]:
+    """Node numbers, and -1 for a node that is gone."""
+    return now.ids.get_indexer(stored.rows["source"]), now.ids.get_indexer(stored.rows["target"])
+
+
+def _are_recorded(sources: Ints, targets: Ints, now: Snapshot) -> Mask:
+    """A pair's contacts are recorded while both are in the dataset, and one is a member."""
+    lower = np.minimum(sources, targets)
+    recorded: Mask = (lower >= 0) & (lower < now.core)
+    return recorded
+
+
+def _expected(rows: pd.DataFrame) -> float:
+    return float(rows["probability"].sum(skipna=False))
+
+
+def _is_near(count: int, recorded: int | None) -> bool:
+    return recorded is None or abs(count - recorded) <= MOST_DRIFT * recorded

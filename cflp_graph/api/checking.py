@@ -1,0 +1,67 @@
+"""Compare a dataset's stored predictions with what it holds now."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from ..analysis.outcomes import StoredList, outcome_of, untested
+from ..data.network import Network
+from ..data.snapshot import Snapshot
+from ..results.check import Check, CheckedRun
+from ..splits.task import PairKind
+from ..store import runs
+from ..store.bolt import Database
+from ..store.changes import consistently
+from ..store.predictions import prediction_runs, read_rows
+from ..store.reading import read_network
+from ..store.records import Record
+
+Run = Mapping[str, Any]
+
+
+def check(database: Database, name: str, run: str | None = None) -> Check:
+    """How each stored prediction did, the oldest first, or only the one with this id."""
+
+    def read(record: Record) -> tuple[list[tuple[Run, pd.DataFrame]], Network | None]:
+        found = prediction_runs(database, name) if run is None else [runs.prediction_run(database, name, str(run))]
+        stored: list[tuple[Run, pd.DataFrame]] = [(each, read_rows(database, name, each)) for each in found[::-1]]
+        return stored, read_network(database, record) if stored else None
+
+    stored, network = consistently(database, name, read)
+    if network is None:
+        return Check(dataset=name, runs=())
+    now = Snapshot.of(network)
+    fingerprint = network.fingerprint()
+    checked = tuple(_checked(each, rows, now, each["fingerprint"] == fingerprint) for each, rows in stored)
+    end = now.history.end if now.timed and len(now.links) else None
+    return Check(dataset=name, runs=checked, end=end, clock=now.clock)
+
+
+def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, unchanged: bool) -> CheckedRun:
+    lists = runs.lists_of(run, rows)
+    stored = StoredList(
+        rows=rows,
+        pairs=PairKind(lists.pairs),
+        owned=lists.owned,
+        per_node=lists.per_node,
+        start=run.get("start"),
+        until=run.get("until"),
+        new_links=run.get("new_links"),
+        candidates=run.get("candidates"),
+        counts=runs.counts_of(run),
+    )
+    return CheckedRun(
+        run=run["run"],
+        made=run["created"].to_native(),
+        score=run["score"],
+        pairs=lists.pairs,
+        owner=lists.owner,
+        per_node=lists.per_node,
+        listed=len(rows),
+        start=stored.start,
+        new_links=stored.new_links,
+        candidates=stored.candidates,
+        clock=runs.clock_of(run),
+        outcome=untested(stored) if unchanged else outcome_of(stored, now),
+    )
