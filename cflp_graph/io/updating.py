@@ -1,6 +1,8 @@
 """Let newer attributes win over those that a network has, and say what changed."""
 
+import re
 import reprlib
+from collections import defaultdict
 
 import pandas as pd
 
@@ -15,6 +17,23 @@ def with_attributes(network: Network, attributes: pd.DataFrame) -> Network:
     """With these attributes, by id, in place of its own. Rows that name no node are kept as unlinked ones."""
     network = network.including(attributes.index)
     return network.updated(attributes.set_axis(network.ids.get_indexer(attributes.index)))
+
+
+def named_as_stored(attributes: pd.DataFrame, stored: pd.Index) -> pd.DataFrame:
+    """This month's `dept` is last month's `Dept`."""
+    spellings = defaultdict(list)
+    for name in stored.difference(attributes.columns):
+        spellings[_loosely(name)].append(name)
+    names = {}
+    for name in attributes.columns.difference(stored):
+        if len(spellings[_loosely(name)]) == 1:
+            names[name] = spellings[_loosely(name)].pop()
+    return attributes.rename(columns=names)
+
+
+def _loosely(name: str) -> str:
+    """Other marks may be all that tells two columns apart, as in `Sales %` and `Sales $`."""
+    return re.sub(r"[\s_-]+", "", name.casefold())
 
 
 def note_changes(old: Network, new: Network) -> None:

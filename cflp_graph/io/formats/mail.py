@@ -14,7 +14,7 @@ from ..mail.collecting import Mail, collect
 from ..mail.files import ending, files_at
 from ..mail.filing import UNWANTED
 from ..mail.kinds import ENDINGS, OUTLOOK_ENDINGS, kind_of, start_of
-from ..mail.lists import as_replies
+from ..mail.lists import as_replies, subscribed_lists
 from ..mail.message import Message
 from ..mail.owners import owners_of
 from ..tables.cells import TEXT
@@ -71,7 +71,8 @@ def read(path: Path, _: Expected) -> Tables:
             note(
                 f"The mail does not show whose these are: {listed('/'.join(place) or path.name for place in unknown)}."
             )
-    return Tables(replace(_table(messages, path.name), remarks=skipped, owners=owners, display_names=names))
+    table = replace(_table(messages, path.name), remarks=skipped, display_names=names)
+    return Tables(replace(table, owners=owners, mailing_lists=subscribed_lists(messages, set(owners))))
 
 
 def _table(messages: list[Message], name: str) -> Table:

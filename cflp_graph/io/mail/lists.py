@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from .message import Message
 
+FEWEST_POSTS = 5
+"""Fewer messages to an address may be blind copies of mail to a person."""
 LEAST_SHARE_OF_POSTS = 0.9
 LEAST_SHARE_OF_REPLIES = 0.1
 
@@ -43,6 +45,22 @@ def as_replies(messages: list[Message]) -> list[Message] | None:
         elif message.answers in by_id and (answered_author := author(by_id[message.answers])):
             linked.append(replace(message, sender=author(message), recipients=[answered_author]))
     return linked
+
+
+def subscribed_lists(messages: list[Message], owners: set[str]) -> list[str]:
+    """The lists in people's mailboxes: those that headers declare, and addresses that stand in for the owners."""
+    if not owners:
+        return []
+    declared = {message.list_address for message in messages if message.list_address}
+    without_owner: Counter[str] = Counter()
+    beside_owner: Counter[str] = Counter()
+    for message in messages:
+        tally = without_owner if owners.isdisjoint(message.people) else beside_owner
+        tally.update(set(message.recipients))
+    standing_in = {address for address, excess in (without_owner - beside_owner).items() if excess >= FEWEST_POSTS}
+    silent = standing_in - {message.sender for message in messages}
+    recipients = without_owner.keys() | beside_owner.keys()
+    return sorted(((declared & recipients) | silent) - owners)
 
 
 def _list_addresses(messages: list[Message], replies: list[tuple[Message, Message]]) -> set[str]:

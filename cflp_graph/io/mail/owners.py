@@ -52,7 +52,7 @@ def owners_of(messages: list[Message], names: Iterable[tuple[str, str]]) -> tupl
     found = {place: _owner(box, names_of) for place, box in boxes.items()}
     owners = {address for addresses in found.values() for address in addresses}
     if not owners and len(boxes) > 1:  # one person's mail, filed by correspondent
-        owners = _on_nearly_all(messages)
+        owners = _on_nearly_all(messages, names_of)
     unknown = [place for place, box in boxes.items() if not found[place] and _share_with(owners, box) < NEARLY_ALL]
     return sorted(owners), unknown
 
@@ -68,9 +68,10 @@ def _owner(box: list[Message], names_of: dict[str, set[str]]) -> set[str]:
         main = max(sorted(_frequent(sent_from) or sent_from), key=appearances.__getitem__)
         owner |= {main} | {address for address in sent_from if names_of[address] & names_of[main]}
         owner |= {address for address in _frequent(sent_from) - owner if _receives_without(address, main, box)}
-    if _share_with(owner, box) >= 0.5 or (sent_from and len(_frequent(sent_from)) == 1):
+    personal = [message for message in box if not message.has_list_header or owner & message.people] or box
+    if _share_with(owner, personal) >= 0.5 or (sent_from and len(_frequent(sent_from)) == 1):
         return owner
-    return _on_nearly_all(box)
+    return _on_nearly_all(box, names_of)
 
 
 def _appearances(box: list[Message]) -> Counter[str]:
@@ -94,8 +95,17 @@ def _receives_without(address: str, main: str, box: list[Message]) -> bool:
     return bool(received) and _share_with({main}, received) < 0.5
 
 
-def _on_nearly_all(box: list[Message]) -> set[str]:
+def _on_nearly_all(box: list[Message], names_of: dict[str, set[str]]) -> set[str]:
+    """The one address on nearly every message, or else the addresses of the one display name that is."""
     if len(box) < FEWEST_MESSAGES:
         return set()
-    common = {address for address, count in _appearances(box).items() if count >= NEARLY_ALL * len(box)}
-    return common if len(common) == 1 else set()
+    appearances = _appearances(box)
+    if common := {address for address, count in appearances.items() if count >= NEARLY_ALL * len(box)}:
+        return common if len(common) == 1 else set()
+    bearers = defaultdict(set)
+    for address, count in appearances.items():
+        if count >= LEAST_SHARE_OF_AN_ADDRESS * len(box):
+            for name in names_of[address]:
+                bearers[name].add(address)
+    people = {frozenset(addresses) for addresses in bearers.values() if _share_with(addresses, box) >= NEARLY_ALL}
+    return set(*people) if len(people) == 1 else set()

@@ -45,16 +45,21 @@ def checked_for_width(network: Network, core: Mask, option: str) -> Recorded | N
         return None
     inside = int(np.sum(core & found.members))
     # A cover that lies mostly outside the core may be no more than popular outsiders.
-    if inside <= found.size / 2 or size < WIDER_FACTOR * inside or size - inside < FEWEST_UNRECORDED:
+    if inside <= found.size / 2 and not found.by_owners:
+        return None
+    if size < WIDER_FACTOR * inside or size - inside < FEWEST_UNRECORDED:
         return None
     finding = f"{option} chooses {size:,} nodes, but far fewer seem to have been recorded. {_finding(network, found)}"
-    if found.size == 1 and "@" in network.ids[found.members][0]:
+    if inside == found.size == 1 and "@" in network.ids[found.members][0]:
         note(f"{finding} The core is that person alone. If all {size:,} were recorded, give --all-recorded.")
         _note_core_of_one(found.members)
         return found
+    advice = f"Add --core-recorded to keep the {inside:,} recorded"
+    if not inside:
+        advice = f"{option} chooses no owner. Give --core-recorded in its place"
     raise InputError(
         f"{finding} Two people who were not recorded cannot be seen to link, so every accuracy would be flattered. "
-        f"Add --core-recorded to keep the {inside:,} recorded, or --all-recorded if all {size:,} really were."
+        f"{advice}, or --all-recorded if all {size:,} really were."
     )
 
 

@@ -15,13 +15,16 @@ from ..tables.cells import matches
 _GAP = "[ ()./\\-\xa0\u202f\u2010-\u2015]"
 # Phones wrap a copied number in marks of writing direction.
 _DIRECTION = "[\u200e\u202a-\u202e]?"
-_SHAPE = rf"{_DIRECTION}(?:tel:)?\(?\+?(?:{_GAP}*\d){{7,17}}{_DIRECTION}"
+_NUMBER = rf"{_DIRECTION}(?:tel:)?\(?\+?(?:{_GAP}*\d){{7,17}}{_DIRECTION}"
+# Exports write ="0123" so that a spreadsheet keeps the zero.
+_SHAPE = rf'{_NUMBER}|="{_NUMBER}"'
 _OTHER_THINGS = r"\d{4}[-/.]\d\d[-/.]\d\d|\d\d[-/.]\d\d[-/.]\d{4}|\d{1,3}(?:\.\d{1,3}){3}|\d+\.\d+|-.*"
 _WITHHELD_WORDS = (
     r"(?i:[<(\[]?(?:(?:number|caller|caller id) )?"
     r"(?:anonymous|unknown|withheld|private|restricted|blocked|unavailable|hidden|suppressed|no caller id|no number"
-    r"|not available|out of area|n/a|anonym|unbekannt|anonyme|inconnu|masqué|anoniem|onbekend|desconocido|oculto)"
-    r"(?: (?:number|caller|call))?[>)\]]?|(?:sip:)?anonymous@anonymous\.invalid)"
+    r"|not available|out of area|n/a|null|none|nan"
+    r"|anonym|unbekannt|anonyme|inconnu|masqué|anoniem|onbekend|desconocido|oculto)"
+    r"(?: (?:number|caller|call|id))?[>)\]]?|-+|\?+|x{4,}|\+anonymous|(?:sip:)?anonymous@anonymous\.invalid)"
 )
 # Android's codes, a switch's zeros, and ANONYMOUS and RESTRICTED as a keypad spells them.
 _WITHHELD_CODES = r"-[123]|\+?0{4,}|\+?266696687|\+?7378742833"
@@ -59,9 +62,17 @@ def withheld(ids: pd.Index) -> Mask:
     """Which ids stand for a caller who gave no number. Among ids that are no phone numbers, none does."""
     text = pd.Series(ids)
     absent = matches(text, f"{_WITHHELD_WORDS}|{_WITHHELD_CODES}")
-    if absent.any() and len(_shaped(ids[~absent])) < np.sum(~absent) / 2:
-        absent[:] = False
-    return absent
+    if not absent.any():
+        return absent
+    others = ids[~absent]
+    numbers = len(_shaped(others))
+    if numbers >= len(others) / 2:
+        return absent
+    # Extensions and short codes may outnumber the full numbers. Among so many small numbers, -1 could be an id.
+    extensions = int(matches(pd.Series(others), r"\d{2,6}").sum())
+    if numbers and numbers + extensions >= len(others) / 2:
+        return matches(text, _WITHHELD_WORDS)
+    return np.zeros(len(ids), bool)
 
 
 def spellings(ids: pd.Index, stored: pd.Index, region: str | None) -> Spellings:

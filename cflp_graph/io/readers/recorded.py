@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from ...data.arrays import Mask
 from ...data.network import Network, is_one_of, text_index
+from ..tables.vocabulary import MAILING_LIST
 from .cover import greedy_cover, messages_of, signatures, touched
 
 STRAY_MESSAGES = 2
@@ -43,7 +44,7 @@ class Recorded:
 
 def find_recorded(network: Network, largest_share: float = LARGEST_SHARE) -> Recorded | None:
     """None where the data shows no recorded group of at most this share of the nodes."""
-    messages = messages_of(network.links, len(network.ids))
+    messages = _personal_messages(network)
     if owners := _owners(network, messages):
         return owners
     most = int(largest_share * network.linked.sum())
@@ -71,7 +72,7 @@ def find_recorded(network: Network, largest_share: float = LARGEST_SHARE) -> Rec
 
 def newly_recorded(network: Network, old: Network, members: Mask) -> Mask:
     """Whose mail an append brought: new owners, or whoever accounts for new messages that have no member."""
-    messages = messages_of(network.links, len(network.ids))
+    messages = _personal_messages(network)
     usual = np.count_nonzero(touched(messages, members)) / max(members.sum(), 1)
     before = signatures(messages_of(old.links, len(old.ids)), network.ids.get_indexer(old.ids))
     new = messages[~pd.Index(signatures(messages, np.arange(len(network.ids)))).isin(before)]
@@ -85,6 +86,17 @@ def newly_recorded(network: Network, old: Network, members: Mask) -> Mask:
             break
         joining[node] = True
     return joining
+
+
+def _personal_messages(network: Network) -> csr_array:
+    """Posts reach a mailbox without naming its owner, and would make their list look recorded."""
+    messages = messages_of(network.links, len(network.ids))
+    owners = _owner_mask(network)
+    if MAILING_LIST not in network.attributes or not owners.any():
+        return messages
+    lists = np.zeros(len(network.ids), bool)
+    lists[network.attributes.index[network.attributes[MAILING_LIST] == "yes"]] = True
+    return messages[touched(messages, owners) | ~touched(messages, lists)]
 
 
 def _is_stray(gain: int, usual: float) -> bool:

@@ -10,11 +10,12 @@ from typing import Any
 import pandas as pd
 from scipy import sparse
 
-from ...data.network import Network
+from ...data.network import Network, text_index
 from ...errors import InputError
 from ..formats.registry import reader_for
 from ..tables import graphs
 from ..tables.table import Table, Tables, table_of_data_frame
+from ..tables.vocabulary import MAILING_LIST
 from .contacts import Reading, read_contacts
 from .nodes import annotate, attributes_of
 
@@ -53,6 +54,8 @@ def _check_options_apply(parts: list[Any], reading: Reading) -> None:
 def _read_one(source: Any, reading: Reading) -> Network:
     tables = _tables(source, reading)
     network = read_contacts(tables.rows, reading)
+    if lists := [address for address in tables.rows.mailing_lists if address in network.ids]:
+        network = annotate(network, pd.DataFrame({MAILING_LIST: "yes"}, text_index(lists), dtype=object))
     if tables.nodes is not None:
         network = annotate(network, attributes_of(tables.nodes, None, network.ids))
     return network

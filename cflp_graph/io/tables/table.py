@@ -41,6 +41,8 @@ class Table:
     """The file says that sources and targets are two kinds of node, and its reader has made their ids distinct."""
     owners: Sequence[str] = ()
     """The addresses of the people whose mailboxes these are, where the mail shows it."""
+    mailing_lists: Sequence[str] = ()
+    """The addresses of lists through which mail reached those people."""
     display_names: Sequence[tuple[str, str]] = ()
     """Each distinct address and display name that mail shows together."""
 

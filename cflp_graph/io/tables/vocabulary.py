@@ -47,7 +47,8 @@ NODE = _words("id ids node nodes nodeid core member members email address user u
 EDGE = SOURCE | TARGET | RARER_SOURCE | RARER_TARGET | COPIES | TIME | WEIGHT
 ACTORS = _words(
     "user customer person people member author actor student reviewer visitor buyer shopper client patient "
-    "employee director editor developer contributor listener reader viewer voter player attendee participant"
+    "employee director editor developer contributor listener reader viewer voter player attendee participant "
+    "account session"
 )
 THINGS = _words(
     "item product movie film book song track album game article paper publication course event tag video "
@@ -56,10 +57,14 @@ THINGS = _words(
 """What an actor can never be."""
 GROUPS = _words(
     "group team club company organisation organization board project business venue place location page "
-    "forum thread topic channel subreddit community category artist merchant store shop post question skill"
+    "forum thread topic channel subreddit community category artist merchant store shop post question skill "
+    "class school hashtag keyword news stock brand restaurant hotel playlist doctor physician provider drug disease"
 )
 """What is seldom an actor, though some sites number both from one series."""
 KINDS = ACTORS | THINGS | GROUPS
+_ABBREVIATED = {"uid": "user", "iid": "item"}
+MAILING_LIST = "mailing_list"
+"""The attribute that marks a list's address in people's mailboxes."""
 ROLE_COLUMN = "cflp_role"
 CUTOFF_COLUMN = "cflp_cutoff"
 RULES_COLUMN = "cflp_rules"
@@ -78,5 +83,7 @@ def names_both_ends(header: list[str]) -> bool:
 
 def kind_of_node(name: str) -> str:
     """`movie`, for `movieId` or `Movie name`."""
+    if simplified(name) in _ABBREVIATED:
+        return _ABBREVIATED[simplified(name)]
     kind = re.sub(r"(?:id|idx|index|name|title|number|no|key|code)$", "", simplified(name))
     return kind if kind in GROUPS else kind.removesuffix("s")

@@ -1,0 +1,90 @@
+"""Owners, lists, phone numbers and staff tables, in the combinations that real files bring."""
+
+import pytest
+from reading import attributes, links, load, saved
+
+from cflp_graph.data.network import Role
+from cflp_graph.errors import InputError
+from cflp_graph.io.export import Export
+from cflp_graph.io.loading import Incoming, following
+from cflp_graph.io.readers.contacts import Reading
+from cflp_graph.io.readers.core import CoreRule
+
+RECORDED = CoreRule(recorded=True)
+CALLS = "from,to\n+447911123456,020 7946 0018\n07911123457,+442079460018\n"
+
+
+def mbox(messages, year=2024):
+    return "".join(
+        f"From x\nFrom: {sender}\nTo: {to}\nDate: 1 Jan {year} {number // 60:02}:{number % 60:02} +0000\n{more}\n\n"
+        for number, (sender, to, more) in enumerate(messages)
+    )
+
+
+def personal(*own, labelled=True):
+    sent = [(me, f"p{n}@acme.com", "X-Gmail-Labels: Sent" if labelled else "") for me in own for n in range(15)]
+    return sent + [(f"p{n}@acme.com", me, "") for me in own for n in range(15)]
+
+
+def core(network):
+    return list(network.ids[network.roles == Role.CORE])
+
+
+def append(old, data, nodes=None):
+    reading = Reading() if data is None else following(old.rules, Reading())
+    return Incoming.of(data, reading, CoreRule(), nodes, None).added_to(old)
+
+
+@pytest.mark.parametrize("header", ["List-Post: <mailto:dev@lists.org>", ""])
+def test_a_busy_list_in_a_mailbox_was_not_recorded(tmp_path, header):
+    posts = [(f"d{n}@dev.org", "dev@lists.org", header) for n in range(60)]
+    busy = saved(tmp_path, mbox(personal("ann@x.org") + posts), "busy.mbox")
+    network = load(busy, RECORDED)
+    assert core(network) == ["ann@x.org"]
+    assert [id for id, values in attributes(network).items() if "mailing_list" in values] == ["dev@lists.org"]
+    file, nodes = Export(tmp_path / "export.csv", overwrite=False).write(network)
+    assert core(load(file, RECORDED, nodes)) == ["ann@x.org"]
+    quiet = load(saved(tmp_path, mbox(personal("ann@x.org"), 2023), "quiet.mbox"), RECORDED)
+    assert core(append(quiet, busy)) == ["ann@x.org"]
+
+
+def test_an_owner_with_two_addresses_is_found_without_a_sent_folder(tmp_path):
+    saved(tmp_path, mbox(personal("Ann <ann@x.org>", "Ann <lee@x.org>", labelled=False)), "mail/ann.mbox")
+    saved(tmp_path, mbox(personal("bo@x.org", labelled=False), 2023), "mail/bo.mbox")
+    network = load(tmp_path / "mail", RECORDED, aliases={"lee@x.org": "ann@x.org"})
+    assert list(network.rules.owners) == core(network) == ["ann@x.org", "bo@x.org"]
+
+
+@pytest.mark.parametrize(
+    ("own", "advice"), [(["Ann <ann@x.org>", "Ann <ann@acme.com>"], "keep the 1 recorded"), (["ann@x.org"], "no owner")]
+)
+def test_a_wide_pattern_stops_though_it_misses_most_owners(tmp_path, own, advice):
+    with pytest.raises(InputError, match=advice):
+        load(saved(tmp_path, mbox(personal(*own)), "all.mbox"), CoreRule(match="@acme"))
+
+
+@pytest.mark.parametrize("nobody", ["NULL", "None", "-", "?", "Blocked ID", "xxxxxxxxxx", "+anonymous"])
+def test_what_exports_write_for_no_number_is_no_hub(tmp_path, nobody):
+    assert len(load(saved(tmp_path, f"{CALLS}{nobody},+447911123456\n")).ids) == 3
+
+
+def test_a_withheld_caller_among_extensions_is_no_hub(tmp_path):
+    network = load(saved(tmp_path, "from,to\nAnonymous,201\n+447911123456,202\n201,203\n"))
+    assert list(network.ids) == ["+447911123456", "201", "202", "203"]
+
+
+def test_a_number_guarded_from_a_spreadsheet_is_that_number(tmp_path):
+    guarded = load(saved(tmp_path, CALLS.replace("07911123457", '="07911123457"')))
+    assert links(guarded) == links(load(saved(tmp_path, CALLS)))
+
+
+def test_uid_and_iid_are_a_user_and_an_item(tmp_path):
+    assert list(load(saved(tmp_path, "uid,iid\n7,7\n")).ids) == ["item:7", "user:7"]
+
+
+@pytest.mark.parametrize(
+    "header", ["student_id,class_id", "CustomerID,StockCode", "patient_id,doctor_id", "account_id,merchant_id"]
+)
+def test_a_header_that_suggests_two_kinds_is_asked_about(tmp_path, header):
+    with pytest.raises(InputError, match="two kinds"):
+        load(saved(tmp_path, f"{header}\n7,7\n7,8\n"))
