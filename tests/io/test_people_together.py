@@ -1,5 +1,7 @@
 """Owners, lists, phone numbers and staff tables, in the combinations that real files bring."""
 
+import zipfile
+
 import pytest
 from reading import attributes, links, load, saved
 
@@ -88,3 +90,23 @@ def test_uid_and_iid_are_a_user_and_an_item(tmp_path):
 def test_a_header_that_suggests_two_kinds_is_asked_about(tmp_path, header):
     with pytest.raises(InputError, match="two kinds"):
         load(saved(tmp_path, f"{header}\n7,7\n7,8\n"))
+
+
+def test_takeout_is_mail_though_many_documents_come_first(tmp_path):
+    with zipfile.ZipFile(tmp_path / "takeout.zip", "w") as archive:
+        for number in range(150):
+            archive.writestr(f"Takeout/Drive/{number}.txt", "Notes")
+        archive.writestr("Takeout/Mail/All mail Including Spam and Trash.mbox", mbox(personal("ann@x.org")))
+    assert core(load(tmp_path / "takeout.zip", RECORDED)) == ["ann@x.org"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "PrimarySmtpAddress,EmailAddresses\nAnn@x.org,SMTP:Ann@x.org;smtp:lee@x.org\n",
+        "Name,Email,Alternate Email\nAnn Lee,ann@x.org,lee@x.org\n",
+    ],
+)
+def test_a_directory_of_addresses_keeps_the_primary_one(tmp_path, text):
+    network = load([("ann@x.org", "bo@x.org"), ("lee@x.org", "cy@x.org")], aliases=saved(tmp_path, text))
+    assert list(network.ids) == ["ann@x.org", "bo@x.org", "cy@x.org"]

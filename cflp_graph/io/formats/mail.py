@@ -40,7 +40,8 @@ def is_mail(path: Path) -> bool:
     has_parquet = False
     # What cannot be unpacked is reported by the reader that its name calls for.
     with suppress(InputError), parsing(path, "mail"), closing(files_at(path)) as files:
-        for place, stream in islice(files, FILES_LOOKED_AT):
+        # In an archive from Google Takeout, any number of documents may come before the mail.
+        for place, stream in islice(files, FILES_LOOKED_AT if path.is_dir() else None):
             start = start_of(stream)
             if kind_of(place, start):
                 return True

@@ -17,9 +17,10 @@ from ..tables.header import Expected
 from ..tables.table import Table, table_of_data_frame
 from .ids import read_ids
 
-_KIND = "(?:id|address|email|emailaddress|mail|name|number|phone|node|user)?"
+_KIND = "(?:id|address|smtpaddress|email|emailaddress|mail|name|number|phone|node|user)?"
 _ALIAS = re.compile(
     rf"(?:alias|aliases|aka|old|other|alternate|alternative|secondary|duplicate|from){_KIND}(?:e?s)?\d*"
+    "|(?:email|proxy)addresses"  # as Exchange and Active Directory export them
 )
 _NODE = re.compile(rf"(?:canonical|main|primary|new|real|preferred|person|sameas|to){_KIND}|id")
 
@@ -96,7 +97,8 @@ def _columns(names: list[str], table: Table) -> tuple[list[int], int]:
     rest = [index for index in places if index not in aliases + nodes]
     if not aliases and len(names) == 2:
         aliases = rest[:1]
-    nodes = nodes or [index for index in rest if index not in aliases]
+    rest = [index for index in rest if index not in aliases]
+    nodes = nodes or [index for index in rest if names[index] in ("email", "emailaddress", "mail")] or rest
     if not aliases or len(nodes) != 1:
         raise InputError(
             f"Which columns of {table.name} hold an alias and the id that it stands for? "
