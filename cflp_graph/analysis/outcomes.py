@@ -16,6 +16,8 @@ MOST_DRIFT = 0.2
 """Late rows and removed nodes change the past a little. Beyond this share, its candidates are no longer the run's."""
 MOST_LATE_START = 0.05
 """A file of the window alone has its first contact a little after the start: at most this share of the window."""
+LEAST_GAP = 0.2
+"""A pause of this share of the horizon so far, and twice any in as long a time before, suggests a missing file."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +74,8 @@ class Outcome:
     """How many the dataset now gives for the run's start."""
     new_links: int | None = None
     """Without a window, how many have come."""
+    gap: Window | None = None
+    """An unusually long part of the horizon with no contact at all."""
 
 
 def untested(stored: StoredList, status: Status = Status.WAITING) -> Outcome:
@@ -144,7 +148,24 @@ def _within(window: Window, stored: StoredList, now: Snapshot, elapsed: float, e
         hits=int(np.sum(is_hit & judged)),
         chance=pool.chance(owners) if is_the_runs else np.nan,
         candidates=candidates,
+        gap=_gap(now, Window(window.start, min(window.end, now.history.end))),
     )
+
+
+def _gap(now: Snapshot, covered: Window) -> Window | None:
+    def longest_pause(period: Window) -> Window:
+        times = now.links.times
+        assert times is not None
+        inside = np.sort(times[(period.start <= times) & (times < period.end)])
+        moments = np.concatenate([[period.start], inside, [period.end]])
+        longest = int(np.diff(moments).argmax())
+        return Window(float(moments[longest]), float(moments[longest + 1]))
+
+    if covered.length <= 0:
+        return None
+    pause = longest_pause(covered)
+    usual = longest_pause(covered.earlier(covered.length))
+    return pause if pause.length > max(LEAST_GAP * covered.length, 2 * usual.length) else None
 
 
 def _undated(stored: StoredList, now: Snapshot, eligible: Mask | None) -> Outcome:

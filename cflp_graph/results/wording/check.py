@@ -61,7 +61,7 @@ def _account(run: CheckedRun) -> str:
         return "The dataset no longer records its horizon, or has a gap there, so it cannot be judged."
     if not run.judged:
         return _left_out(run)
-    sentences = [_silence(run) if run.undecided else _hits(run), _basis(run), _left_out(run)]
+    sentences = [_silence(run) if run.undecided else _hits(run), _basis(run), _left_out(run), _gap(run)]
     return " ".join(filter(None, sentences))
 
 
@@ -114,6 +114,14 @@ def _left_out(run: CheckedRun) -> str:
     if run.pairs in ("core", "fringe") and run.outcome.status is not Status.UNDATED:
         causes = "an end is gone, neither is a member now, or they turn out to have been linked already"
     return f"{plural(run.outcome.left_out, 'row')} cannot be judged: {causes}."
+
+
+def _gap(run: CheckedRun) -> str:
+    gap = run.outcome.gap
+    if gap is None:
+        return ""
+    start, end = (run.clock.show_briefly(time, gap.length) for time in (gap.start, gap.end))
+    return f"There is no contact at all from {start} to {end}. If a file is missing, these figures are wrong."
 
 
 def _amount(hits: float) -> str:
