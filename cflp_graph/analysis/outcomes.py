@@ -54,7 +54,7 @@ class Status(Enum):
     UNDATED = auto()
     """There is no telling when a link came, so every listed pair that is linked now is a hit."""
     NOT_COVERED = auto()
-    """The dataset no longer records the horizon."""
+    """The dataset no longer records the horizon, or the history that places it."""
     NO_ROWS = auto()
 
 
@@ -105,7 +105,7 @@ def _among_next_links(stored: StoredList, now: Snapshot, eligible: Mask | None) 
     """The horizon ends with the last of so many new core links, and any others of that instant."""
     assert stored.start is not None and stored.new_links is not None
     first = now.links.first[now.within_core]
-    if not (now.links.first < stored.start).any():  # every old link would look new
+    if not _is_near(int(np.sum(first < stored.start)), stored.known_links):  # old links would look new
         return untested(stored, Status.NOT_COVERED)
     times = np.sort(first[first >= stored.start])[: stored.new_links]
     come = int(np.sum(times < now.history.end))

@@ -117,6 +117,8 @@ def test_without_a_window_the_horizon_ends_with_the_last_of_the_new_links(scope)
     outcome = outcome_of(replace(stored, new_links=2 * len(times)), snapshot_of(contacts))
     assert (outcome.status, outcome.until, outcome.elapsed) == (Status.OPEN, None, 0.5)
     assert (outcome.hits, outcome.chance) == pytest.approx(slow_figures(contacts, stored, 100))
+    recent = [contact for contact in contacts if contact[2] >= 50]
+    assert outcome_of(stored, snapshot_of(recent)).status is Status.NOT_COVERED
 
 
 @pytest.mark.parametrize("kind", list(PairKind))

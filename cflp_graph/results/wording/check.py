@@ -58,7 +58,7 @@ def _account(run: CheckedRun) -> str:
     if status is Status.WAITING:
         return "Nothing of its horizon has been loaded yet."
     if status is Status.NOT_COVERED:
-        return "The dataset no longer records its horizon, or has a gap there, so it cannot be judged."
+        return "The dataset lacks its horizon, or the history that places it, so it cannot be judged."
     if not run.judged:
         return _left_out(run)
     sentences = [_silence(run) if run.undecided else _hits(run), _basis(run), _left_out(run), _gap(run)]
