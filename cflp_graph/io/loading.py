@@ -18,7 +18,7 @@ from .readers.contacts import NAME, Reading
 from .readers.core import CoreRule, choose_core, continue_core, take_exported_roles
 from .readers.nodes import NodeColumns, read_node_table
 from .readers.sources import as_path, read
-from .updating import note_changes, with_attributes
+from .updating import named_as_stored, note_changes, with_attributes
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Incoming:
     def added_to(self, old: Network) -> Network:
         """What loading both at once would give, except that stored roles are kept and newer attributes win."""
         joined, has_attributes = (old, False) if self.network is None else self._joined(old, self.network)
-        network, _ = take_exported_roles(self._annotated(joined))
+        network, _ = take_exported_roles(self._annotated(joined, old))
         before = old.roles != Role.UNLINKED
         roles = network.roles.copy()
         places = network.ids.get_indexer(old.ids[before])
@@ -93,10 +93,13 @@ class Incoming:
             rules = replace(rules, epoch=str(self.reading.epoch))
         return replace(network, rules=rules)
 
-    def _annotated(self, network: Network) -> Network:
+    def _annotated(self, network: Network, old: Network | None = None) -> Network:
         if self.nodes is None:
             return network
-        return with_attributes(network, read_node_table(self.nodes, self.node_columns, network))
+        attributes = read_node_table(self.nodes, self.node_columns, network)
+        if old is not None:
+            attributes = named_as_stored(attributes, old.attributes.columns)
+        return with_attributes(network, attributes)
 
 
 def _declared(network: Network, read: Network) -> pd.DataFrame:

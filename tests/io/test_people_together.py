@@ -110,3 +110,38 @@ def test_takeout_is_mail_though_many_documents_come_first(tmp_path):
 def test_a_directory_of_addresses_keeps_the_primary_one(tmp_path, text):
     network = load([("ann@x.org", "bo@x.org"), ("lee@x.org", "cy@x.org")], aliases=saved(tmp_path, text))
     assert list(network.ids) == ["ann@x.org", "bo@x.org", "cy@x.org"]
+
+
+def test_ratings_divided_by_double_colons(tmp_path):
+    ratings = saved(tmp_path, "1::2::5::978300760\n2::1::3.5::978302109\n", "ratings.dat")
+    expected = [("source:1", "target:2", 978300760), ("source:2", "target:1", 978302109)]
+    assert links(load(ratings, two_mode=True)) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "07911 123456, 07911 123457\n",
+        "Name,Mobile\nAnn,07911 123456\nBo,07911 123457\n",
+        "id,phone\n1,07911 123456\n2,07911 123457\n",
+    ],
+)
+def test_a_core_list_may_spell_numbers_its_own_way(tmp_path, text):
+    network = load(saved(tmp_path, CALLS), CoreRule(saved(tmp_path, text, "core.csv")))
+    assert core(network) == ["+447911123456", "+447911123457"]
+
+
+@pytest.fixture
+def january(tmp_path):
+    staff = saved(tmp_path, "id,Job Title,Status\nann,Clerk,active\nbo,Clerk,active\ndi,Clerk,active\n", "staff.csv")
+    return load([("ann", "bo"), ("bo", "x")], CoreRule(where="status=active"), staff)
+
+
+def test_a_newer_table_wins_though_its_header_is_spelt_otherwise(tmp_path, january):
+    network = append(january, None, saved(tmp_path, "id,job_title,STATUS\nann,Head,left\n"))
+    assert attributes(network)["ann"] == {"Job Title": "Head", "Status": "left"}
+
+
+def test_a_leaver_whose_first_mail_comes_with_the_news_is_core(tmp_path, january):
+    network = append(january, [("di", "x")], saved(tmp_path, "id,Status\ndi,left\n"))
+    assert core(network) == ["ann", "bo", "di"]

@@ -38,6 +38,7 @@ _KONECT = re.compile(r"%\s*(sym|asym|bip)\s+(\w+)\s*")
 _KONECT_WITHOUT_SIGNS = ("positive", "unweighted", "dynamic", "posweighted", "multiposweighted")
 _WHOLE = r"(?:0|[1-9]\d*)"
 FEWEST_PHONE_DIGITS = 7
+_MOVIELENS_ROW = re.compile(r"\d+(?:::[\d.]+){2,}")
 _MARKED_ID = rf"[{COMMENT_MARKS}][^\s{COMMENT_MARKS}]"
 _DECIMAL_COMMA = re.compile(r"[^\s,]+\s+[^\s,]+(\s+[^\s,]+)*(\s+[+-]?\d[\d.]*(,\d+)+(\s+[^\s,]+)*)+\s*")
 _TRAILING_COMMENT = re.compile(r"(?<=\S) +[#%] [^\r\n\"]*(?![^\r\n])")
@@ -89,6 +90,8 @@ def read_grid(text: str, name: str, delimiter: str | None = None, ids: pd.Index 
     top = [line.strip(" \r\n") for line in io.StringIO(text[: 1 << 20], newline="") if line.strip()]
     sample = list(islice((line for line in top if line[0] not in COMMENT_MARKS), SAMPLE_LINES))
     konect = _KONECT.fullmatch(top[0]) if top else None
+    if delimiter is None and sample and all(map(_MOVIELENS_ROW.fullmatch, sample)):
+        text, delimiter = text.replace("::", "\t"), "\t"
     delimiter = delimiter or (SPACE if konect else _delimiter(sample or top[:SAMPLE_LINES]))
     if delimiter == SPACE:
         text = _ready_for_spaces(text, sample)

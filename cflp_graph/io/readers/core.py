@@ -113,6 +113,8 @@ def continue_core(network: Network, rule: CoreRule, old: Network) -> Network:
         core = members
     else:
         network, core = _selected(network, kept)
+    if kept.where is not None:
+        core = core | _passed_before(network, old, kept.where)
     if kept.recorded:
         core = members | (core & newly_recorded(network, old, members | _recorded_outside(network, old, kept)))
     elif kept.where is not None:
@@ -183,6 +185,14 @@ def _with_core(network: Network, rule: CoreRule, core: Mask) -> Network:
     return replace(network, roles=roles, rules=rules)
 
 
+def _passed_before(network: Network, old: Network, test: str) -> Mask:
+    """Someone's first contacts may come in the same append as the news that they have left."""
+    try:
+        return is_one_of(network.ids, old.ids[having(old, test) & ~old.linked])
+    except InputError:
+        return np.zeros(len(network.ids), bool)
+
+
 def _has_value(network: Network, test: str) -> bool:
     try:
         return bool((having(network, test) & network.linked).any())
@@ -224,7 +234,7 @@ def take_exported_roles(network: Network) -> tuple[Network, bool]:
 
 
 def _listed(network: Network, source: str | Path | Iterable[Any]) -> tuple[Network, Mask]:
-    ids = read_id_list(Path(source) if isinstance(source, str) else source, network.ids)
+    ids = read_id_list(Path(source) if isinstance(source, str) else source, network)
     ids = canonical_ids(ids, network).unique()
     network = network.including(ids)
     core = is_one_of(network.ids, ids)

@@ -183,19 +183,21 @@ def annotate(network: Network, attributes: pd.DataFrame) -> Network:
     return network.described(attributes.set_axis(network.ids.get_indexer(attributes.index)))
 
 
-def read_id_list(source: Path | Iterable[Any], known: pd.Index) -> pd.Index:
+def read_id_list(source: Path | Iterable[Any], network: Network) -> pd.Index:
     if isinstance(source, list) and source and all(isinstance(part, Path) for part in source):
-        return text_index([id for part in source for id in read_id_list(part, known)]).unique()
-    expected = Expected(vocabulary.NODE, ids=known)
+        return text_index([id for part in source for id in read_id_list(part, network)]).unique()
+    known = _Known(network.ids, network)
+    expected = Expected(vocabulary.NODE, ids=known.ids)
     if isinstance(source, Path) and (read_list := reader_for(source).read_list):
         tables = read_list(source, expected)
     elif isinstance(source, Path | pd.DataFrame):
         tables = [_table_about_nodes(source, expected)]
     else:
         tables = [Table.of_frame(pd.DataFrame({"id": list(source)}, dtype=object), "the list")]
-    keys = [_id_column(table, _Known(known)) for table in tables]
-    lists = [_listed_ids(table, key, _Known(known)) for table, key in zip(tables, keys, strict=True)]
-    best = int(np.argmax([is_one_of(ids, known).sum() for ids in lists]))
+    keys = [_id_column(table, known) for table in tables]
+    lists = [_listed_ids(table, key, known) for table, key in zip(tables, keys, strict=True)]
+    found = [known.has(ids, table, key).sum() for ids, table, key in zip(lists, tables, keys, strict=True)]
+    best = int(np.argmax(found))
     if len(tables[best].columns) > 1:
         note(f"The core is every id in {tables[best].label(keys[best])} of {tables[best].name}.")
     return lists[best]
