@@ -1,4 +1,4 @@
-"""Every registered score's metrics, top list and sweep, held to slow computations from its `pairs` alone."""
+"""Each score for core pairs: its metrics, top list and sweep, held to slow computations from its `pairs` alone."""
 
 import numpy as np
 import pytest
@@ -11,12 +11,13 @@ from cflp_graph.analysis.top import top_pairs
 from cflp_graph.scores.registry import registered
 from cflp_graph.splits.seeds import Purpose
 from cflp_graph.splits.splitters import RandomSplit
+from cflp_graph.splits.task import PairKind
 
 GRAPHS = {"sparse": random_graph(16, 3, 0.1, seed=1), "dense": random_graph(12, 2, 0.4, seed=2)}
 
 
 @pytest.mark.parametrize("graph", GRAPHS.values(), ids=GRAPHS)
-@pytest.mark.parametrize("name", registered())
+@pytest.mark.parametrize("name", [name for name, score in registered().items() if PairKind.CORE in score.pairs])
 def test_tally_top_list_and_sweep_are_exact_at_every_prefix(name, graph, monkeypatch):
     score = registered()[name]
     experiment = Experiment(graph, RandomSplit(0.3, seed=0), [in_order(graph)])

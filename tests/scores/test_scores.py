@@ -16,7 +16,7 @@ from cflp_graph.scores.perturbation import perturbed
 from cflp_graph.scores.registry import find_scores, registered
 from cflp_graph.scores.score import Score
 from cflp_graph.scores.two_paths import Neighbourhood
-from cflp_graph.splits.task import Task
+from cflp_graph.splits.task import PairKind, Task
 
 
 @pytest.fixture(params=[(25, 0, 0.06), (14, 9, 0.25), (6, 40, 0.3)], ids=["components", "fringe", "wide fringe"])
@@ -60,7 +60,7 @@ def test_path_scores_match_their_series(graph):
     )
 
 
-@pytest.mark.parametrize("name", registered())
+@pytest.mark.parametrize("name", [name for name, score in registered().items() if PairKind.CORE in score.pairs])
 def test_batches_list_each_unlinked_pair_once_with_its_own_score(graph, name):
     scorer = fitted(name, graph)
     listed = [

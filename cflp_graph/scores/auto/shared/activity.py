@@ -27,7 +27,7 @@ class Activity:
     def __init__(self, snapshot: Snapshot, task: Task) -> None:
         self.snapshot = snapshot
         self.links = snapshot.links
-        self._is_evidence = task.is_evidence(snapshot)
+        self.is_evidence = task.is_evidence(snapshot)
         if task.window is not None:
             self._now, self._horizon = task.window.start, task.window.length
         else:
@@ -64,12 +64,12 @@ class Activity:
     def sum_by_node(self, by_link: Array) -> Floats:
         """A link to an outsider who is not evidence counts for that outsider alone."""
         links, nodes = self.links, self.snapshot.nodes
-        at_source = np.bincount(links.source, by_link * self._is_evidence[links.target], nodes)
+        at_source = np.bincount(links.source, by_link * self.is_evidence[links.target], nodes)
         return at_source + np.bincount(links.target, by_link, nodes)
 
     def least_by_node(self, by_link: Floats, otherwise: float) -> Floats:
         """As `sum_by_node`, for the least value, which is at most `otherwise`."""
-        counts_for_source = self._is_evidence[self.links.target]
+        counts_for_source = self.is_evidence[self.links.target]
         least = np.full(self.snapshot.nodes, otherwise)
         np.minimum.at(least, self.links.source[counts_for_source], by_link[counts_for_source])
         np.minimum.at(least, self.links.target, by_link)
@@ -109,28 +109,62 @@ class Messages:
     def __init__(self, activity: Activity) -> None:
         source, target, times = activity.links.contacts()
         assert times is not None
-        senders = np.concatenate([source, target])
-        times = np.tile(times, 2)
-        order = np.lexsort((times, senders))
-        starts = np.flatnonzero(run_starts(senders[order]) | run_starts(times[order]))
-        self.senders: Ints = senders[order[starts]]
-        self.ages = activity.age_of(times[order[starts]])
-        self.sizes: Ints = np.diff(starts, append=len(order))
-        self._offsets = np.append(starts, len(order))
-        self._order = order
         self._links = activity.links
-        self._nodes = activity.snapshot.nodes
+        self._is_evidence = activity.is_evidence
+        self._order = _by_sender_and_time(source, target, times)
+        senders = np.concatenate([source, target])[self._order]
+        times = times[self._order % max(len(times), 1)]
+        starts = np.flatnonzero(run_starts(senders) | run_starts(times))
+        self.senders: Ints = senders[starts]
+        self.ages = activity.age_of(times[starts])
+        self._offsets = np.append(starts, len(senders))
+        self.sizes: Ints = np.diff(self._offsets)
 
     def recipients(self) -> sparse.csr_array:
         """Messages by nodes, with a one where the node got the message."""
-        source, target, _ = self._links.contacts()
-        recipients = np.concatenate([target, source])[self._order]
-        ones = np.ones(len(recipients), np.float32)
-        return sparse.csr_array((ones, recipients, self._offsets), shape=(len(self.sizes), self._nodes))
+        ones = np.ones(len(self._order), np.float32)
+        shape = (len(self.sizes), len(self._is_evidence))
+        return sparse.csr_array((ones, self._recipients(), self._offsets), shape=shape)
 
     def size_by_contact(self) -> Ints:
-        """For each contact, the number of recipients of the larger of its two messages."""
-        sizes = np.empty(len(self._order), np.int32)
-        sizes[self._order] = np.repeat(self.sizes, self.sizes)
-        larger: Ints = sizes.reshape(2, -1).max(axis=0)
-        return larger
+        """For each contact, the size of the larger of its two messages. Only recipients that are evidence count."""
+        sizes: Ints = np.maximum(self._by_end_and_contact(self._evident_sizes).max(axis=0), 1)
+        return sizes
+
+    def later_by_contact(self) -> Ints:
+        """How many messages the source has had since each contact and, in a second row, the target."""
+        so_far = np.cumsum(self._evident_sizes > 0)
+        last_of_node = np.cumsum(np.bincount(self.senders)) - 1
+        return self._by_end_and_contact(so_far[last_of_node[self.senders]] - so_far)
+
+    @cached_property
+    def _evident_sizes(self) -> Ints:
+        is_evidence = self._is_evidence[self._recipients()]
+        sizes: Ints = np.add.reduceat(is_evidence, self._offsets[:-1], dtype=np.int32)
+        return sizes
+
+    def _recipients(self) -> Ints:
+        source, target, _ = self._links.contacts()
+        recipients: Ints = np.concatenate([target, source])[self._order]
+        return recipients
+
+    def _by_end_and_contact(self, by_message: Ints) -> Ints:
+        values = np.empty(len(self._order), np.int32)
+        values[self._order] = np.repeat(by_message.astype(np.int32), self.sizes)
+        return values.reshape(2, -1)
+
+
+def _by_sender_and_time(source: Ints, target: Ints, times: Array) -> Ints:
+    """The order of the contacts as their sources have them, followed by the same as their targets do.
+
+    Sorting packed integers is several times faster than `numpy.lexsort`.
+    """
+    by_time = np.argsort(times)
+    entries = np.column_stack([by_time, by_time + len(times)]).ravel()
+    packed = np.concatenate([source, target])[entries].astype(np.int64)
+    packed <<= 32
+    packed |= np.arange(len(packed))
+    packed.sort()
+    packed &= 0xFFFFFFFF
+    order: Ints = entries[packed]
+    return order
