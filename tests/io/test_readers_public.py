@@ -39,3 +39,7 @@ def test_flight_routes_with_a_country_as_core(data):
         peru = {row[0] for row in csv.reader(file) if row[3] == "Peru"}
     assert links(network) == sorted(pairs)
     assert network.counts().core == len(peru & {end for pair in pairs for end in pair})
+
+
+def test_the_empty_rows_of_a_matrix_count_as_its_authors_counted_them(data):
+    assert load(next(data.rglob("NS.mtx"))).counts().core == 1589

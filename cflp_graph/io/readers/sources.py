@@ -7,10 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ...data.network import Network, text_index
+from ...data.network import Network, Role, text_index
 from ...errors import InputError
 from ..formats.registry import reader_for
 from ..tables import graphs
@@ -58,6 +59,8 @@ def _read_one(source: Any, reading: Reading) -> Network:
         network = annotate(network, pd.DataFrame({MAILING_LIST: "yes"}, text_index(lists), dtype=object))
     if tables.nodes is not None:
         network = annotate(network, attributes_of(tables.nodes, None, network.ids))
+    if tables.unlinked_are_core and not network.rules.two_mode:
+        network = replace(network, roles=np.full(len(network.ids), Role.CORE, np.int8))
     return network
 
 

@@ -112,7 +112,8 @@ def from_matrix(matrix: Any, name: str = "the matrix", first_id: int = 0, two_mo
     if has_sides:
         ends["target"] = _on_second_side(ends["target"])
         ids = pd.concat([ids.astype(TEXT), _on_second_side(np.arange(matrix.shape[1]) + first_id)], ignore_index=True)
-    return _tables(name, ends, pd.DataFrame({"weight": entries.data}), ids, two_mode=has_sides)
+    tables = _tables(name, ends, pd.DataFrame({"weight": entries.data}), ids, two_mode=has_sides)
+    return replace(tables, unlinked_are_core=not has_sides)
 
 
 def _on_second_side(numbers: Any) -> pd.Series:

@@ -93,6 +93,8 @@ class Tables:
     """Its links or, in a file that is given as a node table or a core list, whatever its rows are."""
     nodes: Table | None = None
     """The nodes that a graph declares beside its links, with their ids in the first column."""
+    unlinked_are_core: bool = False
+    """A square matrix states every pair, so its empty rows were observed too."""
 
 
 def table_of_data_frame(frame: pd.DataFrame) -> Table:
