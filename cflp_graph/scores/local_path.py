@@ -10,43 +10,63 @@ from .. import limits
 from ..data.arrays import Array, Floats, blocks_of, distinct
 from ..data.snapshot import Snapshot
 from ..splits.candidates import CELLS_IN_A_BLOCK
-from ..splits.task import Task
+from ..splits.task import PairKind, Task
 from .score import Score
 from .scorer import Batch, Scorer
+from .two_paths import unlinked_outsiders
 
 EPSILON = 0.01
 
 
 class LocalPath(Scorer):
+    """A² + εA³ is A²(I + εA). Only the nodes that are evidence lie inside a path."""
+
     def __init__(self, snapshot: Snapshot, task: Task, _rng: np.random.Generator) -> None:
         super().__init__(snapshot, task)
-        adjacency = snapshot.adjacency
-        matrix = adjacency.matrix
-        core = adjacency.core
-        # A² + εA³ is A²(I + εA), of which only the core's columns are needed.
-        self._last_step = sparse.eye_array(adjacency.nodes, core, format="csr") + EPSILON * matrix[:, :core]
-        self._costs = (matrix @ (matrix @ (adjacency.degrees + 1.0)))[:core] + 1
-        limits.THREE_PATHS.check(self._costs.sum(), "This graph")
+        matrix = self.adjacency.matrix
+        self._onward = matrix
+        if task.evidence is not None:
+            self._onward = sparse.diags_array(task.is_evidence(snapshot).astype(float), format="csr") @ matrix
+        ends = snapshot.core if task.pairs is PairKind.CORE else snapshot.nodes
+        self._last_step = sparse.eye_array(snapshot.nodes, ends, format="csr") + EPSILON * self._onward[:, :ends]
+        self._costs = matrix @ (self._onward @ (self.adjacency.degrees + 1.0)) + 1
+        limits.THREE_PATHS.check(self._costs[: snapshot.core].sum(), "This graph")
 
-    def _rows(self, rows: Array) -> sparse.csr_array:
-        return self.adjacency.matrix[rows] @ self.adjacency.matrix @ self._last_step
+    def _two_steps(self, rows: Array) -> sparse.csr_array:
+        return self.adjacency.matrix[rows] @ self._onward
 
     def pairs(self, first: Array, second: Array) -> Floats:
-        scores = np.zeros(len(first))
         rows = distinct(first)
+        if self._costs[other_rows := distinct(second)].sum() < self._costs[rows].sum():  # the score is symmetric
+            rows, first, second = other_rows, second, first
+        scores = np.zeros(len(first))
         order = np.argsort(first, kind="stable")
         bounds = np.append(np.searchsorted(first[order], rows), len(first))
         for start, stop in blocks_of(self._costs[rows], 8 * CELLS_IN_A_BLOCK):
             at = order[bounds[start] : bounds[stop]]
-            scores[at] = self._rows(rows[start:stop])[np.searchsorted(rows, first[at]) - start, second[at]]
+            cells = self._two_steps(rows[start:stop]) @ self._last_step
+            scores[at] = cells[np.searchsorted(rows, first[at]) - start, second[at]]
         return scores
 
     @cached_property
     def blocks(self) -> list[tuple[int, int]]:
-        return blocks_of(self._costs, 8 * CELLS_IN_A_BLOCK)
+        if self.task.pairs.are_ties:
+            return super().blocks
+        return blocks_of(self._costs[: self.snapshot.core], 8 * CELLS_IN_A_BLOCK)
+
+    @cached_property
+    def _step_to_outsiders(self) -> sparse.csr_array:
+        return self._last_step[:, self.snapshot.core :]
 
     def batches(self, start: int, stop: int) -> Iterator[Batch]:
-        scores = self._rows(np.arange(start, stop))
+        if self.task.pairs.are_ties:
+            yield from super().batches(start, stop)
+            return
+        two_steps = self._two_steps(np.arange(start, stop))
+        if self.task.pairs is PairKind.FRINGE:
+            yield unlinked_outsiders(self.adjacency, start, two_steps @ self._step_to_outsiders)
+            return
+        scores = two_steps @ self._last_step
         linked = self.adjacency.matrix[start:stop, : self.adjacency.core]
         cells = (scores - scores.multiply(linked)).tocoo()
         keep = cells.col > cells.row + start

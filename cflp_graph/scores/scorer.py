@@ -48,6 +48,10 @@ class Scorer(ABC):
         """The scores of the block that opens at member `start`."""
         return self.pairs(first, second)
 
+    def contenders(self, count: int, *, per_member: bool = False) -> "Scorer":
+        """The same scores, with batches that need hold only the `count` best candidates, or each member's."""
+        return self
+
     def coverage(self, first: Array, second: Array) -> float:
         """The share of these pairs that the score considers in full."""
         return 1.0

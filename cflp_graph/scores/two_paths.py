@@ -5,11 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
+from .. import limits
 from ..data.adjacency import Adjacency
 from ..data.arrays import Array, Floats, blocks_of
 from ..data.snapshot import Snapshot
+from ..splits.candidates import CELLS_IN_A_BLOCK, Block
 from ..splits.task import PairKind, Task
+from .classes import ClassScores
+from .graded import Graded
 from .kernels import formulas
 from .kernels.walks import score_rows
 from .scorer import Batch, Scorer
@@ -52,6 +57,8 @@ class Neighbourhood:
         return np.append(0, self.weights(np.arange(1.0, adjacency.degrees.max() + 1)))
 
     def fit(self, snapshot: Snapshot, task: Task, _rng: np.random.Generator) -> "NeighbourhoodScorer":
+        if task.pairs is PairKind.FRINGE:
+            return _ByDegrees(snapshot, task, self) if self.everywhere else _Across(snapshot, task, self)
         return NeighbourhoodScorer(snapshot, task, self)
 
     def score(self, common: Floats, left: Array, right: Array) -> Floats:
@@ -111,3 +118,60 @@ class NeighbourhoodScorer(Scorer):
                 firsts, seconds, scores,
             )  # fmt: skip
             yield firsts[:count], seconds[:count], scores[:count]
+
+
+def unlinked_outsiders(adjacency: Adjacency, start: int, cells: sparse.csr_array) -> Batch:
+    """The filled cells that are not links, where rows are members from `start` and columns are the outsiders."""
+    linked = adjacency.matrix[start : start + cells.shape[0], adjacency.core :]
+    unlinked = (cells - cells.multiply(linked)).tocoo()
+    return (unlinked.row + start).astype(np.int32), (unlinked.col + adjacency.core).astype(np.int32), unlinked.data
+
+
+class _ThroughMembers(NeighbourhoodScorer):
+    """For pairs of a member and an outsider, whose common neighbours are all members."""
+
+    @cached_property
+    def _last_step(self) -> sparse.csr_array:
+        core = self.adjacency.core
+        return sparse.diags_array(self._weights[:core], format="csr") @ self.adjacency.matrix[:core, core:]
+
+    def _path_blocks(self) -> list[Block]:
+        core = self.adjacency.core
+        paths = self.adjacency.matrix[:core, :core] @ np.diff(self._last_step.indptr)
+        limits.TWO_PATHS.check(paths.sum(), "This graph")
+        return blocks_of(paths + 1, max(CELLS_IN_A_BLOCK, self.adjacency.nodes))
+
+    def _with_common_neighbours(self, start: int, stop: int) -> Batch:
+        sums = self.adjacency.matrix[start:stop, : self.adjacency.core] @ self._last_step
+        members, outsiders, common = unlinked_outsiders(self.adjacency, start, sums)
+        return members, outsiders, self.kind.score(common, self._degrees[members], self._degrees[outsiders])
+
+
+class _Across(_ThroughMembers):
+    """Only the pairs with a common neighbour score."""
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return self._path_blocks()
+
+    def batches(self, start: int, stop: int) -> Iterator[Batch]:
+        yield self._with_common_neighbours(start, stop)
+
+
+class _ByDegrees(Graded, _ThroughMembers):
+    """The pairs with no common neighbour score by their degrees."""
+
+    def __init__(self, snapshot: Snapshot, task: Task, kind: Neighbourhood) -> None:
+        super().__init__(snapshot, task, kind)
+        self.classes = ClassScores.of(
+            snapshot, self._degrees, lambda left, right: kind.score(np.zeros(len(left)), left, right)
+        )
+
+    @cached_property
+    def exception_blocks(self) -> list[Block]:
+        return [(0, self.adjacency.core)] if self.kind.formula == formulas.ATTACHMENT else self._path_blocks()
+
+    def exceptions(self, start: int, stop: int) -> Batch:
+        if self.kind.formula == formulas.ATTACHMENT:
+            return np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0)
+        return self._with_common_neighbours(start, stop)
