@@ -1,0 +1,1 @@
+"""The learner for pairs of a member and an outsider."""

@@ -1,0 +1,77 @@
+"""Fit `auto` for pairs of a member and an outsider: boosted trees on a shortlist, and plain rates off it."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from .... import workers
+from ....data.arrays import Floats, Ints
+from ....data.snapshot import Snapshot
+from ....splits.split import Split
+from ....splits.splitters import FEWEST_LINKS, FOLDS, validation_folds
+from ....splits.task import Task
+from ...classes import ClassScores
+from ...local_path import LOCAL_PATH
+from ...odds import rescaled
+from ...scorer import Scorer
+from ..shared.calibration import HIGHEST_CHANCE
+from ..shared.estimator import Estimator, Sample
+from .examples import lessons_of
+from .features import Features
+from .rates import Rates, Tally, levels_of
+from .scorer import Forecast
+
+MOST_FOLDS = 8
+LINKS_IN_ALL_FOLDS = 1_000_000
+"""A large network needs fewer folds, since each holds many hits."""
+RELEVANCE = 0.5
+"""How much a window counts towards the level of the probabilities, beside one that is a horizon later."""
+
+
+def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
+    """With too little to learn from, this is the local path index, which two-mode data has too."""
+    known = len(task.known_keys(snapshot))
+    if known < FEWEST_LINKS:
+        return LOCAL_PATH.fit(snapshot, task, rng)
+    task = replace(task, forecast=task.window is not None)
+    folds = validation_folds(snapshot, task, min(math.ceil(LINKS_IN_ALL_FOLDS / known), MOST_FOLDS), rng)
+    folds = [fold for fold in folds if len(fold.test_keys)]
+    if not folds:
+        return LOCAL_PATH.fit(snapshot, task, rng)
+    jobs = list(enumerate(rng.integers(2**32, size=len(folds)).tolist()))
+    samples, tallies = zip(*workers.each(_lessons, folds, jobs, "Learning"), strict=True)
+    estimator = Estimator.fit(Sample.concatenate(samples), rng)
+    if estimator is None:
+        return LOCAL_PATH.fit(snapshot, task, rng)
+
+    features = Features(snapshot, task)
+    blocks = features.shortlist.blocks(np.arange(snapshot.core))
+    keys, chances = zip(*workers.each(_listed, (features, estimator), blocks, "Scoring pairs"), strict=True)
+    classes = ClassScores.of(
+        snapshot, levels_of(features.shortlist.profiles.prominence), Rates.fit(list(tallies)).chances
+    )
+    classes = replace(classes, table=_for_task(classes.table, task))
+    return Forecast(snapshot, task, classes, np.concatenate(keys), _for_task(np.concatenate(chances), task))
+
+
+def _lessons(folds: list[Split], job: tuple[int, int]) -> tuple[Sample, Tally]:
+    number, seed = job
+    latest, window = folds[0].task.window, folds[number].task.window
+    relevance = 1.0
+    if latest is not None and window is not None:
+        relevance = RELEVANCE ** ((latest.start - window.start) / window.length)
+    return lessons_of(folds[number].unbuilt(), relevance, np.random.default_rng(seed))
+
+
+def _listed(shared: tuple[Features, Estimator], members: Ints) -> tuple[Ints, Floats]:
+    features, estimator = shared
+    listed = features.shortlist.of(members)
+    return listed.keys, estimator.chances(features.table(listed))
+
+
+def _for_task(in_fold: Floats, task: Task) -> Floats:
+    """A random fold holds out a fixed share of the links, and the task may ask about another."""
+    if task.window is not None:
+        return in_fold
+    return HIGHEST_CHANCE * rescaled(in_fold, FOLDS * task.growth)

@@ -1,0 +1,55 @@
+"""How much each link and each node matters, with times or without."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....data.arrays import Array, Floats
+from ....data.snapshot import Snapshot
+from ....splits.task import Task
+from ..shared.activity import Activity
+
+
+@dataclass(frozen=True)
+class Profiles:
+    link_weights: dict[str, Floats]
+    """Ways to weigh the links. `presence` is above 0 for each, and says how likely it is to matter still."""
+    traits: dict[str, Array]
+    """Named features with a value for each node."""
+    prominence: Floats
+    """Each node's summed `presence`."""
+
+    @staticmethod
+    def of(snapshot: Snapshot, task: Task) -> "Profiles":
+        links = snapshot.links
+        counts_for_member = task.is_evidence(snapshot)[links.target]
+
+        def by_node(by_link: Array) -> Floats:
+            at_members = np.bincount(links.source, by_link * counts_for_member, snapshot.nodes)
+            return at_members + np.bincount(links.target, by_link, snapshot.nodes)
+
+        ones = np.ones(len(links))
+        degrees = by_node(ones)
+        weights = {"presence": ones}
+        traits: dict[str, Array] = {
+            "log1p_degree": np.log1p(degrees),
+            "log1p_links_with_members": np.log1p(by_node(snapshot.within_core) + 0.0),
+        }
+        if snapshot.timed:
+            activity = Activity(snapshot, task)
+            traits |= activity.node_traits()
+            if task.window is None:
+                weights["contacts"] = np.log1p(links.sizes)
+            else:
+                weights["presence"] = 1 / (1 + activity.link_idle_times) ** 2
+                weights["contacts"] = np.log1p(activity.link_counts["slow"])
+                weights["newness"] = np.exp(-2 * activity.link_ages)
+            weights["lately"] = np.log1p(activity.link_counts["medium"])
+            weights["just_now"] = np.log1p(activity.link_counts["fast"])
+
+        # The outsiders of a member who has very many say little, and so do the members of such an outsider.
+        member_degrees = np.maximum(degrees[links.source], 1)
+        traits["mean_log_member_degree"] = by_node(np.log(member_degrees)) / np.maximum(degrees, 1)
+        traits["mean_log_contact_degree"] = by_node(np.log(degrees[links.target])) / np.maximum(degrees, 1)
+        weights["share"] = weights["presence"] / member_degrees
+        return Profiles(weights, traits, by_node(weights["presence"]))

@@ -1,0 +1,169 @@
+"""For each member, the outsiders who are known to the members most like it, or who are popular."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....data.arrays import Array, Floats, Ints, blocks_of, offsets_of, pair_keys
+from ....data.snapshot import Snapshot
+from ....splits.task import Task
+from ...kernels.peers import RowArrays, find_peers, nominate
+from ..table import FeatureTable
+from .profiles import Profiles
+
+PEERS = 64
+SHORTEST_LIST = 10
+SHARED_PLACES = 200_000
+"""So many more places on the lists are shared out among the members, or one for every two links if that is more."""
+PATHS_FOR_A_LINK = 50
+FEWEST_PATHS = 100_000_000
+"""Past this many 2-paths, and that many for each link, a hub is followed only along its strongest links."""
+POPULARITY = 0.05
+"""What the most popular outsider gets for that, where one whom all of a member's peers know gets 1."""
+PLACES_IN_A_BLOCK = 100_000
+TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Vote:
+    """Peers vote for their outsiders, by their `likeness` to the member and the `weight` of their link."""
+
+    likeness: str
+    power: int
+    weight: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.weight}_among_{self.likeness}^{self.power}"
+
+
+VOTES = (
+    Vote("alike_in_presence", 2, "presence"),
+    Vote("alike_in_rarity", 1, "share"),
+    Vote("alike_in_rarity", 2, "presence"),
+    Vote("alike_in_rarity", 5, "presence"),
+    Vote("linked_in_presence", 1, "presence"),
+    Vote("linked_in_rarity", 1, "share"),
+    Vote("alike_in_contacts", 2, "contacts"),
+    Vote("alike_in_contacts", 4, "lately"),
+    Vote("alike_in_lately", 2, "lately"),
+    Vote("alike_in_lately", 2, "just_now"),
+    Vote("alike_in_lately", 2, "newness"),
+    Vote("linked_in_lately", 1, "lately"),
+    Vote("linked_in_lately", 2, "just_now"),
+)
+"""Those that need times are left out where there are none."""
+
+
+@dataclass(frozen=True)
+class Listed:
+    """Shortlisted pairs, in order."""
+
+    members: Ints
+    outsiders: Ints
+    votes: FeatureTable
+    merits: Floats
+    """What they were chosen by."""
+
+    @property
+    def keys(self) -> Ints:
+        return pair_keys(self.members, self.outsiders)
+
+
+class Shortlist:
+    def __init__(self, snapshot: Snapshot, task: Task) -> None:
+        self.snapshot = snapshot
+        self.profiles = profiles = Profiles.of(snapshot, task)
+        links, core = snapshot.links, snapshot.core
+        is_evidence = task.is_evidence(snapshot)[links.target]
+        self._longest_row = _longest_row(snapshot.adjacency.degrees)
+
+        weights = profiles.link_weights
+        kinds = [kind for kind in ("presence", "contacts", "lately") if kind in weights]
+        by_link = np.column_stack([weights[kind][is_evidence] for kind in kinds]).astype(np.float32)
+        sources, targets = links.source[is_evidence], links.target[is_evidence]
+        inner = targets < core
+        members = np.concatenate([sources, targets[inner]])
+        middles = np.concatenate([targets, sources[inner]])
+        by_entry = np.concatenate([by_link, by_link[inner]])
+        rarity = by_entry[:, 0] / np.sqrt(np.bincount(middles)[middles], dtype=np.float32)
+        by_entry = np.column_stack([by_entry, rarity])
+        kinds.append("rarity")
+        self._to_all = self._rows(members, middles, by_entry)
+        self._to_members = self._rows(middles, members, by_entry)
+        squares = np.column_stack([np.bincount(members, np.square(column), core) for column in by_entry.T])
+        self._inverse_norms = (1 / np.sqrt(squares + TINY)).astype(np.float32)
+
+        across = ~snapshot.within_core
+        by_link = np.column_stack([weight[across].astype(np.float32) for weight in weights.values()])
+        self._to_outsiders = self._rows(links.source[across], links.target[across], by_link)
+        self._likenesses = [f"{how}_in_{kind}" for how in ("alike", "linked") for kind in kinds]
+        self._votes = [vote for vote in VOTES if vote.likeness in self._likenesses and vote.weight in weights]
+        self._weight_of_vote = np.array([0, *(list(weights).index(vote.weight) for vote in self._votes)])
+
+        prominence = profiles.prominence
+        self._popularity = POPULARITY * prominence / prominence[core:].max(initial=TINY)
+        outsiders = core + np.flatnonzero(snapshot.linked[core:])
+        self._popular = outsiders[np.argsort(-prominence[outsiders], kind="stable")].astype(np.int32)
+        claims = prominence[:core] + prominence[:core].mean() / 10 + TINY
+        places = max(SHARED_PLACES, int(is_evidence.sum()) // 2) * claims / claims.sum()
+        self.sizes: Ints = np.minimum(SHORTEST_LIST + places.astype(np.int64), max(len(outsiders), 1))
+
+    def blocks(self, members: Ints) -> list[Ints]:
+        """These members in pieces that are small enough to list."""
+        return [members[start:stop] for start, stop in blocks_of(self.sizes[members] + PEERS // 4, PLACES_IN_A_BLOCK)]
+
+    def of(self, members: Ints) -> Listed:
+        peers, votes = self._peers_and_votes(members)
+        graph = self.snapshot.adjacency
+        sizes = self.sizes[members]
+        firsts, seconds = np.empty((2, sizes.sum()), np.int32)
+        tallies = np.zeros((sizes.sum(), votes.shape[2]), np.float32)
+        count = nominate(
+            members, sizes, graph.indptr, graph.indices, self._to_outsiders,
+            peers, votes, self._weight_of_vote, self._popular, self._popularity,
+            np.zeros(graph.nodes), np.empty(graph.nodes, np.int32), np.zeros(graph.nodes, np.int32),
+            firsts, seconds, tallies,
+        )  # fmt: skip
+        order = np.argsort(pair_keys(firsts[:count], seconds[:count]))
+        firsts, seconds, tallies = firsts[order], seconds[order], tallies[order]
+        turnout = votes.sum(axis=1)[np.searchsorted(members, firsts), 1:]
+        names = [
+            "log_votes",
+            *(f"log_{vote.name}" for vote in self._votes),
+            *(f"log_mean_{vote.name}" for vote in self._votes),
+        ]
+        columns = np.vstack([tallies.T, (tallies[:, 1:] / (turnout + TINY)).T])
+        table = FeatureTable(tuple(names), np.log(columns + TINY))
+        return Listed(firsts, seconds, table, tallies[:, 0] + self._popularity[seconds])
+
+    def _peers_and_votes(self, members: Ints) -> tuple[Ints, Floats]:
+        """For each member its peers, or -1, and each one's votes. The first kind blends all that makes them alike."""
+        core, kinds = self._inverse_norms.shape
+        peers = np.full((len(members), min(PEERS, core)), -1, np.int32)
+        likeness = np.zeros((*peers.shape, 2 * kinds), np.float32)
+        find_peers(
+            members, self._to_all, self._to_members, self._inverse_norms,
+            np.zeros((core, 2 * kinds), np.float32), np.zeros(core), np.empty(core + 1, np.int32),
+            peers, likeness,
+        )  # fmt: skip
+        blend = np.square(likeness.sum(axis=2))
+        blend /= blend.sum(axis=1, keepdims=True) + TINY
+        votes = [likeness[..., self._likenesses.index(vote.likeness)] ** vote.power for vote in self._votes]
+        return peers, np.stack([blend, *votes], axis=2)
+
+    def _rows(self, nodes: Ints, neighbours: Ints, weights: Floats) -> RowArrays:
+        """A row that is too long keeps the entries of the highest first weight."""
+        lengths = np.bincount(nodes, minlength=self.snapshot.nodes)
+        falling = np.iinfo(np.int32).max - weights[:, 0].copy().view(np.int32)  # a positive float's bits rise with it
+        order = np.argsort(nodes.astype(np.int64) << 32 | falling, kind="stable")
+        starts = offsets_of(lengths)[:-1]
+        return starts, starts + np.minimum(lengths, self._longest_row), neighbours[order], weights[order]
+
+
+def _longest_row(degrees: Array) -> int:
+    most_paths = max(FEWEST_PATHS, PATHS_FOR_A_LINK * degrees.sum() // 2)
+    longest = int(degrees.max())
+    while degrees @ np.minimum(degrees, longest) > most_paths:
+        longest = longest * 3 // 4
+    return longest
