@@ -1,25 +1,41 @@
 """The likeliest hits, each with its chance and the common neighbours behind it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from ..data.adjacency import Adjacency
-from ..data.arrays import Floats, Ints
+from ..data.arrays import Array, Floats, Ints, Mask, key_pairs, offsets_of, pair_keys
+from ..data.clock import Clock
 from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..scores.scorer import Scorer
+from ..splits.candidates import places_in_runs
 from ..splits.seeds import Purpose, Trial
 from ..splits.splitters import FEWEST_LINKS
 from ..splits.task import Task
 from .method import Method
+from .per_node import top_per_member
 from .pnr import Calibration, NoValidationFolds, calibrate
-from .top import top_for, top_pairs
+from .top import top_among, top_pairs
 
 MOST_CHANCE = 0.99
 """No forecast is certain, however well the past bore it out."""
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One list, or several in a row."""
+
+    ranks: Ints
+    sources: Ints
+    targets: Ints
+    ranked_by: Floats
+    candidates: int
+    """How many pairs they were chosen from."""
 
 
 @dataclass(frozen=True)
@@ -60,14 +76,25 @@ class Predictor:
         """What orders the lists."""
         return self.calibration.rerank(self.plain) if self.calibration and self.pnr else self.plain
 
-    @property
+    @cached_property
     def new_links(self) -> int | None:
         """Without a window, the probabilities are for the time until there are this many more links of the kind."""
         if self.task.window is not None:
             return None
         return max(round(self.task.growth * len(self.task.known_keys(self.snapshot))), 1)
 
-    @property
+    @cached_property
+    def new_links_took(self) -> float | None:
+        """How long the core took over its latest `new_links`, up to the end of the record."""
+        if self.new_links is None or self.start is None:
+            return None
+        times = self.snapshot.links.first[self.snapshot.within_core]
+        times = np.sort(times[times < self.start])
+        if len(times) <= self.new_links:
+            return None
+        return float(self.start - times[-self.new_links - 1])
+
+    @cached_property
     def start(self) -> float | None:
         """Where the record ends."""
         if self.task.window is not None:
@@ -79,36 +106,103 @@ class Predictor:
             return np.minimum(self.plain.chances(scores), MOST_CHANCE)
         return np.minimum(self.calibration.chance(scores, self.task, self.pnr), MOST_CHANCE)
 
-    def top(self, count: int, node: int | None = None) -> pd.DataFrame:
-        """The `count` best pairs, or those of one node, which is then their source."""
-        ranked = top_pairs(self.ranker, count) if node is None else top_for(self.ranker, node, count)
-        first, second = ranked.pairs
-        scores = self.plain.pairs(first, second)
-        if node is not None:
-            second = np.where(first == node, second, first)
-            first = np.full(len(first), node)
-        return _rows(self.snapshot, first, second, scores, self.chances(scores))
+    def top(self, count: int, allowed: Mask) -> Listed:
+        """The `count` best pairs with both ends `allowed`."""
+        candidates = self.plain.candidates
+        if allowed.all():
+            ranked, total = top_pairs(self.ranker, count), candidates.count
+        else:
+            ranked, total = top_pairs(self.ranker, count, allowed=allowed), candidates.count_allowed(allowed)
+        return Listed(np.arange(len(ranked.keys)) + 1, *ranked.pairs, ranked.scores, total)
 
+    def top_for(self, node: int, count: int, allowed: Mask) -> Listed:
+        """The node's `count` best pairs whose other end is `allowed`. It is their source."""
+        keys = self.plain.candidates.of_node(node)
+        keys = keys[allowed[_other_ends(keys, node)]]
+        ranked = top_among(self.ranker, keys, count)
+        targets = _other_ends(ranked.keys, node)
+        return Listed(np.arange(len(targets)) + 1, np.full_like(targets, node), targets, ranked.scores, len(keys))
 
-def _rows(snapshot: Snapshot, first: Ints, second: Ints, scores: Floats, chances: Floats) -> pd.DataFrame:
-    ids = snapshot.ids.to_numpy(object)
-    via = _common_neighbours(snapshot.adjacency, first, second)
-    return pd.DataFrame(
-        {
-            "rank": np.arange(1, len(first) + 1),
-            "source": ids[first],
-            "target": ids[second],
+    def top_per_member(self, count: int, allowed: Mask) -> Listed:
+        """What `top_for` gives for each `allowed` member."""
+        owners, partners, scores = top_per_member(self.ranker, count, allowed)
+        ranks = places_in_runs(np.bincount(owners)) + 1
+        return Listed(ranks, owners, partners, scores, self.plain.candidates.count_allowed(allowed))
+
+    def scored(self, sources: Ints, targets: Ints) -> pd.DataFrame:
+        """The score and the probability of each of these pairs that is a candidate."""
+        first, second = key_pairs(pair_keys(sources, targets))
+        scores, chances = np.full((2, len(first)), np.nan)
+        known = self.plain.candidates.contains(first, second)
+        if known.any():
+            scores[known] = self.plain.pairs(first[known], second[known])
+            chances[known] = self.chances(scores[known])
+        ids = self._ids
+        return pd.DataFrame({"source": ids[sources], "target": ids[targets], "score": scores, "probability": chances})
+
+    def rows(self, listed: Listed, attributes: Sequence[str] = ()) -> pd.DataFrame:
+        """A row for each pair, with these attributes of both ends."""
+        keys = pair_keys(listed.sources, listed.targets)
+        scores = listed.ranked_by
+        if self.ranker is not self.plain and len(keys):
+            scores = self.plain.pairs(*key_pairs(keys))
+        columns = {
+            "rank": listed.ranks,
+            "source": self._ids[listed.sources],
+            "target": self._ids[listed.targets],
             "score": scores,
-            "probability": chances,
-            "via": pd.Series([ids[nodes].tolist() for nodes in via], dtype=object),
-            "via_core": [int(np.sum(nodes < snapshot.core)) for nodes in via],
-            "via_fringe": [int(np.sum(nodes >= snapshot.core)) for nodes in via],
+            "probability": self.chances(scores),
         }
-    )
+        columns |= self._common_neighbours(*key_pairs(keys))
+        if self.task.pairs.are_ties:
+            columns |= self._contacts(keys)
+        for name in attributes:
+            values = self.snapshot.attributes[name]
+            columns[f"source_{name}"] = values.reindex(listed.sources).to_numpy(object)
+            columns[f"target_{name}"] = values.reindex(listed.targets).to_numpy(object)
+        return pd.DataFrame(columns)
+
+    @cached_property
+    def _ids(self) -> Array:
+        ids: Array = self.snapshot.ids.to_numpy(object)
+        return ids
+
+    @cached_property
+    def _link_keys(self) -> Ints:
+        return self.snapshot.links.keys
+
+    def _contacts(self, keys: Ints) -> dict[str, Array]:
+        links = self.snapshot.links
+        assert links.times is not None
+        places = np.searchsorted(self._link_keys, keys)
+        starts, ends = links.offsets[places], links.offsets[places + 1]
+        return {"last_contact": _moments(links.times[ends - 1], self.snapshot.clock), "contacts": ends - starts}
+
+    def _common_neighbours(self, first: Ints, second: Ints) -> dict[str, Array]:
+        """Each pair's among those that are evidence, the most particular to it (lowest degree) first."""
+        graph = self.snapshot.adjacency
+        shared = graph.shared(first, second)
+        pairs = np.repeat(np.arange(len(first)), np.diff(shared.indptr))
+        is_evidence = self.task.is_evidence(self.snapshot)[shared.indices]
+        pairs, nodes = pairs[is_evidence], shared.indices[is_evidence]
+        # A row's nodes come in order, so a stable sort settles equal degrees by node number.
+        order = np.argsort(pairs << 32 | graph.degrees[nodes], kind="stable")
+        names = self._ids[nodes[order]].tolist()
+        sizes = np.bincount(pairs, minlength=len(first))
+        members = np.bincount(pairs[nodes < graph.core], minlength=len(first))
+        via = (names[start:stop] for start, stop in pairwise(offsets_of(sizes).tolist()))
+        return {"via": np.fromiter(via, object, len(first)), "via_core": members, "via_fringe": sizes - members}
 
 
-def _common_neighbours(graph: Adjacency, first: Ints, second: Ints) -> list[Ints]:
-    """Each pair's, the most particular to it (lowest degree) first."""
-    shared = graph.shared(first, second)
-    rows = np.split(shared.indices, shared.indptr[1:-1])[: len(first)]
-    return [row[np.lexsort((row, graph.degrees[row]))] for row in rows]
+def _other_ends(keys: Ints, node: int) -> Ints:
+    first, second = key_pairs(keys)
+    return np.where(first == node, second, first)
+
+
+def _moments(times: Array, clock: Clock) -> Array:
+    """Dates in UTC where there is a calendar, and otherwise the numbers."""
+    if clock.per_second is None or clock.epoch is None:
+        return times
+    microseconds = np.round((times / clock.per_second + clock.epoch) * 1e6).astype(np.int64)
+    dates: Array = pd.DatetimeIndex(microseconds.view("datetime64[us]"), tz="UTC").array
+    return dates

@@ -1,11 +1,11 @@
-"""The best-scoring unlinked pairs, found without holding all the scores."""
+"""The best-scoring candidates, found without holding all the scores."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from .. import workers
-from ..data.arrays import Array, Floats, Ints, is_among, key_pairs, pair_keys
+from ..data.arrays import Array, Floats, Ints, Mask, is_among, key_pairs, pair_keys
 from ..scores.bins import TIE_TOLERANCE, ranks
 from ..scores.scorer import Scorer
 
@@ -29,7 +29,7 @@ class Ranked:
         keys = np.concatenate([np.zeros(0, np.int64), *(part.keys for part in parts)])
         scores = np.concatenate([np.zeros(0), *(part.scores for part in parts)])
         if len(scores) > count:
-            keep = scores >= _loosened(np.partition(scores, -count)[-count])
+            keep = scores >= loosened(np.partition(scores, -count)[-count])
             keys = keys[keep]
             scores = scores[keep]
         order = np.lexsort((_tie_breaks(keys, fair), -ranks(scores)))[:count]
@@ -45,32 +45,34 @@ def _tie_breaks(keys: Ints, fair: bool) -> Array:
     return hashed
 
 
-def _loosened(score: float) -> float:
+def loosened(score: float) -> float:
     """A bound below everything that ties with this score."""
     return score - abs(score) * 2 * TIE_TOLERANCE
 
 
-def top_pairs(scorer: Scorer, count: int, *, fair: bool = False) -> Ranked:
-    """The `count` best candidates. `Ranked.best` explains `fair`."""
+def top_pairs(scorer: Scorer, count: int, *, fair: bool = False, allowed: Mask | None = None) -> Ranked:
+    """The `count` best candidates, with both ends `allowed` if that is given. `Ranked.best` explains `fair`."""
     best = Ranked.best([], count, fair)
-    shared = (scorer, count, fair)
+    shared = (scorer, count, fair, allowed)
     for part in workers.each(_top_of_block, shared, scorer.blocks, "Ranking pairs", threads=scorer.threads):
         best = Ranked.best([best, part], count, fair)
     if len(best.keys) == count and best.scores[-1] > scorer.unlisted_score:
         return best
     # The list reaches the pairs that the scorer leaves out. They all tie, so any will do.
-    keys = pair_keys(*scorer.candidates.sample(4 * count + 1000, np.random.default_rng(0)))
+    keys = pair_keys(*scorer.candidates.sample(4 * count + 1000, np.random.default_rng(0), allowed))
     keys = keys[~is_among(keys, np.sort(best.keys))]
     return Ranked.best([best, Ranked(keys, scorer.pairs(*key_pairs(keys)))], count, fair)
 
 
-def _top_of_block(shared: tuple[Scorer, int, bool], block: tuple[int, int]) -> Ranked:
-    scorer, count, fair = shared
+def _top_of_block(shared: tuple[Scorer, int, bool, Mask | None], block: tuple[int, int]) -> Ranked:
+    scorer, count, fair, allowed = shared
     parts: list[Ranked] = []
     floor = -np.inf  # no lower score can make the list
     waiting = 0
     for first, second, scores in scorer.batches(*block):
         keep = scores >= floor
+        if allowed is not None:
+            keep &= allowed[first] & allowed[second]
         keys = pair_keys(first[keep], second[keep])
         scores = scores[keep]
         if floor > -np.inf:  # a hub can tie millions of pairs with the list's last, and most come after it
@@ -82,11 +84,11 @@ def _top_of_block(shared: tuple[Scorer, int, bool], block: tuple[int, int]) -> R
         if waiting > 4 * count:
             parts = [Ranked.best(parts, count, fair)]
             waiting = count
-            floor = _loosened(parts[0].scores[-1])
+            floor = loosened(parts[0].scores[-1])
     return Ranked.best(parts, count, fair)
 
 
-def top_for(scorer: Scorer, node: int, count: int) -> Ranked:
-    """The `count` best candidates that have this node as an end."""
-    keys = scorer.candidates.of_node(node)
-    return Ranked.best([Ranked(keys, scorer.pairs(*key_pairs(keys)))], count, fair=False)
+def top_among(scorer: Scorer, keys: Ints, count: int) -> Ranked:
+    """The `count` best of these candidates."""
+    scores = scorer.pairs(*key_pairs(keys)) if len(keys) else np.zeros(0)
+    return Ranked.best([Ranked(keys, scores)], count, fair=False)

@@ -2,41 +2,37 @@
 
 from __future__ import annotations  # so that help() shows the types as they are written
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from .. import workers
 from ..analysis.distributions import distributions
 from ..analysis.evaluation import HITS_K, MetricOptions, evaluate
 from ..analysis.experiment import Experiment
 from ..analysis.method import D, Method, checked_d
-from ..analysis.prediction import Predictor
 from ..analysis.sweep import sweep
-from ..data.kernels.announcing import announcing
 from ..data.network import Network
 from ..errors import InputError
-from ..messages import progress
 from ..results import DatasetSweep, Evaluation, Info, Pnr, Prediction, Prefix, Sweep
 from ..scores.registry import ScoreLike, find_score, find_scores
 from ..splits.horizons import HorizonLike
 from ..splits.seeds import Trial
-from ..splits.task import PairKind, Task
+from ..splits.task import PairKind
 from ..store import changes, reading, runs
 from ..store.bolt import Database
-from ..store.predictions import Lists
 from ..store.records import existing_record
 from ..store.snapshots import Order
+from .forecasting import Fitting, framed
 from .help import explained
+from .listing import ListOptions
 from .model import Model
-from .reading import Ordered, Request, Source, from_one_version, read_prefix
+from .reading import Request, Source, from_one_version, read_prefix
 from .splitting import SplitOptions
 from .tasks import TaskOptions
+from .working import working
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -140,7 +136,7 @@ class Dataset:
         if score is not None and d != "auto":
             raise InputError("A prefix depends on the score only with --d auto. Give that, or drop the score.")
         request = Request([order], by, [find_score(score or "cn")])
-        with _working():
+        with working():
             steps, snapshot = read_prefix(self._database, self.name, request, d, cutoff, Trial(seed))
             return Prefix(snapshot.adjacency.matrix, snapshot.ids.to_numpy(object), snapshot.core, steps)
 
@@ -187,7 +183,7 @@ class Dataset:
         options = SplitOptions(**split)
         request = Request(orders or [MOST_CONNECTED], by, scores, TaskOptions(pairs="core"), fingerprint=save)
         source, experiment = self._read_experiment(request, options)
-        with _working(executor):
+        with working(executor):
             curves = sweep(experiment, scores, steps, verdict)
         result = Sweep((DatasetSweep(self.name, experiment.snapshot.clock, by, experiment.basis, curves),))
         if save:
@@ -258,11 +254,13 @@ class Dataset:
         for fraction in np.atleast_1d(split.pop("test_fraction", None)).tolist() or [None]:
             options = SplitOptions(test_fraction=fraction, **split)
             source, experiment = self._read_experiment(request, options)
-            with _working(executor):
+            with working(executor):
                 if giant_component:
                     experiment = experiment.on_giant_component()
                 measured = evaluate(experiment, scores, d, metric_options)
-            parts.append(Evaluation.of(self.name, measured, experiment.snapshot.clock))
+            parts.append(
+                Evaluation.of(self.name, framed(measured, source, task, experiment), experiment.snapshot.clock)
+            )
             if save:
                 given = {"d": d, "order": order, "by": by, "k": k, "bins": bins, "giant_component": giant_component}
                 self._save(source, "evaluate", given | vars(task) | vars(options), parts[-1].to_frame())
@@ -310,16 +308,63 @@ class Dataset:
             self._database, self.name, request, lambda source: source.for_prediction(options)
         )
         method = Method(chosen, whole.orderings[0], d)
-        with _working():
+        with working():
             found = distributions(whole.snapshot, task, method, Trial(seed), bins, published)
         return Pnr(self.name, chosen.name, found.calibration, found.lists)
 
     @explained
+    def fit(
+        self,
+        score: ScoreLike = "auto",
+        *,
+        pairs: str | None = None,
+        horizon: HorizonLike | None = None,
+        features: str | Sequence[str] | None = None,
+        pnr: bool = False,
+        d: D = "all",
+        order: Order = MOST_CONNECTED,
+        by: str | None = None,
+        test_fraction: float | None = None,
+        seed: int = 0,
+        executor: Executor | None = None,
+    ) -> Model:
+        """Read all the data and learn from it once, for many lists.
+
+        Parameters
+        ----------
+        {score}
+        {task}
+        {method}
+        {d}
+        {order}
+        {by}
+        {seed}
+        {executor}
+
+        Returns
+        -------
+        Model
+
+        Examples
+        --------
+        >>> mail.fit("ra", pairs="existing")
+        Model('mail', score='ra', pairs='existing')
+        """
+        task = TaskOptions(pairs=pairs, horizon=horizon, features=features)
+        options = SplitOptions(test_fraction=test_fraction, trials=1, seed=seed)
+        fitting = Fitting(find_score(score), task, options, pnr, checked_d(d), order, by)
+        with working(executor):
+            return fitting.model(self._database, self.name)
+
+    @explained
     def predict(
         self,
-        top: int = 20,
+        top: int | None = None,
         *,
         for_: str | None = None,
+        per_node: int | None = None,
+        only: str | Sequence[str] | None = None,
+        show: str | Sequence[str] | None = None,
         pairs: str | None = None,
         horizon: HorizonLike | None = None,
         features: str | Sequence[str] | None = None,
@@ -334,28 +379,21 @@ class Dataset:
         write: bool = False,
         executor: Executor | None = None,
     ) -> Prediction:
-        """List the links that are likeliest to come, from all the data.
+        """List the likeliest hits, from all the data. For several lists, `fit` once.
 
         Parameters
         ----------
-        top : int, default 20
-            How many pairs.
-        for_ : str, optional
-            A member's id, to list only that member's likely contacts.
+        {lists}
         {task}
         {score}
-        pnr : bool, default False
-            Re-rank the score by the precision-to-noise ratio.
+        {method}
         {d}
         {order}
         {by}
-        test_fraction : float, optional
-            Probabilities are for the time until this share of the core's links are new, by default 0.2.
         {seed}
         check : bool, default True
-            Also try the same method on held-out links.
-        write : bool, default False
-            Store the rows as PREDICTED links, in place of the same list.
+            Also try the same method on held-out links, or on the last window of the record.
+        {write}
         {executor}
 
         Returns
@@ -367,33 +405,12 @@ class Dataset:
         >>> mail.predict(3, score="ra").to_frame()["rank"].tolist()
         [1, 2, 3]
         """
-        chosen = find_score(score)
-        d = checked_d(d)
+        lists = ListOptions.asked(top, for_, per_node, only, show)
+        task = TaskOptions(pairs=pairs, horizon=horizon, features=features)
         options = SplitOptions(test_fraction=test_fraction, trials=1, seed=seed)
-        task_options = TaskOptions(pairs=pairs, horizon=horizon, features=features)
-        request = Request([order], by, [chosen], task_options, fingerprint=write)
-
-        def read(source: Source) -> tuple[Source, Ordered, Task, Experiment | InputError | None]:
-            return source, *source.for_prediction(options), _check_experiment(source, options) if check else None
-
-        source, whole, task, experiment = from_one_version(self._database, self.name, request, read)
-        with _working(executor):
-            predictor = Predictor.fit(whole.snapshot, task, Method(chosen, whole.orderings[0], d), Trial(seed), pnr)
-            result = Model(self.name, chosen.name, predictor).predict(top, for_=for_)
-            try:
-                if isinstance(experiment, InputError):
-                    raise experiment
-                if experiment is not None:
-                    measured = evaluate(experiment, [chosen], d, MetricOptions(["pnr" if pnr else "none"], lists=False))
-                    result = replace(result, check=Evaluation.of(self.name, measured, whole.snapshot.clock))
-            except InputError as error:
-                result = replace(result, check_error=error)
-        if write:
-            given = {"top": top, "for": for_, "pnr": pnr, "d": d, "order": order, "by": by} | vars(task_options)
-            owner = None if for_ is None or result.rows.empty else result.rows["source"][0]
-            lists = Lists(pairs=result.pairs, owner=owner or for_)
-            self._save(source, "predict", given | vars(options), result.record(), result.rows, lists)
-        return result
+        fitting = Fitting(find_score(score), task, options, pnr, checked_d(d), order, by)
+        with working(executor):
+            return fitting.prediction(self._database, self.name, lists, check=check, write=write)
 
     @explained
     def export(
@@ -462,29 +479,5 @@ class Dataset:
     def _read_experiment(self, request: Request, options: SplitOptions) -> tuple[Source, Experiment]:
         return from_one_version(self._database, self.name, request, lambda source: (source, source.experiment(options)))
 
-    def _save(
-        self,
-        source: Source,
-        kind: str,
-        parameters: dict[str, Any],
-        rows: pd.DataFrame,
-        predictions: pd.DataFrame | None = None,
-        lists: Lists | None = None,
-    ) -> None:
-        runs.save(self._database, source.record, source.fingerprint, kind, parameters, rows, predictions, lists)
-
-
-def _check_experiment(source: Source, options: SplitOptions) -> Experiment | InputError:
-    """The split on which to try a prediction's method, or why there is none."""
-    if source.record.cutoff is not None:  # a core chosen by activity can be tested only from its own cutoff
-        options = replace(options, test_fraction=None)
-    try:
-        return source.experiment(options)
-    except InputError as error:
-        return error
-
-
-@contextmanager
-def _working(executor: Executor | None = None) -> Iterator[None]:
-    with workers.using(executor, progress), announcing():
-        yield
+    def _save(self, source: Source, kind: str, parameters: dict[str, Any], rows: pd.DataFrame) -> None:
+        runs.save(self._database, source.record, source.fingerprint, kind, parameters, rows)

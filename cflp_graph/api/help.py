@@ -30,6 +30,30 @@ _SHARED = {
         features : str or list of str, optional
             Node attributes that "auto" may use. They carry no date, so they can flatter its figures.
         """,
+    "lists": """
+        top : int, optional
+            How many pairs, by default 20.
+        for_ : str, optional
+            A node's id, to list only its pairs. It may be an outsider's, except for "core" pairs.
+        per_node : int, optional
+            In place of `top`, list this many pairs for every member. `source` is then a list's owner.
+        only : str or list of str, optional
+            Tests such as "status=active", which both ends must pass, except the node of `for_`. Values for one
+            attribute are alternatives. A node without the attribute fails, unless its side (members or outsiders)
+            has the attribute less than half as often as the other side, as with outsiders and a staff table.
+        show : str or list of str, optional
+            Node attributes to add, as the columns `source_ATTR` and `target_ATTR`.
+        """,
+    "write": """
+        write : bool, default False
+            Store the rows as a run and as PREDICTED links, in place of the same lists.
+        """,
+    "method": """
+        pnr : bool, default False
+            Re-rank the score by the precision-to-noise ratio.
+        test_fraction : float, optional
+            Without a horizon, probabilities are for the time until this share of the links are new, by default 0.2.
+        """,
     "d": """
         d : int, "all" or "auto", default "all"
             How many steps of the fringe to use. "auto" is the number that the training links recommend.

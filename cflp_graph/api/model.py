@@ -1,15 +1,28 @@
 """A score that is fitted once, and answers many questions."""
 
+from __future__ import annotations  # so that help() shows the types as they are written
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
 from ..analysis.prediction import Predictor
-from ..data.names import find_node
 from ..errors import InputError
-from ..limits import PREDICTIONS
+from ..messages import note
+from ..results.framing import Framing
 from ..results.prediction import Prediction
-from ..splits.task import PairKind
+from .help import explained
+from .listing import Directory, ListOptions
+from .working import working
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 class Model:
-    """A fitted score, from `Dataset.fit`. It holds the data as it was then.
+    """A fitted score, from `Dataset.fit`. It holds the data as it was then, and reads nothing more.
 
     Attributes
     ----------
@@ -18,46 +31,131 @@ class Model:
 
     Examples
     --------
-    >>> model = mail.fit("ra", horizon="180d")
-    >>> len(model.predict(3, for_="member-007").to_frame())
+    >>> model = mail.fit("ra")
+    >>> len(model.predict(3, for_="member-07").to_frame())
     3
     """
 
-    def __init__(self, dataset: str, score: str, predictor: Predictor) -> None:
+    def __init__(
+        self,
+        dataset: str,
+        score: str,
+        predictor: Predictor,
+        framing: Framing,
+        save: Callable[[Prediction, ListOptions], None],
+    ) -> None:
         self.dataset = dataset
         self._score = score
         self._predictor = predictor
+        self._framing = framing
+        self._save = save
+        self._directory = Directory(dataset, predictor.snapshot, predictor.task.pairs)
 
-    def predict(self, top: int = 20, *, for_: str | None = None) -> Prediction:
-        """List the likeliest hits.
+    def __repr__(self) -> str:
+        return f"Model({self.dataset!r}, score={self._score!r}, pairs={self._predictor.task.pairs.value!r})"
+
+    @explained
+    def predict(
+        self,
+        top: int | None = None,
+        *,
+        for_: str | None = None,
+        per_node: int | None = None,
+        only: str | Sequence[str] | None = None,
+        show: str | Sequence[str] | None = None,
+        write: bool = False,
+        executor: Executor | None = None,
+    ) -> Prediction:
+        """List the likeliest hits: overall, for one node, or for every member.
 
         Parameters
         ----------
-        top : int, default 20
-            How many pairs.
-        for_ : str, optional
-            A node's id, to list only its pairs.
+        {lists}
+        {write}
+        {executor}
+
+        Returns
+        -------
+        Prediction
+
+        Examples
+        --------
+        >>> rows = mail.fit("ra").predict(per_node=2, show="group").to_frame()
+        >>> rows["rank"].tolist()[:4], rows["source"].nunique(), rows.columns[-1]
+        ([1, 2, 1, 2], 60, 'target_group')
         """
-        if top < 1:
-            raise InputError(f"--top must be at least 1, not {top}.")
-        PREDICTIONS.check(top, "--top")
-        predictor = self._predictor
-        snapshot, task = predictor.snapshot, predictor.task
-        ends = snapshot.ids[: snapshot.core] if task.pairs is PairKind.CORE else snapshot.ids
-        node = None if for_ is None else find_node(str(for_), ends, self.dataset)
+        lists = ListOptions.asked(top, for_, per_node, only, show)
+        with working(executor):
+            result = self._list(lists)
+        if write:
+            self._save(result, lists)
+        return result
+
+    def score(self, pairs: Iterable[Sequence[str]] | pd.DataFrame) -> pd.DataFrame:
+        """Score pairs of your own choice.
+
+        Parameters
+        ----------
+        pairs : iterable of two ids each, or DataFrame
+            A frame's ids are its columns `source` and `target`, or else its only two.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `source`, `target`, `score` and `probability`, in the order given. The last two are missing for a pair
+            that is not of the model's kind, such as two linked members for "core".
+
+        Examples
+        --------
+        >>> model = mail.fit("ra")
+        >>> best = model.predict(1).to_frame().iloc[0]
+        >>> scored = model.score([(best["target"], best["source"])])
+        >>> bool(scored["probability"][0] == best["probability"])
+        True
+        """
+        if isinstance(pairs, pd.DataFrame):
+            ends = pairs[["source", "target"]] if {"source", "target"} <= set(pairs) else pairs
+            pairs = ends.to_numpy(object).tolist()
+        nodes = []
+        for pair in pairs:
+            if np.shape(pair) != (2,):
+                raise InputError(f"Give a list of pairs of ids, as in [('ada', 'bo')], and not {pair!r} as a pair.")
+            nodes.append([self._directory.node(id) for id in pair])
+        sources, targets = np.array(nodes, np.int32).reshape(-1, 2).T
+        with working():
+            rows = self._predictor.scored(sources, targets)
+        if others := int(rows["score"].isna().sum()):
+            note(f"Pairs that are no candidates for --pairs {self._predictor.task.pairs} have no score: {others:,}.")
+        return rows
+
+    def _list(self, lists: ListOptions) -> Prediction:
+        predictor, directory = self._predictor, self._directory
+        allowed = directory.allowed(lists.only)
+        shown = [directory.attribute(name) for name in lists.show]
+        owner = None
+        if lists.per_node:
+            listed = predictor.top_per_member(lists.count, allowed)
+        elif lists.for_ is None:
+            listed = predictor.top(lists.count, allowed)
+        else:
+            node = directory.node(lists.for_)
+            owner = predictor.snapshot.ids[node]
+            listed = predictor.top_for(node, lists.count, allowed)
         return Prediction(
             dataset=self.dataset,
             score=self._score,
             pnr=predictor.pnr,
-            rows=predictor.top(top, node),
+            rows=predictor.rows(listed, shown),
             d=predictor.d,
             new_links=predictor.new_links,
-            pairs=task.pairs.value,
-            window=task.window,
+            new_links_took=predictor.new_links_took,
+            pairs=predictor.task.pairs.value,
+            window=predictor.task.window,
             start=predictor.start,
-            candidates=predictor.plain.candidates.count
-            if node is None
-            else len(predictor.plain.candidates.of_node(node)),
-            clock=snapshot.clock,
-            features=task.features,
+            candidates=listed.candidates,
+            clock=predictor.snapshot.clock,
+            framing=self._framing,
+            owner=owner,
+            per_node=lists.per_node,
+            only=lists.only,
         )

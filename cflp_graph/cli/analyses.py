@@ -143,8 +143,15 @@ def pnr(
 def predict(
     name: o.Name,
     *,
-    top: Annotated[int, Option(metavar="K", help="How many pairs.")] = 20,
-    for_: Annotated[str | None, Option("--for", metavar="NODE", help="One core member's likely contacts.")] = None,
+    top: Annotated[int | None, Option(metavar="K", help="How many pairs.", show_default="20")] = None,
+    for_: Annotated[str | None, Option("--for", metavar="NODE", help="Only this node's pairs.")] = None,
+    per_node: Annotated[int | None, Option(metavar="K", help="A list of K pairs for every member.")] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="ATTR=VALUE", help="Only nodes with this attribute. Repeatable.")
+    ] = None,
+    shown: Annotated[
+        list[str] | None, Option("--show", metavar="ATTR", help="Add this attribute of both ends. Repeatable.")
+    ] = None,
     task: groups.Task,
     score: o.Score = "auto",
     pnr: Annotated[bool, Option("--pnr", help="Re-rank the score by PNR.")] = False,
@@ -160,11 +167,14 @@ def predict(
     scheduler: o.Scheduler = None,
     format: o.Output = Format.TABLE,
 ) -> None:
-    """List the core links that are likeliest to come, with reasons and probabilities."""
+    """List the likeliest new links, or the ties that will go on or fade, with reasons and probabilities."""
     with o.opened() as store, o.dask_client(scheduler) as executor:
         result = store[name].predict(
             top,
             for_=for_,
+            per_node=per_node,
+            only=only,
+            show=o.each(shown),
             **task.keywords(),
             score=score,
             pnr=pnr,
@@ -176,10 +186,10 @@ def predict(
             executor=executor,
         )
     show(result, format)
-    if format != Format.TABLE and check:
-        from ..results.wording.prediction import trust
+    if format != Format.TABLE:
+        from ..results.wording.prediction import horizon, trust
 
-        say(trust(result))
+        say(f"{horizon(result)} {trust(result)}".strip())
 
 
 def runs(

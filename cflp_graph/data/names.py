@@ -4,6 +4,8 @@ import difflib
 import re
 from collections.abc import Iterable
 
+import pandas as pd
+
 from ..errors import InputError
 
 MOST_LISTED = 25
@@ -32,15 +34,15 @@ def find_name(given: str, known: Iterable[str], kind: str, also: str = "") -> st
     raise InputError(f"There is no {kind} {given!r}. {choices}.")
 
 
-def find_node(given: str, core: Iterable[str], dataset: str) -> int:
-    """The place of a core member's id, which may be typed in another letter case."""
-    ids = list(core)
-    if given in ids:
-        return ids.index(given)
+def find_node(given: str, known: pd.Index, place: str) -> int:
+    """The number of an id, which may be typed in another letter case. `place` is where the `known` ids are."""
+    if given in known:
+        return int(known.get_loc(given))
+    ids = known.tolist()
     alike = [index for index, id in enumerate(ids) if id.casefold() == given.casefold()]
     if len(alike) == 1:
         return alike[0]
-    message = f"{given!r} is not in the core of {dataset!r}."
+    message = f"{given!r} is not in {place}."
     if close := difflib.get_close_matches(given, ids[:20_000], n=1):
         message += f" Did you mean {close[0]!r}?"
     raise InputError(message)

@@ -9,11 +9,12 @@ from ..errors import InputError
 from ..splits.task import Window
 from .base import Result
 from .evaluation import Evaluation
+from .framing import Framing
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Prediction(Result):
-    """The likeliest new links between members, from `Dataset.predict`.
+    """The likeliest hits, from `Dataset.predict` or `Model.predict`.
 
     Attributes
     ----------
@@ -27,10 +28,14 @@ class Prediction(Result):
         A row for each pair, the likeliest first: `rank`, `source`, `target`, `score` and `probability`; `via`,
         its common neighbours, those with the fewest contacts first; and `via_core` and `via_fringe`, how many
         of them are members and outsiders. The probability is missing where there are too few links to estimate it.
+        Ties also have `last_contact`, a date where there is a calendar, and their number of `contacts`. Each
+        attribute of `show` adds `source_ATTR` and `target_ATTR`.
     d : int
         The number of steps of the fringe that were used.
     new_links : int or None
         Without a window, a probability is the chance of being among this many next new links.
+    new_links_took : float or None
+        How long the latest that many took, in the data's own unit. None with a window, or without times.
     pairs : str
         The kind of pairs: "core", "fringe", "existing" or "fading".
     window : Window or None
@@ -42,8 +47,15 @@ class Prediction(Result):
         Its `moment(time)` turns such a time into a date, where the data has a calendar.
     candidates : int
         How many pairs the list was chosen from.
-    features : tuple of str
-        The node attributes that the score used.
+    framing : Framing
+        Whether the window is a `default_horizon`, how many `stray_contacts` after the `record_end` were set aside,
+        and the node attributes that were the score's `features`.
+    owner : str or None
+        The id of the node whose list this is. It is every row's source.
+    per_node : bool
+        Whether the rows are every member's list. `source` is then a list's owner, and `rank` counts within it.
+    only : tuple of str
+        The tests that filtered the candidates.
     check : Evaluation or None
         The same method on held-out links. None with `check=False`, or if it could not be tried.
     check_error : InputError or None
@@ -64,12 +76,16 @@ class Prediction(Result):
     rows: pd.DataFrame
     d: int
     new_links: int | None
+    new_links_took: float | None = None
     pairs: str = "core"
     window: Window | None = None
     start: float | None = None
     candidates: int = 0
     clock: Clock = field(default_factory=Clock)
-    features: tuple[str, ...] = ()
+    framing: Framing = field(default_factory=Framing)
+    owner: str | None = None
+    per_node: bool = False
+    only: tuple[str, ...] = ()
     check: Evaluation | None = None
     check_error: InputError | None = None
 

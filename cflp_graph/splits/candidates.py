@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .. import limits
-from ..data.arrays import Ints, Mask, blocks_of, distinct, is_among, key_pairs, pair_count, pair_keys
+from ..data.arrays import Ints, Mask, blocks_of, distinct, is_among, key_pairs, offsets_of, pair_count, pair_keys
 from ..data.snapshot import Snapshot
 
 CELLS_IN_A_BLOCK = 500_000
@@ -46,12 +46,75 @@ class Candidates(ABC):
         """The keys of those that have this node as an end."""
 
     @abstractmethod
-    def sample(self, count: int, rng: np.random.Generator) -> Pairs:
-        """About `count` distinct ones at random, or all if there are few."""
+    def sample(self, count: int, rng: np.random.Generator, allowed: Mask | None = None) -> Pairs:
+        """About `count` distinct ones at random, or all if there are few. Both ends are `allowed`, if that is given."""
+
+    @abstractmethod
+    def contains(self, first: Ints, second: Ints) -> Mask:
+        """Which of these pairs, `first <= second`, are candidates."""
+
+    @abstractmethod
+    def counts_by_member(self, allowed: Mask) -> Ints:
+        """How many each member has with both ends `allowed`."""
+
+    @abstractmethod
+    def first_partners(self, members: Ints, count: int, allowed: Mask) -> tuple[Ints, Ints]:
+        """These members, repeated, and at least the `count` lowest `allowed` other ends of each, if it has so many."""
+
+    def count_allowed(self, allowed: Mask) -> int:
+        """How many have both ends `allowed`."""
+        members = allowed.copy()
+        members[self.snapshot.core :] = False
+        counted_twice = self.counts_by_member(members).sum() // 2
+        return int(self.counts_by_member(allowed).sum() - counted_twice)
 
 
-class UnlinkedCorePairs(Candidates):
+class UnlinkedPairs(Candidates):
+    """A member and one of the `partners`, with no link."""
+
+    @cached_property
+    @abstractmethod
+    def partners(self) -> Mask:
+        """Which nodes can be the other end."""
+
+    @abstractmethod
+    def _are_linked(self, keys: Ints) -> Mask: ...
+
+    def _unlinked(self, keys: Ints) -> Ints:
+        return keys[~self._are_linked(keys)]
+
+    def contains(self, first: Ints, second: Ints) -> Mask:
+        has_ends = (first < self.snapshot.core) & (first != second) & self.partners[second]
+        contained: Mask = has_ends & ~self._are_linked(pair_keys(first, second))
+        return contained
+
+    def counts_by_member(self, allowed: Mask) -> Ints:
+        core = self.snapshot.core
+        partners = self.partners & allowed
+        counts: Ints = np.where(allowed[:core], partners.sum() - self._ruled_out(partners), 0)
+        return counts
+
+    def first_partners(self, members: Ints, count: int, allowed: Mask) -> tuple[Ints, Ints]:
+        partners = self.partners & allowed
+        sizes = np.minimum(count + self._ruled_out(partners)[members], partners.sum())
+        owners = np.repeat(members, sizes).astype(np.int32)
+        others = np.flatnonzero(partners)[places_in_runs(sizes)].astype(np.int32)
+        keep = self.contains(np.minimum(owners, others), np.maximum(owners, others))
+        return owners[keep], others[keep]
+
+    def _ruled_out(self, partners: Mask) -> Ints:
+        """How many of these each member is linked to, or is."""
+        linked = (self.snapshot.adjacency.matrix @ partners.astype(float)).astype(np.int64)
+        ruled_out: Ints = (linked + partners)[: self.snapshot.core]
+        return ruled_out
+
+
+class UnlinkedCorePairs(UnlinkedPairs):
     """Two members with no link."""
+
+    @cached_property
+    def partners(self) -> Mask:
+        return np.arange(self.snapshot.nodes) < self.snapshot.core
 
     @property
     def count(self) -> int:
@@ -81,8 +144,8 @@ class UnlinkedCorePairs(Candidates):
         others = np.delete(np.arange(self.snapshot.core), node)
         return self._unlinked(pair_keys(others, np.array(node)))
 
-    def sample(self, count: int, rng: np.random.Generator) -> Pairs:
-        return self.sample_among(np.arange(self.snapshot.core), count, rng)
+    def sample(self, count: int, rng: np.random.Generator, allowed: Mask | None = None) -> Pairs:
+        return self.sample_among(_those(np.arange(self.snapshot.core), allowed), count, rng)
 
     def sample_among(self, members: Ints, count: int, rng: np.random.Generator) -> Pairs:
         """As `sample`, with both ends among these members."""
@@ -93,8 +156,18 @@ class UnlinkedCorePairs(Candidates):
         keys = pair_keys(members[first], members[second])[first != second]
         return key_pairs(self._unlinked(distinct(keys)))
 
-    def _unlinked(self, keys: Ints) -> Ints:
-        return keys[~is_among(keys, self.snapshot.core_keys)]
+    def _are_linked(self, keys: Ints) -> Mask:
+        return is_among(keys, self.snapshot.core_keys)
+
+
+def _those(nodes: Ints, allowed: Mask | None) -> Ints:
+    return nodes if allowed is None else nodes[allowed[nodes]]
+
+
+def places_in_runs(sizes: Ints) -> Ints:
+    """The numbers from 0 up to each of these sizes, one run after another."""
+    offsets = offsets_of(sizes)
+    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], sizes)
 
 
 def pairs_of(cells: Mask, start: int) -> Pairs:
@@ -103,13 +176,16 @@ def pairs_of(cells: Mask, start: int) -> Pairs:
     return (rows + start).astype(np.int32), columns.astype(np.int32)
 
 
-class UnlinkedFringePairs(Candidates):
+class UnlinkedFringePairs(UnlinkedPairs):
     """A member and an outsider who has been seen, with no link."""
 
     @cached_property
+    def partners(self) -> Mask:
+        return self.snapshot.linked & (np.arange(self.snapshot.nodes) >= self.snapshot.core)
+
+    @cached_property
     def outsiders(self) -> Ints:
-        core = self.snapshot.core
-        return core + np.flatnonzero(self.snapshot.linked[core:])
+        return np.flatnonzero(self.partners)
 
     @cached_property
     def _links(self) -> Ints:
@@ -138,14 +214,16 @@ class UnlinkedFringePairs(Candidates):
         others = self.outsiders if node < snapshot.core else np.arange(snapshot.core if snapshot.linked[node] else 0)
         return self._unlinked(pair_keys(others, np.array(node)))
 
-    def sample(self, count: int, rng: np.random.Generator) -> Pairs:
-        cells = self.snapshot.core * len(self.outsiders)
+    def sample(self, count: int, rng: np.random.Generator, allowed: Mask | None = None) -> Pairs:
+        members = _those(np.arange(self.snapshot.core), allowed)
+        outsiders = _those(self.outsiders, allowed)
+        cells = len(members) * len(outsiders)
         drawn = np.arange(cells) if cells <= count + len(self._links) else distinct(rng.integers(cells, size=count))
-        members, places = np.divmod(drawn, max(len(self.outsiders), 1))
-        return key_pairs(self._unlinked(pair_keys(members, self.outsiders[places])))
+        rows, columns = np.divmod(drawn, max(len(outsiders), 1))
+        return key_pairs(self._unlinked(pair_keys(members[rows], outsiders[columns])))
 
-    def _unlinked(self, keys: Ints) -> Ints:
-        return keys[~is_among(keys, self._links)]
+    def _are_linked(self, keys: Ints) -> Mask:
+        return is_among(keys, self._links)
 
 
 class Ties(Candidates):
@@ -176,5 +254,23 @@ class Ties(Candidates):
         keys: Ints = self.keys[(self._first == node) | (self._second == node)]
         return keys
 
-    def sample(self, count: int, rng: np.random.Generator) -> Pairs:
-        return key_pairs(np.sort(rng.permutation(self.keys)[:count]))
+    def sample(self, count: int, rng: np.random.Generator, allowed: Mask | None = None) -> Pairs:
+        keys = self.keys if allowed is None else self.keys[allowed[self._first] & allowed[self._second]]
+        return key_pairs(np.sort(rng.permutation(keys)[:count]))
+
+    def contains(self, first: Ints, second: Ints) -> Mask:
+        return is_among(pair_keys(first, second), self.keys)
+
+    def counts_by_member(self, allowed: Mask) -> Ints:
+        owners, _ = self._both_ways(allowed)
+        return np.bincount(owners, minlength=self.snapshot.core)[: self.snapshot.core]
+
+    def first_partners(self, members: Ints, count: int, allowed: Mask) -> tuple[Ints, Ints]:
+        owners, others = self._both_ways(allowed)
+        keep = np.isin(owners, members)
+        return owners[keep], others[keep]
+
+    def _both_ways(self, allowed: Mask) -> tuple[Ints, Ints]:
+        keep = allowed[self._first] & allowed[self._second]
+        first, second = self._first[keep], self._second[keep]
+        return np.concatenate([first, second]), np.concatenate([second, first])

@@ -3,15 +3,22 @@
 from ...analysis.experiment import Basis
 from ...data.clock import Clock
 from ...messages import plural
+from ...splits.task import PairKind
+from .forecast import outcome, period
 
 
 def describe_basis(name: str, basis: Basis, clock: Clock) -> str:
-    return (
-        f"{name}: {plural(basis.test_links, 'test link')} ({_how_chosen(basis, clock)}), "
-        f"{basis.unseen_test_links:,} of them touching a node unseen in training, "
-        f"against {plural(basis.negatives, 'unlinked pair')}. "
-        f"Core of {basis.core:,}; fringe of {basis.fringe:,} in training."
-    )
+    sizes = f"Core of {basis.core:,}; fringe of {basis.fringe:,} in training."
+    unseen = f"{basis.unseen_test_links:,} of them touching a node unseen in training"
+    if basis.cutoff is not None and basis.end is not None:
+        happened = outcome(basis.pairs, basis.test_links, basis.test_links + basis.negatives)
+        hits = "Those are the hits" if PairKind(basis.pairs).are_ties else f"Those are the test links, {unseen}"
+        return f"{name}: in {period(basis.cutoff, basis.end, clock)}, {happened}. {hits}. {sizes}"
+    negatives = plural(basis.negatives, "unlinked pair")
+    if basis.pairs == PairKind.FRINGE:
+        negatives += " of a member and a known outsider"
+    links = f"{plural(basis.test_links, 'test link')} ({_how_chosen(basis, clock)})"
+    return f"{name}: {links}, {unseen}, against {negatives}. {sizes}"
 
 
 def _how_chosen(basis: Basis, clock: Clock) -> str:

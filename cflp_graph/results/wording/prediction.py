@@ -3,8 +3,10 @@
 import pandas as pd
 
 from ...messages import plural
+from ...splits.task import PairKind
 from ..base import Block, Spelling, for_command_line, summarise
 from ..prediction import Prediction
+from .forecast import TERMS, caveats, figure, figures, outcome, percent, period
 
 NAMED_NEIGHBOURS = 2
 SHOWN_ROWS = 100
@@ -13,57 +15,126 @@ SHOWN_ROWS = 100
 @summarise.register
 def _summary(result: Prediction, spell: Spelling) -> list[Block]:
     if result.rows.empty:
-        return ["No unlinked pair is left to predict."]
-    first_rows = result.rows.head(SHOWN_ROWS)
-    table = first_rows.loc[:, "rank":"probability"].assign(via=reasons(first_rows))
+        return [horizon(result, spell)]
     sentences = []
+    if result.per_node:
+        sentences.append(f"These are the lists of {plural(result.rows['source'].nunique(), 'member')}.")
     if len(result.rows) > SHOWN_ROWS:
         sentences.append(spell(f"{len(result.rows) - SHOWN_ROWS:,} more rows are in --format csv."))
-    sentences.append(horizon(result))
+    if result.only:
+        candidates = plural(result.candidates, TERMS[result.pairs].candidate)
+        sentences.append(f"The filter ({', '.join(result.only)}) left {candidates}.")
+    sentences.append(horizon(result, spell))
     if trial := trust(result, spell):
         sentences.append(trial)
-    return [table, " ".join(sentences)]
+    return [_table(result), " ".join(sentences)]
 
 
-def reasons(rows: pd.DataFrame) -> list[str]:
+def _table(result: Prediction) -> pd.DataFrame:
+    rows = result.rows.head(SHOWN_ROWS)
+    table = rows.drop(columns=["via", "via_core", "via_fringe"])
+    scores = rows["score"]
+    if result.score == "auto" and rows["probability"].notna().all() and not result.pnr:
+        table = table.drop(columns="score")  # it is the probability
+    elif (scores == scores.round()).all() and scores.abs().max() < 2**53:
+        table["score"] = scores.astype(int)
+    else:
+        table["score"] = figures(scores)
+    if "last_contact" in rows:
+        table["last_contact"] = [_day(moment, result) for moment in rows["last_contact"]]
+    if rows["via"].map(len).any():
+        table["via"] = reasons(rows, result.pairs)
+    return table.dropna(axis="columns", how="all")
+
+
+def _day(moment: pd.Timestamp | float, result: Prediction) -> str:
+    clock = result.clock
+    time = clock.time_of(moment.timestamp()) if isinstance(moment, pd.Timestamp) else moment
+    return clock.show_briefly(time, result.window.length if result.window else 0)
+
+
+def reasons(rows: pd.DataFrame, pairs: str = "core") -> list[str]:
     """The common neighbours behind each of a prediction's rows."""
-    return [_reason(row.via, row.via_core, row.via_fringe) for row in rows.itertuples()]
+    return [
+        _reason(via, core, fringe, pairs)
+        for via, core, fringe in zip(rows["via"], rows["via_core"], rows["via_fringe"], strict=True)
+    ]
 
 
-def horizon(result: Prediction) -> str:
-    """What the probabilities are the chance of."""
-    if result.rows["probability"].isna().all():
-        return "There are too few core links to estimate probabilities."
+def horizon(result: Prediction, spell: Spelling = for_command_line) -> str:
+    """What the probabilities are the chance of, and what was decided for the user."""
+    length = result.window.length if result.window else 0
+    meaning = _why_empty(result) if result.rows.empty else _meaning(result, spell)
+    return " ".join([meaning, *caveats(result.framing, length, result.clock, spell)])
+
+
+def _why_empty(result: Prediction) -> str:
+    text = TERMS[result.pairs].nothing
+    if result.owner is not None:
+        text += f" for {result.owner}"
+    if result.only:
+        text += f" among the nodes with {', '.join(result.only)}"
+    return f"{text}."
+
+
+def _meaning(result: Prediction, spell: Spelling) -> str:
+    clock = result.clock
+    has_chances = result.rows["probability"].notna().any()
     if (window := result.window) is not None:
-        return f"A probability is the chance of a hit by {result.clock.show_briefly(window.end, window.length)}."
-    return f"A probability is the chance of being among the core's next {plural(result.new_links or 0, 'new link')}."
+        chance = f"chance that {TERMS[result.pairs].event} in {period(window.start, window.end, clock)}"
+        if has_chances:
+            return f"A probability is the {chance}."
+        return f"The rows are ranked by the {chance}. Earlier windows hold too few hits to estimate probabilities."
+    is_core = result.pairs == PairKind.CORE
+    if not has_chances:
+        return f"There are too few {'core links' if is_core else 'links to outsiders'} to estimate probabilities."
+    links = plural(result.new_links or 0, "new link")
+    among = f"the core's next {links}" if is_core else f"the next {links} between the core and its known fringe"
+    text = f"A probability is the chance of being among {among}."
+    if result.new_links_took and result.start is not None:
+        took = clock.show_length(result.new_links_took)
+        end = clock.show_briefly(result.start, result.new_links_took)
+        text += f" That many lately took about {took}, up to the record's end ({end}); "
+        text += spell("--horizon forecasts for a set time.")
+    return text
 
 
 def trust(result: Prediction, spell: Spelling = for_command_line) -> str:
     """How the method did on held-out links, or why it could not be tried. Empty if no check was asked for."""
     if result.check_error is not None:
-        return f"The method could not be tried on held-out links. {spell(result.check_error.message)}"
+        held_out = "held-out links" if result.window is None else "an earlier window"
+        return f"The method could not be tried on {held_out}. {spell(result.check_error.message)}"
     if result.check is None:
         return ""
     row = result.check.to_frame().iloc[0]
+    basis = result.check.parts[0].basis
     method = f"{result.score} with PNR" if result.pnr else result.score
+    if result.only:
+        method += ", with no filter,"
     beside_auc = "chance 0.5"
-    if pd.notna(row["auc_seen"]):
-        beside_auc = f"{row['auc_seen']:.3f} on seen pairs; {beside_auc}"
+    if pd.notna(row["auc_seen"]) and not PairKind(result.pairs).are_ties:
+        beside_auc = f"{figure(row['auc_seen'])} on seen pairs; {beside_auc}"
+    if basis.cutoff is None or basis.end is None:
+        opening = f"On {plural(basis.test_links, 'held-out link')},"
+    else:
+        happened = outcome(result.pairs, basis.test_links, basis.test_links + basis.negatives)
+        opening = f"In {period(basis.cutoff, basis.end, result.clock)}, {happened}. Tried on that window,"
     text = (
-        f"On {plural(row['test_links'], 'held-out link')}, {method} had an AUC of {row['auc']:.3f} ({beside_auc}), "
-        f"and {row['precision']:.1%} of its top {row['test_links']:,} were right "
-        f"(chance {100 * row['chance_precision']:.2g}%)."
+        f"{opening} {method} had an AUC of {figure(row['auc'])} ({beside_auc}), "
+        f"and {percent(row['precision'])} of its top {basis.test_links:,} were right "
+        f"(chance {percent(row['chance_precision'])})."
     )
     if row["coverage"] < 1:
-        text += f" Its candidates covered {row['coverage']:.0%} of them."
+        text += f" Its candidates covered {percent(row['coverage'], 0)} of the hits."
     return text
 
 
-def _reason(via: list[str], core: int, fringe: int) -> str:
+def _reason(via: list[str], core: int, fringe: int, pairs: str) -> str:
     if not via:
         return "no common neighbour"
     named = via[:NAMED_NEIGHBOURS]
     if len(via) > NAMED_NEIGHBOURS:
         named.append("…")
-    return f"{core:,} core, {fringe:,} fringe: {', '.join(named)}"
+    # Outsiders are linked only to members, so only members can know both ends of such a pair.
+    counts = plural(core, "member") if pairs == PairKind.FRINGE else f"{core:,} core, {fringe:,} fringe"
+    return f"{counts}: {', '.join(named)}"

@@ -1,0 +1,131 @@
+"""From a stored dataset to a model, to its lists, and to their trial on the past."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ..analysis.evaluation import Measured, MetricOptions, evaluate
+from ..analysis.experiment import Experiment
+from ..analysis.method import D, Method
+from ..analysis.per_node import list_lengths
+from ..analysis.prediction import Predictor
+from ..errors import InputError
+from ..results import Evaluation, Prediction
+from ..results.framing import FramedBasis, Framing
+from ..scores.score import Score
+from ..splits.seeds import Trial
+from ..splits.task import Task
+from ..store import runs
+from ..store.bolt import Database
+from ..store.predictions import Lists
+from ..store.records import Record
+from ..store.snapshots import Order
+from .listing import Directory, ListOptions
+from .model import Model
+from .reading import Ordered, Request, Source, from_one_version
+from .splitting import SplitOptions
+from .tasks import TaskOptions
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """The options that decide a model."""
+
+    score: Score
+    task: TaskOptions
+    split: SplitOptions
+    pnr: bool
+    d: D
+    order: Order
+    by: str | None
+
+    def model(self, database: Database, name: str) -> Model:
+        """Ready for any list, so it reads the attributes, and what a saved run needs."""
+        request = Request([self.order], self.by, [self.score], self.task, attributes=True, fingerprint=True)
+        read = from_one_version(database, name, request, lambda source: (source, *source.for_prediction(self.split)))
+        return self._fit(database, *read)
+
+    def prediction(self, database: Database, name: str, lists: ListOptions, *, check: bool, write: bool) -> Prediction:
+        attributes = bool(lists.only or lists.show)
+        request = Request([self.order], self.by, [self.score], self.task, attributes=attributes, fingerprint=write)
+
+        def read(source: Source) -> tuple[Source, Ordered, Task, Experiment | InputError | None]:
+            whole, task = source.for_prediction(self.split)
+            _refuse_bad_lists(name, whole, task, lists)
+            return source, whole, task, self._experiment(source) if check else None
+
+        source, whole, task, experiment = from_one_version(database, name, request, read)
+        result = self._fit(database, source, whole, task)._list(lists)
+        if isinstance(experiment, InputError):
+            result = replace(result, check_error=experiment)
+        elif experiment is not None:
+            result = self._checked(result, experiment)
+        if write:
+            self._save(database, source.record, source.fingerprint, result, lists)
+        return result
+
+    def _fit(self, database: Database, source: Source, whole: Ordered, task: Task) -> Model:
+        method = Method(self.score, whole.orderings[0], self.d)
+        predictor = Predictor.fit(whole.snapshot, task, method, Trial(self.split.seed), self.pnr)
+        framing = _framing(source, self.task, task.features, task.window.start if task.window else None)
+        save = partial(self._save, database, source.record, source.fingerprint)
+        return Model(source.record.name, self.score.name, predictor, framing, save)
+
+    def _experiment(self, source: Source) -> Experiment | InputError:
+        """The split on which to try the method, or why there is none."""
+        options = self.split
+        if source.record.cutoff is not None:  # a core chosen by activity can be tested only from its own cutoff
+            options = replace(options, test_fraction=None)
+        try:
+            return source.experiment(options)
+        except InputError as error:
+            return error
+
+    def _checked(self, result: Prediction, experiment: Experiment) -> Prediction:
+        metric_options = MetricOptions(["pnr" if self.pnr else "none"], lists=False)
+        try:
+            measured = evaluate(experiment, [self.score], self.d, metric_options)
+        except InputError as error:
+            return replace(result, check_error=error)
+        measured = replace(measured, basis=FramedBasis(**vars(measured.basis), framing=result.framing))
+        return replace(result, check=Evaluation.of(result.dataset, measured, result.clock))
+
+    def _save(
+        self, database: Database, record: Record, fingerprint: str | None, result: Prediction, lists: ListOptions
+    ) -> None:
+        method = {"pnr": self.pnr, "d": self.d, "order": self.order, "by": self.by}
+        parameters = lists.parameters() | method | vars(self.task) | vars(self.split)
+        replaced = Lists(result.pairs, result.owner, result.per_node)
+        runs.save(database, record, fingerprint, "predict", parameters, result.record(), result.rows, replaced)
+
+
+def _refuse_bad_lists(name: str, whole: Ordered, task: Task, lists: ListOptions) -> None:
+    """Fitting is slow, so whatever a list would refuse is refused before it."""
+    directory = Directory(name, whole.snapshot, task.pairs)
+    allowed = directory.allowed(lists.only)
+    for attribute in lists.show:
+        directory.attribute(attribute)
+    if lists.for_ is not None:
+        directory.node(lists.for_)
+    if lists.per_node:
+        list_lengths(task.candidates(whole.snapshot), lists.count, allowed)
+
+
+def framed(measured: Measured, source: Source, options: TaskOptions, experiment: Experiment) -> Measured:
+    """An evaluation's figures, with how they were posed."""
+    framing = _framing(source, options, experiment.task.features, measured.basis.end)
+    return replace(measured, basis=FramedBasis(**vars(measured.basis), framing=framing))
+
+
+def _framing(source: Source, options: TaskOptions, features: tuple[str, ...], reach: float | None) -> Framing:
+    """`reach` is how far into the record a forecast over a window reads. It is None for any other."""
+    if reach is None:
+        return Framing(features=features)
+    framing = Framing(default_horizon=options.horizon is None, features=features)
+    whole = source.whole().snapshot
+    end = whole.history.end
+    if reach < end:
+        return framing
+    assert whole.links.times is not None
+    return replace(framing, record_end=end, stray_contacts=int(np.count_nonzero(whole.links.times >= reach)))

@@ -1,0 +1,121 @@
+"""The options that say which lists are wanted, and the nodes and attributes that they name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from ..data.arrays import Mask
+from ..data.names import find_name, find_node
+from ..data.network import Network, Role
+from ..data.snapshot import Snapshot
+from ..errors import InputError
+from ..io.readers.core import having
+from ..limits import PREDICTIONS
+from ..splits.task import PairKind
+
+TOP = 20
+Names = str | Sequence[str] | None
+
+
+@dataclass(frozen=True)
+class ListOptions:
+    count: int
+    """The length of the one list, or of each member's."""
+    for_: str | None
+    per_node: bool
+    only: tuple[str, ...]
+    show: tuple[str, ...]
+
+    @staticmethod
+    def asked(top: int | None, for_: str | None, per_node: int | None, only: Names, show: Names) -> "ListOptions":
+        if per_node is not None and top is not None:
+            raise InputError("Give --top for one list, or --per-node for a list for each member, not both.")
+        if per_node is not None and for_ is not None:
+            raise InputError("--per-node lists every member. For one node's list, give --for with --top.")
+        if per_node is None:
+            count = _checked_count(TOP if top is None else top, "--top")
+            PREDICTIONS.check(count, "--top")
+        else:
+            count = _checked_count(per_node, "--per-node")
+        tests = (only,) if isinstance(only, str) else tuple(only or ())
+        for test in tests:
+            if "=" not in test:
+                raise InputError(f"--only takes ATTRIBUTE=VALUE, as in status=active, not {test!r}.")
+        shown = show.split(",") if isinstance(show, str) else show or ()
+        owner = None if for_ is None else str(for_)
+        return ListOptions(count, owner, per_node is not None, tests, tuple(name.strip() for name in shown))
+
+    def parameters(self) -> dict[str, object]:
+        """As a saved run keeps them."""
+        length = "per_node" if self.per_node else "top"
+        return {length: self.count, "for": self.for_, "only": self.only}
+
+
+def _checked_count(count: int, option: str) -> int:
+    if not isinstance(count, Integral) or isinstance(count, bool):
+        raise InputError(f"{option} is a whole number, not {count!r}.")
+    if count < 1:
+        raise InputError(f"{option} must be at least 1, not {count}.")
+    return int(count)
+
+
+class Directory:
+    """Finds a snapshot's nodes by id and by attribute, and remembers what was slow to find."""
+
+    def __init__(self, dataset: str, snapshot: Snapshot, pairs: PairKind) -> None:
+        self._dataset = dataset
+        self._snapshot = snapshot
+        self._members_only = pairs is PairKind.CORE
+        self._having: dict[str, Mask] = {}
+
+    @cached_property
+    def _ends(self) -> pd.Index:
+        return self._snapshot.ids[: self._snapshot.core] if self._members_only else self._snapshot.ids
+
+    def node(self, id: object) -> int:
+        """The number of a node that can be an end of a candidate."""
+        place = "the core of" if self._members_only else "the core or the fringe of"
+        return find_node(str(id), self._ends, f"{place} {self._dataset!r}")
+
+    def attribute(self, name: str) -> str:
+        return find_name(name, self._snapshot.attributes.columns, "node attribute", also="and load --nodes adds more")
+
+    def allowed(self, tests: Sequence[str]) -> Mask:
+        """The nodes that have one of the values given for each attribute, or that it is not about."""
+        passing: dict[str, Mask] = {}
+        for test in tests:
+            name = self.attribute(test.partition("=")[0].strip())
+            if test not in self._having:
+                self._having[test] = having(self._network, test) | self._exempt(name)
+            passing[name] = passing.get(name, False) | self._having[test]
+        allowed = np.ones(self._snapshot.nodes, bool)
+        for passes in passing.values():
+            allowed &= passes
+        return allowed
+
+    def _exempt(self, name: str) -> Mask:
+        """A staff table says nothing against an outsider, nor a table of films against a viewer.
+
+        So a node without the attribute passes if its side has it less than half as often as the other side does.
+        """
+        snapshot = self._snapshot
+        exempt = np.zeros(snapshot.nodes, bool)
+        if self._members_only or snapshot.core == snapshot.nodes:
+            return exempt
+        has_it = np.zeros(snapshot.nodes, bool)
+        has_it[snapshot.attributes[name].dropna().index] = True
+        members, outsiders = slice(snapshot.core), slice(snapshot.core, None)
+        for side, other_side in ((members, outsiders), (outsiders, members)):
+            if has_it[side].mean() < has_it[other_side].mean() / 2:
+                exempt[side] = ~has_it[side]
+        return exempt
+
+    @cached_property
+    def _network(self) -> Network:
+        snapshot = self._snapshot
+        roles = np.where(np.arange(snapshot.nodes) < snapshot.core, Role.CORE, Role.FRINGE).astype(np.int8)
+        return Network(snapshot.ids, roles, snapshot.links, snapshot.attributes)

@@ -1,0 +1,24 @@
+"""What a reader must know about how a forecast was posed."""
+
+from dataclasses import dataclass, field
+
+from ..analysis.experiment import Basis
+
+
+@dataclass(frozen=True, kw_only=True)
+class Framing:
+    default_horizon: bool = False
+    """Whether the horizon is a round length that was chosen for the user."""
+    record_end: float | None = None
+    """Given where a window starts or ends there."""
+    stray_contacts: int = 0
+    """How many contacts trail on after that, and were set aside."""
+    features: tuple[str, ...] = ()
+    """The node attributes that a score could use."""
+
+
+@dataclass(frozen=True)
+class FramedBasis(Basis):
+    """The basis of an evaluation, with how it was posed."""
+
+    framing: Framing = field(default_factory=Framing)
