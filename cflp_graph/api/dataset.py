@@ -16,7 +16,7 @@ from ..analysis.method import D, Method, checked_d
 from ..analysis.sweep import sweep
 from ..data.network import Network
 from ..errors import InputError
-from ..results import DatasetSweep, Evaluation, Info, Pnr, Prediction, Prefix, Sweep
+from ..results import Check, DatasetSweep, Evaluation, Info, Pnr, Prediction, Prefix, Sweep
 from ..scores.registry import ScoreLike, find_score, find_scores
 from ..splits.horizons import HorizonLike
 from ..splits.seeds import Trial
@@ -25,6 +25,7 @@ from ..store import changes, reading, runs
 from ..store.bolt import Database
 from ..store.records import existing_record
 from ..store.snapshots import Order
+from . import checking
 from .forecasting import Fitting, framed
 from .help import explained
 from .listing import ListOptions
@@ -411,6 +412,26 @@ class Dataset:
         fitting = Fitting(find_score(score), task, options, pnr, checked_d(d), order, by)
         with working(executor):
             return fitting.prediction(self._database, self.name, lists, check=check, write=write)
+
+    def check(self, run: str | None = None) -> Check:
+        """Compare the predictions that were stored with `write=True` with what has been loaded since.
+
+        Parameters
+        ----------
+        run : str, optional
+            The id of one run, as `Store.runs` lists it. Without it, every stored prediction is checked.
+
+        Returns
+        -------
+        Check
+
+        Examples
+        --------
+        >>> stored = mail.predict(3, score="ra", check=False, write=True)
+        >>> mail.check().to_frame()["listed"].tolist()[-1]
+        3
+        """
+        return checking.check(self._database, self.name, run)
 
     @explained
     def export(

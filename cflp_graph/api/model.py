@@ -32,7 +32,7 @@ class Model:
     Examples
     --------
     >>> model = mail.fit("ra")
-    >>> len(model.predict(3, for_="member-07").to_frame())
+    >>> len(model.predict(3, for_="member-007").to_frame())
     3
     """
 

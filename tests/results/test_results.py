@@ -70,7 +70,9 @@ def test_a_long_list_says_where_the_rest_is():
 
 def test_trust_and_the_record_follow_the_check(evaluation):
     assert trust(predicted()) == ""
-    assert predicted().record().to_dict("records") == [{"score": "cn", "d": 0, "predictions": 3}]
+    assert predicted().record().dropna(axis="columns").to_dict("records") == [
+        {"score": "cn", "d": 0, "predictions": 3, "pairs": "core", "candidates": 0, "new_links": 40}
+    ]
     checked = predicted(check=evaluation)
     auc = evaluation.to_frame()["auc"].item()
     assert trust(checked).startswith(f"On 40 held-out links, cn had an AUC of {auc:.3f}")
