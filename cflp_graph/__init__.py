@@ -12,6 +12,7 @@ from .errors import CflpError, InputError, LimitError, ServerError, UnknownDatas
 if TYPE_CHECKING:
     from .api import snr
     from .api.dataset import Dataset
+    from .api.model import Model
     from .api.store import Store, connect
     from .data import generate
     from .data.network import Network
@@ -26,6 +27,7 @@ __all__ = [
     "Info",
     "InputError",
     "LimitError",
+    "Model",
     "Network",
     "Pnr",
     "Prediction",
@@ -41,7 +43,13 @@ __all__ = [
     "snr",
 ]
 _MODULES = {"generate": "data.generate", "snr": "api.snr"}
-_HOMES = {"Store": "api.store", "connect": "api.store", "Dataset": "api.dataset", "Network": "data.network"}
+_HOMES = {
+    "Store": "api.store",
+    "connect": "api.store",
+    "Dataset": "api.dataset",
+    "Model": "api.model",
+    "Network": "data.network",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,21 +1,26 @@
 """Compare a dataset's stored predictions with what it holds now."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..analysis.outcomes import StoredList, outcome_of, untested
+from ..data.arrays import Mask
 from ..data.network import Network
 from ..data.snapshot import Snapshot
+from ..errors import InputError
 from ..results.check import Check, CheckedRun
 from ..splits.task import PairKind
 from ..store import runs
 from ..store.bolt import Database
 from ..store.changes import consistently
-from ..store.predictions import prediction_runs, read_rows
+from ..store.predictions import Lists, prediction_runs, read_rows
 from ..store.reading import read_network
 from ..store.records import Record
+from .listing import Directory
 
 Run = Mapping[str, Any]
 
@@ -63,5 +68,19 @@ def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, unchanged: bool) -> Ch
         new_links=stored.new_links,
         candidates=stored.candidates,
         clock=runs.clock_of(run),
-        outcome=untested(stored) if unchanged else outcome_of(stored, now),
+        outcome=untested(stored) if unchanged else outcome_of(stored, now, _eligible(run, lists, now)),
     )
+
+
+def _eligible(run: Run, lists: Lists, now: Snapshot) -> Mask | None:
+    """The nodes that pass the run's `--only`, by their attributes now. A `--for` node did not have to."""
+    only = json.loads(run["parameters"]).get("only")
+    if not only:
+        return None
+    try:
+        allowed = Directory(run["dataset"], now, PairKind(lists.pairs)).allowed(only)
+    except InputError:  # the attribute is gone, and with it the run's candidates
+        return np.zeros(now.nodes, bool)
+    if lists.owner in now.ids:
+        allowed[now.ids.get_loc(lists.owner)] = True
+    return allowed

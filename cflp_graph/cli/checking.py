@@ -15,8 +15,6 @@ def check(
     format: o.Output = Format.TABLE,
 ) -> None:
     """Show how the stored predictions did against what was loaded since."""
-    from ..api import checking
-
     with o.opened() as store:
-        result = checking.check(store._database, store[name].name, run)
+        result = store[name].check(run=run)
     show(result, format)
