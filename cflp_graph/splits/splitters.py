@@ -146,6 +146,8 @@ class EarlierWindows(Splitter):
 
     kind = "temporal"
     count: int
+    longest_step: float = 1.0
+    """How far apart their starts may be, in horizons. Below 1 they always overlap, and so are more recent."""
 
     def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
         assert task.window is not None
@@ -155,7 +157,9 @@ class EarlierWindows(Splitter):
         # The earliest keeps enough history before it to resemble the task.
         history = max(task.pairs.horizons_of_history * length, (task.window.start - first_contact) / 4)
         room = max(latest.start - first_contact - history, 0)
-        step = float(np.clip(room / max(self.count - 1, 1), length / MOST_OVERLAPPING_WINDOWS, length))
+        step = float(
+            np.clip(room / max(self.count - 1, 1), length / MOST_OVERLAPPING_WINDOWS, length * self.longest_step)
+        )
         for number in range(min(self.count, int(room / step + 1e-9) + 1)):
             (split,) = WindowSplit(latest.earlier(number * step)).split(snapshot, task)
             if len(split.test_keys) and first_contact < latest.start:

@@ -120,6 +120,7 @@ def _rhythm(ages: Floats, message_sizes: Ints, offsets: Ints) -> dict[str, Array
         "log_smallest_message": np.log(np.minimum.reduceat(message_sizes, first)),
         "log_last_message": np.log(message_sizes[last]),
     }
+    columns["is_steady"] = (idle_time <= 1) & (total((ages > 1) & (ages <= 2)) > 0)
     for speed, decay in decays.items():
         columns[f"log1p_contacts_{speed}"] = np.log1p(total(decay))
         columns[f"log1p_personal_contacts_{speed}"] = np.log1p(total(decay / message_sizes))

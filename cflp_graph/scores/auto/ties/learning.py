@@ -1,6 +1,9 @@
-"""Fit the score `auto` for ties: learn from earlier windows which ones had another contact."""
+"""Fit the score `auto` for ties: learn from earlier windows which ones had another contact.
 
-from dataclasses import dataclass
+Few ties are steady enough to fade, so `fading` too learns from all of them, and only its probabilities are its own.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,21 +12,25 @@ from ....data.arrays import Floats, Ints, is_among
 from ....data.snapshot import Snapshot
 from ....splits.candidates import TIES_IN_A_BLOCK, Ties
 from ....splits.split import Split
-from ....splits.splitters import validation_folds
-from ....splits.task import Task
+from ....splits.splitters import EarlierWindows
+from ....splits.task import PairKind, Task
 from ...scorer import Scorer
 from ...ties import DECAY, TieScorer
 from ..shared.estimator import Estimator, Sample, boosted_trees
 from .classifier import TreesAndLine
 from .features import TieFeatures
 
-MOST_FOLDS = 6
+MOST_FOLDS = 8
 FEWEST_FOLDS = 2
+STEP_BETWEEN_FOLDS = 0.5
+"""In horizons. Habits change, so recent windows that overlap teach more than older ones."""
 CONTACTS_IN_ALL_FOLDS = 5_000_000
 """Each fold costs a pass over the contacts, so a long record gets fewer folds."""
 EXAMPLES_OF_EACH_CLASS = 30_000
 RELEVANCE_PER_HORIZON = 0.5
 """Activity drifts, so a fold counts for this share of one a horizon later, in the level of the probabilities."""
+RELEVANCE_OF_OTHER_TIES = 0.02
+"""Ties that are not candidates set the probabilities only where there are hardly any that are."""
 
 
 class LearnedTies(TieScorer):
@@ -62,41 +69,42 @@ def _places_of_candidates(snapshot: Snapshot, task: Task) -> Ints:
 
 @dataclass(frozen=True)
 class _Drawing:
-    """Hits and misses are each drawn at a rate of their own, which is the same in every fold."""
+    """Ties that go on and ties that lapse are each drawn at a rate of their own, which is the same in every fold."""
 
     task: Task
     folds: list[Split]
-    hit_rate: float
-    miss_rate: float
+    going_on_rate: float
+    lapsing_rate: float
 
 
 def _sample(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Sample | None:
-    contacts = max(int(snapshot.links.offsets[-1]), 1)
-    count = int(np.clip(CONTACTS_IN_ALL_FOLDS // contacts, FEWEST_FOLDS, MOST_FOLDS))
-    folds = validation_folds(snapshot, task, count, rng)
-    hits = sum(len(fold.test_keys) for fold in folds)
-    misses = sum(fold.task.candidates(snapshot).count for fold in folds) - hits
-    if not hits or not misses:
+    if not len(snapshot.links):
         return None
-    drawing = _Drawing(task, folds, min(EXAMPLES_OF_EACH_CLASS / hits, 1), min(EXAMPLES_OF_EACH_CLASS / misses, 1))
-    seeds = rng.integers(2**32, size=len(folds)).tolist()
-    # On a long record, folds take turns, so that only one is in memory.
-    in_threads = count > FEWEST_FOLDS
-    return Sample.concatenate(
-        list(workers.each(_draw, drawing, list(enumerate(seeds)), "Learning", threads=in_threads))
-    )
+    count = int(np.clip(CONTACTS_IN_ALL_FOLDS // snapshot.links.offsets[-1], FEWEST_FOLDS, MOST_FOLDS))
+    folds = list(EarlierWindows(count, STEP_BETWEEN_FOLDS).split(snapshot, replace(task, pairs=PairKind.EXISTING)))
+    going_on = sum(len(fold.test_keys) for fold in folds)
+    lapsing = sum(fold.task.candidates(snapshot).count for fold in folds) - going_on
+    if not going_on or not lapsing:
+        return None
+    drawing = _Drawing(task, folds, min(EXAMPLES_OF_EACH_CLASS / going_on, 1), min(EXAMPLES_OF_EACH_CLASS / lapsing, 1))
+    jobs = list(enumerate(rng.integers(2**32, size=len(folds)).tolist()))
+    # On a long record the folds take turns, so that only one is in memory.
+    samples = workers.each(_draw, drawing, jobs, "Learning", threads=count > FEWEST_FOLDS)
+    return Sample.concatenate(list(samples))
 
 
 def _draw(drawing: _Drawing, job: tuple[int, int]) -> Sample:
     number, seed = job
-    fold = drawing.folds[number].unbuilt()
-    places = _places_of_candidates(fold.train, fold.task)
-    keys = fold.train.links.keys[places]
-    hit = is_among(keys, fold.test_keys)
-    rates = np.where(hit, drawing.hit_rate, drawing.miss_rate)
-    drawn = np.random.default_rng(seed).random(len(places)) < rates
-    features = TieFeatures(fold.train, fold.task).table(places[drawn])
-    relevance = np.full(len(features), _relevance(fold, drawing.task))
+    fold, kind = drawing.folds[number].unbuilt(), drawing.task.pairs
+    keys = fold.train.links.keys
+    goes_on = is_among(keys, fold.test_keys)
+    rates = np.where(goes_on, drawing.going_on_rate, drawing.lapsing_rate)
+    drawn = np.flatnonzero(np.random.default_rng(seed).random(len(keys)) < rates)
+
+    hit = ~goes_on if kind is PairKind.FADING else goes_on
+    is_candidate = is_among(drawn, _places_of_candidates(fold.train, replace(fold.task, pairs=kind)))
+    relevance = _relevance(fold, drawing.task) * np.where(is_candidate, 1, RELEVANCE_OF_OTHER_TIES)
+    features = TieFeatures(fold.train, fold.task).table(drawn)
     return Sample(features, hit[drawn], keys[drawn], 1 / rates[drawn], relevance)
 
 
