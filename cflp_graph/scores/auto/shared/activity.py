@@ -65,7 +65,7 @@ class Activity:
         """A link to an outsider who is not evidence counts for that outsider alone."""
         links, nodes = self.links, self.snapshot.nodes
         at_source = np.bincount(links.source, by_link * self.is_evidence[links.target], nodes)
-        return at_source + np.bincount(links.target, by_link, nodes)
+        return np.add(at_source, np.bincount(links.target, by_link, nodes), dtype=float)
 
     def least_by_node(self, by_link: Floats, otherwise: float) -> Floats:
         """As `sum_by_node`, for the least value, which is at most `otherwise`."""
