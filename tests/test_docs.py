@@ -72,6 +72,8 @@ def test_a_page_runs(page, reader, store, cli, request):
 def run_line(line, cli, request):
     line, *file = re.split(r" > (?=\S+$)", line)
     arguments = shlex.split(line, comments=True)
+    if arguments[0] == "fetch" and "--from" not in arguments:
+        arguments += ["--from", "data"]
     if "--from" in arguments:
         arguments[arguments.index("--from") + 1] = request.getfixturevalue("data")
         arguments.append("--replace")

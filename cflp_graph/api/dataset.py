@@ -474,7 +474,9 @@ class Dataset:
         return target.write(network)
 
     @explained
-    def report(self, file: str | Path, *, by: str | None = None, seed: int = 0) -> Path:
+    def report(
+        self, file: str | Path, *, by: str | None = None, horizon: HorizonLike | None = None, seed: int = 0
+    ) -> Path:
         """Write a self-contained HTML report.
 
         Parameters
@@ -482,6 +484,8 @@ class Dataset:
         file : path
             The page to write, ending in .html.
         {by}
+        horizon : str, number or timedelta, optional
+            How far ahead the forecasts look, as in "90d".
         {seed}
 
         Returns
@@ -495,7 +499,7 @@ class Dataset:
         """
         from .reporting import write_report
 
-        return write_report([self], Path(file), by, seed)
+        return write_report([self], Path(file), by, horizon, seed)
 
     def _read_experiment(self, request: Request, options: SplitOptions) -> tuple[Source, Experiment]:
         return from_one_version(self._database, self.name, request, lambda source: (source, source.experiment(options)))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..results import Info
+from ..splits.horizons import HorizonLike
 from ..store import changes, explore, records, runs
 from ..store.bolt import Database
 from .help import explained
@@ -416,7 +417,15 @@ class Store:
         return runs.saved(self._database, None if name is None else self[name].name)
 
     @explained
-    def report(self, names: Sequence[str], file: str | Path, *, by: str | None = None, seed: int = 0) -> Path:
+    def report(
+        self,
+        names: Sequence[str],
+        file: str | Path,
+        *,
+        by: str | None = None,
+        horizon: HorizonLike | None = None,
+        seed: int = 0,
+    ) -> Path:
         """Write one HTML report that compares several datasets.
 
         Parameters
@@ -426,6 +435,8 @@ class Store:
         file : path
             The page to write, ending in .html.
         {by}
+        horizon : str, number or timedelta, optional
+            How far ahead the forecasts look, as in "90d".
         {seed}
 
         Returns
@@ -439,4 +450,4 @@ class Store:
         """
         from .reporting import write_report
 
-        return write_report([self[name] for name in names], Path(file), by, seed)
+        return write_report([self[name] for name in names], Path(file), by, horizon, seed)

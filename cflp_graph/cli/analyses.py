@@ -1,7 +1,7 @@
 """Commands that analyse a stored dataset."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
@@ -18,6 +18,8 @@ RUN_COLUMNS = [
     "created",
     "current",
     "score",
+    "pairs",
+    "until",
     "order",
     "calibration",
     "accuracy_none",
@@ -200,6 +202,11 @@ def runs(
         rows = store.runs(name)
     if format == Format.TABLE and len(rows):
         rows = rows[[column for column in RUN_COLUMNS if column in rows]].convert_dtypes()
-        rows = rows.assign(created=[f"{time:%Y-%m-%d %H:%M}" for time in rows["created"]])
+        for column in {"created", "until"}.intersection(rows):
+            rows[column] = [_to_the_minute(time) for time in rows[column]]
         rows = rows.assign(current=rows["current"].map({True: "yes", False: "no, data changed"}))
     show_rows(rows, format, empty="There are no saved runs. Give --save to sweep or evaluate.")
+
+
+def _to_the_minute(time: Any) -> Any:
+    return str(time)[:16] if getattr(time, "tzinfo", None) else time

@@ -103,7 +103,7 @@ class Task(Group):
         str | None,
         _task("New ties inside, new ties outside, ties that go on, or ties that fade.", "core|fringe|existing|fading"),
     ] = None
-    horizon: Annotated[str | None, _task("How far ahead to look, as in 90d or 3mo.", "H")] = None
+    horizon: o.Horizon = None
     features: Annotated[list[str] | None, _task("Node attributes that auto may use. Repeatable.", "ATTR")] = None
 
     def keywords(self) -> dict[str, Any]:

@@ -45,6 +45,7 @@ Score = Annotated[str, Option(help="{scores}.")]
 Scores = Annotated[list[str] | None, Option("--score", help="{scores}. Repeatable.", show_default="cn")]
 Bins = Annotated[int | None, Option(help="PNR's number of bins.", show_default="20, or 100 as published")]
 
+Horizon = Annotated[str | None, Option(metavar="H", help="How far ahead to look, as in 90d or 3mo.")]
 By = Annotated[str | None, Option(metavar="ATTR", help="Add the fringe in groups, by this attribute.")]
 
 

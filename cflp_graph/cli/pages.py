@@ -35,13 +35,14 @@ def demo(seed: o.Seed = 0, format: o.Output = Format.TABLE) -> None:
 def report(
     names: o.Names,
     by: o.By = None,
+    horizon: o.Horizon = None,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", show_default="NAME-report.html")] = None,
     seed: o.Seed = 0,
 ) -> None:
     """Write one self-contained HTML page with the answer, the evidence and the predictions."""
     stem = "".join(letter if letter.isalnum() else "-" for letter in "-".join(names))[:80].strip("-") or "cflp"
     with o.opened() as store:
-        print(store.report(names, output or Path(f"{stem}-report.html"), by=by, seed=seed))
+        print(store.report(names, output or Path(f"{stem}-report.html"), by=by, horizon=horizon, seed=seed))
 
 
 def reproduce(

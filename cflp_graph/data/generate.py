@@ -118,6 +118,7 @@ def heavy_tailed(
     team: int = 40,
     cohesion: float = 0.7,
     noise: float = 0.0,
+    repeats: float = 0.0,
     seed: int = 0,
 ) -> Network:
     """A timed network with heavy-tailed degrees, whose core works in teams.
@@ -139,6 +140,8 @@ def heavy_tailed(
         The share of links that stay within a team, or join a fringe node to the one team that it deals with.
     noise : float
         The share of the fringe, the least connected, that has no team and links to anyone.
+    repeats : float
+        How many more contacts a link has on average. Each link has its own rate, and falls silent after a time.
     seed : int
         The same seed gives the same network.
 
@@ -166,8 +169,20 @@ def heavy_tailed(
     numbers = np.concatenate([rng.permutation(core), core + rng.permutation(fringe)])
     order = np.argsort(numbers)
     shuffled = {name: values[order] for name, values in attributes.items()}
+    if repeats:
+        keys, times = _with_repeats(rng, keys, times, repeats)
     source, target = key_pairs(keys)
     return _network(core, core + fringe, numbers[source], numbers[target], times, shuffled)
+
+
+def _with_repeats(rng: np.random.Generator, keys: Ints, times: Array, repeats: float) -> tuple[Ints, Array]:
+    lifetimes = rng.exponential(SPAN / 4, len(keys))
+    rates = rng.gamma(0.5, 2 * repeats / (SPAN / 4), len(keys))
+    limits.CONTACTS.check(float(rates @ lifetimes), "This model")
+    link = np.repeat(np.arange(len(keys)), rng.poisson(rates * lifetimes))
+    later = times[link] + (rng.random(len(link)) * lifetimes[link]).astype(np.int64)
+    recorded = later < START + SPAN
+    return np.append(keys, keys[link][recorded]), np.append(times, later[recorded])
 
 
 class _TeamModel:
@@ -250,10 +265,10 @@ def demo(seed: int = 0) -> Network:
 
     Examples
     --------
-    >>> cflp.generate.demo().counts().contacts
-    25000
+    >>> cflp.generate.demo().counts().core_core
+    1000
     """
-    return heavy_tailed(400, 4_000, 1_000, 24_000, groups=12, team=20, cohesion=0.85, noise=0.97, seed=seed)
+    return heavy_tailed(400, 4_000, 1_000, 24_000, groups=12, team=20, cohesion=0.85, noise=0.97, repeats=3, seed=seed)
 
 
 def _network(

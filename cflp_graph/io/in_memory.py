@@ -30,7 +30,7 @@ def filtered(network: Network, reading: Reading) -> Network:
     table = Table.of_frame(frame, "the network", verbatim=True)
     keep = np.ones(len(frame), bool)
     for test in reading.where:
-        keep &= passing(table, test, None)
+        keep &= passing(table, test, None, reading.epoch or network.rules.epoch)
     if not keep.any():
         raise InputError(f"No contact of the network passes --where {' and '.join(reading.where)}.")
     if untimed or times is None:

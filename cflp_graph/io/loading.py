@@ -138,7 +138,9 @@ def following(rules: Rules, reading: Reading) -> Reading:
     rules = _with_filters(rules, reading)
     if rules.where and not reading.where:
         note(f"Keeping to this dataset's --where {' and '.join(rules.where)}. Give another --where to change that.")
-    return identities.following(rules, replace(reading, where=rules.where, max_recipients=rules.max_recipients))
+    epoch = reading.epoch or rules.epoch
+    reading = replace(reading, where=rules.where, max_recipients=rules.max_recipients, epoch=epoch)
+    return identities.following(rules, reading)
 
 
 def within_limits(network: Network) -> Network:

@@ -7,33 +7,44 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..errors import CflpError
 from ..figures.canvas import Canvas
 from ..figures.networks import plot_core_fringe
 from ..results import Prediction, Sweep, wording
 from ..results.wording.basis import describe_basis
 from ..scores.registry import registered
+from ..splits.task import PairKind
 from .answers import Answer, about_fringe, about_predictions
 from .chart import Chart, chart
 from .commands import commands
-from .contents import LEARNED_SCORE, SWEPT_SCORES, Contents
+from .contents import LEARNED_SCORE, SWEPT_SCORES, Contents, FringeStudy
 from .page import write_page
 
 INFLUENTIAL_STEPS = 5
 FEWEST_DECIMALS = 4
 
 
-@dataclass(frozen=True, kw_only=True)
-class Section:
-    """What the template shows of one dataset."""
+HEADINGS = {
+    PairKind.CORE: "New ties between members",
+    PairKind.FRINGE: "New ties with outsiders",
+    PairKind.EXISTING: "Ties that will go on",
+    PairKind.FADING: "Ties that are fading",
+}
 
-    name: str
+
+@dataclass(frozen=True, kw_only=True)
+class Forecast:
+    heading: str
+    text: str
+    rows: pd.DataFrame | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudySection:
     answers: list[Answer]
     basis: str
-    landmarks: dict[str, object]
-    """Its row in the comparison of several datasets."""
     unit: str
     """What one step of d adds."""
-    picture: Canvas
     charts: list[Chart]
     influence: pd.DataFrame
     scores: pd.DataFrame
@@ -41,8 +52,18 @@ class Section:
     chance: float
     pnr_picture: Canvas
     pnr_verdict: str
-    predictions: pd.DataFrame
-    horizon: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """What the template shows of one dataset."""
+
+    name: str
+    forecasts: list[Forecast]
+    picture: Canvas
+    study: StudySection | None
+    landmarks: dict[str, object]
+    """Its row in the comparison of several datasets."""
     commands: list[str]
 
 
@@ -54,40 +75,52 @@ def write_sections(datasets: Iterable[Contents], file: Path) -> Path:
 
 
 def _section(contents: Contents, titles: dict[str, str]) -> Section:
-    (swept,) = contents.sweep.datasets
-    metrics = contents.evaluation.to_frame()
-    learned = metrics.set_index("score").loc[LEARNED_SCORE]
-    unit = f"{contents.by} group" if contents.by else "outsider"
+    study = contents.study
     return Section(
         name=contents.name,
-        answers=[*about_fringe(swept, unit), about_predictions(learned)],
-        basis=describe_basis(contents.name, swept.basis, swept.clock),
-        landmarks=_landmarks(contents, learned["auc"], titles),
-        unit=unit,
+        forecasts=[_forecast(kind, result) for kind, result in contents.forecasts.items()],
         picture=plot_core_fringe(contents.whole.matrix, contents.whole.core),
-        charts=[chart(curve) for curve in swept.curves] if swept.basis.fringe else [],
-        influence=_influence_table(contents.sweep, unit),
-        scores=_score_table(metrics, titles),
-        too_large_for=tuple(titles[name] for name in contents.too_large_for),
-        chance=learned["chance_precision"],
-        pnr_picture=contents.pnr.plot(),
-        pnr_verdict=wording.pnr.verdict(contents.pnr),
-        predictions=_prediction_table(contents.prediction),
-        horizon=wording.prediction.horizon(contents.prediction),
+        study=_study(contents, study, titles) if study else None,
+        landmarks={"Dataset": contents.name} | (_landmarks(study, titles) if study else {}),
         commands=commands(contents),
     )
 
 
-def _landmarks(contents: Contents, learned_auc: float, titles: dict[str, str]) -> dict[str, object]:
-    summary = contents.sweep.summary().iloc[0]
+def _forecast(kind: PairKind, result: Prediction | CflpError) -> Forecast:
+    if isinstance(result, CflpError):
+        return Forecast(heading=HEADINGS[kind], text=result.message)
+    text = f"{wording.prediction.horizon(result)} {wording.prediction.trust(result)}"
+    return Forecast(heading=HEADINGS[kind], text=text, rows=_prediction_table(result))
+
+
+def _study(contents: Contents, study: FringeStudy, titles: dict[str, str]) -> StudySection:
+    (swept,) = study.sweep.datasets
+    metrics = study.evaluation.to_frame()
+    learned = metrics.set_index("score").loc[LEARNED_SCORE]
+    unit = f"{contents.by} group" if contents.by else "outsider"
+    return StudySection(
+        answers=[*about_fringe(swept, unit), about_predictions(learned)],
+        basis=describe_basis(contents.name, swept.basis, swept.clock),
+        unit=unit,
+        charts=[chart(curve) for curve in swept.curves] if swept.basis.fringe else [],
+        influence=_influence_table(study.sweep, unit),
+        scores=_score_table(metrics, titles),
+        too_large_for=tuple(titles[name] for name in study.too_large_for),
+        chance=learned["chance_precision"],
+        pnr_picture=study.pnr.plot(),
+        pnr_verdict=wording.pnr.verdict(study.pnr),
+    )
+
+
+def _landmarks(study: FringeStudy, titles: dict[str, str]) -> dict[str, object]:
+    summary = study.sweep.summary().iloc[0]
     return {
-        "Dataset": contents.name,
         "Core": summary["core"],
         "Fringe": summary["fringe"],
         "No fringe": summary["accuracy_none"],
         "Recommended": summary["accuracy_recommended"],
         "All fringe": summary["accuracy_all"],
-        titles[LEARNED_SCORE]: learned_auc,
+        titles[LEARNED_SCORE]: study.evaluation.to_frame().set_index("score").loc[LEARNED_SCORE, "auc"],
     }
 
 
@@ -123,6 +156,6 @@ def _prediction_table(prediction: Prediction) -> pd.DataFrame:
         {
             "Pair": rows["source"] + " and " + rows["target"],
             "Probability": ["–" if pd.isna(chance) else f"{chance:.0%}" for chance in rows["probability"]],
-            "Contacts in common": wording.prediction.reasons(rows),
+            "Contacts in common": wording.prediction.reasons(rows, prediction.pairs),
         }
     )

@@ -22,7 +22,7 @@ def migrate_link_only_runs(writer: Writer) -> None:
     for run in link_only:
         run_id = run["run"]
         rows = read_rows(writer.database, writer.name, run) if link_counts[run_id] else frame_of([])
-        updates[run_id] = put_rows(writer, run_id, rows, _lists_of(run, rows))
+        updates[run_id] = put_rows(writer, run_id, rows, lists_of_link_only_run(run, rows))
 
     def commit(run: Run) -> None:
         for run_id, properties in updates.items():
@@ -33,7 +33,7 @@ def migrate_link_only_runs(writer: Writer) -> None:
     writer.settle()
 
 
-def _lists_of(run: Mapping[str, Any], rows: pd.DataFrame) -> Lists:
+def lists_of_link_only_run(run: Mapping[str, Any], rows: pd.DataFrame) -> Lists:
     """Core pairs, for the node that the run names. The rows have its id as stored, not as it was typed."""
     typed = json.loads(run["parameters"]).get("for")
     if typed is None:

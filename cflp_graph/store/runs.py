@@ -17,7 +17,7 @@ from ..messages import note
 from .bolt import Database, Run, cypher
 from .changes import consistently
 from .explore import plain
-from .link_only_runs import _lists_of, migrate_link_only_runs
+from .link_only_runs import lists_of_link_only_run, migrate_link_only_runs
 from .predictions import Lists, count_links, prediction_runs, put_rows, read_rows
 from .reading import read_network
 from .records import Record, State, existing_record
@@ -101,7 +101,7 @@ def saved(database: Database, name: str | None) -> pd.DataFrame:
 
 def lists_of(run: Mapping[str, Any], rows: pd.DataFrame) -> Lists:
     """Which lists a prediction's rows are, whichever version stored it."""
-    return Lists.of_run(run) if "rows_kept" in run else _lists_of(run, rows)
+    return Lists.of_run(run) if "rows_kept" in run else lists_of_link_only_run(run, rows)
 
 
 def clock_of(run: Mapping[str, Any]) -> Clock:

@@ -5,6 +5,7 @@ import pytest
 
 from cflp_graph.errors import InputError
 from cflp_graph.io.readers.times import read_times
+from cflp_graph.server.backup import load
 
 MIDNIGHT = 1_706_659_200  # 31 January 2024, UTC
 AFTERNOON = MIDNIGHT + 15 * 3600
@@ -80,3 +81,9 @@ def test_ambiguity_is_refused(cells, cause):
 
 def test_the_option_settles_the_order():
     assert times("01/02/2024", day_first=True) == times("02/01/2024", day_first=False) == [MIDNIGHT + 86_400]
+
+
+@pytest.mark.parametrize(("january", "epoch"), [(1_704_067_200_000, None), (1_704_067_200, None), (0, "2024-01-01")])
+def test_a_date_in_a_filter_is_compared_in_the_columns_own_unit(january, epoch):
+    rows = pd.DataFrame({"source": "a", "target": ["b", "c"], "time": [january - 1, january + 1]})
+    assert list(load(rows, where=["time<2024-01-01"], epoch=epoch).ids) == ["a", "b"]

@@ -181,7 +181,7 @@ def _times(table: Table, columns: Columns, reading: Reading) -> Times | None:
 def _select_rows(table: Table, columns: Columns, ends: _Ends, times: Times | None, reading: Reading) -> _Selection:
     wanted = np.ones(len(table), bool)
     for test in reading.where:
-        wanted &= passing(table, test, reading.day_first)
+        wanted &= passing(table, test, reading.day_first, reading.epoch)
     if not wanted.any():
         raise InputError(f"No row of {table.name} passes --where {' and '.join(reading.where)}.")
     filtered_out = ~wanted

@@ -93,12 +93,12 @@ def read_time(value: object, *, dates: bool, day_first: bool | None = None) -> f
     return float(times.values[0])
 
 
-def read_cutoff(given: object, clock: Clock) -> float:
+def read_cutoff(given: object, clock: Clock, day_first: bool | None = None) -> float:
     """A time that the user typed: a date, or a number in the data's own unit."""
     is_number = re.fullmatch(r"-?[\d.]+(e\+?\d+)?", str(given)) and not re.fullmatch(r"\d{4}|\d{8}", str(given))
     if clock.has_calendar and not is_number:
-        return clock.time_of(read_time(given, dates=True))
-    if clock.per_second is not None and not clock.has_calendar and looks_like_dates(as_text(pd.Series([given]))):
+        return clock.time_of(read_time(given, dates=True, day_first=day_first))
+    if not clock.has_calendar and looks_like_dates(as_text(pd.Series([given]))):
         raise InputError(f"These times have no known calendar, so {given} cannot be placed. Load them with --epoch.")
     return read_time(given, dates=False)
 
