@@ -1,22 +1,28 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from graphs import analysed, fitted, graph_of, random_graph, rng, unlinked_pairs
+from scipy.special import expit, logit
 from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
 
 from cflp_graph import generate
 from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.analysis.top import top_pairs
+from cflp_graph.data.links import Links
+from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.auto import learning
+from cflp_graph.scores.auto.affinity import Affinity
 from cflp_graph.scores.auto.examples import draw_examples
 from cflp_graph.scores.auto.features import Features
 from cflp_graph.scores.auto.global_features import FARTHEST, GlobalSettings
+from cflp_graph.scores.auto.missing import MissingLinks
 from cflp_graph.scores.auto.sampling import FEWEST_NON_LINKS, Sampling
 from cflp_graph.splits.cutoffs import cutoff_of
 from cflp_graph.splits.splitters import TemporalSplit, validation_folds
-from cflp_graph.splits.task import Task
+from cflp_graph.splits.task import Task, Window
 
 
 @pytest.fixture(scope="module")
@@ -25,11 +31,13 @@ def split():
     return next(TemporalSplit(cutoff_of(graph.links.first[graph.within_core], 0.2)).split(graph, Task()))
 
 
-@pytest.fixture(params=["recency", "global"])
+@pytest.fixture(params=["recency", "affinity", "global"])
 def described(request, split):
-    """A graph and its features, for each of the two sets of families."""
+    """A graph and its features, for each set of families."""
     if request.param == "recency":
         return split.train, Features(split.train, Task(forecast=True), None)
+    if request.param == "affinity":
+        return split.train, Features(split.train, Task(forecast=True), GlobalSettings(longest_walk=8, ridge=True))
     graph = random_graph(30, 10, 0.1, seed=0)
     return graph, Features(graph, Task(), GlobalSettings(longest_walk=16, ridge=True))
 
@@ -121,3 +129,47 @@ def test_a_star_draws_no_more_examples_than_its_links_call_for():
     sampling = Sampling.for_folds(folds)
     for fold in folds:
         assert len(draw_examples(fold, sampling, None, seed=0).keys) < 4 * FEWEST_NON_LINKS
+
+
+def timed(core, nodes, contacts):
+    return Snapshot(pd.RangeIndex(nodes).astype(str), core, Links.from_contacts(*np.transpose(contacts)))
+
+
+def test_affinity_tells_a_shared_message_from_a_shared_contact():
+    # Outsider 5 writes to 0 and 1 at once, and to 2 long before. Member 3 knows only 1, and 4 nobody.
+    graph = timed(5, 6, [(5, 2, 0), (1, 3, 500), (5, 0, 1000), (5, 1, 1000)])
+    family = Affinity(graph, Task(forecast=True))
+    table = dict(zip(family.names, family.columns(np.array([0, 0, 0, 0]), np.array([1, 2, 3, 4])), strict=True))
+    assert 0.02 * np.expm1(table["log_shared_messages_all_time"]) == pytest.approx([1, 0, 0, 0])
+    assert (table["log_cosine_all_time"] > 0).tolist() == [True, True, False, False]
+    assert (table["max_log_strength_with_peers_all_time"] > 0).tolist() == [False, False, True, False]
+    assert (table["max_log_weighted_three_paths_all_time"] > 0).tolist() == [False, False, True, False]
+
+
+@pytest.mark.parametrize("length", [2, 100, 1500])
+def test_the_chances_over_a_window_add_up_to_the_links_that_it_brings(length):
+    # One new link in each unit of time. The longest window is longer than the history, so no earlier one fits.
+    pairs = rng().permutation(np.transpose(np.triu_indices(100, 1)))[:1000]
+    graph = timed(100, 100, np.column_stack([pairs, np.arange(1000)]))
+    scorer = learning.learn(graph, Task(forecast=True, window=Window(1000, 1000 + length)), rng())
+    assert scorer.pairs(*unlinked_pairs(graph)).sum() == pytest.approx(length, rel=0.15)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_small_and_odd_graphs_get_probabilities_over_a_window(seed):
+    graph = random_graph(5 + seed, seed % 4, [0.3, 0.6, 0.95][seed % 3], seed)
+    graph = graph.with_links(replace(graph.links, times=rng(seed).integers(1 + seed, size=len(graph.links))))
+    scorer = learning.learn(graph, Task(forecast=True, window=Window(1 + seed, 3 + seed)), rng())
+    chances = scorer.chances(scorer.pairs(*np.triu_indices(graph.core, 1)))
+    assert np.isnan(chances).all() or ((chances >= 0) & (chances < 1)).all()
+
+
+def test_a_sure_missing_link_is_not_marked_down_for_being_labelled_half_the_time():
+    absent = expit(rng().normal(-2, 4, 20_000))
+    held_out = rng(1).random(len(absent)) < absent / 2
+    curve = MissingLinks.fit(
+        logit(absent / 2), logit(absent / 2) - 1, held_out, np.ones(len(absent)), missing_share=0.1
+    )
+    missing = absent / 2 / (1 - absent / 2)
+    chances = expit(curve.log_odds(logit(absent / 2) - 1))
+    assert chances[absent > 0.9].mean() == pytest.approx(missing[absent > 0.9].mean(), abs=0.07)

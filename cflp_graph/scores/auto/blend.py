@@ -5,30 +5,32 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.exceptions import ConvergenceWarning
 
 from ... import workers
 from ...data.arrays import Floats
 from .examples import Examples
 from .inputs import Inputs, TrainingSet
-from .members import BoostedTrees, NeuralNetwork, members_for, one_openmp_thread
+from .members import Trees, members_for, one_openmp_thread
 from .sampling import Sampling
+from .shared.calibration import Calibration
 from .table import FeatureTable
 
 PRIOR_STRENGTH = 30.0
+PRIOR_STRENGTH_IN_A_FORECAST = 3_000.0
+"""Which member did best in one period says little about the next."""
 LEAST_SHARE_OF_PRIOR = 0.25
-MOST_PAIRS_FOR_TREES = 1_000_000
 PAIRS_IN_A_BATCH = 16_384
 
 
 class Ensemble:
     """The members that suit this many distinct `links`, fitted on the same examples."""
 
-    def __init__(self, examples: Examples, sampling: Sampling, links: int, seed: int) -> None:
+    def __init__(self, examples: Examples, sampling: Sampling, links: int, forecast: bool, seed: int) -> None:
         training = TrainingSet(examples, sampling)
         self.sampling = sampling
-        self.members = {member.name: member for member in members_for(links)}
+        self.members = {member.name: member for member in members_for(links, forecast)}
         self._scaler = training.scaler
         with one_openmp_thread():
             for member in self.members.values():
@@ -42,20 +44,21 @@ class Ensemble:
             answers[name] = member.log_odds(inputs, answers)
         return np.array(list(answers.values()))
 
-    def keep_trees_for_likeliest_pairs(self, examples: Examples, folds: int) -> None:
-        """Let the trees see about `MOST_PAIRS_FOR_TREES` of all pairs, judging by the examples of so many folds."""
-        trees = self.members[BoostedTrees.name]
-        if not isinstance(trees, BoostedTrees):
+    def keep_trees_for_likeliest_pairs(self, examples: Examples, folds: int, pairs: int) -> None:
+        """Let the trees see about this many of all `pairs`, judging by the examples of so many folds."""
+        forests = [member for member in self.members.values() if isinstance(member, Trees)]
+        if not forests:
             return
         non_links = examples.where(~examples.linked)
         inputs = Inputs(non_links.features, self._scaler, self.sampling)
-        log_odds = self.members[NeuralNetwork.name].log_odds(inputs, {})
+        log_odds = self.members[forests[0].guide].log_odds(inputs, {})
         weights = non_links.weights(self.sampling)
         likeliest_first = np.argsort(-log_odds)
         pairs_above = np.cumsum(weights[likeliest_first]) / folds
-        past_the_limit = likeliest_first[pairs_above > MOST_PAIRS_FOR_TREES]
+        past_the_limit = likeliest_first[pairs_above > pairs]
         if len(past_the_limit):
-            trees.threshold = float(log_odds[past_the_limit[0]])
+            for trees in forests:
+                trees.threshold = float(log_odds[past_the_limit[0]])
 
 
 @dataclass(frozen=True)
@@ -64,15 +67,23 @@ class Blend:
     weights: Floats
     """For each of the ensemble's members."""
     intercept: float
+    calibration: Calibration | None = None
+    shift: float = 0.0
+    """What is added to the log-odds, as the task expects more or fewer links than the folds had."""
 
     @staticmethod
-    def fit(examples: Examples, training: Examples, holdout: Examples, sampling: Sampling, seed: int) -> "Blend":
-        """Weigh the members on `holdout` after fitting them on `training`, and keep those fitted on all `examples`."""
+    def fit(
+        examples: Examples, training: Examples, holdout: Examples, sampling: Sampling, forecast: bool, seed: int
+    ) -> "tuple[Blend, Examples, Floats]":
+        """Weigh the members on `holdout` after fitting them on `training`, and keep those fitted on all `examples`.
+
+        With the blend come the examples that it was weighed on, and the log-odds that they got.
+        """
         links = examples.distinct_links
 
         def fit_ensembles(*sets: Examples) -> list[Ensemble]:
             def fit_one(_: None, each: Examples) -> Ensemble:
-                return Ensemble(each, sampling, links, seed)
+                return Ensemble(each, sampling, links, forecast, seed)
 
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ConvergenceWarning)  # the effort is bounded on purpose
@@ -80,11 +91,13 @@ class Blend:
 
         if training.has_both_classes and holdout.has_both_classes:
             final, without_holdout = fit_ensembles(examples, training)
-            weights, intercept = _stack(without_holdout, holdout)
         else:
             (final,) = fit_ensembles(examples)
-            weights, intercept = _stack(final, examples)
-        return Blend(final, weights, intercept)
+            without_holdout, holdout = final, examples
+        log_odds = without_holdout.log_odds(holdout.features)
+        strength = PRIOR_STRENGTH_IN_A_FORECAST if forecast else PRIOR_STRENGTH
+        weights, intercept = _stack(without_holdout, holdout, log_odds, strength)
+        return Blend(final, weights, intercept), holdout, weights @ log_odds + intercept
 
     def log_odds(self, features: FeatureTable) -> Floats:
         log_odds = np.empty(len(features))
@@ -92,24 +105,26 @@ class Blend:
             batch = slice(start, start + PAIRS_IN_A_BATCH)
             log_odds[batch] = self.weights @ self.ensemble.log_odds(features.rows(batch))
         # Rounded, so that a pair's score does not depend on the batch that it came in.
-        return (log_odds + self.intercept).astype(np.float32).astype(float)
+        log_odds = (log_odds + self.intercept).astype(np.float32).astype(float)
+        if self.calibration is not None:
+            log_odds = logit(self.calibration.chances(log_odds))
+        return log_odds + self.shift
 
     def expecting(self, links: float, candidates: Examples) -> "Blend":
-        """With its intercept shifted so that the chances add up to `links`, over all the pairs that were sampled."""
+        """Shifted so that the chances add up to `links`, over all the pairs that were sampled."""
         log_odds = self.log_odds(candidates.features)
         weights = candidates.weights(self.ensemble.sampling)
-        shifts = np.linspace(-3, 3, 61)
+        shifts = np.linspace(-12, 6, 91)
         totals = [weights @ expit(log_odds + shift) for shift in shifts]
-        shift = float(np.interp(max(links, 1), totals, shifts))
-        return replace(self, intercept=self.intercept + shift)
+        shift = float(np.interp(links, totals, shifts))
+        return replace(self, shift=self.shift + shift)
 
 
-def _stack(ensemble: Ensemble, examples: Examples) -> tuple[Floats, float]:
+def _stack(ensemble: Ensemble, examples: Examples, log_odds: Floats, strength: float) -> tuple[Floats, float]:
     """Non-negative weights and an intercept of most likelihood, held near the prior unless the evidence is strong."""
     linked = examples.linked
     prior = np.array([member.prior_weight for member in ensemble.members.values()])
     offsets = ensemble.sampling.offsets(ensemble.sampling.strata(examples.features))
-    log_odds = ensemble.log_odds(examples.features)
     centre = log_odds[:, linked].mean(axis=1)  # centring keeps the weights and the intercept from trading off
     centred = log_odds - centre[:, None]
 
@@ -120,9 +135,9 @@ def _stack(ensemble: Ensemble, examples: Examples) -> tuple[Floats, float]:
         weights, intercept = unpack(parameters)
         logits = weights @ centred + intercept + offsets
         log_loss = np.sum(np.logaddexp(0, logits) - linked * logits)
-        penalty = PRIOR_STRENGTH * np.sum((weights - prior) ** 2)
+        penalty = strength * np.sum((weights - prior) ** 2)
         errors = expit(logits) - linked
-        weight_gradient = centred @ errors + 2 * PRIOR_STRENGTH * (weights - prior)
+        weight_gradient = centred @ errors + 2 * strength * (weights - prior)
         return log_loss + penalty, np.append(weight_gradient, errors.sum())
 
     weight_bounds = [(LEAST_SHARE_OF_PRIOR * weight, np.inf) if weight else (0, 0) for weight in prior]

@@ -5,6 +5,7 @@ import numpy as np
 from ...data.arrays import Array
 from ...data.snapshot import Snapshot
 from ...splits.task import Task
+from .affinity import Affinity
 from .attributes import Attributes
 from .global_features import GlobalSettings, global_family, position_traits
 from .local_features import CommonNeighbours, TraitGaps, TraitRanges, degree_traits, neighbour_weights
@@ -36,7 +37,8 @@ def _families(snapshot: Snapshot, task: Task, global_settings: GlobalSettings | 
     link_weights: dict[str, Array] = {}
     traits = degree_traits(graph)
 
-    if task.forecast and snapshot.timed and len(snapshot.links):
+    in_time = task.forecast and snapshot.timed
+    if in_time:
         recency = Recency(snapshot)
         node_weights |= recency.neighbour_weights()
         link_weights |= recency.link_weights()
@@ -45,6 +47,9 @@ def _families(snapshot: Snapshot, task: Task, global_settings: GlobalSettings | 
     common_neighbours = CommonNeighbours(graph, node_weights, link_weights)
     if global_settings is None:
         return [common_neighbours, TraitRanges(traits)]
+
+    if in_time:
+        return [common_neighbours, TraitRanges(traits), Affinity(snapshot, task)]
 
     positions = position_traits(graph)
     return [

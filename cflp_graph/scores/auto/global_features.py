@@ -35,6 +35,7 @@ class GlobalSettings:
 
     longest_walk: int
     ridge: bool
+    """Whether the core is small enough for dense matrices of members by members."""
 
     @staticmethod
     def affordable(graph: Adjacency) -> "GlobalSettings | None":

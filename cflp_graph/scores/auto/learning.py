@@ -8,7 +8,7 @@ import numpy as np
 from ...data.arrays import distinct, is_among
 from ...data.snapshot import Snapshot
 from ...splits.split import Split
-from ...splits.splitters import FEWEST_LINKS, FOLDS, validation_folds
+from ...splits.splitters import FEWEST_LINKS, FOLDS
 from ...splits.task import Task
 from ..neighbourhood import COMMON_NEIGHBOURS
 from ..scorer import Scorer
@@ -16,8 +16,11 @@ from .blend import Blend
 from .examples import Examples, draw_examples, examples_of_each_fold
 from .features import Features
 from .global_features import GlobalSettings
+from .missing import MissingLinks
+from .periods import expected_growth, folds_to_learn_from
 from .sampling import Sampling, with_nothing_held_out
 from .scorers import Learned, Shortlisted
+from .shared.calibration import Calibration
 
 MOST_CORE_FOR_ALL_PAIRS = 8_000
 SHORTLIST = 1_000_000
@@ -30,6 +33,9 @@ MOST_TEMPORAL_FOLDS = 8
 SOURCES_FOR_GLOBAL_FEATURES = 500
 """Global features are paid for by the member, so a fold's non-links then come from about this many."""
 HOLDOUT_SHARE = 0.2
+PAIRS_FOR_TREES = 1_000_000
+PAIRS_FOR_TREES_IN_A_FORECAST = 50_000
+"""Or as many as there are links. Further down a forecast's list, trees add little."""
 
 
 def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
@@ -37,19 +43,19 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
     fallback = COMMON_NEIGHBOURS.fit(snapshot, task, rng)
     if len(snapshot.core_keys) < FEWEST_LINKS:
         return fallback
-    if task.forecast and not _are_temporal(validation_folds(snapshot, task, MOST_TEMPORAL_FOLDS, rng)):
-        task = replace(task, forecast=False)  # its links all came at once, so time tells nothing
+    if task.window is not None:
+        task = replace(task, growth=expected_growth(snapshot, task.window))
+    if task.forecast and not _are_temporal(folds_to_learn_from(snapshot, task, _fold_count(snapshot, task), rng)):
+        task = replace(task, forecast=False, window=None)  # its links all came at once, so time tells nothing
 
     known = _without_isolated_members(snapshot, task)
-    folds = validation_folds(known, task, _fold_count(known, task), rng)
+    folds = folds_to_learn_from(known, task, _fold_count(known, task), rng)
     scores_all_pairs = snapshot.core <= MOST_CORE_FOR_ALL_PAIRS
-    global_settings = None
-    if scores_all_pairs and not task.forecast:
-        global_settings = GlobalSettings.affordable(known.adjacency)
+    global_settings = _global_settings(known, task) if scores_all_pairs else None
     sampling = Sampling.for_folds(
         folds,
         shortlist=0 if scores_all_pairs else SHORTLIST,
-        sources=SOURCES_FOR_GLOBAL_FEATURES if global_settings else None,
+        sources=SOURCES_FOR_GLOBAL_FEATURES if global_settings and not task.forecast else None,
     )
 
     by_fold = examples_of_each_fold(folds, sampling, global_settings, rng)
@@ -57,17 +63,24 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
     if not examples.has_both_classes:
         return fallback
     training, holdout = _training_and_holdout(examples, by_fold, folds, rng)
-    blend = Blend.fit(examples, training, holdout, sampling, seed=int(rng.integers(2**31)))
-    if scores_all_pairs:
-        blend.ensemble.keep_trees_for_likeliest_pairs(examples, len(folds))
+    seed = int(rng.integers(2**31))
+    blend, checked, answers = Blend.fit(examples, training, holdout, sampling, task.forecast, seed)
+    if task.forecast:
+        pairs = max(PAIRS_FOR_TREES_IN_A_FORECAST, len(snapshot.core_keys))
+        blend.ensemble.keep_trees_for_likeliest_pairs(examples, len(folds), pairs)
+    elif scores_all_pairs:
+        blend.ensemble.keep_trees_for_likeliest_pairs(examples, len(folds), PAIRS_FOR_TREES)
 
-    missing_share: float | None = task.growth
+    missing_links = None
     if _are_temporal(folds):
-        missing_share = None
+        blend = replace(blend, calibration=Calibration.fit(answers, checked.linked, checked.weights(sampling)))
         new_links = task.growth * len(snapshot.core_keys)
-        blend = _recalibrated(blend, new_links, folds[0], by_fold[0], rng)
+        blend = _recalibrated(blend, new_links, folds[0], by_fold[0], global_settings, rng)
+    else:
+        final_answers = blend.log_odds(checked.features)
+        missing_links = MissingLinks.fit(answers, final_answers, checked.linked, checked.weights(sampling), task.growth)
 
-    learned = Learned(snapshot, task, Features(snapshot, task, global_settings), blend, missing_share)
+    learned = Learned(snapshot, task, Features(snapshot, task, global_settings), blend, missing_links)
     if scores_all_pairs:
         return learned
     return Shortlisted(snapshot, task, learned, sampling, examples)
@@ -76,6 +89,13 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
 def _are_temporal(folds: list[Split]) -> bool:
     """If they are, the latest comes first."""
     return folds[0].start is not None
+
+
+def _global_settings(snapshot: Snapshot, task: Task) -> GlobalSettings | None:
+    settings = GlobalSettings.affordable(snapshot.adjacency)
+    if task.forecast and settings and not settings.ridge:
+        return None  # all of a forecast's global features are dense
+    return settings
 
 
 def _fold_count(snapshot: Snapshot, task: Task) -> int:
@@ -114,12 +134,17 @@ def _training_and_holdout(
 
 
 def _recalibrated(
-    blend: Blend, new_links: float, latest: Split, latest_examples: Examples, rng: np.random.Generator
+    blend: Blend,
+    new_links: float,
+    latest: Split,
+    latest_examples: Examples,
+    global_settings: GlobalSettings | None,
+    rng: np.random.Generator,
 ) -> Blend:
     """The graph has grown since the folds, and so have the odds. Make the chances add up to the links to come."""
     sampling = blend.ensemble.sampling
     # Only pairs with a link at both ends were learnt from, so only their share of the new links is expected.
-    seen_share = latest_examples.linked.sum() / sampling.link_rate / len(latest.test_keys)
+    seen_share = (latest_examples.linked.sum() / sampling.link_rate + 1) / (len(latest.test_keys) + 1)
     seed = int(rng.integers(2**32))
-    candidates = draw_examples(with_nothing_held_out(latest), sampling, global_settings=None, seed=seed)
+    candidates = draw_examples(with_nothing_held_out(latest), sampling, global_settings, seed)
     return blend.expecting(new_links * seen_share, candidates)

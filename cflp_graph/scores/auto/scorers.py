@@ -10,47 +10,43 @@ from ...data.arrays import Array, Floats, Mask
 from ...data.snapshot import Snapshot
 from ...splits.splitters import FOLDS
 from ...splits.task import Task
-from ..odds import rescaled
 from ..scorer import Batch, Scorer
 from ..two_paths import Neighbourhood, NeighbourhoodScorer
 from .blend import Blend
 from .examples import Examples
 from .features import Features
 from .local_features import CommonNeighbours, neighbour_weights
+from .missing import MissingLinks
 from .sampling import Sampling, Stratum, resource_allocation
+from .shared.calibration import HIGHEST_CHANCE
 
 MOST_CHANCE_OFF_THE_LIST = 0.25
 EM_ITERATIONS = 100
 
 
 class Learned(Scorer):
-    """A pair's score is its chance of a link.
-
-    `missing_share` is how many links are missing at random, as a share of the known ones. It is None for a forecast.
-    """
+    """A pair's score is its chance of a link. `missing_links` is None for a forecast."""
 
     def __init__(
-        self, snapshot: Snapshot, task: Task, features: Features, blend: Blend, missing_share: float | None
+        self, snapshot: Snapshot, task: Task, features: Features, blend: Blend, missing_links: MissingLinks | None
     ) -> None:
         super().__init__(snapshot, task)
         self._features = features
         self._blend = blend
-        self._missing_share = missing_share
+        self._missing_links = missing_links
         self._scores_by_block: dict[int, Floats] = {}
 
     def pairs(self, first: Array, second: Array) -> Floats:
         log_odds = self._blend.log_odds(self._features.table(first, second))
-        return self.for_task(expit(log_odds))
+        if self._missing_links is not None:
+            log_odds = self._missing_links.log_odds(log_odds)
+        chances: Floats = HIGHEST_CHANCE * expit(log_odds)
+        return chances
 
-    def for_task(self, in_fold: Floats) -> Floats:
-        """From the chance of being held out in a validation fold to that of being among the links to predict."""
-        if self._missing_share is None:
-            return in_fold
-        # A fold's training data lacks its held-out links and the missing ones, but only the former are labelled.
-        absent_per_held_out = 1 + FOLDS * self._missing_share
-        absent = in_fold * absent_per_held_out
-        absent /= np.sqrt(np.sqrt(1 + np.square(np.square(absent))))  # a soft cap at 1, which keeps the order
-        return rescaled(absent, (absent_per_held_out - 1) / absent_per_held_out)
+    @property
+    def rate_per_fold(self) -> float:
+        """How many links there are to predict, for each that a validation fold holds out."""
+        return float(np.exp(self._blend.shift)) if self._missing_links is None else FOLDS * self.task.growth
 
     def block_scores(self, start: int, first: Array, second: Array) -> Floats:
         if start not in self._scores_by_block:  # the metrics and the top list each pass over every pair
@@ -73,8 +69,7 @@ class Shortlisted(Scorer):
         self._sampling = sampling
 
         base_rate, rate_by_neighbour = _additive_model(snapshot, sampling, examples)
-        small_chance = 1e-6  # where the correction for the task is a plain factor
-        to_task = learned.for_task(np.array([small_chance])).item() / small_chance
+        to_task = learned.rate_per_fold
         self._base_rate = base_rate * to_task
         self._added_rates = NeighbourhoodScorer(snapshot, task, Neighbourhood(), rate_by_neighbour * to_task)
         self.unlisted_score = self._off_the_list(np.zeros(1)).item()

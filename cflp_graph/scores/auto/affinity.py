@@ -1,0 +1,169 @@
+"""How close two members have been without a link: the messages that both got, and the contacts that they share.
+
+Each feature is an entry of a dense matrix over the members that have a link, so these are for small cores.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from ...data.arrays import Array, Floats, Ints, run_starts
+from ...data.snapshot import Snapshot
+from ...splits.task import Task
+from .local_features import TraitRanges
+from .recency import LONG_TERM, SHORT_TERM
+from .shared.activity import LEAST_AGE, Activity
+from .table import FeatureFamily
+
+TERMS = {"short_term": SHORT_TERM, "long_term": LONG_TERM, "all_time": 2.0}
+SPELLS_IN_A_HISTORY = 300
+"""A spell is a short stretch of one node's contacts: about a day, in a record of a year."""
+LARGEST_GATHERING = 100
+"""A message or spell that reaches more members says little of any two, and would cost its size squared."""
+
+
+@dataclass(frozen=True)
+class _Matrix:
+    values: Floats
+    floor: float
+    """About the least value that matters. Above it, the feature grows as the logarithm."""
+
+    def feature(self, rows: Ints, columns: Ints) -> Floats:
+        logs: Floats = np.log1p(self.values[rows, columns] / self.floor)
+        return logs
+
+
+class Affinity(FeatureFamily):
+    """For a snapshot with times. As in `Recency`, an age is the share of all links that have formed since."""
+
+    def __init__(self, snapshot: Snapshot, task: Task) -> None:
+        contacts = _Contacts(snapshot, task)
+        self._rows = np.full(snapshot.core, len(contacts.members) - 1)
+        self._rows[contacts.members[:-1]] = np.arange(len(contacts.members) - 1)
+        self._mutual: dict[str, _Matrix] = {}
+        self._one_way: dict[str, _Matrix] = {}
+        traits = contacts.traits()
+
+        self._add_gatherings("messages", *contacts.messages(), contacts.members)
+        self._add_gatherings("spells", *contacts.spells(), contacts.members)
+        for term, decay in TERMS.items():
+            strengths = contacts.strengths(decay)
+            self._add_paths(term, strengths, contacts.members)
+            traits[f"log_core_strength_{term}"] = np.log(strengths[:, : snapshot.core].sum(axis=1) + 0.1)
+
+        self._traits = TraitRanges({name: values[: snapshot.core] for name, values in traits.items()})
+        bounds = [f"{bound}_{name}" for name in self._one_way for bound in ("min", "max")]
+        self.names = [*self._mutual, *bounds, *self._traits.names]
+
+    def _add_gatherings(self, name: str, recipients: sparse.csr_array, ages: Floats, members: Ints) -> None:
+        """Each gathering gives each of its recipients a weight of one, shared among the others."""
+        others = np.diff(recipients.indptr) - 1
+        recipients = recipients[:, members]
+        reached = np.diff(recipients.indptr)
+        useful = (reached > 1) & (reached <= LARGEST_GATHERING)
+        recipients = recipients[useful]
+        for term, decay in TERMS.items():
+            weights = np.exp(-ages[useful] / decay) / others[useful]
+            self._mutual[f"log_shared_{name}_{term}"] = _Matrix(_overlaps(recipients.T, weights), floor=0.02)
+        shared = self._mutual[f"log_shared_{name}_long_term"].values
+        self._mutual[f"log_share_of_{name}"] = _Matrix(_relative(shared, shared.sum(axis=1)), floor=0.001)
+
+    def _add_paths(self, term: str, strengths: sparse.csr_array, members: Ints) -> None:
+        totals = strengths.sum(axis=1) + 0.5
+        rows = strengths[members]
+        among_members = rows[:, members]
+        cosine = _relative(_overlaps(rows, np.ones(len(totals))), (rows * rows).sum(axis=1))
+        allocation = _overlaps(rows, 1 / totals)
+        self._mutual[f"log_cosine_{term}"] = _Matrix(cosine, floor=0.02)
+        self._mutual[f"log_weighted_resource_allocation_{term}"] = _Matrix(allocation, floor=0.01)
+
+        # One end's mean strength with the members who resemble the other.
+        likeness = np.square(cosine)
+        likeness /= likeness.sum(axis=0) + 0.01
+        self._one_way[f"log_strength_with_peers_{term}"] = _Matrix(among_members @ likeness, floor=0.01)
+        first_steps = among_members @ sparse.diags_array(totals[members] ** -0.5)
+        self._one_way[f"log_weighted_three_paths_{term}"] = _Matrix(first_steps @ allocation, floor=0.01)
+
+    def columns(self, first: Ints, second: Ints) -> list[Array]:
+        first_row = self._rows[first]
+        second_row = self._rows[second]
+        columns: list[Array] = [matrix.feature(first_row, second_row) for matrix in self._mutual.values()]
+        for matrix in self._one_way.values():
+            forward = matrix.feature(first_row, second_row)
+            backward = matrix.feature(second_row, first_row)
+            columns += [np.minimum(forward, backward), np.maximum(forward, backward)]
+        return [*columns, *self._traits.columns(first, second)]
+
+
+class _Contacts:
+    """Its matrices have one more node than the snapshot. That one has no link, and stands for all such members."""
+
+    def __init__(self, snapshot: Snapshot, task: Task) -> None:
+        self._snapshot = snapshot
+        self._nodes = snapshot.nodes + 1
+        self.members = np.append(np.flatnonzero(snapshot.seen), snapshot.nodes)
+        self._activity = activity = Activity(snapshot, replace(task, window=None))
+        self._clock = np.sort(activity.link_ages)
+        self._contact_ages = self._in_links(activity.contact_ages)
+        self._message_sizes = activity.messages.size_by_contact()
+        self._recipients = activity.messages.recipients()
+        self._recipients.resize((self._recipients.shape[0], self._nodes))
+
+    def _in_links(self, ages: Floats) -> Floats:
+        shares: Floats = np.searchsorted(self._clock, ages) / len(self._clock)
+        return shares
+
+    def strengths(self, decay: float) -> sparse.csr_array:
+        """Nodes by nodes: the logarithm of a decayed count of contacts. A message to many counts for less."""
+        links = self._snapshot.links
+        counts = self._activity.sum_by_link(np.exp(-self._contact_ages / decay) / self._message_sizes)
+        entries = (np.log1p(counts).astype(np.float32), (links.source, links.target))
+        upper = sparse.csr_array(entries, shape=(self._nodes, self._nodes))
+        return upper + upper.T
+
+    def messages(self) -> tuple[sparse.csr_array, Floats]:
+        """Each one's recipients, and its age."""
+        return self._recipients, self._in_links(self._activity.messages.ages)
+
+    def spells(self) -> tuple[sparse.csr_array, Floats]:
+        """As `messages`, with those that one node sent close in time taken together."""
+        messages = self._activity.messages
+        length = self._activity.age_of(np.array(self._snapshot.history.start)) / SPELLS_IN_A_HISTORY
+        starts = np.flatnonzero(run_starts(messages.senders) | run_starts(messages.ages // length))
+        by_message = self._recipients
+        offsets = np.append(by_message.indptr[starts], by_message.nnz)
+        arrays = (by_message.data, by_message.indices, offsets)
+        recipients = sparse.csr_array(arrays, shape=(len(starts), self._nodes), copy=True)
+        recipients.sum_duplicates()
+        return recipients.sign(), self._in_links(messages.ages[starts])
+
+    def traits(self) -> dict[str, Array]:
+        snapshot, activity = self._snapshot, self._activity
+        graph = snapshot.adjacency
+        link_ages = self._in_links(activity.link_ages)
+        core_link_ages = np.where(snapshot.within_core, link_ages, 0)
+        traits: dict[str, Array] = {
+            "log_time_since_contact": np.log(activity.node_idle_times + LEAST_AGE),
+            "log_core_tenure": np.log(0.02 - activity.least_by_node(-core_link_ages, 0.0)),
+            "core_share_of_links": (graph.core_degrees + 0.5) / (graph.degrees + 1),
+            "log_share_of_core_unmet": np.log1p(-graph.core_degrees / len(self.members)),
+        }
+        for term in ("short_term", "long_term"):
+            newness = np.exp(-link_ages / TERMS[term]) * snapshot.within_core
+            traits[f"log_new_core_links_{term}"] = np.log(activity.sum_by_node(newness) + 0.1)
+        return traits
+
+
+def _overlaps(rows: sparse.sparray, weights: Floats) -> Floats:
+    """The weighted inner product of each two different rows."""
+    products: Floats = (rows @ sparse.diags_array(weights.astype(np.float32)) @ rows.T).toarray(order="C")
+    np.fill_diagonal(products, 0)
+    return products
+
+
+def _relative(overlaps: Floats, sizes: Floats) -> Floats:
+    """Over the geometric mean of the two ends' sizes. A little is added to each, so that one contact proves little."""
+    scale = (sizes + 0.1) ** -0.5
+    relative: Floats = overlaps * scale * scale[:, None]
+    return relative

@@ -1,0 +1,98 @@
+"""The chance that a link is missing at random, from a blend that learnt which links a validation fold held out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+
+from ...data.arrays import Floats, Mask
+from ...splits.splitters import FOLDS
+
+BENDS = (0.25, 0.5, 0.75)
+"""The quantiles of the held-out links' answers at which the curve may change its slope."""
+SLOPES = (0.5, 6.0)
+PRIOR_STRENGTH = 0.5
+MATCHED_RANKS = 24
+
+
+@dataclass(frozen=True)
+class MissingLinks:
+    """A rising curve from the blend's answer to the log-odds of a missing link, straight between its bends.
+
+    A fold lacks its held-out links and the missing ones, but only the former are labelled. So even a sure link is
+    labelled only some of the time, the blend's answers level off there, and the curve has to be steeper.
+    """
+
+    bends: Floats
+    slopes: Floats
+    level: float
+    as_unseen: "_RankMatch"
+
+    @staticmethod
+    def fit(
+        answers: Floats, final_answers: Floats, held_out: Mask, weights: Floats, missing_share: float
+    ) -> "MissingLinks":
+        """`answers` are from a blend that has not seen these examples, and `final_answers` from the one that has.
+
+        `missing_share` is as a share of the known links.
+        """
+        labelled_share = 1 / (1 + FOLDS * missing_share)
+        bends = np.quantile(answers[held_out], BENDS)
+        stretches = _stretches(answers, bends)
+        weights = weights / weights[held_out].mean()
+
+        def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
+            level, slopes = parameters[0], parameters[1:]
+            log_odds = level + slopes @ stretches
+            absent = expit(log_odds)
+            labelled = labelled_share * absent
+            likelihood = np.where(held_out, log_expit(log_odds), np.log1p(-labelled))
+            errors = weights * (1 - absent) * (labelled - held_out) / (1 - labelled)
+            loss = PRIOR_STRENGTH * np.sum((slopes - 1) ** 2) - weights @ likelihood
+            return loss, np.append(errors.sum(), stretches @ errors + 2 * PRIOR_STRENGTH * (slopes - 1))
+
+        start = np.append(bends[0] - np.log(labelled_share), np.ones(len(stretches)))
+        bounds = [(None, None), *[SLOPES] * len(stretches)]
+        best = minimize(loss_and_gradient, start, jac=True, bounds=bounds, method="L-BFGS-B").x
+        as_unseen = _RankMatch.fit(final_answers[~held_out], answers[~held_out], weights[~held_out])
+        return MissingLinks(bends, best[1:], float(best[0] + np.log1p(-labelled_share)), as_unseen)
+
+    def log_odds(self, answers: Floats) -> Floats:
+        stretches = _stretches(self.as_unseen(answers), self.bends)
+        log_odds: Floats = self.level + (self.slopes[:, None] * stretches).sum(axis=0)
+        return log_odds
+
+
+@dataclass(frozen=True)
+class _RankMatch:
+    """From the final blend's answer to what a blend that has not seen the pair answers at the same rank.
+
+    A missing link is a non-link in every fold, so the final blend has learnt to mark those very pairs down.
+    """
+
+    final: Floats
+    unseen: Floats
+
+    @staticmethod
+    def fit(final: Floats, unseen: Floats, weights: Floats) -> "_RankMatch":
+        ranks = np.geomspace(min(10, weights.sum()), weights.sum(), MATCHED_RANKS)[::-1]
+
+        def at_ranks(answers: Floats) -> Floats:
+            order = np.argsort(-answers, kind="stable")
+            values: Floats = np.interp(ranks, np.cumsum(weights[order]), answers[order])
+            return values + 1e-3 * np.arange(MATCHED_RANKS)  # strictly rising, so that no pairs come to tie
+
+        return _RankMatch(at_ranks(final), at_ranks(unseen))
+
+    def __call__(self, answers: Floats) -> Floats:
+        beyond = answers - np.clip(answers, self.final[0], self.final[-1])
+        matched: Floats = np.interp(answers, self.final, self.unseen) + beyond
+        return matched
+
+
+def _stretches(answers: Floats, bends: Floats) -> Floats:
+    """How far each answer goes along each straight part, counting from the first bend."""
+    below = np.minimum(answers - bends[0], 0)
+    lengths = np.diff(bends, append=np.inf)
+    return np.vstack([below, np.clip(answers - bends[:, None], 0, lengths[:, None])])

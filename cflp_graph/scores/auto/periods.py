@@ -1,0 +1,45 @@
+"""For a forecast: how many new core links a window will bring, and which earlier periods to learn from."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...data.snapshot import Snapshot
+from ...splits.split import Split
+from ...splits.splitters import validation_folds
+from ...splits.task import Task, Window
+
+LINKS_FOR_A_RATE = 30
+BATCHES_FOR_A_TREND = 3
+GROWTH_IN_A_FOLD = 0.1
+"""Longer periods would start from older graphs, which resemble the present less."""
+
+
+def expected_growth(snapshot: Snapshot, window: Window) -> float:
+    """The new core links that the window will bring, as a share of those known.
+
+    They come at the latest rate. If that has been falling, as in a core that fills up, it goes on falling: each batch
+    of links takes longer than the one before, by the same factor.
+    """
+    ages = np.sort(float(window.start) - snapshot.links.first[snapshot.within_core])
+    record = max(window.start - snapshot.history.start, ages[0])
+    in_last_window = int(np.count_nonzero(ages <= window.length))
+    batch = max(min(in_last_window, int(GROWTH_IN_A_FOLD * len(ages))), LINKS_FOR_A_RATE)
+    periods = np.minimum(ages[np.minimum([batch, BATCHES_FOR_A_TREND * batch], len(ages)) - 1], record)
+    links = np.searchsorted(ages, periods, side="right")
+    rate = links[0] / periods[0]
+    earlier_rate = (links[1] - links[0]) / (periods[1] - periods[0]) if periods[1] > periods[0] else rate
+    if earlier_rate <= rate:
+        return float(rate * window.length / len(ages))
+
+    # Counted in links, each rate is that of the middle of its period.
+    slowing_per_link = np.log(earlier_rate / rate) / (links[1] / 2)
+    rate_now = rate * np.exp(-slowing_per_link * links[0] / 2)
+    return float(np.log1p(slowing_per_link * rate_now * window.length) / slowing_per_link / len(ages))
+
+
+def folds_to_learn_from(snapshot: Snapshot, task: Task, count: int, rng: np.random.Generator) -> list[Split]:
+    """A forecast's earlier windows are measured in new links. So there are enough, however long the horizon is."""
+    if task.forecast:
+        task = replace(task, window=None, growth=GROWTH_IN_A_FOLD)
+    return validation_folds(snapshot, task, count, rng)
