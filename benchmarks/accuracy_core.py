@@ -118,7 +118,6 @@ def core_probabilities(bench):
 def departments(bench):
     """auto on email-Eu-core, with everyone as core: 10% held out, mean of 3 splits"""
     snapshot = bench.snapshot("email-Eu-core", core_where=None)
-    snapshot = snapshot.with_nodes(np.arange(snapshot.nodes), np.arange(0))
     header("features", "AUC", "average precision", "precision at L")
     for features in ((), tuple(snapshot.attributes)):
         rankings = [

@@ -22,7 +22,7 @@ def features(graph, first, second, **task):
 
 def test_features_hold_what_they_are_named_for():
     links = [(0, 1), (0, 2), (1, 3), (2, 4), (0, 5)]
-    graph = described(graph_of(4, 6, links), dept=["a", "a", "b", "b", None], age=[20, 30, 40, 50, np.nan])
+    graph = described(graph_of(4, 6, links), dept=["a", "a", "b", "b", None], age=["20", "30", "40", "50.0", "?"])
     table = features(graph, [0, 2, 4], [3, 3, 5])
     assert table["dept:same"].tolist() == [0, 1, 0]
     assert table["dept:missing_ends"].tolist() == [0, 0, 2]

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from ...data.arrays import Array, Floats, Ints
 from ...data.snapshot import Snapshot
@@ -18,8 +17,7 @@ class Attributes(FeatureFamily):
         for name in task.features:
             values = snapshot.attributes[name]
             self._families.append(_Categories(name, values, snapshot, task))
-            if is_numeric_dtype(values) and not is_bool_dtype(values):
-                self._families.append(_Numbers(name, values, snapshot))
+            self._families.append(_Numbers(name, values, snapshot))
         self.names = [name for family in self._families for name in family.names]
 
     def columns(self, first: Ints, second: Ints) -> list[Array]:
@@ -79,12 +77,17 @@ class _Categories(FeatureFamily):
 
 
 class _Numbers(FeatureFamily):
-    """The ends' values and their difference, on a scale that no unit or wild value can distort."""
+    """The ends' values and their difference, on a scale that no unit or wild value can distort.
+
+    A value that does not read as a number counts as missing here.
+    """
 
     def __init__(self, name: str, values: pd.Series, snapshot: Snapshot) -> None:
         self.names = [f"{name}:difference", f"{name}:min", f"{name}:max"]
         numbers = np.full(snapshot.nodes, np.nan)
-        numbers[values.index.to_numpy(np.int64)] = values.to_numpy(float, na_value=np.nan)
+        numbers[values.index.to_numpy(np.int64)] = pd.to_numeric(values, errors="coerce").to_numpy(
+            float, na_value=np.nan
+        )
         numbers[np.isinf(numbers)] = np.nan
         self._standardised = _standardised(numbers, numbers[snapshot.linked & ~np.isnan(numbers)])
 

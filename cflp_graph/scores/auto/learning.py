@@ -33,6 +33,8 @@ MOST_TEMPORAL_FOLDS = 8
 SOURCES_FOR_GLOBAL_FEATURES = 500
 """Global features are paid for by the member, so a fold's non-links then come from about this many."""
 HOLDOUT_SHARE = 0.2
+FEWEST_LINKS_FOR_AFFINITY = 200
+"""With fewer to learn from, more features only add noise."""
 PAIRS_FOR_TREES = 1_000_000
 PAIRS_FOR_TREES_IN_A_FORECAST = 50_000
 """Or as many as there are links. Further down a forecast's list, trees add little."""
@@ -95,6 +97,8 @@ def _global_settings(snapshot: Snapshot, task: Task) -> GlobalSettings | None:
     settings = GlobalSettings.affordable(snapshot.adjacency)
     if task.forecast and settings and not settings.ridge:
         return None  # all of a forecast's global features are dense
+    if task.forecast and len(snapshot.core_keys) < FEWEST_LINKS_FOR_AFFINITY:
+        return None
     return settings
 
 
