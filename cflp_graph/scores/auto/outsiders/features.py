@@ -6,14 +6,17 @@ from ....data.arrays import Mask
 from ....data.snapshot import Snapshot
 from ....splits.task import Task
 from ..attributes import Attributes
-from ..table import FeatureTable
+from ..table import FeatureFamily, FeatureTable
+from .messages import SharedMessages
 from .shortlist import Listed, Shortlist
 
 
 class Features:
     def __init__(self, snapshot: Snapshot, task: Task) -> None:
         self.shortlist = Shortlist(snapshot, task)
-        self._attributes = Attributes(snapshot, task)
+        self._families: list[FeatureFamily] = [Attributes(snapshot, task)]
+        if (activity := self.shortlist.profiles.activity) is not None:
+            self._families.append(SharedMessages(activity, task.is_evidence(snapshot)))
 
     def table(self, listed: Listed, which: Mask | slice = slice(None)) -> FeatureTable:
         """A row for each of the pairs that `which` picks."""
@@ -32,5 +35,6 @@ class Features:
         columns["log_prominences"] = log_member + log_outsider
         columns["log_merit_by_member"] = log_merits + log_member
         columns["log_merit_over_outsider"] = log_merits - log_outsider
-        columns |= zip(self._attributes.names, self._attributes.columns(members, outsiders), strict=True)
+        for family in self._families:
+            columns |= zip(family.names, family.columns(members, outsiders), strict=True)
         return FeatureTable(tuple(columns), np.array(list(columns.values()), np.float32))

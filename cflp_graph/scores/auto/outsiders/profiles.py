@@ -18,6 +18,7 @@ class Profiles:
     """Named features with a value for each node."""
     prominence: Floats
     """Each node's summed `presence`."""
+    activity: Activity | None
 
     @staticmethod
     def of(snapshot: Snapshot, task: Task) -> "Profiles":
@@ -35,8 +36,8 @@ class Profiles:
             "log1p_degree": np.log1p(degrees),
             "log1p_links_with_members": np.log1p(by_node(snapshot.within_core) + 0.0),
         }
-        if snapshot.timed:
-            activity = Activity(snapshot, task)
+        activity = Activity(snapshot, task) if snapshot.timed else None
+        if activity is not None:
             traits |= activity.node_traits()
             if task.window is None:
                 weights["contacts"] = np.log1p(links.sizes)
@@ -52,4 +53,4 @@ class Profiles:
         traits["mean_log_member_degree"] = by_node(np.log(member_degrees)) / np.maximum(degrees, 1)
         traits["mean_log_contact_degree"] = by_node(np.log(degrees[links.target])) / np.maximum(degrees, 1)
         weights["share"] = weights["presence"] / member_degrees
-        return Profiles(weights, traits, by_node(weights["presence"]))
+        return Profiles(weights, traits, by_node(weights["presence"]), activity)
