@@ -2,12 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from .. import workers
-from ..data.arrays import Array, Floats, Ints, blocks_of, is_among, key_pairs, pair_keys
+from ..data.arrays import Array, Floats, Ints, Mask, blocks_of, is_among, key_pairs, pair_keys
 from ..splits.candidates import CELLS_IN_A_BLOCK, Block
 from .bins import TIE_TOLERANCE, ScoreBins
 from .classes import ClassScores
@@ -34,27 +35,29 @@ class Graded(Scorer):
         scores[np.searchsorted(pair_keys(first, second), pair_keys(members, outsiders))] = own_scores
         return scores
 
-    def ordinary(self, exceptions: Ints) -> Ints:
-        """For each cell of the classes' table, its candidates less this count of its exceptions."""
-        links = key_pairs(self.task.known_keys(self.snapshot))
-        return self.classes.sizes(np.ones(self.snapshot.core, bool)) - self.classes.count(*links) - exceptions
-
-    def contenders(self, count: int, *, per_member: bool = False) -> Scorer:
-        values = np.unique(self.classes.table)
+    def contenders(self, count: int, allowed: Mask | None = None, *, per_member: bool = False) -> Scorer:
+        core = self.snapshot.core
+        if allowed is None:
+            allowed = np.ones(self.snapshot.nodes, bool)
+        classes = replace(self.classes, outsiders=self.classes.outsiders[allowed[self.classes.outsiders]])
+        values = np.unique(classes.table)
         score_bins = ScoreBins(values)
-        in_cells = np.zeros(self.classes.table.shape, np.int64)
+        members, outsiders = key_pairs(self.task.known_keys(self.snapshot))
+        kept = allowed[members] & allowed[outsiders]
+        ordinary = classes.sizes(allowed[:core]) - classes.count(members[kept], outsiders[kept])
+        passed_over = np.bincount(members[kept], minlength=core)
         in_bins = np.zeros(len(score_bins), np.int64)
-        passed_over = self.adjacency.degrees[: self.snapshot.core].copy()
         for members, outsiders, scores in workers.each(_exceptions, self, self.exception_blocks, "Scoring pairs"):
-            in_cells += self.classes.count(members, outsiders)
-            in_bins += score_bins.count(scores)
-            np.add.at(passed_over, members, 1)
-        np.add.at(in_bins, score_bins.of(self.classes.table), self.ordinary(in_cells))
+            kept = allowed[members] & allowed[outsiders]
+            ordinary -= classes.count(members[kept], outsiders[kept])
+            in_bins += score_bins.count(scores[kept])
+            np.add.at(passed_over, members[kept], 1)
+        np.add.at(in_bins, score_bins.of(classes.table), ordinary)
 
         # The highest score of a class that enough candidates reach. No lower class can make the list.
         floors = values[np.cumsum(in_bins[::-1])[::-1][1:] >= count]
         floor = -np.inf if per_member or not len(floors) else floors[-1] - abs(floors[-1]) * TIE_TOLERANCE
-        return _Contenders(self, np.minimum(self.classes.reach(floor), passed_over + count))
+        return _Contenders(self, classes, np.minimum(classes.reach(floor), passed_over + count) * allowed[:core])
 
 
 def _exceptions(scorer: Graded, block: Block) -> Batch:
@@ -66,9 +69,10 @@ class _Contenders(Scorer):
 
     unlisted_score = -np.inf
 
-    def __init__(self, graded: Graded, reach: Ints) -> None:
+    def __init__(self, graded: Graded, classes: ClassScores, reach: Ints) -> None:
         super().__init__(graded.snapshot, graded.task)
         self._graded = graded
+        self._classes = classes
         self._reach = reach
         self._links = self.task.known_keys(self.snapshot)
 
@@ -84,7 +88,7 @@ class _Contenders(Scorer):
         ]
 
     def batches(self, start: int, stop: int) -> Iterator[Batch]:
-        classes = self._graded.classes
+        classes = self._classes
         members, outsiders, scores = self._graded.exceptions(start, stop)
         own = pair_keys(members, outsiders)
         keys = pair_keys(*classes.leading(start, self._reach[start:stop]))

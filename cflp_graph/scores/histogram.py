@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import workers
-from ..data.arrays import Floats, Ints, Mask
+from ..data.arrays import Floats, Ints, Mask, key_pairs
 from .bins import Lookup, ScoreBins
 from .graded import Graded
 from .kernels.bins import count_bins
@@ -76,7 +76,8 @@ def _histogram_by_class(scorer: Graded, score_bins: ScoreBins, seen: Mask) -> Sc
         counts += block_counts
         in_cells += block_cells
         sums += block_sums
-    ordinary = scorer.ordinary(in_cells.sum(axis=0))
+    links = classes.count(*key_pairs(scorer.task.known_keys(scorer.snapshot)))
+    ordinary = classes.sizes(np.ones(classes.core, bool)) - links - in_cells.sum(axis=0)
     unseen = classes.sizes(~seen[: classes.core]) - in_cells[0]
     every = counts.sum(axis=1)
     both_seen = counts[:, 1].copy()

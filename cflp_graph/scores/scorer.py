@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Array, Floats, Ints
+from ..data.arrays import Array, Floats, Ints, Mask
 from ..data.snapshot import Snapshot
 from ..splits.candidates import Block
 from ..splits.task import Task
@@ -48,8 +48,11 @@ class Scorer(ABC):
         """The scores of the block that opens at member `start`."""
         return self.pairs(first, second)
 
-    def contenders(self, count: int, *, per_member: bool = False) -> "Scorer":
-        """The same scores, with batches that need hold only the `count` best candidates, or each member's."""
+    def contenders(self, count: int, allowed: Mask | None = None, *, per_member: bool = False) -> "Scorer":
+        """The same scores, with batches that need hold only the `count` best candidates, or each member's.
+
+        With `allowed`, those are the best among the pairs that have both ends allowed.
+        """
         return self
 
     def coverage(self, first: Array, second: Array) -> float:

@@ -1,14 +1,17 @@
-"""Plain scores where an outsider is an end of the pair, held to dense matrices."""
+"""Scores where an outsider is an end of the pair, held to dense matrices."""
 
 import numpy as np
 import pytest
-from graphs import random_graph, rng
+from graphs import graph_of, random_graph, rng
 
+from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.analysis.top import top_pairs
 from cflp_graph.data.arrays import key_pairs
+from cflp_graph.scores.auto.outsiders import shortlist
 from cflp_graph.scores.bins import ScoreBins
 from cflp_graph.scores.histogram import score_histogram
 from cflp_graph.scores.registry import find_score
+from cflp_graph.splits.splitters import RandomSplit, WindowSplit
 from cflp_graph.splits.task import PairKind, Task, Window
 
 CORE, FRINGE = 9, 14
@@ -44,6 +47,13 @@ def check_against_every_pair(scorer):
         best = np.sort(scores)[::-1][:count]
         assert top_pairs(scorer, count).scores == pytest.approx(best)
         assert top_pairs(scorer.contenders(count), count).scores == pytest.approx(best)
+    allowed = np.arange(graph.nodes) % 3 > 0
+    contenders = scorer.contenders(3, allowed)
+    batches = [batch for block in contenders.blocks for batch in contenders.batches(*block)]
+    found = np.concatenate(
+        [[contenders.unlisted_score] * 3, *(each[allowed[u] & allowed[v]] for u, v, each in batches)]
+    )
+    assert np.sort(found)[-3:] == pytest.approx(np.sort(scores[allowed[first] & allowed[second]])[-3:])
     contenders = scorer.contenders(2, per_member=True)
     listed = np.full((graph.core, graph.nodes), contenders.unlisted_score)
     for block in contenders.blocks:
@@ -74,3 +84,49 @@ def test_local_path_of_ties_passes_only_through_evidence():
     ties = key_pairs(graph.links.keys)
     assert scorer.pairs(*ties) == pytest.approx(dense_scores(graph, task, "lp")[ties])
     check_against_every_pair(scorer)
+
+
+def clubs(timed):
+    """Two-mode data: members mostly meet the outsiders of their own club, one of ten."""
+    generator = rng()
+    members = generator.integers(60, size=1500)
+    club = np.where(generator.random(1500) < 0.9, members % 10, generator.integers(10, size=1500))
+    outsiders = 60 + 10 * generator.integers(40, size=1500) + club
+    return graph_of(60, 460, np.column_stack([members, outsiders]), np.arange(1500) if timed else None)
+
+
+@pytest.mark.parametrize("timed", [False, True])
+def test_auto_finds_the_clubs_and_ranks_the_pairs_off_its_shortlist_too(timed, monkeypatch):
+    monkeypatch.setattr(shortlist, "SHARED_PLACES", 1500)
+    splitter = WindowSplit(Window(1250, 1500)) if timed else RandomSplit(0.2)
+    (split,) = splitter.split(clubs(timed), Task(pairs=PairKind.FRINGE))
+    scorer = find_score("auto").scorer(split.train, split.task, rng())
+    assert Ranking.of(scorer, split).auc > 0.8
+    assert 0.5 < scorer.coverage(*split.test) < 1
+    chances = scorer.chances(scorer.pairs(*scorer.candidates.block(0, 60)))
+    assert 0 < chances.min() and chances.max() < 1
+    assert chances.sum() == pytest.approx(len(split.test_keys), rel=0.4)
+    check_against_every_pair(scorer)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_shortlists_votes_are_sums_over_the_members_by_their_cosine(seed):
+    graph = random_graph(CORE, FRINGE, 0.3, seed)
+    task = Task(pairs=PairKind.FRINGE, evidence=np.arange(FRINGE) < 9)
+    listed = shortlist.Shortlist(graph, task).of(np.arange(CORE))
+    rows = graph.adjacency.matrix.toarray()[:CORE]
+    evident = rows * task.is_evidence(graph)
+    unit = evident / np.sqrt(np.maximum(evident.sum(axis=1, keepdims=True), 1))
+    expected = ((unit @ unit.T) ** 2 @ rows)[listed.members, listed.outsiders]
+    assert len(expected) == task.candidates(graph).count
+    assert np.exp(listed.votes["log_votes_presence_among_alike_in_presence^2"]) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(("core", "fringe"), [(1, 8), (2, 3), (3, 12), (6, 10)])
+@pytest.mark.parametrize("window", [None, Window(100, 120)])
+def test_auto_scores_every_candidate_of_tiny_data(core, fringe, window):
+    pairs = np.column_stack(random_graph(core, fringe, 0.6, 1).links.contacts()[:2])
+    graph = graph_of(core, core + fringe, pairs, rng().integers(100, size=len(pairs)))
+    scorer = find_score("auto").scorer(graph, Task(pairs=PairKind.FRINGE, window=window), rng())
+    scores = scorer.pairs(*scorer.candidates.block(0, core))
+    assert len(scores) == scorer.candidates.count and np.isfinite(scores).all()

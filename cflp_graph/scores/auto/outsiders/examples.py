@@ -13,7 +13,7 @@ from .shortlist import Shortlist
 MOST_PLACES = 400_000
 """If a fold's lists are longer, only some members' are made."""
 MOST_HITS = 8_000
-MISSES = 10_000
+MISSES = 8_000
 
 
 def lessons_of(split: Split, relevance: float, rng: np.random.Generator) -> tuple[Sample, Tally]:
@@ -30,9 +30,10 @@ def lessons_of(split: Split, relevance: float, rng: np.random.Generator) -> tupl
     promise = np.sqrt(listed.merits * (shortlist.profiles.prominence[listed.members] + 1))
     shares = np.where(hit, MOST_HITS / max(hit.sum(), 1), MISSES * promise / promise.sum()).clip(max=1)
     kept = rng.random(len(keys)) < shares
-    sample = Sample(
-        features.table(listed, kept), hit[kept], keys[kept], 1 / shares[kept], np.full(kept.sum(), relevance)
-    )
+    # A member's hits come in bursts, so calibration must be on other members, and not just on other pairs.
+    groups = listed.members[kept]
+    emphasis = np.full(len(groups), np.sqrt(relevance))  # it counts once in fitting, and twice in calibration
+    sample = Sample(features.table(listed, kept), hit[kept], groups, emphasis / shares[kept], emphasis)
     return sample, _off_the_list(split, shortlist, is_drawn, keys, relevance)
 
 

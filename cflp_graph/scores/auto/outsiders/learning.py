@@ -17,10 +17,12 @@ from ...odds import rescaled
 from ...scorer import Scorer
 from ..shared.calibration import HIGHEST_CHANCE
 from ..shared.estimator import Estimator, Sample
+from .classifier import TreesAndLine
 from .examples import lessons_of
 from .features import Features
 from .rates import Rates, Tally, levels_of
 from .scorer import Forecast
+from .shortlist import TALLY
 
 MOST_FOLDS = 8
 LINKS_IN_ALL_FOLDS = 1_000_000
@@ -41,7 +43,9 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
         return LOCAL_PATH.fit(snapshot, task, rng)
     jobs = list(enumerate(rng.integers(2**32, size=len(folds)).tolist()))
     samples, tallies = zip(*workers.each(_lessons, folds, jobs, "Learning"), strict=True)
-    estimator = Estimator.fit(Sample.concatenate(samples), rng)
+    sample = Sample.concatenate(samples)
+    is_tally = np.array([name.startswith(TALLY) for name in sample.features.names])
+    estimator = Estimator.fit(sample, rng, TreesAndLine(is_tally, int(rng.integers(2**31))))
     if estimator is None:
         return LOCAL_PATH.fit(snapshot, task, rng)
 

@@ -25,16 +25,16 @@ class Profiles:
         links = snapshot.links
         counts_for_member = task.is_evidence(snapshot)[links.target]
 
-        def by_node(by_link: Array) -> Floats:
+        def by_node(by_link: Array) -> Array:
             at_members = np.bincount(links.source, by_link * counts_for_member, snapshot.nodes)
             return at_members + np.bincount(links.target, by_link, snapshot.nodes)
 
         ones = np.ones(len(links))
         degrees = by_node(ones)
-        weights = {"presence": ones}
+        weights: dict[str, Floats] = {"presence": ones}
         traits: dict[str, Array] = {
             "log1p_degree": np.log1p(degrees),
-            "log1p_links_with_members": np.log1p(by_node(snapshot.within_core) + 0.0),
+            "log1p_links_with_members": np.log1p(by_node(snapshot.within_core)),
         }
         activity = Activity(snapshot, task) if snapshot.timed else None
         if activity is not None:

@@ -22,6 +22,8 @@ POPULARITY = 0.05
 """What the most popular outsider gets for that, where one whom all of a member's peers know gets 1."""
 PLACES_IN_A_BLOCK = 100_000
 TINY = 1e-12
+TALLY = "log_votes"
+"""How the names of the tallies begin."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class Shortlist:
         self._longest_row = _longest_row(snapshot.adjacency.degrees)
 
         weights = profiles.link_weights
-        kinds = [kind for kind in ("presence", "contacts", "lately") if kind in weights]
+        kinds: list[str] = [kind for kind in ("presence", "contacts", "lately") if kind in weights]
         by_link = np.column_stack([weights[kind][is_evidence] for kind in kinds]).astype(np.float32)
         sources, targets = links.source[is_evidence], links.target[is_evidence]
         inner = targets < core
@@ -129,9 +131,9 @@ class Shortlist:
         firsts, seconds, tallies = firsts[order], seconds[order], tallies[order]
         turnout = votes.sum(axis=1)[np.searchsorted(members, firsts), 1:]
         names = [
-            "log_votes",
-            *(f"log_{vote.name}" for vote in self._votes),
-            *(f"log_mean_{vote.name}" for vote in self._votes),
+            TALLY,
+            *(f"{TALLY}_{vote.name}" for vote in self._votes),
+            *(f"{TALLY}_{vote.name}_of_all_cast" for vote in self._votes),
         ]
         columns = np.vstack([tallies.T, (tallies[:, 1:] / (turnout + TINY)).T])
         table = FeatureTable(tuple(names), np.log(columns + TINY))
