@@ -97,14 +97,14 @@ def clubs(timed):
 
 @pytest.mark.parametrize("timed", [False, True])
 def test_auto_finds_the_clubs_and_ranks_the_pairs_off_its_shortlist_too(timed, monkeypatch):
-    monkeypatch.setattr(shortlist, "SHARED_PLACES", 1500)
+    monkeypatch.setattr(shortlist, "SHARED_PLACES", 4000)
     splitter = WindowSplit(Window(1250, 1500)) if timed else RandomSplit(0.2)
     (split,) = splitter.split(clubs(timed), Task(pairs=PairKind.FRINGE))
     scorer = find_score("auto").scorer(split.train, split.task, rng())
     assert Ranking.of(scorer, split).auc > 0.8
     assert 0.5 < scorer.coverage(*split.test) < 1
     chances = scorer.chances(scorer.pairs(*scorer.candidates.block(0, 60)))
-    assert 0 < chances.min() and chances.max() < 1
+    assert chances.min() > 0 and chances.max() < 1
     assert chances.sum() == pytest.approx(len(split.test_keys), rel=0.4)
     check_against_every_pair(scorer)
 

@@ -18,8 +18,8 @@ SHARED_PLACES = 200_000
 PATHS_FOR_A_LINK = 50
 FEWEST_PATHS = 100_000_000
 """Past this many 2-paths, and that many for each link, a hub is followed only along its strongest links."""
-POPULARITY = 0.05
-"""What the most popular outsider gets for that, where one whom all of a member's peers know gets 1."""
+POPULARITY = 0.1
+"""What the votes of all the members count for in choosing a list, beside those of the member's peers."""
 PLACES_IN_A_BLOCK = 100_000
 TINY = 1e-12
 TALLY = "log_votes"
@@ -104,7 +104,7 @@ class Shortlist:
         self._weight_of_vote = np.array([0, *(list(weights).index(vote.weight) for vote in self._votes)])
 
         prominence = profiles.prominence
-        self._popularity = POPULARITY * prominence / prominence[core:].max(initial=TINY)
+        self._popularity = POPULARITY * prominence / core
         outsiders = core + np.flatnonzero(snapshot.linked[core:])
         self._popular = outsiders[np.argsort(-prominence[outsiders], kind="stable")].astype(np.int32)
         claims = prominence[:core] + prominence[:core].mean() / 10 + TINY
