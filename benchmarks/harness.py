@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import cflp_graph as cflp
-from cflp_graph.api.reading import Request
+from cflp_graph.api.reading import Request, read_experiments
 from cflp_graph.api.splitting import SplitOptions
 from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.io.loading import Incoming
@@ -54,7 +54,7 @@ class Bench:
 
     def experiment(self, dataset, score="cn", by=None, **splitting):
         request = Request(["most-connected"], by, [find_score(score)])
-        return dataset._read_experiment(request, SplitOptions(**splitting))[1]
+        return read_experiments(self.store._database, dataset.name, request, SplitOptions(**splitting))[1][0]
 
     def split(self, dataset, by=None, **splitting):
         """The first split as arrays, and its ordering: where both an engine and its baseline start."""

@@ -39,6 +39,7 @@ SIMULATED_LINKS = Limit(10_000_000_000, "links to draw", "Choose a smaller --sim
 PREDICTIONS = Limit(1_000_000, "rows", "Ask for fewer.")
 GRAPHML_LINKS = Limit(3_000_000, "links for GraphML", "Export Parquet, CSV or MatrixMarket instead.")
 DRAWN_LINKS = Limit(300_000, "links to draw", "Derive a smaller core for the picture.")
+WINDOWS = Limit(100, "windows", "Choose fewer and longer ones.")
 REPORT_DATASETS = Limit(20, "datasets", "Compare the rest in a second report.")
 
 

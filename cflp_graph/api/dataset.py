@@ -7,31 +7,30 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from ..analysis.distributions import distributions
-from ..analysis.evaluation import HITS_K, MetricOptions, evaluate
-from ..analysis.experiment import Experiment
+from ..analysis.evaluation import HITS_K, MetricOptions
 from ..analysis.method import D, Method, checked_d
-from ..analysis.sweep import sweep
 from ..data.network import Network
 from ..errors import InputError
-from ..results import Check, DatasetSweep, Evaluation, Info, Pnr, Prediction, Prefix, Sweep
+from ..results import Check, Evaluation, Info, Pnr, Prediction, Prefix, Sweep
 from ..scores.registry import ScoreLike, find_score, find_scores
 from ..splits.horizons import HorizonLike
 from ..splits.seeds import Trial
 from ..splits.task import PairKind
-from ..store import changes, reading, runs
+from ..store import changes, reading
 from ..store.bolt import Database
 from ..store.records import existing_record
 from ..store.snapshots import Order
 from . import checking
-from .forecasting import Fitting, framed
+from .evaluating import evaluate_dataset
+from .forecasting import Fitting
 from .help import explained
 from .listing import ListOptions
 from .model import Model
-from .reading import Request, Source, from_one_version, read_prefix
+from .reading import Request, from_one_version, read_prefix
 from .splitting import SplitOptions
+from .sweeping import sweep_dataset
 from .tasks import TaskOptions
 from .working import working
 
@@ -148,6 +147,7 @@ class Dataset:
         order: Order | Sequence[Order] = MOST_CONNECTED,
         *,
         by: str | None = None,
+        horizon: HorizonLike | None = None,
         steps: int | None = None,
         verdict: bool = True,
         save: bool = False,
@@ -162,6 +162,8 @@ class Dataset:
         order : str, path or list of them, default "most-connected"
             Orders of the fringe: built-in ones' names, or .cypher files of your own.
         {by}
+        horizon : str, number or timedelta, optional
+            Test on the core's new links within this time, as in "90d".
         steps : int, optional
             Give this many log-spaced values of d. Without it you get every d, unless that would cost too much.
         verdict : bool, default True
@@ -182,14 +184,10 @@ class Dataset:
         scores = find_scores(score)
         orders = [order] if isinstance(order, str | Path) else list(order)
         options = SplitOptions(**split)
-        request = Request(orders or [MOST_CONNECTED], by, scores, TaskOptions(pairs="core"), fingerprint=save)
-        source, experiment = self._read_experiment(request, options)
+        task = TaskOptions(pairs="core", horizon=horizon)
+        request = Request(orders or [MOST_CONNECTED], by, scores, task, fingerprint=save)
         with working(executor):
-            curves = sweep(experiment, scores, steps, verdict)
-        result = Sweep((DatasetSweep(self.name, experiment.snapshot.clock, by, experiment.basis, curves),))
-        if save:
-            self._save(source, "sweep", {"by": by, "steps": steps} | vars(options), result.records())
-        return result
+            return sweep_dataset(self._database, self.name, request, options, steps=steps, verdict=verdict, save=save)
 
     @explained
     def evaluate(
@@ -251,21 +249,24 @@ class Dataset:
         d = checked_d(d)
         metric_options = MetricOptions.asked(pnr=pnr, pnr_published=pnr_published, bins=bins, k=k)
         request = Request([order], by, scores, task, fingerprint=save)
-        parts = []
-        for fraction in np.atleast_1d(split.pop("test_fraction", None)).tolist() or [None]:
-            options = SplitOptions(test_fraction=fraction, **split)
-            source, experiment = self._read_experiment(request, options)
-            with working(executor):
-                if giant_component:
-                    experiment = experiment.on_giant_component()
-                measured = evaluate(experiment, scores, d, metric_options)
-            parts.append(
-                Evaluation.of(self.name, framed(measured, source, task, experiment), experiment.snapshot.clock)
+        fractions = np.atleast_1d(split.pop("test_fraction", None)).tolist() or [None]
+        splits = [SplitOptions(test_fraction=fraction, **split) for fraction in fractions]
+        with working(executor):
+            return Evaluation.joined(
+                [
+                    evaluate_dataset(
+                        self._database,
+                        self.name,
+                        request,
+                        options,
+                        d,
+                        metric_options,
+                        giant_component=giant_component,
+                        save=save,
+                    )
+                    for options in splits
+                ]
             )
-            if save:
-                given = {"d": d, "order": order, "by": by, "k": k, "bins": bins, "giant_component": giant_component}
-                self._save(source, "evaluate", given | vars(task) | vars(options), parts[-1].to_frame())
-        return Evaluation.joined(parts)
 
     @explained
     def pnr(
@@ -500,9 +501,3 @@ class Dataset:
         from .reporting import write_report
 
         return write_report([self], Path(file), by, horizon, seed)
-
-    def _read_experiment(self, request: Request, options: SplitOptions) -> tuple[Source, Experiment]:
-        return from_one_version(self._database, self.name, request, lambda source: (source, source.experiment(options)))
-
-    def _save(self, source: Source, kind: str, parameters: dict[str, Any], rows: pd.DataFrame) -> None:
-        runs.save(self._database, source.record, source.fingerprint, kind, parameters, rows)

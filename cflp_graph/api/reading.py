@@ -82,26 +82,41 @@ class Source:
             whole = Ordered(whole.snapshot.before(window.start), whole.orderings)
         return whole, replace(task, window=window)
 
+    def experiments(self, options: SplitOptions) -> list[Experiment]:
+        """One for each window, the earliest first, each with the fringe as it was known and ordered then."""
+        splitters = self._splitters(options)
+        if len(splitters) > 1:
+            self.whole()  # read once, and renumbered for each
+        experiments = []
+        for splitter in splitters:
+            hides_fringe_links = self._kind is PairKind.FRINGE and splitter.training_ends is None
+            ordered = self._by_id() if hides_fringe_links else self._ordered_at(splitter.training_ends)
+            task = self._task(ordered.snapshot, options)
+            experiments.append(
+                Experiment(ordered.snapshot, splitter, ordered.orderings, task, options.trials, options.seed)
+            )
+        return experiments
+
     def experiment(self, options: SplitOptions) -> Experiment:
+        (only,) = self.experiments(options)
+        return only
+
+    def _splitters(self, options: SplitOptions) -> Sequence[Splitter]:
         task_options = self._request.task
+        if options.windows is not None and not self.record.timed:
+            raise InputError(f"Dataset {self.record.name!r} has no times, so it has no --windows. Give --trials.")
         missing_fringe_links = self._kind is PairKind.FRINGE and task_options.horizon is None and options.is_random
-        splitter: Splitter
         if task_options.has_window(self.record) and not missing_fringe_links:
             snapshot = self.whole().snapshot
-            window = task_options.test_window(snapshot, self._kind, options.window_start(snapshot, self.record))
-            check_core_predates(self.record, window.start, snapshot.clock)
-            splitter = WindowSplit(window)
-            ordered = self._ordered_at(window.start)
-        elif self._kind is PairKind.FRINGE:
-            if options.test is not None:
-                raise InputError("--test gives links between members, so it is for --pairs core.")
-            splitter = options.splitter(self._reader.core, self.record)
-            ordered = self._by_id()
-        else:
-            splitter = options.splitter(self._reader.core, self.record)
-            ordered = self._ordered_at(splitter.training_ends)
-        task = self._task(ordered.snapshot, options)
-        return Experiment(ordered.snapshot, splitter, ordered.orderings, task, options.trials, options.seed)
+            start = options.window_start(snapshot, self.record)
+            windows = task_options.test_windows(snapshot, self._kind, start, options.windows or 1)
+            check_core_predates(self.record, windows[0].start, snapshot.clock)
+            return [WindowSplit(window) for window in windows]
+        if self._kind is PairKind.FRINGE and options.test is not None:
+            raise InputError("--test gives links between members, so it is for --pairs core.")
+        if options.windows is not None:
+            return options.periods(self._reader.core, self.record)
+        return [options.splitter(self._reader.core, self.record)]
 
     def _task(self, snapshot: Snapshot, options: SplitOptions) -> Task:
         if self._request.task.feature_names and not any(score.uses_attributes for score in self._request.scores):
@@ -133,6 +148,12 @@ class Source:
 
 def from_one_version(database: Database, name: str, request: Request, read: Callable[[Source], Result]) -> Result:
     return consistently(database, name, lambda record: read(Source(database, record, request)))
+
+
+def read_experiments(
+    database: Database, name: str, request: Request, options: SplitOptions
+) -> tuple[Source, list[Experiment]]:
+    return from_one_version(database, name, request, lambda source: (source, source.experiments(options)))
 
 
 def read_prefix(

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from .. import limits
 from ..analysis.experiment import RANDOM_TRIALS
 from ..data.clock import Clock
 from ..data.links import Links
@@ -13,9 +14,12 @@ from ..errors import InputError
 from ..io.readers.times import read_cutoff
 from ..messages import note, plural
 from ..splits.cutoffs import TEST_FRACTION, cutoff_of
-from ..splits.periods import period_of
+from ..splits.periods import PeriodSplit, equal_periods, period_of
 from ..splits.splitters import GivenSplit, RandomSplit, Splitter, TemporalSplit, check_enough
 from ..store.records import Record
+
+MOST_TESTED_SHARE = 0.6
+"""By default, all the windows together hold no more than this share of the core links."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +37,9 @@ class SplitOptions:
     test : path, DataFrame or list of pairs, optional
         Test on these links. On timed data they must be all the core's new links over some span of time, unless the
         split is random.
+    windows : int, optional
+        Test on this many consecutive periods, each trained on its own past. They start at `cutoff`, or else the last
+        ends with the data. Each is a horizon long or, without one, holds an equal share of the core links.
     trials : int, optional
         Repeats of a random split or order, by default 10.
     seed : int, default 0
@@ -43,6 +50,7 @@ class SplitOptions:
     test_fraction: float | None = None
     cutoff: Any = None
     test: Any = None
+    windows: int | None = None
     trials: int | None = None
     seed: int = 0
 
@@ -53,6 +61,12 @@ class SplitOptions:
             raise InputError(f"--test-fraction must lie between 0 and 1, not {self._fraction}.")
         if self.trials is not None and self.trials < 1:
             raise InputError(f"--trials must be at least 1, not {self.trials}.")
+        if self.windows is not None:
+            if self.windows < 1:
+                raise InputError(f"--windows must be at least 1, not {self.windows}.")
+            limits.WINDOWS.check(self.windows, "--windows")
+            if self.is_random or self.test is not None:
+                raise InputError("--windows follow one another in time: drop --split random and --test.")
         if self.seed < 0:
             raise InputError(f"--seed cannot be negative, as {self.seed} is.")
         if self.test is not None and (self.cutoff is not None or self.test_fraction is not None):
@@ -87,6 +101,21 @@ class SplitOptions:
         if self.cutoff is None:
             return record.cutoff
         return read_cutoff(self.cutoff, snapshot.clock)
+
+    def periods(self, snapshot: Snapshot, record: Record) -> list[PeriodSplit]:
+        """The `windows` of a task with no horizon. Only the snapshot's core is looked at."""
+        assert self.windows is not None
+        times = snapshot.links.first[snapshot.within_core]
+        if self.cutoff is not None or (record.cutoff is not None and self.test_fraction is None):
+            start = self._cutoff(snapshot, record)
+        else:
+            fraction = self.test_fraction or min(TEST_FRACTION, MOST_TESTED_SHARE / self.windows)
+            if fraction * self.windows >= 1:
+                raise InputError(f"{self.windows} windows of --test-fraction {fraction} leave nothing to train on.")
+            check_enough(len(times), fraction)
+            start = cutoff_of(times, fraction * self.windows)
+        check_core_predates(record, start, snapshot.clock)
+        return equal_periods(times, start, self.windows)
 
     def splitter(self, snapshot: Snapshot, record: Record) -> Splitter:
         """Only the snapshot's core is looked at."""

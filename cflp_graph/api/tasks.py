@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..data.names import find_name
 from ..data.snapshot import Snapshot
@@ -10,6 +11,8 @@ from ..splits.horizons import HORIZONS_IN_A_HISTORY, Horizon, HorizonLike
 from ..splits.task import PairKind, Window
 from ..store.records import Record
 
+MOST_DEFAULT_WINDOWS = 4
+"""For more windows than this, a default horizon is shorter, so that they leave half of the history before them."""
 MOST_OVERSHOOT = 0.1
 """A test window may run past the end of the data by this share of its length: a quarter's mail ends hours early."""
 
@@ -56,24 +59,29 @@ class TaskOptions:
         _check_history(horizon, history.start, history.end, kind.horizons_of_history + 1)
         return Window(history.end, horizon.after(history.end))
 
-    def test_window(self, snapshot: Snapshot, kind: PairKind, cutoff: float | None) -> Window:
-        """The window that starts at `cutoff` or, without one, that ends where the record does."""
+    def test_windows(self, snapshot: Snapshot, kind: PairKind, cutoff: float | None, count: int) -> list[Window]:
+        """Consecutive windows that start at `cutoff` or, without one, of which the last ends where the record does."""
         history = snapshot.history
         if cutoff is None:
-            horizon = self._horizon(snapshot, history.length)
-            _check_history(horizon, history.start, history.end, kind.horizons_of_history + 1)
-            return Window(horizon.after(history.end, -1), history.end)
-        if not history.start < cutoff < history.end:
-            span = f"{snapshot.clock.show(history.start)} to {snapshot.clock.show(history.end)}"
-            raise InputError(f"--cutoff must lie within the record, which runs from {span}.")
-        horizon = self._horizon(snapshot, min(cutoff - history.start, HORIZONS_IN_A_HISTORY * (history.end - cutoff)))
-        _check_history(horizon, history.start, cutoff, kind.horizons_of_history)
-        if cutoff + (1 - MOST_OVERSHOOT) * horizon.length > history.end:
-            raise InputError(
-                f"The record ends on {snapshot.clock.show(history.end)}, less than {horizon} after "
-                f"{snapshot.clock.show(cutoff)}. Choose a shorter --horizon or an earlier --cutoff."
-            )
-        return Window(cutoff, horizon.after(cutoff))
+            horizon = self._horizon(snapshot, history.length * min(MOST_DEFAULT_WINDOWS / count, 1))
+            _check_history(horizon, history.start, history.end, kind.horizons_of_history + count)
+            bounds = [horizon.after(history.end, number) for number in range(-count, 1)]
+        else:
+            clock = snapshot.clock
+            if not history.start < cutoff < history.end:
+                span = f"{clock.show(history.start)} to {clock.show(history.end)}"
+                raise InputError(f"--cutoff must lie within the record, which runs from {span}.")
+            longest = (history.end - cutoff) / count
+            horizon = self._horizon(snapshot, min(cutoff - history.start, HORIZONS_IN_A_HISTORY * longest))
+            _check_history(horizon, history.start, cutoff, kind.horizons_of_history)
+            if cutoff + (count - MOST_OVERSHOOT) * horizon.length > history.end:
+                raise InputError(
+                    f"The record ends on {clock.show(history.end)}, less than "
+                    f"{clock.show_length(count * horizon.length)} after {clock.show(cutoff)}. "
+                    "Choose a shorter --horizon or an earlier --cutoff."
+                )
+            bounds = [horizon.after(cutoff, number) for number in range(count + 1)]
+        return [Window(start, end) for start, end in pairwise(bounds)]
 
     def _horizon(self, snapshot: Snapshot, history: float) -> Horizon:
         if self.horizon is None:

@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 from ..errors import InputError
 from . import groups
 from . import options as o
 from .output import Format, say, show, show_rows
-from .strict import refuse
 
 RUN_COLUMNS = [
     "run",
@@ -32,90 +31,6 @@ RUN_COLUMNS = [
     "rows_kept",
     "links_now",
 ]
-
-
-def sweep(
-    context: Context,
-    names: o.Names,
-    *,
-    score: o.Scores = None,
-    order: Annotated[list[str] | None, Option(help="{orders}. Repeatable.", show_default="most-connected")] = None,
-    by: o.By = None,
-    steps: Annotated[int | None, Option(metavar="N", help="Report N log-spaced values of d, not every one.")] = None,
-    split: groups.Split,
-    plot: o.Plot = None,
-    snr: Annotated[bool, Option("--snr", help="Plot the empirical SNR under the accuracy.")] = False,
-    summary: Annotated[bool, Option("--summary", help="In CSV or JSON, a row for each curve's verdict.")] = False,
-    save: o.Save = False,
-    scheduler: o.Scheduler = None,
-    format: o.Output = Format.TABLE,
-) -> None:
-    """Show how well core links are predicted as the fringe is added, and how much of it to use."""
-    from ..results import combine
-
-    if plot is None:
-        refuse(context, "--snr", without="--plot")
-    if format == Format.TABLE:
-        refuse(context, "--summary", without="--format csv or --format json")
-    verdict = format == Format.TABLE or summary or save or plot is not None
-    with o.opened() as store, o.dask_client(scheduler) as executor:
-        scores = o.each(score) or ["cn"]
-        orders = o.each(order) or ["most-connected"]
-        result = combine(
-            dataset.sweep(
-                scores, orders, by=by, steps=steps, verdict=verdict, save=save, executor=executor, **split.keywords()
-            )
-            for dataset in [store[name] for name in names]
-        )
-    if summary:
-        show_rows(result.summary(), format)
-    else:
-        show(result, format)
-    if plot:
-        result.plot(plot, snr=snr)
-        say(f"Saved {plot}")
-
-
-def evaluate(
-    names: o.Names,
-    *,
-    task: groups.Task,
-    score: o.Scores = None,
-    prefix: groups.Prefix,
-    split: groups.Split,
-    pnr: Annotated[bool, Option("--pnr", help="Also re-rank by PNR.")] = False,
-    pnr_published: Annotated[bool, Option("--pnr-published", help="Also re-rank as the PNR paper does.")] = False,
-    bins: o.Bins = None,
-    k: Annotated[int, Option("--k", help="The K of hits at K.")] = 20,
-    giant_component: Annotated[bool, Option("--giant-component", help="Use the largest component only.")] = False,
-    plot: o.Plot = None,
-    save: o.Save = False,
-    scheduler: o.Scheduler = None,
-    format: o.Output = Format.TABLE,
-) -> None:
-    """Measure scores on held-out links: AUC, precision and more, exactly."""
-    from ..results import combine
-
-    keywords = task.keywords() | prefix.keywords() | split.keywords()
-    with o.opened() as store, o.dask_client(scheduler) as executor:
-        result = combine(
-            dataset.evaluate(
-                o.each(score) or None,
-                pnr=pnr,
-                pnr_published=pnr_published,
-                bins=bins,
-                k=k,
-                giant_component=giant_component,
-                save=save,
-                executor=executor,
-                **keywords,
-            )
-            for dataset in [store[name] for name in names]
-        )
-    show(result, format)
-    if plot:
-        result.plot(plot)
-        say(f"Saved {plot}")
 
 
 def pnr(

@@ -122,6 +122,7 @@ class Split(Group):
     ] = None
     cutoff: Annotated[str | None, _split("Test on core links from this time on.", "TIME")] = None
     test: Annotated[Path | None, _split("Test on the links of this file.", "FILE")] = None
+    windows: Annotated[int | None, _split("Test on N consecutive periods, each trained on its past.", "N")] = None
     trials: Annotated[int | None, _split("Repeats of whatever is random.", "N", "10")] = None
     seed: o.Seed = 0
 

@@ -1,0 +1,51 @@
+"""`cflp evaluate`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from . import groups
+from . import options as o
+from .output import Format, say, show
+
+
+def evaluate(
+    names: o.Names,
+    *,
+    task: groups.Task,
+    score: o.Scores = None,
+    prefix: groups.Prefix,
+    split: groups.Split,
+    pnr: Annotated[bool, Option("--pnr", help="Also re-rank by PNR.")] = False,
+    pnr_published: Annotated[bool, Option("--pnr-published", help="Also re-rank as the PNR paper does.")] = False,
+    bins: o.Bins = None,
+    k: Annotated[int, Option("--k", help="The K of hits at K.")] = 20,
+    giant_component: Annotated[bool, Option("--giant-component", help="Use the largest component only.")] = False,
+    plot: o.Plot = None,
+    save: o.Save = False,
+    scheduler: o.Scheduler = None,
+    format: o.Output = Format.TABLE,
+) -> None:
+    """Measure scores on held-out links: AUC, precision and more, exactly."""
+    from ..results import combine
+
+    keywords = task.keywords() | prefix.keywords() | split.keywords()
+    with o.opened() as store, o.dask_client(scheduler) as executor:
+        result = combine(
+            dataset.evaluate(
+                o.each(score) or None,
+                pnr=pnr,
+                pnr_published=pnr_published,
+                bins=bins,
+                k=k,
+                giant_component=giant_component,
+                save=save,
+                executor=executor,
+                **keywords,
+            )
+            for dataset in [store[name] for name in names]
+        )
+    show(result, format)
+    if plot:
+        result.plot(plot)
+        say(f"Saved {plot}")
