@@ -167,9 +167,7 @@ def test_small_and_odd_graphs_get_probabilities_over_a_window(seed):
 def test_a_sure_missing_link_is_not_marked_down_for_being_labelled_half_the_time():
     absent = expit(rng().normal(-2, 4, 20_000))
     held_out = rng(1).random(len(absent)) < absent / 2
-    curve = MissingLinks.fit(
-        logit(absent / 2), logit(absent / 2) - 1, held_out, np.ones(len(absent)), missing_share=0.1
-    )
+    curve = MissingLinks.fit(logit(absent / 2), held_out, np.ones(len(absent)), missing_share=0.1)
     missing = absent / 2 / (1 - absent / 2)
-    chances = expit(curve.log_odds(logit(absent / 2) - 1))
+    chances = expit(curve.log_odds(logit(absent / 2)))
     assert chances[absent > 0.9].mean() == pytest.approx(missing[absent > 0.9].mean(), abs=0.07)

@@ -79,8 +79,7 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
         new_links = task.growth * len(snapshot.core_keys)
         blend = _recalibrated(blend, new_links, folds[0], by_fold[0], global_settings, rng)
     else:
-        final_answers = blend.log_odds(checked.features)
-        missing_links = MissingLinks.fit(answers, final_answers, checked.linked, checked.weights(sampling), task.growth)
+        missing_links = MissingLinks.fit(answers, checked.linked, checked.weights(sampling), task.growth)
 
     learned = Learned(snapshot, task, Features(snapshot, task, global_settings), blend, missing_links)
     if scores_all_pairs:

@@ -13,7 +13,6 @@ BENDS = (0.25, 0.5, 0.75)
 """The quantiles of the held-out links' answers at which the curve may change its slope."""
 SLOPES = (0.5, 6.0)
 PRIOR_STRENGTH = 0.5
-MATCHED_RANKS = 24
 
 
 @dataclass(frozen=True)
@@ -27,16 +26,10 @@ class MissingLinks:
     bends: Floats
     slopes: Floats
     level: float
-    as_unseen: "_RankMatch"
 
     @staticmethod
-    def fit(
-        answers: Floats, final_answers: Floats, held_out: Mask, weights: Floats, missing_share: float
-    ) -> "MissingLinks":
-        """`answers` are from a blend that has not seen these examples, and `final_answers` from the one that has.
-
-        `missing_share` is as a share of the known links.
-        """
+    def fit(answers: Floats, held_out: Mask, weights: Floats, missing_share: float) -> "MissingLinks":
+        """From examples that the blend has not seen. `missing_share` is as a share of the known links."""
         labelled_share = 1 / (1 + FOLDS * missing_share)
         bends = np.quantile(answers[held_out], BENDS)
         stretches = _stretches(answers, bends)
@@ -55,40 +48,12 @@ class MissingLinks:
         start = np.append(bends[0] - np.log(labelled_share), np.ones(len(stretches)))
         bounds = [(None, None), *[SLOPES] * len(stretches)]
         best = minimize(loss_and_gradient, start, jac=True, bounds=bounds, method="L-BFGS-B").x
-        as_unseen = _RankMatch.fit(final_answers[~held_out], answers[~held_out], weights[~held_out])
-        return MissingLinks(bends, best[1:], float(best[0] + np.log1p(-labelled_share)), as_unseen)
+        return MissingLinks(bends, best[1:], float(best[0] + np.log1p(-labelled_share)))
 
     def log_odds(self, answers: Floats) -> Floats:
-        stretches = _stretches(self.as_unseen(answers), self.bends)
+        stretches = _stretches(answers, self.bends)
         log_odds: Floats = self.level + (self.slopes[:, None] * stretches).sum(axis=0)
         return log_odds
-
-
-@dataclass(frozen=True)
-class _RankMatch:
-    """From the final blend's answer to what a blend that has not seen the pair answers at the same rank.
-
-    A missing link is a non-link in every fold, so the final blend has learnt to mark those very pairs down.
-    """
-
-    final: Floats
-    unseen: Floats
-
-    @staticmethod
-    def fit(final: Floats, unseen: Floats, weights: Floats) -> "_RankMatch":
-        ranks = np.geomspace(min(10, weights.sum()), weights.sum(), MATCHED_RANKS)[::-1]
-
-        def at_ranks(answers: Floats) -> Floats:
-            order = np.argsort(-answers, kind="stable")
-            values: Floats = np.interp(ranks, np.cumsum(weights[order]), answers[order])
-            return values + 1e-3 * np.arange(MATCHED_RANKS)  # strictly rising, so that no pairs come to tie
-
-        return _RankMatch(at_ranks(final), at_ranks(unseen))
-
-    def __call__(self, answers: Floats) -> Floats:
-        beyond = answers - np.clip(answers, self.final[0], self.final[-1])
-        matched: Floats = np.interp(answers, self.final, self.unseen) + beyond
-        return matched
 
 
 def _stretches(answers: Floats, bends: Floats) -> Floats:
