@@ -52,5 +52,6 @@ class Profiles:
         member_degrees = np.maximum(degrees[links.source], 1)
         traits["mean_log_member_degree"] = by_node(np.log(member_degrees)) / np.maximum(degrees, 1)
         traits["mean_log_contact_degree"] = by_node(np.log(degrees[links.target])) / np.maximum(degrees, 1)
-        weights["share"] = weights["presence"] / member_degrees
+        weights["share"] = 1 / member_degrees
+        weights["standing"] = weights["presence"] ** 0.25  # it chooses shortlists, where old links must count too
         return Profiles(weights, traits, by_node(weights["presence"]), activity)

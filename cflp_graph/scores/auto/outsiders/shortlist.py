@@ -88,7 +88,7 @@ class Shortlist:
         members = np.concatenate([sources, targets[inner]])
         middles = np.concatenate([targets, sources[inner]])
         by_entry = np.concatenate([by_link, by_link[inner]])
-        rarity = by_entry[:, 0] / np.sqrt(np.bincount(middles)[middles], dtype=np.float32)
+        rarity = 1 / np.sqrt(np.bincount(middles)[middles], dtype=np.float32)
         by_entry = np.column_stack([by_entry, rarity])
         kinds.append("rarity")
         self._to_all = self._rows(members, middles, by_entry)
@@ -101,7 +101,8 @@ class Shortlist:
         self._to_outsiders = self._rows(links.source[across], links.target[across], by_link)
         self._likenesses = [f"{how}_in_{kind}" for how in ("alike", "linked") for kind in kinds]
         self._votes = [vote for vote in VOTES if vote.likeness in self._likenesses and vote.weight in weights]
-        self._weight_of_vote = np.array([0, *(list(weights).index(vote.weight) for vote in self._votes)])
+        weight_names = ["standing", *(vote.weight for vote in self._votes)]
+        self._weight_of_vote = np.array([list(weights).index(name) for name in weight_names])
 
         prominence = profiles.prominence
         self._popularity = POPULARITY * prominence / core
