@@ -4,11 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
-from ..data.arrays import Floats, Ints
+from ..data.arrays import Array, Floats, Ints
 
 CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True)
+class Differences:
+    """What one ranking gains over another on each test link of one split."""
+
+    values: Floats
+    first: Array
+    second: Array
+    """The two ends of each link. Only members keep their numbers from window to window, so outsiders need ids."""
+    negatives: int
+
+    def gain(self) -> "Gain":
+        return Gain.across([self])
 
 
 @dataclass(frozen=True)
@@ -19,7 +34,7 @@ class Gain:
     margin: float
 
     @staticmethod
-    def of(differences: Floats, first: Ints, second: Ints, negatives: int) -> "Gain":
+    def of(differences: Floats, first: Ints, second: Ints, negatives: float) -> "Gain":
         """From each test link's change in the share of negatives that it beats."""
         count = len(differences)
         if count < 2:
@@ -34,6 +49,19 @@ class Gain:
         variance = (squares * (1 + count / negatives) + 0.5**2) / (count * (count - 1))
         critical_value = stdtrit(count - 1, (1 + CONFIDENCE) / 2)
         return Gain(float(differences.mean()), float(critical_value * np.sqrt(variance)))
+
+    @staticmethod
+    def across(windows: Sequence[Differences]) -> "Gain":
+        """From the test links of all the windows, each counting once. A node is one cluster through all of them."""
+        tested = [window for window in windows if len(window.values)]
+        if not tested:
+            return Gain(np.nan, np.inf)
+        values = np.concatenate([window.values for window in tested])
+        ends = np.concatenate([window.first for window in tested] + [window.second for window in tested])
+        first, second = np.split(pd.factorize(ends)[0], 2)
+        # The windows have mostly the same negatives, so their errors add up and do not average out.
+        error = sum(len(window.values) / np.sqrt(max(window.negatives, 1)) for window in tested) / len(values)
+        return Gain.of(values, first, second, negatives=1 / error**2)
 
     @staticmethod
     def pooled(gains: Sequence["Gain"]) -> "Gain":
