@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from ..data.arrays import Array, Floats, Ints, Mask, key_pairs, offsets_of, pair_keys
-from ..data.clock import Clock
 from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..scores.scorer import Scorer
@@ -176,7 +175,7 @@ class Predictor:
         assert links.times is not None
         places = np.searchsorted(self._link_keys, keys)
         starts, ends = links.offsets[places], links.offsets[places + 1]
-        return {"last_contact": _moments(links.times[ends - 1], self.snapshot.clock), "contacts": ends - starts}
+        return {"last_contact": self.snapshot.clock.moments(links.times[ends - 1]), "contacts": ends - starts}
 
     def _common_neighbours(self, first: Ints, second: Ints) -> dict[str, Array]:
         """Each pair's among those that are evidence, the most particular to it (lowest degree) first."""
@@ -197,12 +196,3 @@ class Predictor:
 def _other_ends(keys: Ints, node: int) -> Ints:
     first, second = key_pairs(keys)
     return np.where(first == node, second, first)
-
-
-def _moments(times: Array, clock: Clock) -> Array:
-    """Dates in UTC where there is a calendar, and otherwise the numbers."""
-    if clock.per_second is None or clock.epoch is None:
-        return times
-    microseconds = np.round((times / clock.per_second + clock.epoch) * 1e6).astype(np.int64)
-    dates: Array = pd.DatetimeIndex(microseconds.view("datetime64[us]"), tz="UTC").array
-    return dates

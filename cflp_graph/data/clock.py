@@ -62,6 +62,16 @@ class Clock:
         start = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
         return start + datetime.timedelta(seconds=self.unix_seconds(time))
 
+    def moments(self, times: Array) -> Array:
+        """As `moment`, for a column."""
+        import pandas as pd
+
+        if self.per_second is None or self.epoch is None:
+            return times
+        microseconds = np.round((times / self.per_second + self.epoch) * 1e6).astype(np.int64)
+        dates: Array = pd.DatetimeIndex(microseconds.view("datetime64[us]"), tz="UTC").array
+        return dates
+
     def show(self, time: float) -> str:
         if self.has_calendar:
             return show_time(self.unix_seconds(time), dates=True)

@@ -1,18 +1,20 @@
 """Find the scores, and match what a user asked for to them."""
 
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from ..data.names import find_name, simplified
 from ..errors import InputError
 from .custom import ScoreFunction
 from .score import Score
+from .user_model import UserModel, check_model, fit_model
 
-ScoreLike = str | ScoreFunction
+ScoreLike = str | ScoreFunction | UserModel
 
 
 @cache
@@ -33,9 +35,8 @@ def registered() -> dict[str, Score]:
 
 
 def find_score(given: ScoreLike) -> Score:
-    if callable(given):
-        name = getattr(given, "__name__", "custom").strip("<>")
-        return Score.of_function(given, name=name, title=name, formula="", source="")
+    if not isinstance(given, str):
+        return _users_own(given)
     for score in registered().values():
         if simplified(given) in map(simplified, (score.title, *score.aliases)):
             return score
@@ -44,13 +45,33 @@ def find_score(given: ScoreLike) -> Score:
 
 def find_scores(given: ScoreLike | Sequence[ScoreLike]) -> list[Score]:
     """Each once. A user's own gets a star if its name is taken."""
-    several = [given] if isinstance(given, str) or callable(given) else given
+    # Some models can be iterated over, as a forest can over its trees.
+    is_one = isinstance(given, str) or not isinstance(given, Iterable) or hasattr(given, "fit")
+    several: Any = [given] if is_one else given
     found: dict[str, Score] = {}
-    for each in dict.fromkeys(several):
+    for each in {id(each): each for each in several}.values():
         score = find_score(each)
-        while callable(each) and (score.name in found or score.name in registered()):
+        while not isinstance(each, str) and (score.name in found or score.name in registered()):
             score = replace(score, name=f"{score.name}*")
         found[score.name] = score
     if not found:
         raise InputError("Name at least one score.")
     return list(found.values())
+
+
+def _users_own(given: Any) -> Score:
+    if isinstance(given, type):
+        raise InputError(f"{given.__name__} is a class. Pass an instance of it: {given.__name__}().")
+    is_model = hasattr(given, "fit") or hasattr(given, "score")
+    if callable(given) and not hasattr(given, "fit"):
+        name = getattr(given, "__name__", "custom").strip("<>")
+        return Score.of_function(given, name=name, title=name, formula="", source="")
+    if not is_model:
+        raise InputError(
+            "A score is a name, a function of (matrix, pairs), a model with fit(graph) and score(pairs), or a "
+            f"scikit-learn classifier. This {type(given).__name__} is none of them."
+        )
+    name = given.name if isinstance(getattr(given, "name", None), str) else type(given).__name__
+    check_model(given)
+    fit = partial(fit_model, given)
+    return Score(name=name, title=name, formula="", source="", fit=fit, uses_contacts=True, uses_attributes=True)

@@ -7,6 +7,7 @@ from graphs import contacts, fitted, held_out, random_graph, rng, split_of
 
 import cflp_graph as cflp
 from cflp_graph.analysis.ranking import Ranking
+from cflp_graph.scores import custom
 from cflp_graph.splits import candidates
 
 FIGURES = ["auc", "precision", "average_precision", "test_links", "test_fraction"]
@@ -72,6 +73,7 @@ def split():
 @pytest.mark.parametrize("cells", [200, 10**6])
 def test_a_functions_batches_do_not_depend_on_the_test_links(split, monkeypatch, cells):
     monkeypatch.setattr(candidates, "CELLS_IN_A_BLOCK", cells)
+    monkeypatch.setattr(custom, "PAIRS_IN_A_CALL", cells)
 
     def batches(test_keys):
         seen = []
@@ -88,6 +90,7 @@ def test_a_functions_batches_do_not_depend_on_the_test_links(split, monkeypatch,
 def test_a_function_that_scales_its_batch_is_right_or_refused(split, monkeypatch):
     assert auc(standardised, split) == pytest.approx(auc("cn", split))
     monkeypatch.setattr(candidates, "CELLS_IN_A_BLOCK", 200)
+    monkeypatch.setattr(custom, "PAIRS_IN_A_CALL", 200)
     with pytest.raises(cflp.InputError, match="different scores in two calls"):
         auc(standardised, split)
 
