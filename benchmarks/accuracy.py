@@ -3,6 +3,10 @@
 import time
 from dataclasses import replace
 
+import accuracy_core
+import accuracy_fringe
+import accuracy_probabilities
+import accuracy_ties
 import numpy as np
 from harness import header, row, run
 
@@ -99,4 +103,5 @@ def precision(bench):
 
 
 if __name__ == "__main__":
-    run(__doc__, [recommendation, forecast, seal, pnr, precision])
+    forecasts = [*accuracy_core.PARTS, *accuracy_fringe.PARTS, *accuracy_ties.PARTS, *accuracy_probabilities.PARTS]
+    run(__doc__, [recommendation, forecast, *forecasts, seal, pnr, precision])

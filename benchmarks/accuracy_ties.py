@@ -73,7 +73,7 @@ def fading(bench):
     _compare(bench, PairKind.FADING, {})
 
 
-def reliability(bench, kinds=(PairKind.EXISTING, PairKind.FADING)):
+def reliability(bench, kinds):
     """The dataset, and the top L's probabilities and hits, for each of these kinds and each window."""
     for kind in kinds:
         for name in HORIZON_DAYS:
@@ -84,19 +84,7 @@ def reliability(bench, kinds=(PairKind.EXISTING, PairKind.FADING)):
                 yield name, scorer.chances(top.scores), np.isin(top.keys, split.test_keys)
 
 
-def honesty(bench):
-    """the sum of the top L's probabilities / its hits, in three consecutive windows"""
-    header("pairs", "dataset", *(f"window {number + 1}" for number in range(WINDOWS)), "ratio of the sums")
-    for kind in (PairKind.EXISTING, PairKind.FADING):
-        sums = {name: [] for name in HORIZON_DAYS}
-        for name, probabilities, hits in reliability(bench, [kind]):
-            sums[name].append((probabilities.sum(), hits.sum()))
-        for name, windows in sums.items():
-            expected, found = np.sum(windows, axis=0)
-            row(kind, name, *(f"{chances:,.0f} / {hits:,}" for chances, hits in windows), f"{expected / found:.2f}")
-        expected, found = np.sum(list(sums.values()), axis=(0, 1))
-        row(kind, "all", *[""] * WINDOWS, f"{expected / found:.2f}")
-
+PARTS = [existing, fading]
 
 if __name__ == "__main__":
-    run(__doc__, [existing, fading, honesty])
+    run(__doc__, PARTS)

@@ -30,7 +30,7 @@ CELLS_OF_A_SMALL_TABLE = 4_000_000
 TWO_PATHS = Limit(
     50_000_000_000, "2-paths", "A few hubs usually cause this: leave them out with --where, or use --d 0."
 )
-ALL_PAIRS = Limit(5_000_000_000, "core pairs", "This score visits every pair: use cn, jaccard, ra, aa or auto instead.")
+ALL_PAIRS = Limit(5_000_000_000, "pairs", "This score visits every pair: use cn, jaccard, ra, aa or auto instead.")
 THREE_PATHS = Limit(50_000_000_000, "3-paths", "lp walks them all: use cn, jaccard, ra, aa or auto instead.")
 INVERSE_ROWS = 15_000
 EIGEN_ROWS = 6_000

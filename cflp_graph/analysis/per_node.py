@@ -62,6 +62,7 @@ def list_lengths(candidates: Candidates, count: int, allowed: Mask) -> Ints:
 def top_per_member(scorer: Scorer, count: int, allowed: Mask) -> Owned:
     """Each member's `count` best candidates with both ends `allowed`, by member and then the best first."""
     lengths = list_lengths(scorer.candidates, count, allowed)
+    scorer = scorer.contenders(count, allowed, per_member=True)
     blocks = scorer.blocks
     pieces = [blocks[first::MOST_PIECES] for first in range(min(len(blocks), MOST_PIECES))]
     heaps = _Heaps(lengths, len(allowed))

@@ -52,6 +52,7 @@ def loosened(score: float) -> float:
 
 def top_pairs(scorer: Scorer, count: int, *, fair: bool = False, allowed: Mask | None = None) -> Ranked:
     """The `count` best candidates, with both ends `allowed` if that is given. `Ranked.best` explains `fair`."""
+    scorer = scorer.contenders(count, allowed)
     best = Ranked.best([], count, fair)
     shared = (scorer, count, fair, allowed)
     for part in workers.each(_top_of_block, shared, scorer.blocks, "Ranking pairs", threads=scorer.threads):
