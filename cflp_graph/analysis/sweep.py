@@ -1,7 +1,8 @@
-"""The accuracy of each score as each ordering adds the fringe, over trials."""
+"""The accuracy of each score as each ordering adds the fringe, over trials and windows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from .curves import is_affordable, whole_curve
 from .experiment import Experiment, spread
 from .points import curve_at
 from .ranking import Ranking
-from .verdict import Shape, Verdict, judge, shape
+from .verdict import Evidence, Shape, Verdict, examine, shape
 
 DEFAULT_POINTS = 20
 FEW_STEPS = 64
@@ -33,7 +34,7 @@ class Curve:
     trials: int
     d: Ints
     added: pd.Index | None
-    """What each step from 1 brings in, unless that differs between trials."""
+    """What each step from 1 brings in, unless that differs between trials or windows."""
     accuracy: Floats
     accuracy_std: Floats
     gain_std: Floats
@@ -41,6 +42,9 @@ class Curve:
     snr: Floats
     two_paths: Array
     verdict: Verdict | None
+    test_links: int
+    windows: tuple["Curve", ...] = ()
+    """If this curve pools several windows, their own, earliest first."""
 
     @property
     def best(self) -> int:
@@ -58,8 +62,9 @@ class Curve:
 
 @dataclass(frozen=True)
 class _Request:
-    """One curve to compute."""
+    """One curve to compute, in one window."""
 
+    experiment: Experiment
     score: Score
     ordering: Ordering
     points: Ints
@@ -73,44 +78,63 @@ class _Request:
 class _TrialCurve:
     accuracy: Floats
     snr: Floats
-    two_paths: Ints
-    verdict: Verdict | None
+    two_paths: Array
+    evidence: list[Evidence]
+    """That of each window, if a verdict is wanted."""
 
 
 def sweep(
     experiment: Experiment, scores: Sequence[Score], steps: int | None = None, verdict: bool = True
 ) -> list[Curve]:
     """A curve for each score and each of the experiment's orderings."""
+    return sweep_windows([experiment], scores, steps, verdict)
+
+
+def sweep_windows(
+    windows: Sequence[Experiment], scores: Sequence[Score], steps: int | None = None, verdict: bool = True
+) -> list[Curve]:
+    """A curve for each score and order, pooled over the windows, which come earliest first."""
     if steps is not None and steps < 2:
         raise InputError(f"--steps must be at least 2, for no fringe and all of it, not {steps}.")
-    requests = [_request(experiment, score, ordering, steps) for score in scores for ordering in experiment.orderings]
-    experiment.note_if_trials_agree([request.trials for request in requests])
+    orders = range(len(windows[0].orderings))
+    by_curve = [_requests(windows, score, order, steps) for score in scores for order in orders]
+    requests = [request for of_curve in by_curve for request in of_curve]
+    windows[0].note_if_trials_agree([request.trials for request in requests])
     jobs = [(index, trial) for index, request in enumerate(requests) for trial in range(request.trials)]
     threads = workers.fills_cores(len(jobs)) and all(score.neighbourhood for score in scores)
-    results = workers.each(_run_trial, (experiment, requests, verdict), jobs, "Sweeping", threads=threads)
-    by_request: list[list[_TrialCurve]] = [[] for _ in requests]
-    for (index, _), result in zip(jobs, results, strict=True):
-        by_request[index].append(result)
-    first_trial = experiment.trial(0)
-    return [_mean_curve(request, first_trial, trials) for request, trials in zip(requests, by_request, strict=True)]
+    results = iter(list(workers.each(_run_trial, (requests, verdict), jobs, "Sweeping", threads=threads)))
+    return [_curve(of_curve, [list(islice(results, request.trials)) for request in of_curve]) for of_curve in by_curve]
 
 
-def _request(experiment: Experiment, score: Score, ordering: Ordering, steps: int | None) -> _Request:
+def _requests(windows: Sequence[Experiment], score: Score, order: int, steps: int | None) -> list[_Request]:
+    """One for each window. To pool exactly, they share their values of d as far as each one's fringe goes."""
     kind = score.neighbourhood
-    incremental = kind is not None and is_affordable(experiment.splits[0].train.adjacency, kind)
+    orderings = [window.orderings[order] for window in windows]
+    longest = max(map(len, orderings))
+    incremental = [kind is not None and is_affordable(window.splits[0].train.adjacency, kind) for window in windows]
     if steps is None:
-        every_step = incremental or (kind is not None and len(ordering) <= FEW_STEPS)
-        steps = len(ordering) + 1 if every_step else DEFAULT_POINTS
-    points = spread_points(len(ordering), steps)
-    return _Request(score, ordering, points, incremental, experiment.trial_count(ordering, score))
+        every_step = all(incremental) or (kind is not None and longest <= FEW_STEPS)
+        steps = longest + 1 if every_step else DEFAULT_POINTS
+    points = spread_points(longest, steps)
+    return [
+        _Request(
+            experiment=window,
+            score=score,
+            ordering=ordering,
+            points=np.append(points[points < len(ordering)], len(ordering)),
+            incremental=is_incremental,
+            trials=window.trial_count(ordering, score),
+        )
+        for window, ordering, is_incremental in zip(windows, orderings, incremental, strict=True)
+    ]
 
 
-def _run_trial(shared: tuple[Experiment, list[_Request], bool], job: tuple[int, int]) -> _TrialCurve:
-    experiment, requests, wants_verdict = shared
+def _run_trial(shared: tuple[list[_Request], bool], job: tuple[int, int]) -> _TrialCurve:
+    requests, wants_verdict = shared
     index, number = job
     request = requests[index]
-    split = experiment.split(number)
-    trial = experiment.trial(number)
+    split = request.experiment.split(number)
+    trial = request.experiment.trial(number)
     graph = split.train.adjacency
     ordering = trial.order(request.ordering)
     fringe = ordering.prefix(graph.core)
@@ -119,8 +143,8 @@ def _run_trial(shared: tuple[Experiment, list[_Request], bool], job: tuple[int, 
     accuracy, snr = _evaluate_prefixes(request, split, trial, fringe, sizes)
     core_paths = graph.paths_through[: graph.core].sum()
     fringe_paths = offsets_of(graph.paths_through[fringe])[sizes]
-    verdict = judge(split, request.score, request.ordering, trial, len(sizes)) if wants_verdict else None
-    return _TrialCurve(accuracy, snr, 2 * (core_paths + fringe_paths), verdict)
+    evidence = [examine(split, request.score, request.ordering, trial, len(sizes))] if wants_verdict else []
+    return _TrialCurve(accuracy, snr, 2 * (core_paths + fringe_paths), evidence)
 
 
 def _evaluate_prefixes(
@@ -148,21 +172,51 @@ def _evaluate_prefix(shared: tuple[Split, Score, Ints, Trial], size: int) -> tup
     return ranking.auc, ranking.snr
 
 
-def _mean_curve(request: _Request, first: Trial, trials: list[_TrialCurve]) -> Curve:
+def _curve(requests: list[_Request], by_window: list[list[_TrialCurve]]) -> Curve:
+    """The one window's curve, or the windows' pooled. Each trial is pooled first, to give the spread over trials."""
+    own = tuple(_mean_curve(request, trials) for request, trials in zip(requests, by_window, strict=True))
+    if len(own) == 1:
+        return own[0]
+    longest = max(requests, key=lambda request: len(request.ordering))
+    pooled = [_pooled_trial(own, windows, len(longest.points)) for windows in zip(*by_window, strict=True)]
+    test_links = sum(curve.test_links for curve in own)
+    return replace(_mean_curve(longest, pooled), added=None, test_links=test_links, windows=own)
+
+
+def _pooled_trial(curves: Sequence[Curve], windows: Sequence[_TrialCurve], points: int) -> _TrialCurve:
+    """Means by the number of test links. A window that has run out of fringe stays at its last value."""
+    links = np.array([curve.test_links for curve in curves])
+
+    def mean(by_window: list[Array]) -> Floats:
+        total = np.zeros(points)
+        for values, share in zip(by_window, links / links.sum(), strict=True):
+            total += share * np.pad(values, (0, points - len(values)), mode="edge")
+        return total
+
+    return _TrialCurve(
+        accuracy=mean([window.accuracy for window in windows]),
+        snr=mean([window.snr for window in windows]),
+        two_paths=mean([window.two_paths for window in windows]),
+        evidence=[evidence for window in windows for evidence in window.evidence],
+    )
+
+
+def _mean_curve(request: _Request, trials: list[_TrialCurve]) -> Curve:
     accuracies = np.array([trial.accuracy for trial in trials])
     two_paths = np.array([trial.two_paths for trial in trials])
-    verdicts = [trial.verdict for trial in trials if trial.verdict]
+    verdicts = [Verdict.of(trial.evidence) for trial in trials if trial.evidence]
     order_varies = request.ordering.shuffled and request.trials > 1
     return Curve(
         score=request.score.name,
         order=request.ordering.name,
         trials=request.trials,
         d=request.points,
-        added=None if order_varies else first.order(request.ordering).labels,
+        added=None if order_varies else request.experiment.trial(0).order(request.ordering).labels,
         accuracy=accuracies.mean(axis=0),
         accuracy_std=spread(accuracies),
         gain_std=spread(accuracies - accuracies[:, :1]),
         snr=np.mean([trial.snr for trial in trials], axis=0),
         two_paths=two_paths[0] if request.trials == 1 else two_paths.mean(axis=0),
         verdict=Verdict.pooled(verdicts) if verdicts else None,
+        test_links=len(request.experiment.splits[0].test_keys),
     )

@@ -12,7 +12,7 @@ from ..data.ordering import Ordering, spread_points
 from ..scores.score import Score
 from ..splits.seeds import Purpose, Trial
 from ..splits.split import Split
-from .paired import Gain
+from .paired import Differences, Gain
 from .probe import Probe, probe_test
 from .ranking import Ranking
 from .recommendation import recommend
@@ -30,6 +30,8 @@ MARGIN_POINTS = 20
 
 Gains = dict[tuple[str, str], Gain]
 """For each of the CONTRASTS, the first's gain over the second."""
+Contrasts = dict[tuple[str, str], Differences]
+"""The same for each test link."""
 
 
 class Finding(StrEnum):
@@ -54,11 +56,24 @@ class Shape(StrEnum):
 
 
 @dataclass(frozen=True)
+class Evidence:
+    """What one split's test links show, link by link, so that several windows' can be judged together."""
+
+    recommended_d: int
+    accuracy: dict[str, float]
+    seen_accuracy: dict[str, float]
+    differences: Contrasts
+    seen_differences: Contrasts
+    over_random: Differences | None
+    margins: dict[int, float]
+
+
+@dataclass(frozen=True)
 class Verdict:
     """No fringe, the recommended amount and all of it, compared on all pairs and on the seen ones."""
 
     recommended_d: int
-    """Chosen from the training links alone."""
+    """Chosen from the training links alone. Of several windows' choices, it is the latest."""
     accuracy: dict[str, float]
     """With `none`, the `recommended` amount and `all` of the fringe."""
     seen_accuracy: dict[str, float]
@@ -67,7 +82,24 @@ class Verdict:
     over_random: Gain | None
     """The ordering's mean lead over random ones, at log-spaced d."""
     margins: dict[int, float]
-    """At log-spaced d, half the width of the interval of the gain over no fringe, for pictures."""
+    """At log-spaced d, half the width of the interval of the gain over no fringe, for pictures of one window."""
+
+    @staticmethod
+    def of(windows: Sequence[Evidence]) -> "Verdict":
+        """From the test links of all the windows, earliest first, each link at its own window's recommendation."""
+        latest = windows[-1]
+        links = [len(window.differences["all", "none"].values) for window in windows]
+        seen_links = [len(window.seen_differences["all", "none"].values) for window in windows]
+        leads = [window.over_random for window in windows if window.over_random]
+        return Verdict(
+            recommended_d=latest.recommended_d,
+            accuracy=_weighted([window.accuracy for window in windows], links),
+            seen_accuracy=_weighted([window.seen_accuracy for window in windows], seen_links),
+            gains={pair: Gain.across([window.differences[pair] for window in windows]) for pair in CONTRASTS},
+            seen_gains={pair: Gain.across([window.seen_differences[pair] for window in windows]) for pair in CONTRASTS},
+            over_random=Gain.across(leads) if leads else None,
+            margins=latest.margins if len(windows) == 1 else {},
+        )
 
     @staticmethod
     def pooled(trials: Sequence["Verdict"]) -> "Verdict":
@@ -100,6 +132,14 @@ class Verdict:
         return _finding(self.seen_gains)
 
 
+def _weighted(accuracies: Sequence[dict[str, float]], links: Sequence[int]) -> dict[str, float]:
+    """The mean of the windows' accuracies by their numbers of links. One with no link has no accuracy."""
+    shares = [(accuracy, count / sum(links)) for accuracy, count in zip(accuracies, links, strict=True) if count]
+    if not shares:
+        return dict.fromkeys(accuracies[0], np.nan)
+    return {name: sum(share * accuracy[name] for accuracy, share in shares) for name in accuracies[0]}
+
+
 def _finding(gains: Gains) -> Finding:
     """Either of two one-sided 2.5% tests can claim a gain, so a false claim has a chance of at most 5%."""
     all_helps = gains["all", "none"].sign > 0
@@ -115,8 +155,8 @@ def _finding(gains: Gains) -> Finding:
     return Finding.UNCLEAR
 
 
-def judge(split: Split, score: Score, ordering: Ordering, trial: Trial, points: int) -> Verdict:
-    """One trial's verdict, at a cost in proportion to the `points` that the sweep itself evaluated."""
+def examine(split: Split, score: Score, ordering: Ordering, trial: Trial, points: int) -> Evidence:
+    """One trial's evidence, at a cost in proportion to the `points` that the sweep itself evaluated."""
     graph = split.train
     order = trial.order(ordering)
     chosen = recommend(graph, split.task, score, order, trial.rng(Purpose.ADVICE), points)
@@ -126,7 +166,7 @@ def judge(split: Split, score: Score, ordering: Ordering, trial: Trial, points: 
         prefix = graph.with_fringe(order.prefix(graph.core, d))
         by_d[d] = Ranking.of(score.fit(prefix, split.task, trial.rng(Purpose.SCORE)), split)
     rankings = {name: by_d[d] for name, d in amounts.items()}
-    gains, seen_gains = _contrasts(rankings, split)
+    differences, seen_differences = _contrasts(rankings, split)
 
     lead = None
     margins = {}
@@ -139,35 +179,35 @@ def judge(split: Split, score: Score, ordering: Ordering, trial: Trial, points: 
         else:
             rival_points = int(np.clip(points // 4, 1, MOST_COSTLY_RIVAL_POINTS))
             lead = _lead_over_random(probe, graph.core, order, COSTLY_RIVAL_ORDERS, rival_points, rng)
-    return Verdict(
+    return Evidence(
         recommended_d=chosen,
         accuracy={name: ranking.auc for name, ranking in rankings.items()},
         seen_accuracy={name: ranking.auc_seen for name, ranking in rankings.items()},
-        gains=gains,
-        seen_gains=seen_gains,
+        differences=differences,
+        seen_differences=seen_differences,
         over_random=lead,
         margins=margins,
     )
 
 
-def _contrasts(rankings: dict[str, Ranking], split: Split) -> tuple[Gains, Gains]:
-    """The gains on all pairs, and on the seen ones."""
+def _contrasts(rankings: dict[str, Ranking], split: Split) -> tuple[Contrasts, Contrasts]:
+    """The differences on all pairs, and on the seen ones."""
     first, second = split.test
-    seen = split.test_seen
-    seen_negatives = max(int(rankings["all"].seen_negatives.sum()), 1)
-    gains = {}
-    seen_gains = {}
+    seen_ends = first[split.test_seen], second[split.test_seen]
+    seen_negatives = int(rankings["all"].seen_negatives.sum())
+    on_all = {}
+    on_seen = {}
     for one, other in CONTRASTS:
-        differences = rankings[one].placements - rankings[other].placements
-        gains[one, other] = Gain.of(differences, first, second, split.negatives)
-        seen_differences = rankings[one].seen_placements - rankings[other].seen_placements
-        seen_gains[one, other] = Gain.of(seen_differences, first[seen], second[seen], seen_negatives)
-    return gains, seen_gains
+        changes = rankings[one].placements - rankings[other].placements
+        on_all[one, other] = Differences(changes, first, second, split.negatives)
+        seen_changes = rankings[one].seen_placements - rankings[other].seen_placements
+        on_seen[one, other] = Differences(seen_changes, *seen_ends, seen_negatives)
+    return on_all, on_seen
 
 
 def _lead_over_random(
     probe: Probe, core: int, ordering: Ordering, rivals: int, points: int, rng: np.random.Generator
-) -> Gain:
+) -> Differences:
     inside = spread_points(len(ordering), points + 2)[1:-1]
 
     def level(order: Ordering) -> Floats:
@@ -175,7 +215,8 @@ def _lead_over_random(
         return mean
 
     random_levels = [level(ordering.shuffle(rng)) for _ in range(rivals)]
-    return probe.gain(level(ordering) - np.mean(random_levels, axis=0))
+    leads = level(ordering) - np.mean(random_levels, axis=0)
+    return Differences(leads, probe.first, probe.second, probe.negatives)
 
 
 def _margins(probe: Probe, core: int, ordering: Ordering) -> dict[int, float]:

@@ -23,6 +23,9 @@ def sweep(
     plot: o.Plot = None,
     snr: Annotated[bool, Option("--snr", help="Plot the empirical SNR under the accuracy.")] = False,
     summary: Annotated[bool, Option("--summary", help="In CSV or JSON, a row for each curve's verdict.")] = False,
+    per_window: Annotated[
+        bool, Option("--per-window", help="In CSV or JSON, each window's own rows, not the pooled ones.")
+    ] = False,
     save: o.Save = False,
     scheduler: o.Scheduler = None,
     format: o.Output = Format.TABLE,
@@ -34,6 +37,9 @@ def sweep(
         refuse(context, "--snr", without="--plot")
     if format == Format.TABLE:
         refuse(context, "--summary", without="--format csv or --format json")
+        refuse(context, "--per-window", without="--format csv or --format json")
+    if split.windows is None:
+        refuse(context, "--per-window", without="--windows")
     verdict = format == Format.TABLE or summary or save or plot is not None
     with o.opened() as store, o.dask_client(scheduler) as executor:
         scores = o.each(score) or ["cn"]
@@ -53,7 +59,9 @@ def sweep(
             for dataset in [store[name] for name in names]
         )
     if summary:
-        show_rows(result.summary(), format)
+        show_rows(result.summary(per_window=per_window), format)
+    elif per_window:
+        show_rows(result.to_frame(per_window=True), format)
     else:
         show(result, format)
     if plot:

@@ -9,10 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from ..analysis.sweep import Curve
+from ..data.arrays import Floats, Ints
 from .canvas import Canvas, colour, legend_below, panels
 
 MOST_COLUMNS = 4
 MOST_BAND_POINTS = 1_000
+WINDOW_WIDTH = 0.7
+WINDOW_ALPHA = 0.35
 
 
 @dataclass(frozen=True)
@@ -39,8 +42,7 @@ def plot_sweep(datasets: Sequence[DatasetCurves], snr: bool) -> Canvas:
                 shade = colour(orders.index(curve.order))
                 _draw_accuracy(stack[0], dataset.name, curve, shade)
                 if snr:
-                    stack[1].plot(curve.d, curve.snr, color=shade, lw=1.4, marker=_marker(curve))
-                    stack[1].set_ylabel("empirical SNR")
+                    _draw_snr(stack[1], curve, shade)
                 for axes in stack:
                     _scale_d(axes, dataset)
         for axes in grid.flat:
@@ -77,17 +79,39 @@ def _marker(curve: Curve) -> str | None:
     return None if curve.complete else "."
 
 
+def _width(curve: Curve) -> float:
+    return 2.2 if curve.windows else 1.4
+
+
+def _draw_window(axes: Axes, d: Ints, values: Floats, shade: str) -> None:
+    axes.plot(d, values, color=shade, lw=WINDOW_WIDTH, alpha=WINDOW_ALPHA, zorder=1.5)
+
+
+def _draw_snr(axes: Axes, curve: Curve, shade: str) -> None:
+    for window in curve.windows:
+        _draw_window(axes, window.d, window.snr, shade)
+    axes.plot(curve.d, curve.snr, color=shade, lw=_width(curve), marker=_marker(curve))
+    axes.set_ylabel("empirical SNR")
+
+
 def _draw_accuracy(axes: Axes, name: str, curve: Curve, shade: str) -> None:
-    axes.plot(curve.d, curve.accuracy, color=shade, lw=1.4, marker=_marker(curve), label=curve.order)
+    for window in curve.windows:
+        _draw_window(axes, window.d, window.accuracy, shade)
+    axes.plot(curve.d, curve.accuracy, color=shade, lw=_width(curve), marker=_marker(curve), label=curve.order)
     if curve.trials > 1:
         places = np.unique(np.geomspace(1, len(curve.d), MOST_BAND_POINTS).round().astype(int) - 1)
         middle = curve.accuracy[places]
         spread = curve.gain_std[places]
         axes.fill_between(curve.d[places], middle - spread, middle + spread, color=shade, alpha=0.15, lw=0)
     axes.plot(curve.d[curve.best], curve.accuracy[curve.best], "o", mfc="none", mec=shade, ms=9, mew=1.5, clip_on=False)
-    if verdict := curve.verdict:
-        axes.plot(verdict.recommended_d, verdict.accuracy["recommended"], "D", color=shade, ms=4, clip_on=False)
-    axes.set(title=f"{name}: {curve.score}", ylabel="accuracy")
+    # Each window has a recommendation of its own, so a pooled curve has no one point for it.
+    alpha = 2 * WINDOW_ALPHA if curve.windows else 1
+    for own in curve.windows or [curve]:
+        if verdict := own.verdict:
+            point = verdict.recommended_d, verdict.accuracy["recommended"]
+            axes.plot(*point, "D", color=shade, ms=4, alpha=alpha, clip_on=False)
+    pooling = f", {len(curve.windows)} windows pooled" if curve.windows else ""
+    axes.set(title=f"{name}: {curve.score}{pooling}", ylabel="accuracy")
 
 
 def _scale_d(axes: Axes, dataset: DatasetCurves) -> None:
@@ -102,6 +126,8 @@ def _scale_d(axes: Axes, dataset: DatasetCurves) -> None:
 
 def _explain_marks(axes: Axes, curves: Sequence[Curve]) -> None:
     """Empty plots, for their entries in the legend."""
+    if any(curve.windows for curve in curves):
+        axes.plot([], [], color="grey", lw=WINDOW_WIDTH, label="one window")
     axes.plot([], [], "o", mfc="none", mec="black", ms=8, label="best in hindsight")
     if any(curve.verdict for curve in curves):
         axes.plot([], [], "D", color="black", ms=4, label="recommended")

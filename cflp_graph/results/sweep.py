@@ -1,21 +1,21 @@
 """The curves of a sweep, and what they allow one to say."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import run_starts
+from ..data.arrays import Floats, Ints, run_starts
 from ..data.clock import Clock
 from ..errors import InputError
 from .base import Result
 from .evaluation import Evaluation
 
 if TYPE_CHECKING:
-    from ..analysis.experiment import Basis
+    from ..analysis.experiment import Basis, Experiment
     from ..analysis.paired import Gain
     from ..analysis.sweep import Curve
     from ..analysis.verdict import Verdict
@@ -23,6 +23,24 @@ if TYPE_CHECKING:
 
 ORDER_FINDINGS = {1: "beats a random order", 0: "no clear difference", -1: "loses to a random order"}
 MOST_SAVED_POINTS = 2_000
+
+
+@dataclass(frozen=True)
+class SweptWindow:
+    """One window of a sweep, and what its own curves rest on."""
+
+    number: int
+    """From 1, counting those that were left out."""
+    start: float
+    end: float
+    basis: "Basis"
+
+    @staticmethod
+    def of(number: int, experiment: "Experiment") -> "SweptWindow":
+        split = experiment.splits[0]
+        assert split.start is not None
+        assert split.end is not None
+        return SweptWindow(number, split.start, split.end, experiment.basis)
 
 
 @dataclass(frozen=True)
@@ -34,6 +52,37 @@ class DatasetSweep:
     by: str | None
     basis: "Basis"
     curves: list["Curve"]
+    windows: tuple[SweptWindow, ...] = ()
+
+    @staticmethod
+    def over_windows(
+        name: str, clock: Clock, by: str | None, windows: Sequence[SweptWindow], curves: list["Curve"]
+    ) -> "DatasetSweep":
+        """Its basis has the first window's cutoff, the last one's fringe and end, and the pairs of them all."""
+        bases = [window.basis for window in windows]
+        basis = replace(
+            bases[-1],
+            cutoff=bases[0].cutoff,
+            test_links=sum(basis.test_links for basis in bases),
+            unseen_test_links=sum(basis.unseen_test_links for basis in bases),
+            negatives=sum(basis.negatives for basis in bases),
+        )
+        return DatasetSweep(name, clock, by, basis, curves, tuple(windows))
+
+    def own_curves(self, curve: "Curve") -> list[tuple[SweptWindow, "Curve"]]:
+        """Each window, with its part of one of the `curves`."""
+        if not self.windows:
+            raise InputError(f"The sweep of {self.name!r} has no windows. Give --windows to have each one's rows.")
+        return list(zip(self.windows, curve.windows or [curve], strict=True))
+
+
+class _Entry(NamedTuple):
+    """A curve of a frame, pooled or a window's own."""
+
+    labels: dict[str, Any]
+    """The leading columns, which say where it is from."""
+    curve: "Curve"
+    basis: dict[str, Any]
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,13 +90,15 @@ class Sweep(Result):
     """The accuracy of scores at each amount of fringe, from `Dataset.sweep`.
 
     There is a curve for each dataset, score and order. `to_frame` gives its points, and `summary` its verdict.
+    With `windows`, the curve is the mean of the windows' own by their numbers of test links, and the verdict is from
+    all those links.
 
     Attributes
     ----------
     datasets : tuple of DatasetSweep
         One for each dataset. Each has its `name`, the `clock` of its times, the attribute that its fringe
         was grouped `by`, its `curves`, and their `basis`: the kind of split, its cutoff, and the numbers of
-        nodes, test links and unlinked pairs.
+        nodes, test links and unlinked pairs. Its `windows`, if any, each have a `number`, `start`, `end` and `basis`.
 
     Examples
     --------
@@ -61,23 +112,33 @@ class Sweep(Result):
 
     datasets: tuple[DatasetSweep, ...]
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self, *, per_window: bool = False) -> pd.DataFrame:
         """A row for each dataset, score, order and d.
+
+        Parameters
+        ----------
+        per_window : bool, default False
+            Give each window's own curves in place of the pooled ones, with its `window` number, `start` and `end`.
 
         Returns
         -------
         pandas.DataFrame
             - `dataset`, `score`, `order`: which curve.
             - `d`: the number of steps of the fringe that are included.
-            - `added`: the node or group of that step. It is missing where the trials differ.
+            - `added`: the node or group of that step. It is missing where the trials differ, and in a pooled curve.
             - `accuracy`, `accuracy_std`: the AUC's mean and standard deviation over the trials.
             - `snr`: the empirical signal-to-noise ratio.
             - `two_paths`: the number of 2-paths between ordered pairs of core nodes.
         """
-        return pd.concat([_rows(part.name, curve) for part, curve in self._curves()], ignore_index=True)
+        return pd.concat([_rows(entry) for entry in self._entries(per_window)], ignore_index=True)
 
-    def summary(self) -> pd.DataFrame:
+    def summary(self, *, per_window: bool = False) -> pd.DataFrame:
         """A row for each curve: its landmarks, its verdict, and what they rest on.
+
+        Parameters
+        ----------
+        per_window : bool, default False
+            Give each window's own rows in place of the pooled ones, with its `window` number, `start` and `end`.
 
         Returns
         -------
@@ -87,17 +148,20 @@ class Sweep(Result):
             - `accuracy_none`, `accuracy_all`: with no fringe, and with all of it.
             - `best_d`, `accuracy_best`, `shape`, `shape_d`: the curve in hindsight.
             - `split`, `cutoff`, `core`, `fringe`, `test_links`, `unseen_test_links`, `negatives`: the split.
+            - `windows`, if there are any: how many. `cutoff` is the first one's, `fringe` the last one's, and the
+              numbers of pairs are sums.
 
             Unless `verdict=False`, also:
 
-            - `recommended_d`, `accuracy_recommended`: the amount chosen from the training links alone.
+            - `recommended_d`, `accuracy_recommended`: the amount chosen from the training links alone. Over
+              windows, the amount is the latest one's, and the accuracy is with each at its own.
             - `advised_d`: the amount to use, which is that one unless the test links clearly overrule it.
             - `verdict`, `order_verdict`: whether the fringe helps, and whether the order beats random ones.
             - `all_vs_none`, `recommended_vs_none`, `recommended_vs_all`, `order_vs_random`: differences in
               accuracy, each with its 95% interval in `_low` and `_high`.
             - Columns with `_seen`: the same among the pairs whose nodes were both seen in training.
         """
-        return pd.DataFrame([_summary(part, curve) for part, curve in self._curves()])
+        return pd.DataFrame([_summary(entry) for entry in self._entries(per_window)])
 
     def influence(self, count: int = 5) -> pd.DataFrame:
         """The nodes or groups whose arrival raised and lowered the accuracy most, in hindsight.
@@ -111,7 +175,8 @@ class Sweep(Result):
         -------
         pandas.DataFrame
             `dataset`, `score`, `order`, the step `d`, what it `added`, and the `change` in accuracy. A curve has
-            rows only if it has every d, and its trials add the fringe in the same order.
+            rows only if it has every d, and its trials add the fringe in the same order. Over windows, the change
+            is the mean of theirs by their test links, and `d` is the step in the latest one.
         """
         rows = [
             (part.name, curve.score, curve.order, *step)
@@ -121,7 +186,7 @@ class Sweep(Result):
         return pd.DataFrame(rows, columns=["dataset", "score", "order", "d", "added", "change"])
 
     def plot(self, file: str | Path | None = None, *, snr: bool = False) -> "Canvas":
-        """Accuracy against d, a panel for each dataset and score.
+        """Accuracy against d, a panel for each dataset and score. A pooled curve is drawn over its windows' own.
 
         Parameters
         ----------
@@ -146,6 +211,18 @@ class Sweep(Result):
 
     def _curves(self) -> list[tuple[DatasetSweep, "Curve"]]:
         return [(part, curve) for part in self.datasets for curve in part.curves]
+
+    def _entries(self, per_window: bool) -> Iterator[_Entry]:
+        for part, curve in self._curves():
+            if per_window:
+                for window, own in part.own_curves(curve):
+                    span = {"start": part.clock.moment(window.start), "end": part.clock.moment(window.end)}
+                    basis = asdict(window.basis)
+                    del basis["end"]  # the label says it
+                    yield _Entry({"dataset": part.name, "window": window.number} | span, own, basis)
+            else:
+                count = {"windows": len(part.windows)} if part.windows else {}
+                yield _Entry({"dataset": part.name}, curve, asdict(part.basis) | count)
 
 
 Combinable = TypeVar("Combinable", Sweep, Evaluation)
@@ -189,11 +266,12 @@ def combine(results: Iterable[Combinable]) -> Combinable:
     return joined  # type: ignore[no-any-return]
 
 
-def _rows(name: str, curve: "Curve") -> pd.DataFrame:
+def _rows(entry: _Entry) -> pd.DataFrame:
+    curve = entry.curve
     added = None if curve.added is None else curve.added.array.take(curve.d - 1, allow_fill=True)
     return pd.DataFrame(
-        {
-            "dataset": name,
+        entry.labels
+        | {
             "score": curve.score,
             "order": curve.order,
             "d": curve.d,
@@ -206,11 +284,11 @@ def _rows(name: str, curve: "Curve") -> pd.DataFrame:
     )
 
 
-def _summary(part: DatasetSweep, curve: "Curve") -> dict[str, Any]:
+def _summary(entry: _Entry) -> dict[str, Any]:
+    curve = entry.curve
     shape, shape_d = curve.shape
     steps = int(curve.d[-1])
-    row = {
-        "dataset": part.name,
+    row = entry.labels | {
         "score": curve.score,
         "order": curve.order,
         "steps": steps,
@@ -225,7 +303,7 @@ def _summary(part: DatasetSweep, curve: "Curve") -> dict[str, Any]:
     }
     if curve.verdict:
         row |= _verdict_columns(curve.verdict, steps)
-    return row | asdict(part.basis)
+    return row | entry.basis
 
 
 def _verdict_columns(verdict: "Verdict", steps: int) -> dict[str, Any]:
@@ -269,11 +347,22 @@ class Step(NamedTuple):
 
 def influential_steps(curve: "Curve", count: int) -> list[Step]:
     """The `count` steps that raised the accuracy most, and then those that lowered it most."""
-    if curve.added is None or not curve.complete:
+    if any(own.added is None or not own.complete for own in curve.windows or [curve]):
         return []
-    changes = np.diff(curve.accuracy)
+    d, added, changes = _pooled_changes(curve) if curve.windows else (curve.d[1:], curve.added, np.diff(curve.accuracy))
+    assert added is not None
     highest = np.argsort(-changes, kind="stable")[:count]
     lowest = np.argsort(changes, kind="stable")[:count]
     helped = highest[changes[highest] > 0]
     hurt = lowest[changes[lowest] < 0]
-    return [Step(int(place) + 1, curve.added[place], float(changes[place])) for place in (*helped, *hurt)]
+    return [Step(int(d[place]), added[place], float(changes[place])) for place in (*helped, *hurt)]
+
+
+def _pooled_changes(curve: "Curve") -> tuple[Ints, pd.Index, Floats]:
+    """Each node or group's latest step, its name, and its part of the pooled gain, at whichever steps it came."""
+    steps = pd.concat(
+        pd.DataFrame({"d": own.d[1:], "change": np.diff(own.accuracy) * own.test_links / curve.test_links}, own.added)
+        for own in curve.windows
+    )
+    totals = steps.groupby(level=0, sort=False, dropna=False).agg({"d": "last", "change": "sum"})
+    return totals["d"].to_numpy(), totals.index, totals["change"].to_numpy()
