@@ -110,7 +110,7 @@ def _draw_accuracy(axes: Axes, name: str, curve: Curve, shade: str) -> None:
         if verdict := own.verdict:
             point = verdict.recommended_d, verdict.accuracy["recommended"]
             axes.plot(*point, "D", color=shade, ms=4, alpha=alpha, clip_on=False)
-    pooling = f", {len(curve.windows)} windows pooled" if curve.windows else ""
+    pooling = f", {len(curve.windows)} windows" if curve.windows else ""
     axes.set(title=f"{name}: {curve.score}{pooling}", ylabel="accuracy")
 
 
