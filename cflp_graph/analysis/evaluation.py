@@ -1,12 +1,14 @@
 """Measure scores, plain and re-ranked, on held-out links."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .. import workers
+from ..data.arrays import Array
 from ..errors import InputError
 from ..scores.score import Score
 from ..scores.scorer import Scorer
@@ -15,6 +17,7 @@ from ..splits.split import Split
 from ..splits.task import PairKind
 from .distance import mean_distance
 from .experiment import Basis, Experiment, spread
+from .leads import HeldOut, Showing, link_parts
 from .method import D, Method
 from .pnr import calibrate, calibrate_as_published
 from .ranking import Ranking
@@ -26,13 +29,13 @@ Metrics = dict[str, float]
 
 @dataclass(frozen=True)
 class MetricOptions:
-    """What to measure: which calibrations, PNR's number of bins, and the K of hits at K."""
+    """What to measure: which calibrations, PNR's number of bins, and the K of hits and of recall at K."""
 
     calibrations: Sequence[str] = ("none",)
     bins: int | None = None
     k: int = HITS_K
     lists: bool = True
-    """Whether to draw up the list of predictions, for its mean distance and similarity."""
+    """Whether to go beyond the one ranking: to its top list, to each member's own, and to what a comparison needs."""
 
     @staticmethod
     def asked(*, pnr: bool, pnr_published: bool, bins: int | None, k: int) -> "MetricOptions":
@@ -52,39 +55,89 @@ class MetricOptions:
 class Measured:
     basis: Basis
     rows: pd.DataFrame
-    """One for each score and calibration, with means over trials."""
+    """One for each score and calibration, with means over trials and windows."""
+    splits: pd.DataFrame
+    """One for each of those in each window and trial."""
+    showings: tuple[Showing, ...]
+    """How each of the `rows` did on each test link. None is kept without `MetricOptions.lists`."""
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    """Of one method in one trial."""
+
+    metrics: Metrics
+    parts: Array | None
 
 
 def evaluate(experiment: Experiment, scores: Sequence[Score], d: D, metric_options: MetricOptions) -> Measured:
     """Each score on the first `d` steps of the experiment's ordering."""
+    return backtest([experiment], scores, d, metric_options)
+
+
+def backtest(windows: Sequence[Experiment], scores: Sequence[Score], d: D, metric_options: MetricOptions) -> Measured:
+    """The same in each of these windows, which weigh the same in the means."""
+    basis = Basis.over(windows)
+    counts = [windows[0].trial_count(windows[0].orderings[0], score) for score in scores]
+    windows[0].note_if_trials_agree(counts)
+    by_window = [list(_in_window(window, scores, counts, d, metric_options)) for window in windows]
+    rows = []
+    splits = []
+    showings = []
+    for own in zip(*by_window, strict=True):
+        splits.append(pd.concat([trials for trials, _ in own], ignore_index=True))
+        rows.append(_means(splits[-1]) | {"trials": len(own[0][0]), "test_links": basis.test_links})
+        if metric_options.lists:
+            showings.append(Showing.joined([showing for _, showing in own if showing]))
+    return Measured(
+        basis,
+        pd.DataFrame(rows).assign(k=metric_options.k),
+        pd.concat(splits, ignore_index=True).assign(k=metric_options.k),
+        tuple(showings),
+    )
+
+
+def _in_window(
+    experiment: Experiment, scores: Sequence[Score], counts: Sequence[int], d: D, metric_options: MetricOptions
+) -> Iterator[tuple[pd.DataFrame, Showing | None]]:
+    """For each score and calibration, a row for each trial, and how it did on each test link."""
     methods = [Method(score, experiment.orderings[0], d) for score in scores]
-    basis = experiment.basis
-    counts = [experiment.trial_count(method.ordering, method.score) for method in methods]
-    experiment.note_if_trials_agree(counts)
     jobs = [(index, trial) for index, count in enumerate(counts) for trial in range(count)]
     threads = workers.fills_cores(len(jobs)) and all(score.neighbourhood for score in scores)
     results = iter(
         list(workers.each(_trial, (experiment, methods, metric_options), jobs, "Evaluating", threads=threads))
     )
-    rows = []
+    held_out = []
+    if metric_options.lists:
+        held_out = [HeldOut.of(experiment.split(trial)) for trial in range(len(experiment.splits))]
+    start, end = experiment.period
     for score, count in zip(scores, counts, strict=True):
         by_trial = [next(results) for _ in range(count)]
         for calibration in metric_options.calibrations:
-            row = {"score": score.name, "calibration": calibration, "trials": count}
-            rows.append(row | _over_trials([each[calibration] for each in by_trial]))
-    frame = pd.DataFrame(rows).assign(
-        test_fraction=experiment.test_fraction, k=metric_options.k, test_links=basis.test_links
-    )
-    return Measured(basis, frame)
+            outcomes = [each[calibration] for each in by_trial]
+            trials = pd.DataFrame([outcome.metrics for outcome in outcomes]).assign(
+                score=score.name,
+                calibration=calibration,
+                test_fraction=experiment.test_fraction,
+                trial=np.arange(1, count + 1),
+                start=start,
+                end=end,
+            )
+            parts = [outcome.parts for outcome in outcomes if outcome.parts is not None]
+            yield trials, Showing.of(held_out, parts) if parts else None
 
 
-def _over_trials(trials: list[Metrics]) -> Metrics:
-    values = pd.DataFrame(trials)
-    means: Metrics = values.mean().to_dict()
-    return means | {f"{name}_std": float(spread(values[name].to_numpy())) for name in ("auc", "precision")}
+def _means(splits: pd.DataFrame) -> dict[str, Any]:
+    """One method's row, from those of its splits."""
+    names = {"score": splits["score"][0], "calibration": splits["calibration"][0]}
+    means = splits.drop(columns=[*names, "trial", "start", "end"]).mean().to_dict()
+    if splits["test_fraction"].nunique() == 1:  # a mean of equal numbers can differ from them in the last digit
+        means["test_fraction"] = splits["test_fraction"][0]
+    spreads = {f"{name}_std": float(spread(splits[name].to_numpy())) for name in ("auc", "precision")}
+    return {**names, **means, **spreads}
 
 
-def _trial(shared: tuple[Experiment, Sequence[Method], MetricOptions], job: tuple[int, int]) -> dict[str, Metrics]:
+def _trial(shared: tuple[Experiment, Sequence[Method], MetricOptions], job: tuple[int, int]) -> dict[str, _Outcome]:
     """One method's metrics in one trial, by calibration."""
     experiment, methods, metric_options = shared
     index, number = job
@@ -93,7 +146,7 @@ def _trial(shared: tuple[Experiment, Sequence[Method], MetricOptions], job: tupl
     trial = experiment.trial(number)
     d, snapshot, task = method.prefix(split.train, split.task, trial)
     plain = method.score.scorer(snapshot, task, trial.rng(Purpose.SCORE))
-    measured: dict[Scorer, Metrics] = {}
+    measured: dict[Scorer, _Outcome] = {}
     results = {}
     for calibration in metric_options.calibrations:
         scorer = plain
@@ -103,13 +156,14 @@ def _trial(shared: tuple[Experiment, Sequence[Method], MetricOptions], job: tupl
         elif calibration == "pnr-published":
             scorer = calibrate_as_published(plain, metric_options.bins).rerank(plain)
         if scorer not in measured:  # PNR often keeps the plain ranking
-            measured[scorer] = _metrics(scorer, plain, split, metric_options) | {"d": float(d)}
+            measured[scorer] = _measure(scorer, plain, split, d, metric_options)
         results[calibration] = measured[scorer]
     return results
 
 
-def _metrics(scorer: Scorer, plain: Scorer, split: Split, metric_options: MetricOptions) -> Metrics:
-    ranking = Ranking.of(scorer, split)
+def _measure(scorer: Scorer, plain: Scorer, split: Split, d: int, metric_options: MetricOptions) -> _Outcome:
+    ranking = Ranking.of(scorer, split, by_member=metric_options.lists)
+    members = ranking.members
     length = len(split.test_keys)
     distance = similarity = np.nan
     if metric_options.lists:
@@ -117,7 +171,7 @@ def _metrics(scorer: Scorer, plain: Scorer, split: Split, metric_options: Metric
         if split.task.pairs is PairKind.CORE:
             distance = mean_distance(scorer.adjacency, *top)
         similarity = float(plain.pairs(*top).mean())
-    return {
+    metrics = {
         "auc": ranking.auc,
         "auc_seen": ranking.auc_seen,
         "precision": ranking.precision,
@@ -127,4 +181,9 @@ def _metrics(scorer: Scorer, plain: Scorer, split: Split, metric_options: Metric
         "mean_similarity": similarity,
         "chance_precision": length / (length + split.negatives),
         "coverage": plain.coverage(*split.test),
+        "mrr": members.mrr if members else np.nan,
+        "recall_at_k": members.recall_at(metric_options.k) if members else np.nan,
+        "d": d,
+        "test_links": length,
     }
+    return _Outcome(metrics, link_parts(ranking) if members else None)

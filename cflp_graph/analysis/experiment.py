@@ -18,7 +18,7 @@ from ..scores.score import Score
 from ..splits.seeds import Trial
 from ..splits.split import Split
 from ..splits.splitters import GivenSplit, Splitter
-from ..splits.task import Task
+from ..splits.task import Task, Window
 
 RANDOM_TRIALS = 10
 
@@ -37,6 +37,27 @@ class Basis:
     pairs: str = "core"
     end: float | None = None
     """Where the test is a window, when that ends."""
+    windows: tuple[Window, ...] = ()
+    """Where there are several, each. Test links and negatives are then totals, and the nodes are the last one's."""
+
+    @staticmethod
+    def over(experiments: Sequence["Experiment"]) -> "Basis":
+        """That of consecutive windows together."""
+        bases = [experiment.basis for experiment in experiments]
+        if len(bases) == 1:
+            return bases[0]
+        return replace(
+            bases[-1],
+            cutoff=bases[0].cutoff,
+            test_links=sum(basis.test_links for basis in bases),
+            unseen_test_links=sum(basis.unseen_test_links for basis in bases),
+            negatives=sum(basis.negatives for basis in bases),
+            windows=tuple(Window(*experiment.period) for experiment in experiments),
+        )
+
+
+class NothingToRankError(InputError):
+    """A split has no test link, or no negative."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +115,14 @@ class Experiment:
         )
 
     @property
+    def period(self) -> tuple[float, float]:
+        """When the test links start and end. NaN where they are not a period's."""
+        split = self.splits[0]
+        if split.start is None or split.end is None or split.start == np.inf:
+            return np.nan, np.nan
+        return split.start, split.end
+
+    @property
     def test_fraction(self) -> float:
         """The share of the core links that is held out: the one asked for, unless ties or a fixed time decide."""
         split = self.splits[0]
@@ -120,6 +149,25 @@ class Experiment:
         return replace(self, snapshot=snapshot.with_nodes(core, fringe), splitter=splitter, orderings=orderings)
 
 
+def rankable(experiments: Sequence[Experiment]) -> list[Experiment]:
+    """The windows that have both hits and negatives. The others are noted, unless there is none to go on with."""
+    kept = []
+    refused = []
+    for experiment in experiments:
+        try:
+            experiment.split(0)
+            kept.append(experiment)
+        except NothingToRankError as error:
+            refused.append((experiment, error))
+    if not kept:
+        raise refused[-1][1]
+    for experiment, _ in refused:
+        assert experiment.splitter.training_ends is not None
+        start = experiment.snapshot.clock.show(experiment.splitter.training_ends)
+        note(f"Left out the window from {start}: with no hit, or only hits, it has nothing to rank.")
+    return kept
+
+
 def _check(split: Split) -> None:
     window = split.task.window
     if not len(split.train.links):
@@ -127,14 +175,14 @@ def _check(split: Split) -> None:
     if window is not None and (not len(split.test_keys) or split.negatives < 1):
         clock = split.whole.clock
         outcome = "Every candidate is" if len(split.test_keys) else "No candidate is"
-        raise InputError(
+        raise NothingToRankError(
             f"{outcome} a hit from {clock.show(window.start)} to {clock.show(window.end)}, so there is nothing to "
             "rank. Choose another --horizon or --cutoff."
         )
     if not len(split.test_keys):
-        raise InputError("No core link is left to test on. Choose an earlier --cutoff.")
+        raise NothingToRankError("No core link is left to test on. Choose an earlier --cutoff.")
     if split.negatives < 1:
-        raise InputError("Every pair of core nodes is linked, so there is no non-link to compare with.")
+        raise NothingToRankError("Every pair of core nodes is linked, so there is no non-link to compare with.")
 
 
 def spread(values: Floats) -> Floats:

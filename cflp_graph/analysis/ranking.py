@@ -11,6 +11,7 @@ from ..scores.bins import ScoreBins
 from ..scores.histogram import score_histogram
 from ..scores.scorer import Scorer
 from ..splits.split import Split
+from .members import MemberRanks, histogram_and_member_ranks, share_in_first
 
 
 def snr(sums: Array, positives: int, negatives: int) -> Floats:
@@ -33,9 +34,14 @@ def beaten(negatives: Array) -> Floats:
 
 def hits_in_top(positives: Array, negatives: Array, length: float) -> float:
     """The expected positives among the first `length` pairs, for groups of tied pairs in rising order."""
-    sizes = (positives + negatives)[::-1]
-    taken = np.clip(length - (np.cumsum(sizes) - sizes), 0, sizes)
-    return float(np.sum(positives[::-1] * (taken / np.maximum(sizes, 1))))
+    return float(np.sum((positives * _shares_in_top(positives + negatives, length))[::-1]))
+
+
+def _shares_in_top(sizes: Array, length: float) -> Floats:
+    """How much of each group of tied pairs, in rising order, is among the first `length`."""
+    ahead = np.cumsum(sizes[::-1])[::-1] - sizes
+    shares: Floats = np.clip(length - ahead, 0, sizes) / np.maximum(sizes, 1)
+    return shares
 
 
 @dataclass(frozen=True)
@@ -57,15 +63,21 @@ class Ranking:
     """How many of those have a training link at both ends."""
     sums: Floats
     """The four sums that `snr` takes."""
+    members: MemberRanks | None = None
+    """How they rank among their own members' negatives, if that was asked for."""
 
     @staticmethod
-    def of(scorer: Scorer, split: Split) -> "Ranking":
+    def of(scorer: Scorer, split: Split, *, by_member: bool = False) -> "Ranking":
         scores = scorer.pairs(*split.test)
         seen = split.test_seen
         score_bins = ScoreBins.around(scores)
         test_bins = score_bins.of(scores)
         # The candidates include the test links, which are taken off to leave the negatives.
-        candidates = score_histogram(scorer, score_bins, split.train.linked)
+        members = None
+        if by_member:
+            candidates, members = histogram_and_member_ranks(scorer, split, score_bins, test_bins)
+        else:
+            candidates = score_histogram(scorer, score_bins, split.train.linked)
         positives = np.bincount(test_bins, minlength=len(score_bins))
         seen_positives = np.bincount(test_bins[seen], minlength=len(score_bins))
         total = scores.sum()
@@ -77,6 +89,7 @@ class Ranking:
             negatives=np.maximum(candidates.every - positives, 0),
             seen_negatives=np.maximum(candidates.seen - seen_positives, 0),
             sums=np.array([candidates.total - total, total, candidates.squares - squares, squares]),
+            members=members,
         )
 
     @cached_property
@@ -113,14 +126,37 @@ class Ranking:
         """Among the top L pairs, where L is the number of test links."""
         return hits_in_top(self.positives, self.negatives, len(self.score_bins)) / len(self.score_bins)
 
+    @property
+    def top_shares(self) -> Floats:
+        """For each test link, its chance of a place among the top L."""
+        return _shares_in_top(self.positives + self.negatives, len(self.score_bins))[self.score_bins]
+
     def hits_at(self, k: int) -> float:
         """The share of test links that fewer than `k` negatives outrank."""
         above = self.negatives.sum() - np.cumsum(self.negatives)
-        return float(np.clip((k - above) / (self.negatives + 1), 0, 1)[self.score_bins].mean())
+        return float(share_in_first(k, above, self.negatives)[self.score_bins].mean())
 
     @property
     def average_precision(self) -> float:
         """The mean, over test links and over all orders of tied pairs, of the precision at the link's rank."""
+        tied, precisions, _ = self._at_test_scores
+        return float(np.sum(tied * precisions) / len(self.score_bins))
+
+    @property
+    def average_precision_by_link(self) -> Floats:
+        """What each test link adds: its own precision, and its part in that of the links below it.
+
+        They are shifted so that their mean is the average precision.
+        """
+        tied, precisions, reciprocals = self._at_test_scores
+        to_those_below = np.cumsum(tied * reciprocals) - (tied + 1) / 2 * reciprocals
+        place = np.cumsum(self.positives > 0) - 1
+        influences: Floats = (precisions + to_those_below)[place[self.score_bins]]
+        return influences + (self.average_precision - float(influences.mean()))
+
+    @cached_property
+    def _at_test_scores(self) -> tuple[Ints, Floats, Floats]:
+        """For each bin that has test links: how many, and the expected precision and reciprocal of the rank at one."""
         sizes = (self.positives + self.negatives).astype(float)
         held = self.positives > 0
         ahead = (sizes.sum() - np.cumsum(sizes))[held]
@@ -132,4 +168,4 @@ class Ranking:
         short = sizes * sizes < 1e-3 * ahead  # where the difference of digammas would lose its digits
         harmonic = np.where(short, sizes / (ahead + (sizes + 1) / 2), digamma(ahead + sizes + 1) - digamma(ahead + 1))
         precisions = share + (found + 1 - share * (ahead + 1)) * harmonic / sizes
-        return float(np.sum(tied * precisions) / len(self.score_bins))
+        return tied, precisions, harmonic / sizes

@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from ..analysis.evaluation import Measured, MetricOptions, evaluate
+from ..analysis.evaluation import MetricOptions, evaluate
 from ..analysis.experiment import Experiment
 from ..analysis.method import D, Method
 from ..analysis.per_node import list_lengths
 from ..analysis.prediction import Predictor
 from ..errors import InputError
 from ..results import Evaluation, Prediction
-from ..results.framing import FramedBasis, Framing
+from ..results.framing import Framing
 from ..scores.score import Score
 from ..splits.seeds import Trial
 from ..splits.task import Task
@@ -68,7 +68,7 @@ class Fitting:
     def _fit(self, database: Database, source: Source, whole: Ordered, task: Task) -> Model:
         method = Method(self.score, whole.orderings[0], self.d)
         predictor = Predictor.fit(whole.snapshot, task, method, Trial(self.split.seed), self.pnr)
-        framing = _framing(source, self.task, task.features, task.window.start if task.window else None)
+        framing = framing_of(source, self.task, task.features, task.window.start if task.window else None)
         save = partial(self._save, database, source.record, source.fingerprint)
         return Model(source.record.name, self.score.name, predictor, framing, save)
 
@@ -88,8 +88,7 @@ class Fitting:
             measured = evaluate(experiment, [self.score], self.d, metric_options)
         except InputError as error:
             return replace(result, check_error=error)
-        measured = replace(measured, basis=FramedBasis(**vars(measured.basis), framing=result.framing))
-        return replace(result, check=Evaluation.of(result.dataset, measured, result.clock))
+        return replace(result, check=Evaluation.of(result.dataset, measured, result.clock, result.framing))
 
     def _save(
         self, database: Database, record: Record, fingerprint: str | None, result: Prediction, lists: ListOptions
@@ -112,13 +111,7 @@ def _refuse_bad_lists(name: str, whole: Ordered, task: Task, lists: ListOptions)
         list_lengths(task.candidates(whole.snapshot), lists.count, allowed)
 
 
-def framed(measured: Measured, source: Source, options: TaskOptions, experiment: Experiment) -> Measured:
-    """An evaluation's figures, with how they were posed."""
-    framing = _framing(source, options, experiment.task.features, measured.basis.end)
-    return replace(measured, basis=FramedBasis(**vars(measured.basis), framing=framing))
-
-
-def _framing(source: Source, options: TaskOptions, features: tuple[str, ...], reach: float | None) -> Framing:
+def framing_of(source: Source, options: TaskOptions, features: tuple[str, ...], reach: float | None) -> Framing:
     """`reach` is how far into the record a forecast over a window reads. It is None for any other."""
     if reach is None:
         return Framing(features=features)

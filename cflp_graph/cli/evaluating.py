@@ -6,7 +6,7 @@ from typer import Option
 
 from . import groups
 from . import options as o
-from .output import Format, say, show
+from .output import Format, say, show, show_blocks, show_rows
 
 
 def evaluate(
@@ -19,8 +19,9 @@ def evaluate(
     pnr: Annotated[bool, Option("--pnr", help="Also re-rank by PNR.")] = False,
     pnr_published: Annotated[bool, Option("--pnr-published", help="Also re-rank as the PNR paper does.")] = False,
     bins: o.Bins = None,
-    k: Annotated[int, Option("--k", help="The K of hits at K.")] = 20,
+    k: Annotated[int, Option("--k", help="The K of hits at K and of recall at K.")] = 20,
     giant_component: Annotated[bool, Option("--giant-component", help="Use the largest component only.")] = False,
+    per_split: Annotated[bool, Option("--per-split", help="A row for each window and trial.")] = False,
     plot: o.Plot = None,
     save: o.Save = False,
     scheduler: o.Scheduler = None,
@@ -28,6 +29,7 @@ def evaluate(
 ) -> None:
     """Measure scores on held-out links: AUC, precision and more, exactly."""
     from ..results import combine
+    from ..results.wording.evaluation import describe_splits
 
     keywords = task.keywords() | prefix.keywords() | split.keywords()
     with o.opened() as store, o.dask_client(scheduler) as executor:
@@ -45,7 +47,12 @@ def evaluate(
             )
             for dataset in [store[name] for name in names]
         )
-    show(result, format)
+    if not per_split:
+        show(result, format)
+    elif format == Format.TABLE:
+        show_blocks([*result.describe(), *describe_splits(result)])
+    else:
+        show_rows(result.per_split(), format)
     if plot:
         result.plot(plot)
         say(f"Saved {plot}")

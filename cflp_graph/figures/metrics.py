@@ -1,15 +1,25 @@
-"""Metrics by score or by test fraction."""
+"""Metrics by score, by test fraction or through time."""
 
 import math
+from collections.abc import Sequence
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.ticker import MaxNLocator
 
 from .canvas import Canvas, colour, legend_below, panels
 
 LINES = {"none": "-", "pnr": "--", "pnr-published": ":"}
 LABELS = {"none": "plain", "pnr": "PNR", "pnr-published": "PNR as published"}
 METRICS = {"auc": "AUC", "precision": "precision at L"}
+THROUGH_TIME = METRICS | {
+    "average_precision": "average precision",
+    "hits_at_k": "hits at {k}",
+    "mrr": "MRR of each member",
+    "recall_at_k": "recall at {k} of each member",
+}
+TIME_COLUMNS = 3
 BARS_WIDTH = 0.8
 """Of one score's bars together."""
 
@@ -29,6 +39,46 @@ def plot_evaluation(frame: pd.DataFrame, metrics: tuple[str, ...] = tuple(METRIC
             axes.remove()
         legend_below(figure)
     return figure
+
+
+def plot_through_time(datasets: Sequence[pd.DataFrame]) -> Canvas:
+    """A panel for each metric of each dataset, from the rows of its splits."""
+    cells = [(rows, metric) for rows in datasets for metric in THROUGH_TIME]
+    scores = list(dict.fromkeys(score for rows in datasets for score in rows["score"]))
+    with panels(math.ceil(len(cells) / TIME_COLUMNS), TIME_COLUMNS, width=3.8, height=2.6) as (figure, grid):
+        for axes, (rows, metric) in zip(grid.flat, cells, strict=False):
+            _through_time(axes, rows, metric, scores)
+            axes.set(title=rows["dataset"].iloc[0], ylabel=THROUGH_TIME[metric].format(k=rows["k"].iloc[0]))
+        legend_below(figure)
+    return figure
+
+
+def _through_time(axes: Axes, rows: pd.DataFrame, metric: str, scores: list[str]) -> None:
+    """A window's mean over its trials is a point at its middle, on a faint bar that spans it."""
+    rows = rows.assign(middle=rows["start"] + (rows["end"] - rows["start"]) / 2)
+    for (score, calibration), own in rows.groupby(["score", "calibration"], sort=False):
+        windows = own.groupby(["middle", "start", "end"], as_index=False)[[metric]].mean()
+        shade = colour(scores.index(score))
+        label = _label(score, calibration)
+        axes.plot(windows["middle"], windows[metric], label=label, ls=LINES[calibration], marker="o", ms=3, color=shade)
+        axes.hlines(windows[metric], windows["start"], windows["end"], color=shade, lw=0.8, alpha=0.3)
+    if metric == "auc":
+        axes.axhline(0.5, color="black", lw=0.8, ls=":", label="chance")
+    else:
+        if metric == "precision":
+            axes.plot(rows.groupby("middle")["chance_precision"].mean(), color="black", lw=0.8, ls=":")
+        axes.set_ylim(bottom=0)
+    if pd.api.types.is_datetime64_any_dtype(rows["start"]):
+        locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_locator(locator)
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(5))
+        axes.set_xlabel("time")
+
+
+def _label(score: str, calibration: str) -> str:
+    return score if calibration == "none" else f"{score}, {LABELS[calibration]}"
 
 
 def _by_score(axes: Axes, rows: pd.DataFrame, metric: str) -> None:
@@ -63,7 +113,7 @@ def _against_fraction(axes: Axes, rows: pd.DataFrame, metric: str) -> None:
             own[metric],
             yerr=own.get(f"{metric}_std"),
             elinewidth=0.6,
-            label=score if calibration == "none" else f"{score}, {LABELS[calibration]}",
+            label=_label(score, calibration),
             ls=LINES[calibration],
             marker="o",
             ms=3,

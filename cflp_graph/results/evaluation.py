@@ -9,10 +9,13 @@ import pandas as pd
 
 from ..data.clock import Clock
 from .base import Result
+from .comparison import compare
+from .framing import Framing
 
 if TYPE_CHECKING:
     from ..analysis.evaluation import Measured
     from ..analysis.experiment import Basis
+    from ..analysis.leads import Showing
     from ..figures.canvas import Canvas
 
 COLUMNS = [
@@ -36,7 +39,11 @@ COLUMNS = [
     "chance_precision",
     "coverage",
     "pairs",
+    "mrr",
+    "recall_at_k",
 ]
+_OVER_SPLITS = ("auc_std", "precision_std", "trials")
+SPLIT_COLUMNS = [*(name for name in COLUMNS if name not in _OVER_SPLITS), "trial", "start", "end"]
 
 
 @dataclass(frozen=True)
@@ -47,13 +54,18 @@ class DatasetEvaluation:
     clock: Clock
     basis: "Basis"
     rows: pd.DataFrame
+    splits: pd.DataFrame
+    showings: tuple["Showing", ...]
+    framing: Framing
+    windows_left_out: int
 
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(Result):
     """How well scores rank held-out links, from `Dataset.evaluate`.
 
-    `to_frame` gives the metrics, and explains each.
+    `to_frame` gives the metrics, and explains each. `per_split` gives them for each window and trial, and `compare`
+    says which differences are real.
 
     Attributes
     ----------
@@ -72,11 +84,22 @@ class Evaluation(Result):
     parts: tuple[DatasetEvaluation, ...]
 
     @staticmethod
-    def of(name: str, measured: "Measured", clock: Clock) -> "Evaluation":
+    def of(
+        name: str, measured: "Measured", clock: Clock, framing: Framing | None = None, windows_left_out: int = 0
+    ) -> "Evaluation":
         """What was `measured` on the dataset `name`, whose times follow `clock`."""
         mean_d = measured.rows["d"].round().astype(int)
-        rows = measured.rows.assign(d=mean_d)
-        return Evaluation((DatasetEvaluation(name, clock, measured.basis, rows),))
+        part = DatasetEvaluation(
+            name=name,
+            clock=clock,
+            basis=measured.basis,
+            rows=measured.rows.assign(d=mean_d),
+            splits=measured.splits,
+            showings=measured.showings,
+            framing=framing or Framing(),
+            windows_left_out=windows_left_out,
+        )
+        return Evaluation((part,))
 
     @staticmethod
     def joined(results: Sequence["Evaluation"]) -> "Evaluation":
@@ -89,25 +112,89 @@ class Evaluation(Result):
         Returns
         -------
         pandas.DataFrame
-            Metrics are means over the trials. L is the number of test links.
+            Metrics are means over the trials and windows. L is the number of test links in one.
 
             - `dataset`, `pairs`, `score`, `test_fraction`, `d`, `trials`: what was evaluated.
             - `calibration`: "none", "pnr" or "pnr-published".
             - `auc`: the chance that a test link outranks an unlinked pair, with a tie as half.
             - `auc_seen`: the same among the pairs whose nodes were both seen in training.
             - `precision`: the share of test links among the top L pairs.
-            - `auc_std`, `precision_std`: standard deviations over the trials.
+            - `auc_std`, `precision_std`: standard deviations over the trials and windows.
             - `average_precision`: the mean of the precision at each test link's place in the ranking.
             - `hits_at_k`, `k`: the share of test links that fewer than k unlinked pairs outrank.
             - `mean_distance`, `mean_similarity`: the top L pairs' distance in training, and their plain score.
-            - `test_links`, `chance_precision`: L, and the precision of guessing.
+            - `test_links`, `chance_precision`: L, summed over the windows, and the precision of guessing.
             - `coverage`: the share of test links among the candidates that the score ranks.
+            - `mrr`: the mean, over test links and their core ends, of 1 / rank among that end's unlinked pairs.
+            - `recall_at_k`: the share of those that rank in the first k.
         """
         frames = [part.rows.assign(dataset=part.name, pairs=part.basis.pairs) for part in self.parts]
         return pd.concat(frames, ignore_index=True)[COLUMNS]
 
+    def per_split(self) -> pd.DataFrame:
+        """A row for each score and calibration in each window and trial.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns of `to_frame`, without `trials` and the standard deviations, and with these.
+
+            - `trial`: its number, from 1.
+            - `start`, `end`: the period of the test links, as dates in UTC where times have a calendar. They are
+              missing for a random split.
+
+        Examples
+        --------
+        >>> rows = mail.evaluate("ra", windows=3).per_split()
+        >>> len(rows), rows["start"].is_monotonic_increasing
+        (3, True)
+        """
+        frames = []
+        for part in self.parts:
+            frame = part.splits.assign(dataset=part.name, pairs=part.basis.pairs)
+            for column in ("start", "end"):
+                frame[column] = frame[column].map(part.clock.moment)
+            frames.append(frame[SPLIT_COLUMNS])
+        return pd.concat(frames, ignore_index=True)
+
+    def compare(self, baseline: str) -> pd.DataFrame:
+        """Each score's lead over a baseline on the same test links, with a 95% interval.
+
+        The interval allows for test links that share a node. More windows narrow it. More trials do not, as they
+        reuse one graph. In a combined result, scores are compared wherever they had the same test links.
+
+        Parameters
+        ----------
+        baseline : str
+            One of the scores, as the summary names it, such as "ra" or "ra + pnr".
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each dataset, test fraction, other score and metric.
+
+            - `dataset`, `pairs`, `test_fraction`, `score`, `calibration`, `d`, `baseline`: what was compared.
+            - `metric`: "auc", "precision", "average_precision" or "mrr".
+            - `lead`, `low`, `high`: the score's figure less the baseline's, and the interval of that.
+            - `verdict`: "better" or "worse" where the interval leaves out 0, and else "unclear".
+
+        Raises
+        ------
+        InputError
+            If the baseline was not evaluated on the same test links as every score, or is the only score.
+
+        Examples
+        --------
+        >>> leads = mail.evaluate(["cn", "ra"], windows=3).compare("cn")
+        >>> leads["metric"].tolist()
+        ['auc', 'precision', 'average_precision', 'mrr']
+        """
+        return compare(self.parts, baseline)
+
     def plot(self, file: str | Path | None = None) -> "Canvas":
         """AUC and precision by score or, with several test fractions, against the fraction.
+
+        With several windows, each metric through time.
 
         Parameters
         ----------
@@ -118,6 +205,8 @@ class Evaluation(Result):
         -------
         matplotlib.figure.Figure
         """
-        from ..figures.metrics import plot_evaluation
+        from ..figures.metrics import plot_evaluation, plot_through_time
 
+        if all(part.basis.windows for part in self.parts):
+            return plot_through_time([Evaluation((part,)).per_split() for part in self.parts]).saved(file)
         return plot_evaluation(self.to_frame()).saved(file)

@@ -1,8 +1,6 @@
 """What a reader must know about how a forecast was posed."""
 
-from dataclasses import dataclass, field
-
-from ..analysis.experiment import Basis
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,10 +13,3 @@ class Framing:
     """How many contacts trail on after that, and were set aside."""
     features: tuple[str, ...] = ()
     """The node attributes that a score could use."""
-
-
-@dataclass(frozen=True)
-class FramedBasis(Basis):
-    """The basis of an evaluation, with how it was posed."""
-
-    framing: Framing = field(default_factory=Framing)

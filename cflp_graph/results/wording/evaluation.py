@@ -2,12 +2,14 @@
 
 import pandas as pd
 
+from ...messages import plural
 from ...splits.task import PairKind
 from ..base import Block, Spelling, summarise
-from ..evaluation import Evaluation
-from ..framing import FramedBasis
+from ..comparison import labels_of
+from ..evaluation import DatasetEvaluation, Evaluation
 from .basis import describe_basis
 from .forecast import caveats, figure, figures, percent
+from .leads import describe_leads
 
 
 @summarise.register
@@ -17,11 +19,16 @@ def _summary(result: Evaluation, spell: Spelling) -> list[Block]:
         basis = part.basis
         chance = min(part.rows["chance_precision"].iloc[0], 0.99)
         sentences = [describe_basis(part.name, basis, part.clock), f"Chance has AUC 0.5 and precision {chance:.2g}."]
-        if isinstance(basis, FramedBasis):
-            length = 0 if basis.end is None or basis.cutoff is None else basis.end - basis.cutoff
-            sentences += caveats(basis.framing, length, part.clock, spell)
+        if basis.windows:
+            sentences.append("Each window is trained on its own past, and the figures are means over the windows.")
+        if part.windows_left_out:
+            sentences.append(f"That leaves out {plural(part.windows_left_out, 'window')} with no hit, or only hits.")
+        length = 0 if basis.end is None or basis.cutoff is None else basis.end - basis.cutoff
+        sentences += caveats(part.framing, length / max(len(basis.windows), 1), part.clock, spell)
         blocks.append(" ".join(sentences))
-        blocks.append(_table(part.rows, PairKind(basis.pairs)))
+        blocks.append(_table(part))
+        if len(part.showings) > 1:
+            blocks.append(describe_leads(part))
         incomplete = part.rows[part.rows["coverage"] < 1].drop_duplicates("score")
         for row in incomplete.itertuples():
             covered = percent(row.coverage, 0)
@@ -29,28 +36,51 @@ def _summary(result: Evaluation, spell: Spelling) -> list[Block]:
     return blocks
 
 
-def _table(rows: pd.DataFrame, pairs: PairKind) -> pd.DataFrame:
-    plain = rows["calibration"] == "none"
+def describe_splits(result: Evaluation) -> list[Block]:
+    """A table of each dataset's windows and trials."""
+    blocks: list[Block] = []
+    for part in result.parts:
+        rows = part.splits
+        table = pd.DataFrame({"score": labels_of(rows)})
+        if rows["start"].notna().all():
+            length = (rows["end"] - rows["start"]).min()
+            for column in ("start", "end"):
+                table[column] = [part.clock.show_briefly(time, length) for time in rows[column]]
+        if rows["trial"].max() > 1:
+            table["trial"] = rows["trial"]
+        table["test links"] = rows["test_links"]
+        headings = {"auc": "AUC", "precision": "precision", "average_precision": "avg prec", "mrr": "MRR"}
+        headings["recall_at_k"] = f"recall@{rows['k'].iloc[0]}"
+        for metric, heading in headings.items():
+            table[heading] = figures(rows[metric])
+        blocks += [f"{part.name}, split by split:", table]
+    return blocks
+
+
+def _table(part: DatasetEvaluation) -> pd.DataFrame:
+    rows = part.rows
+    varies = (rows["trials"] > 1) | bool(part.basis.windows)
     table = pd.DataFrame(
         {
-            "score": rows["score"].where(plain, rows["score"] + " + " + rows["calibration"]),
+            "score": labels_of(rows),
             "d": rows["d"],
-            "AUC": _with_spread(rows, "auc"),
+            "AUC": _with_spread(rows, "auc", varies),
             "seen": figures(rows["auc_seen"]),
-            "precision": _with_spread(rows, "precision"),
+            "precision": _with_spread(rows, "precision", varies),
             "avg prec": figures(rows["average_precision"]),
             f"hits@{rows['k'].iloc[0]}": figures(rows["hits_at_k"]),
+            "MRR": figures(rows["mrr"]),
             "distance": rows["mean_distance"],
         }
     )
     if not rows["d"].any():
         table = table.drop(columns="d")
-    if pairs.are_ties:  # both ends of a tie have been seen
+    if PairKind(part.basis.pairs).are_ties:  # both ends of a tie have been seen
         table = table.drop(columns="seen")
     return table.dropna(axis="columns", how="all")
 
 
-def _with_spread(rows: pd.DataFrame, metric: str) -> pd.Series:
+def _with_spread(rows: pd.DataFrame, metric: str, varies: pd.Series) -> pd.Series:
     means = rows[metric].map(figure)
     spreads = rows[f"{metric}_std"].map(" ±{:.3f}".format)
-    return means.where(rows["trials"] == 1, means + spreads)
+    return means.mask(varies, means + spreads)

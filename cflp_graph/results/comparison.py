@@ -1,0 +1,85 @@
+"""The scores of an evaluation, each set against a baseline that had the same test links."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ..analysis.leads import COMPARED, Showing
+from ..analysis.paired import Gain
+from ..errors import InputError
+
+if TYPE_CHECKING:
+    from .evaluation import DatasetEvaluation
+
+VERDICTS = {1: "better", 0: "unclear", -1: "worse"}
+
+
+def labels_of(rows: pd.DataFrame) -> pd.Series:
+    """What each row is called, such as "ra" or "ra + pnr"."""
+    return rows["score"].where(rows["calibration"] == "none", rows["score"] + " + " + rows["calibration"])
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One row of an evaluation, with how it did on each test link."""
+
+    dataset: str
+    pairs: str
+    label: str
+    row: dict[Any, Any]
+    showing: Showing
+
+    def had_test_of(self, other: "Entry") -> bool:
+        return (self.dataset, self.pairs) == (other.dataset, other.pairs) and self.showing.has_links_of(other.showing)
+
+    def lead_over(self, other: "Entry", metric: str) -> Gain:
+        margin = self.showing.lead_over(other.showing, metric).margin
+        return Gain(self.row[metric] - other.row[metric], margin)  # the links' own figures keep fewer digits
+
+
+def entries_of(part: "DatasetEvaluation") -> Iterator[Entry]:
+    for label, row, showing in zip(labels_of(part.rows), part.rows.to_dict("records"), part.showings, strict=False):
+        yield Entry(part.name, part.basis.pairs, label, row, showing)
+
+
+def compare(parts: Sequence["DatasetEvaluation"], baseline: str) -> pd.DataFrame:
+    entries = [entry for part in parts for entry in entries_of(part)]
+    if len(entries) < 2:
+        raise InputError("There is nothing to compare. Evaluate two scores or more.")
+    baselines = [entry for entry in entries if entry.label == baseline]
+    if not baselines:
+        names = ", ".join(dict.fromkeys(entry.label for entry in entries))
+        raise InputError(f"The baseline must be one of the scores evaluated ({names}), and {baseline!r} is not.")
+    rows = []
+    for entry in entries:
+        base = next((each for each in baselines if each.had_test_of(entry)), None)
+        if base is None:
+            raise InputError(
+                f"{baseline} was not evaluated on the test links that {entry.label} had in {entry.dataset!r}. "
+                "Evaluate both in one call."
+            )
+        if base is not entry:
+            rows += [_row(entry, base, metric) for metric in COMPARED]
+    if not rows:
+        raise InputError(f"No other score had the same test links as {baseline}. Evaluate two scores or more.")
+    return pd.DataFrame(rows)
+
+
+def _row(entry: Entry, base: Entry, metric: str) -> dict[str, Any]:
+    gain = entry.lead_over(base, metric)
+    return {
+        "dataset": entry.dataset,
+        "pairs": entry.pairs,
+        "test_fraction": entry.row["test_fraction"],
+        "score": entry.row["score"],
+        "calibration": entry.row["calibration"],
+        "d": entry.row["d"],
+        "baseline": base.label,
+        "metric": metric,
+        "lead": gain.mean,
+        "low": gain.low,
+        "high": gain.high,
+        "verdict": VERDICTS[gain.sign],
+    }
