@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import digamma
 
 from .. import workers
-from ..data.arrays import Array, Floats, Ints, Mask, key_pairs, offsets_of
+from ..data.arrays import Array, Floats, Ints, Mask, distinct, key_pairs, offsets_of
 from ..scores.bins import Lookup, ScoreBins
 from ..scores.graded import Graded
 from ..scores.histogram import ScoreHistogram, score_histogram
@@ -71,7 +71,7 @@ class _MemberBins:
         size = len(score_bins)
         own = members.astype(np.int64) * size + bins
         last = members.astype(np.int64) * size + size - 1
-        keys = np.unique(np.concatenate([own - 1, own, last]))
+        keys = distinct(np.concatenate([own - 1, own, last]))
         owners, upper = np.divmod(keys, size)
         edges = np.append(score_bins.edges, np.inf)[upper]
         return _MemberBins(offsets_of(np.bincount(owners, minlength=nodes)), edges, np.searchsorted(keys, own))
