@@ -1,17 +1,14 @@
 """The scores of an evaluation, each set against a baseline that had the same test links."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from ..analysis.leads import COMPARED, Showing
 from ..analysis.paired import Gain
 from ..errors import InputError
-
-if TYPE_CHECKING:
-    from .evaluation import DatasetEvaluation
 
 VERDICTS = {1: "better", 0: "unclear", -1: "worse"}
 
@@ -39,13 +36,7 @@ class Entry:
         return Gain(self.row[metric] - other.row[metric], margin)  # the links' own figures keep fewer digits
 
 
-def entries_of(part: "DatasetEvaluation") -> Iterator[Entry]:
-    for label, row, showing in zip(labels_of(part.rows), part.rows.to_dict("records"), part.showings, strict=False):
-        yield Entry(part.name, part.basis.pairs, label, row, showing)
-
-
-def compare(parts: Sequence["DatasetEvaluation"], baseline: str) -> pd.DataFrame:
-    entries = [entry for part in parts for entry in entries_of(part)]
+def compare(entries: Sequence[Entry], baseline: str) -> pd.DataFrame:
     if len(entries) < 2:
         raise InputError("There is nothing to compare. Evaluate two scores or more.")
     baselines = [entry for entry in entries if entry.label == baseline]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..data.clock import Clock
 from .base import Result
-from .comparison import compare
+from .comparison import Entry, compare, labels_of
 from .framing import Framing
 
 if TYPE_CHECKING:
@@ -58,6 +58,12 @@ class DatasetEvaluation:
     showings: tuple["Showing", ...]
     framing: Framing
     windows_left_out: int
+
+    @property
+    def entries(self) -> list[Entry]:
+        """The rows that can be compared. A prediction's check keeps none."""
+        rows = zip(labels_of(self.rows), self.rows.to_dict("records"), self.showings, strict=False)
+        return [Entry(self.name, self.basis.pairs, label, row, showing) for label, row, showing in rows]
 
 
 @dataclass(frozen=True, repr=False)
@@ -189,7 +195,7 @@ class Evaluation(Result):
         >>> leads["metric"].tolist()
         ['auc', 'precision', 'average_precision', 'mrr']
         """
-        return compare(self.parts, baseline)
+        return compare([entry for part in self.parts for entry in part.entries], baseline)
 
     def plot(self, file: str | Path | None = None) -> "Canvas":
         """AUC and precision by score or, with several test fractions, against the fraction.

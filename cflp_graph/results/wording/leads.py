@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from ...analysis.leads import among
-from ..comparison import Entry, entries_of
+from ..comparison import Entry
 from ..evaluation import DatasetEvaluation
 
 JUDGED = {"auc": "AUC", "precision": "precision"}
 
 
 def describe_leads(part: DatasetEvaluation) -> str:
-    entries = list(entries_of(part))
+    entries = part.entries
     sentences = [f"In {title}, {_standing(entries, metric)}." for metric, title in JUDGED.items()]
     allowing = f", allowing for {len(entries)} rows being compared" if len(entries) > 2 else ""
     return " ".join([*sentences, f"A clear lead is one at 95% confidence on the same test links{allowing}."])
