@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from .api import snr
     from .api.dataset import Dataset
     from .api.model import Model
+    from .api.splits import Split, Splits
     from .api.store import Store, connect
     from .data import generate
     from .data.network import Network
     from .results import Check, Evaluation, Info, Pnr, Prediction, Prefix, Snr, Sweep, combine
+    from .splits.training_graph import TrainingGraph
 
 __version__ = VERSION
 __all__ = [
@@ -34,8 +36,11 @@ __all__ = [
     "Prefix",
     "ServerError",
     "Snr",
+    "Split",
+    "Splits",
     "Store",
     "Sweep",
+    "TrainingGraph",
     "UnknownDatasetError",
     "combine",
     "connect",
@@ -48,6 +53,9 @@ _HOMES = {
     "connect": "api.store",
     "Dataset": "api.dataset",
     "Model": "api.model",
+    "Split": "api.splits",
+    "Splits": "api.splits",
+    "TrainingGraph": "splits.training_graph",
     "Network": "data.network",
 }
 

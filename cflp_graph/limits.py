@@ -36,6 +36,7 @@ INVERSE_ROWS = 15_000
 EIGEN_ROWS = 6_000
 MODEL_NODES = Limit(5_000_000, "nodes", "Choose a smaller core or --max-d.")
 SIMULATED_LINKS = Limit(10_000_000_000, "links to draw", "Choose a smaller --simulate or --max-d.")
+LISTED_CANDIDATES = Limit(100_000_000, "candidates", "Score the likeliest only: the others then tie for last place.")
 PREDICTIONS = Limit(1_000_000, "rows", "Ask for fewer.")
 GRAPHML_LINKS = Limit(3_000_000, "links for GraphML", "Export Parquet, CSV or MatrixMarket instead.")
 DRAWN_LINKS = Limit(300_000, "links to draw", "Derive a smaller core for the picture.")

@@ -29,6 +29,7 @@ from .help import explained
 from .listing import ListOptions
 from .model import Model
 from .reading import Request, from_one_version, read_prefix
+from .splits import Splits, read_splits
 from .splitting import SplitOptions
 from .sweeping import sweep_dataset
 from .tasks import TaskOptions
@@ -213,8 +214,10 @@ class Dataset:
 
         Parameters
         ----------
-        score : str, callable or list of them, optional
-            Built-in scores' names, or functions of your own. The default is "cn" for core pairs, and else "auto".
+        score : str, callable, model, classifier, DataFrame or list of them, optional
+            Built-in scores' names; your own functions, models with `fit(graph)` and `score(pairs)`, or scikit-learn
+            classifiers; or tables of scores for `splits`, as frames or .parquet files. The default is "cn" for core
+            pairs, and else "auto".
         {task}
         {d}
         {order}
@@ -226,8 +229,7 @@ class Dataset:
         {bins}
         k : int, default 20
             The K of hits at K.
-        giant_component : bool, default False
-            Use the largest component alone. For a temporal split, it is that of the training links.
+        {giant_component}
         {save}
         {executor}
         {split}
@@ -266,6 +268,42 @@ class Dataset:
                     )
                     for options in splits
                 ]
+            )
+
+    @explained
+    def splits(
+        self,
+        *,
+        pairs: str | None = None,
+        horizon: HorizonLike | None = None,
+        features: str | Sequence[str] | None = None,
+        giant_component: bool = False,
+        **split: Any,
+    ) -> Splits:
+        """The splits that `evaluate` uses with the same options, to train a model elsewhere.
+
+        Parameters
+        ----------
+        {task}
+        {giant_component}
+        {split}
+
+        Returns
+        -------
+        Splits
+            A list with a `Split` for each window, or for each trial of a random split.
+
+        Examples
+        --------
+        >>> earlier, later = mail.splits(windows=2)
+        >>> len(earlier.train) < len(later.train), list(later.test)
+        (True, ['source', 'target'])
+        """
+        task = TaskOptions(pairs=pairs, horizon=horizon, features=features)
+        options = SplitOptions(**split)
+        with working():
+            return read_splits(
+                self._database, self.name, MOST_CONNECTED, task, options, giant_component=giant_component
             )
 
     @explained

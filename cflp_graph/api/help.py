@@ -13,12 +13,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SHARED = {
     "score": """
-        score : str or callable
-            A built-in score's name, such as "cn", "ra" or "auto", or a function of your own.
+        score : str, callable, model or classifier
+            A built-in score's name, such as "cn", "ra" or "auto"; a function of `(matrix, pairs)`; a model with
+            `fit(graph)` and `score(pairs)`; or a scikit-learn classifier, which learns from the features of "auto".
         """,
     "scores": """
-        score : str, callable or list of them, default "cn"
-            Built-in scores' names, such as "cn", "ra" or "auto", or functions of your own.
+        score : str, callable, model, classifier or list of them, default "cn"
+            Built-in scores' names, such as "cn", "ra" or "auto"; functions of `(matrix, pairs)`; models with
+            `fit(graph)` and `score(pairs)`; or scikit-learn classifiers, which learn from the features of "auto".
         """,
     "task": """
         pairs : {"core", "fringe", "existing", "fading"}, optional
@@ -28,7 +30,7 @@ _SHARED = {
             How far ahead to look, as in "90d" or "3mo". Without it, "core" is about the next so many links, and the
             other kinds choose a round length.
         features : str or list of str, optional
-            Node attributes that "auto" may use. They carry no date, so they can flatter its figures.
+            Node attributes that "auto" or your own model may use. They carry no date, so they can flatter its figures.
         """,
     "lists": """
         top : int, optional
@@ -65,6 +67,10 @@ _SHARED = {
     "by": """
         by : str, optional
             A node attribute. Each step is then the group of fringe nodes with one of its values.
+        """,
+    "giant_component": """
+        giant_component : bool, default False
+            Use the largest component alone. For a temporal split, it is that of the training links.
         """,
     "seed": """
         seed : int, default 0

@@ -8,7 +8,7 @@ import typer
 
 from ..data.version import VERSION
 from ..errors import CflpError
-from . import analyses, checking, data, evaluating, interrupt, models, pages, server, streams, sweeping
+from . import analyses, checking, data, evaluating, interrupt, models, pages, server, splitting, streams, sweeping
 from .groups import with_groups
 from .output import NoteHandler, say
 from .strict import StrictCommand
@@ -22,7 +22,15 @@ app = typer.Typer(
 PANELS: dict[str, list[Any]] = {
     "Start": [pages.demo],
     "Data": [data.load, data.fetch, data.derive, data.list_, data.info, data.export, data.drop, data.query],
-    "Analysis": [sweeping.sweep, evaluating.evaluate, analyses.pnr, analyses.predict, checking.check, analyses.runs],
+    "Analysis": [
+        sweeping.sweep,
+        evaluating.evaluate,
+        analyses.pnr,
+        analyses.predict,
+        checking.check,
+        splitting.split,
+        analyses.runs,
+    ],
     "Pages": [pages.report, pages.reproduce],
 }
 for panel, commands in PANELS.items():

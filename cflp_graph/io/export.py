@@ -66,16 +66,16 @@ def _nodes(network: Network) -> pd.DataFrame:
     if network.rules != Rules():  # said once, on a row that every format keeps
         frame[RULES_COLUMN] = pd.Series({network.roles.argmin(): network.rules.dumps()}, dtype=object)
     attributes = {
-        name: pd.Series([_native(value) for value in column.tolist()], column.index, dtype=object)
+        name: pd.Series([native(value) for value in column.tolist()], column.index, dtype=object)
         for name, column in network.attributes.items()
     }
     return frame.join(pd.DataFrame(attributes, dtype=object)) if attributes else frame
 
 
-def _native(value: Any) -> Any:
+def native(value: Any) -> Any:
     """An attribute with Neo4j's dates and times as Python's."""
     if isinstance(value, list):
-        return [_native(item) for item in value]
+        return [native(item) for item in value]
     return value.to_native() if hasattr(value, "to_native") else value
 
 
@@ -109,7 +109,7 @@ def _node_csv(network: Network, file: BinaryIO) -> None:
     file.write(text.encode())
 
 
-def _arrow_column(column: pd.Series) -> pa.Array:
+def arrow_column(column: pd.Series) -> pa.Array:
     """The column in its own type or, where one type would alter a value (1 beside 2.5), as text."""
     values = column.astype(object).where(column.notna(), None).tolist()
     text = [None if value is None else str(value) for value in values]
@@ -123,7 +123,7 @@ def _arrow_column(column: pd.Series) -> pa.Array:
 def _parquet(network: Network, links: BinaryIO, nodes: BinaryIO) -> None:
     import pyarrow.parquet as pq
 
-    columns = {name: _arrow_column(column) for name, column in _nodes(network).items()}
+    columns = {name: arrow_column(column) for name, column in _nodes(network).items()}
     for table, file in ((_contacts(network, network.ids), links), (pa.table(columns), nodes)):
         pq.write_table(table.replace_schema_metadata({EXPORT_MARK: "1"}), file)
 

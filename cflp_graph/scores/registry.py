@@ -3,18 +3,21 @@
 import pkgutil
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias, TypeGuard
+
+import pandas as pd
 
 from ..data.names import find_name, simplified
 from ..errors import InputError
 from .custom import ScoreFunction
 from .score import Score
-from .user_model import UserModel, check_model, fit_model
+from .user_model import UserModel
+from .users_own import users_score
 
-ScoreLike = str | ScoreFunction | UserModel
+ScoreLike: TypeAlias = str | ScoreFunction | UserModel | pd.DataFrame | Path
 
 
 @cache
@@ -35,8 +38,8 @@ def registered() -> dict[str, Score]:
 
 
 def find_score(given: ScoreLike) -> Score:
-    if not isinstance(given, str):
-        return _users_own(given)
+    if not _is_name(given):
+        return users_score(given)
     for score in registered().values():
         if simplified(given) in map(simplified, (score.title, *score.aliases)):
             return score
@@ -46,12 +49,12 @@ def find_score(given: ScoreLike) -> Score:
 def find_scores(given: ScoreLike | Sequence[ScoreLike]) -> list[Score]:
     """Each once. A user's own gets a star if its name is taken."""
     # Some models can be iterated over, as a forest can over its trees.
-    is_one = isinstance(given, str) or not isinstance(given, Iterable) or hasattr(given, "fit")
+    is_one = isinstance(given, str | pd.DataFrame) or not isinstance(given, Iterable) or hasattr(given, "fit")
     several: Any = [given] if is_one else given
     found: dict[str, Score] = {}
     for each in {id(each): each for each in several}.values():
         score = find_score(each)
-        while not isinstance(each, str) and (score.name in found or score.name in registered()):
+        while not _is_name(each) and (score.name in found or score.name in registered()):
             score = replace(score, name=f"{score.name}*")
         found[score.name] = score
     if not found:
@@ -59,19 +62,5 @@ def find_scores(given: ScoreLike | Sequence[ScoreLike]) -> list[Score]:
     return list(found.values())
 
 
-def _users_own(given: Any) -> Score:
-    if isinstance(given, type):
-        raise InputError(f"{given.__name__} is a class. Pass an instance of it: {given.__name__}().")
-    is_model = hasattr(given, "fit") or hasattr(given, "score")
-    if callable(given) and not hasattr(given, "fit"):
-        name = getattr(given, "__name__", "custom").strip("<>")
-        return Score.of_function(given, name=name, title=name, formula="", source="")
-    if not is_model:
-        raise InputError(
-            "A score is a name, a function of (matrix, pairs), a model with fit(graph) and score(pairs), or a "
-            f"scikit-learn classifier. This {type(given).__name__} is none of them."
-        )
-    name = given.name if isinstance(getattr(given, "name", None), str) else type(given).__name__
-    check_model(given)
-    fit = partial(fit_model, given)
-    return Score(name=name, title=name, formula="", source="", fit=fit, uses_contacts=True, uses_attributes=True)
+def _is_name(given: object) -> TypeGuard[str]:
+    return isinstance(given, str) and not given.lower().endswith(".parquet")

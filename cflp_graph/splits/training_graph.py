@@ -74,12 +74,7 @@ class TrainingGraph:
         >>> int(graph.matrix[*graph.rows(graph.contacts).T].min())
         1
         """
-        ids = pd.Index(self.nodes)
-        ends = pairs[["source", "target"]].astype(str)
-        rows = np.column_stack([ids.get_indexer(ends["source"]), ids.get_indexer(ends["target"])])
-        if (rows < 0).any():
-            raise InputError(f"The training data has no node {ends.to_numpy()[rows < 0][0]!r}.")
-        return rows
+        return rows_of(pairs, pd.Index(self.nodes))
 
     @staticmethod
     def of(snapshot: Snapshot, task: Task) -> "TrainingGraph":
@@ -97,6 +92,15 @@ class TrainingGraph:
             start=None if window is None else known.clock.moment(window.start),
             end=None if window is None else known.clock.moment(window.end),
         )
+
+
+def rows_of(pairs: pd.DataFrame, ids: pd.Index) -> Ints:
+    """The places among `ids` of each pair's `source` and `target`."""
+    ends = pairs[["source", "target"]].astype(str)
+    rows = np.column_stack([ids.get_indexer(ends["source"]), ids.get_indexer(ends["target"])])
+    if (rows < 0).any():
+        raise InputError(f"The training data has no node {ends.to_numpy()[rows < 0][0]!r}.")
+    return rows
 
 
 def known_outsiders(snapshot: Snapshot, task: Task) -> Ints:

@@ -1,14 +1,19 @@
 """The score `auto`: a model trained on links held out of the training data itself."""
 
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
 import numpy as np
 
 from ...data.snapshot import Snapshot
+from ...errors import InputError
 from ...splits.task import PairKind, Task
 from ..score import Score
 from ..scorer import Scorer
 
 
-def _fit(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
+def _fit(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Any = None) -> Scorer:
     # scikit-learn is slow to import, and the other scores do without it.
     if task.pairs.are_ties:
         from .ties.learning import learn
@@ -17,7 +22,7 @@ def _fit(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
     else:
         from .learning import learn
 
-    return learn(snapshot, task, rng)
+    return learn(snapshot, task, rng, classifier)
 
 
 AUTO = Score(
@@ -32,3 +37,18 @@ AUTO = Score(
     gives_chances=True,
     ranks_hits=True,
 )
+
+
+def auto_with(classifier: Any, name: str) -> Score:
+    """`auto`, with a user's scikit-learn classifier in place of its own."""
+    if not hasattr(classifier, "predict_proba") and not hasattr(classifier, "decision_function"):
+        raise InputError(f"{name} cannot rank pairs: it has neither predict_proba nor decision_function.")
+    return replace(AUTO, name=name, title=name, fit=partial(_fit_supplied, classifier, name))
+
+
+def _fit_supplied(classifier: Any, name: str, snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
+    scorer = _fit(snapshot, task, rng, classifier)
+    # A learner falls back on a plain score, which gives no chances. That must not go under the classifier's name.
+    if np.isnan(scorer.chances(np.zeros(1))).any():
+        raise InputError(f"There are too few links to train {name} on. Use auto, which then takes a plain score.")
+    return scorer

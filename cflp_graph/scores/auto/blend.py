@@ -15,6 +15,8 @@ from .inputs import Inputs, TrainingSet
 from .members import Trees, members_for, one_openmp_thread
 from .sampling import Sampling
 from .shared.calibration import Calibration
+from .shared.estimator import Classifier
+from .supplied import Supplied
 from .table import FeatureTable
 
 PRIOR_STRENGTH = 30.0
@@ -25,12 +27,15 @@ PAIRS_IN_A_BATCH = 16_384
 
 
 class Ensemble:
-    """The members that suit this many distinct `links`, fitted on the same examples."""
+    """The members that suit this many distinct `links`, or else a user's `classifier`, fitted on the same examples."""
 
-    def __init__(self, examples: Examples, sampling: Sampling, links: int, forecast: bool, seed: int) -> None:
+    def __init__(
+        self, examples: Examples, sampling: Sampling, links: int, forecast: bool, seed: int, classifier: Classifier
+    ) -> None:
         training = TrainingSet(examples, sampling)
         self.sampling = sampling
-        self.members = {member.name: member for member in members_for(links, forecast)}
+        members = members_for(links, forecast) if classifier is None else [Supplied(classifier)]
+        self.members = {member.name: member for member in members}
         self._scaler = training.scaler
         with one_openmp_thread():
             for member in self.members.values():
@@ -73,7 +78,13 @@ class Blend:
 
     @staticmethod
     def fit(
-        examples: Examples, training: Examples, holdout: Examples, sampling: Sampling, forecast: bool, seed: int
+        examples: Examples,
+        training: Examples,
+        holdout: Examples,
+        sampling: Sampling,
+        forecast: bool,
+        seed: int,
+        classifier: Classifier = None,
     ) -> "tuple[Blend, Examples, Floats]":
         """Weigh the members on `holdout` after fitting them on `training`, and keep those fitted on all `examples`.
 
@@ -83,7 +94,7 @@ class Blend:
 
         def fit_ensembles(*sets: Examples) -> list[Ensemble]:
             def fit_one(_: None, each: Examples) -> Ensemble:
-                return Ensemble(each, sampling, links, forecast, seed)
+                return Ensemble(each, sampling, links, forecast, seed, classifier)
 
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ConvergenceWarning)  # the effort is bounded on purpose

@@ -37,7 +37,7 @@ class Inputs:
     """The features of some pairs, in each form that a member takes."""
 
     def __init__(self, features: FeatureTable, scaler: Scaler, sampling: Sampling) -> None:
-        self._features = features
+        self.features = features
         self._strata = sampling.strata(features)
         self.sampling_offsets = sampling.offsets(self._strata)
 
@@ -54,7 +54,7 @@ class Inputs:
         self.standardised_with_stratum = FeatureTable(names, columns)
 
     def raw_with_stratum(self, rows: Mask | slice = slice(None)) -> FeatureTable:
-        features = self._features.rows(rows)
+        features = self.features.rows(rows)
         columns = np.vstack([features.columns, self._strata[rows]], dtype=float)
         return FeatureTable((*features.names, "stratum"), columns)
 

@@ -21,6 +21,7 @@ from .periods import expected_growth, folds_to_learn_from
 from .sampling import Sampling, with_nothing_held_out
 from .scorers import Learned, Shortlisted
 from .shared.calibration import Calibration
+from .shared.estimator import Classifier
 
 MOST_CORE_FOR_ALL_PAIRS = 8_000
 SHORTLIST = 1_000_000
@@ -40,7 +41,7 @@ PAIRS_FOR_TREES_IN_A_FORECAST = 50_000
 """Or as many as there are links. Further down a forecast's list, trees add little."""
 
 
-def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
+def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Classifier = None) -> Scorer:
     """With too little to learn from, this is plain common neighbours."""
     fallback = COMMON_NEIGHBOURS.fit(snapshot, task, rng)
     if len(snapshot.core_keys) < FEWEST_LINKS:
@@ -66,7 +67,7 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
         return fallback
     training, holdout = _training_and_holdout(examples, by_fold, folds, rng)
     seed = int(rng.integers(2**31))
-    blend, checked, answers = Blend.fit(examples, training, holdout, sampling, task.forecast, seed)
+    blend, checked, answers = Blend.fit(examples, training, holdout, sampling, task.forecast, seed, classifier)
     if task.forecast:
         pairs = max(PAIRS_FOR_TREES_IN_A_FORECAST, len(snapshot.core_keys))
         blend.ensemble.keep_trees_for_likeliest_pairs(examples, len(folds), pairs)

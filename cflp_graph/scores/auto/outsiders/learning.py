@@ -16,7 +16,7 @@ from ...local_path import LOCAL_PATH
 from ...odds import rescaled
 from ...scorer import Scorer
 from ..shared.calibration import HIGHEST_CHANCE
-from ..shared.estimator import Estimator, Sample
+from ..shared.estimator import Classifier, Estimator, Sample
 from .classifier import TreesAndLine
 from .examples import lessons_of
 from .features import Features
@@ -31,7 +31,7 @@ RELEVANCE = 0.5
 """How much a window counts towards the level of the probabilities, beside one that is a horizon later."""
 
 
-def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
+def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Classifier = None) -> Scorer:
     """With too little to learn from, this is the local path index, which two-mode data has too."""
     known = len(task.known_keys(snapshot))
     if known < FEWEST_LINKS:
@@ -45,7 +45,7 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
     samples, tallies = zip(*workers.each(_lessons, folds, jobs, "Learning"), strict=True)
     sample = Sample.concatenate(samples)
     is_tally = np.array([name.startswith(TALLY) for name in sample.features.names])
-    estimator = Estimator.fit(sample, rng, TreesAndLine(is_tally, int(rng.integers(2**31))))
+    estimator = Estimator.fit(sample, rng, TreesAndLine(is_tally, int(rng.integers(2**31))), supplied=classifier)
     if estimator is None:
         return LOCAL_PATH.fit(snapshot, task, rng)
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import logit
 from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from .... import workers
@@ -60,10 +62,14 @@ class Sample:
 class Estimator:
     classifier: Classifier
     calibration: Calibration
+    named: bool
+    """Whether the classifier takes a DataFrame. Ours take an array, which is quicker for one member's list."""
 
     @staticmethod
-    def fit(sample: Sample, rng: np.random.Generator, classifier: Classifier = None) -> "Estimator | None":
-        """None if the sample is too small. The default classifier is boosted trees.
+    def fit(
+        sample: Sample, rng: np.random.Generator, classifier: Classifier = None, *, supplied: Classifier = None
+    ) -> "Estimator | None":
+        """None if the sample is too small. The default classifier is boosted trees, and a user's is `supplied`.
 
         Each half of the pairs is answered by a copy that was fitted on the other half, and those answers calibrate it.
         """
@@ -73,20 +79,23 @@ class Estimator:
         if not all(half.is_enough for half in halves):
             return None
         seed = int(rng.integers(2**31))
-        if classifier is None:
+        named = supplied is not None
+        if named:
+            classifier = supplied
+        elif classifier is None:
             classifier = boosted_trees(sample, seed)
-        fits = workers.each(_fitted, (classifier, seed), [sample, *halves], "Fitting", remote=False)
+        fits = workers.each(_fitted, (classifier, named, seed), [sample, *halves], "Fitting", remote=False)
         final, from_first_half, from_second_half = fits
 
         answers = np.empty(len(sample.hit))
-        answers[in_first_half] = _answers(from_second_half, halves[0].features)
-        answers[~in_first_half] = _answers(from_first_half, halves[1].features)
-        return Estimator(final, Calibration.fit(answers, sample.hit, sample.weights * sample.relevance))
+        answers[in_first_half] = answers_of(from_second_half, _input(halves[0].features, named))
+        answers[~in_first_half] = answers_of(from_first_half, _input(halves[1].features, named))
+        return Estimator(final, Calibration.fit(answers, sample.hit, sample.weights * sample.relevance), named)
 
     def chances(self, features: FeatureTable) -> Floats:
         if not len(features):
             return np.zeros(0)
-        return self.calibration.chances(_answers(self.classifier, features))
+        return self.calibration.chances(answers_of(self.classifier, _input(features, self.named)))
 
 
 def boosted_trees(sample: Sample, seed: int) -> Classifier:
@@ -105,28 +114,44 @@ def boosted_trees(sample: Sample, seed: int) -> Classifier:
     )
 
 
-def _fitted(shared: tuple[Classifier, int], sample: Sample) -> Classifier:
-    classifier, seed = shared
+def _input(features: FeatureTable, named: bool) -> Floats | pd.DataFrame:
+    return features.to_frame() if named else np.ascontiguousarray(features.matrix)
+
+
+def _fitted(shared: tuple[Classifier, bool, int], sample: Sample) -> Classifier:
+    classifier, named, seed = shared
+    features = sample.features.to_frame() if named else sample.features.matrix
+    return fitted_copy(classifier, features, sample.hit, sample.weights, seed)
+
+
+def fitted_copy(
+    classifier: Classifier, features: Floats | pd.DataFrame, hit: Mask, weights: Floats, seed: int
+) -> Classifier:
+    """`weights` say how many candidates each example represents. `seed` fills any `random_state` that is not set."""
     classifier = clone(classifier)
-    features, hit = sample.features.matrix, sample.hit
+    for name, value in classifier.get_params().items():
+        if name.rpartition("__")[2] == "random_state" and value is None:
+            classifier.set_params(**{name: seed})
     # The classes keep the sizes that they were drawn at. Calibration restores the true ones.
-    weights = sample.weights / np.where(hit, sample.weights[hit].mean(), sample.weights[~hit].mean())
+    weights = weights / np.where(hit, weights[hit].mean(), weights[~hit].mean())
     with one_openmp_thread():
         if np.allclose(weights, 1):
             return classifier.fit(features, hit)
+        if isinstance(classifier, Pipeline) and has_fit_parameter(classifier[-1], "sample_weight"):
+            last_step, _ = classifier.steps[-1]
+            return classifier.fit(features, hit, **{f"{last_step}__sample_weight": weights})
         if has_fit_parameter(classifier, "sample_weight"):
             return classifier.fit(features, hit, sample_weight=weights)
         drawn = np.random.default_rng(seed).choice(len(hit), len(hit), p=weights / weights.sum())
-        return classifier.fit(features[drawn], hit[drawn])
+        return classifier.fit(features.take(drawn, axis=0), hit[drawn])
 
 
-def _answers(classifier: Classifier, features: FeatureTable) -> Floats:
+def answers_of(classifier: Classifier, features: Floats | pd.DataFrame) -> Floats:
     """On the scale of log-odds."""
-    matrix = np.ascontiguousarray(features.matrix)
     with one_openmp_thread():
         if hasattr(classifier, "decision_function"):
-            answers = classifier.decision_function(matrix)
+            answers = classifier.decision_function(features)
         else:
-            answers = logit(np.clip(classifier.predict_proba(matrix)[:, 1], SUREST_ANSWER, 1 - SUREST_ANSWER))
+            answers = logit(np.clip(classifier.predict_proba(features)[:, 1], SUREST_ANSWER, 1 - SUREST_ANSWER))
     # Rounded, so that a pair's score does not depend on the batch that it came in.
     return np.asarray(answers, np.float32).astype(float)

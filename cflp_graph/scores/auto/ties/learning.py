@@ -16,7 +16,7 @@ from ....splits.splitters import EarlierWindows
 from ....splits.task import PairKind, Task
 from ...scorer import Scorer
 from ...ties import DECAY, TieScorer
-from ..shared.estimator import Estimator, Sample, boosted_trees
+from ..shared.estimator import Classifier, Estimator, Sample, boosted_trees
 from .classifier import TreesAndLine
 from .features import TieFeatures
 
@@ -40,13 +40,13 @@ class LearnedTies(TieScorer):
         return scores
 
 
-def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
+def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Classifier = None) -> Scorer:
     """With too little to learn from, this is the decayed count, which gives no probabilities."""
     sample = _sample(snapshot, task, rng)
     estimator = None
     if sample is not None:
         trees = boosted_trees(sample, seed=int(rng.integers(2**31)))
-        estimator = Estimator.fit(sample, rng, TreesAndLine(trees))
+        estimator = Estimator.fit(sample, rng, TreesAndLine(trees), supplied=classifier)
     if estimator is None:
         return DECAY.scorer(snapshot, task, rng)
 

@@ -1,0 +1,197 @@
+"""The splits that an evaluation uses, with ids, for a model that is trained elsewhere."""
+
+from __future__ import annotations  # so that help() shows the types as they are written
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .. import limits
+from ..analysis.experiment import Experiment
+from ..analysis.method import Method
+from ..data.arrays import Ints
+from ..data.snapshot import Snapshot
+from ..errors import InputError
+from ..messages import note
+from ..scores.auto import AUTO
+from ..splits.fingerprint import fingerprint
+from ..splits.task import Task
+from ..splits.training_graph import TrainingGraph
+from ..store.bolt import Database
+from .reading import Request, read_experiments
+from .splitting import SplitOptions
+from .tasks import TaskOptions
+
+MOST_WRITTEN_CANDIDATES = 5_000_000
+"""More unlinked pairs than this are left to follow from the nodes and the training links."""
+
+
+class Split:
+    """One division into training data and test links, from `Dataset.splits`.
+
+    Attributes
+    ----------
+    name : str
+        Its number from 1 and a fingerprint of its training data, by which `evaluate` knows a table's scores for it.
+    train : pandas.DataFrame
+        Every training contact: `source`, a member's id, `target` and, where there are times, `time`.
+    test : pandas.DataFrame
+        `source` and `target` of the candidates that hit. Every other candidate is a negative.
+    nodes : pandas.DataFrame
+        `id`, `role` ("core" or "fringe") and the attributes that `features` names, of the nodes that training knows.
+    graph : TrainingGraph
+        The training data as a model of your own gets it, with its sparse matrix.
+    start, end : datetime, number or None
+        The test period. Training is all that came before `start`. A random split has neither.
+
+    Examples
+    --------
+    >>> (split,) = mail.splits()
+    >>> len(split.test), bool(split.train["time"].max() < split.start)
+    (40, True)
+    """
+
+    def __init__(self, number: int, experiment: Experiment, trial: int) -> None:
+        self._number = number
+        self._experiment = experiment
+        self._trial = trial
+        self._split = experiment.splits[trial]
+        self.start = self._moment(self._split.start)
+        self.end = self._moment(self._split.end)
+
+    def __repr__(self) -> str:
+        return f"Split({self.name!r}, test_links={len(self._split.test_keys)})"
+
+    def _moment(self, time: float | None) -> datetime | float | None:
+        return None if time is None or np.isinf(time) else self._split.whole.clock.moment(time)
+
+    def _training(self) -> tuple[Snapshot, Task]:
+        """What a score gets in an evaluation. It is not kept, so that many splits can wait in a list."""
+        split = self._split.unbuilt()
+        method = Method(AUTO, self._experiment.orderings[0])
+        return method.prefix(split.train, split.task, self._experiment.trial(self._trial))[1:]
+
+    @cached_property
+    def name(self) -> str:
+        return f"{self._number}-{fingerprint(*self._training())}"
+
+    @cached_property
+    def graph(self) -> TrainingGraph:
+        return TrainingGraph.of(*self._training())
+
+    @property
+    def train(self) -> pd.DataFrame:
+        return self.graph.contacts
+
+    @property
+    def test(self) -> pd.DataFrame:
+        return _with_ids(self._split.whole, *self._split.test)
+
+    @property
+    def nodes(self) -> pd.DataFrame:
+        return _nodes(self.graph)
+
+    def candidates(self) -> pd.DataFrame:
+        """List the pairs that are ranked, with no sign of which ones hit.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `split`, `source` and `target`. With a column of scores added, `Dataset.evaluate` takes it as a score.
+
+        Examples
+        --------
+        >>> (split,) = mail.splits()
+        >>> guesses = split.candidates().assign(guess=1)
+        >>> mail.evaluate(guesses).to_frame()["auc"].tolist()
+        [0.5]
+        """
+        snapshot, task = self._training()
+        candidates = task.candidates(snapshot)
+        limits.LISTED_CANDIDATES.check(candidates.count, "This split")
+        first, second = np.hstack([candidates.block(*block) for block in candidates.blocks])
+        pairs = _with_ids(snapshot, first, second)
+        pairs.insert(0, "split", pd.Categorical.from_codes(np.zeros(len(pairs), np.int8), [self.name]))
+        return pairs
+
+
+class Splits(list[Split]):
+    """A list of `Split`, from `Dataset.splits`: the earliest window or the first trial comes first.
+
+    Examples
+    --------
+    >>> [len(split.test) for split in mail.splits(split="random", trials=2)]
+    [40, 40]
+    """
+
+    def write(self, folder: str | Path) -> None:
+        """Write them as Parquet files.
+
+        Parameters
+        ----------
+        folder : path
+            A new or empty folder. It gets `splits.parquet`, with a row for each split, and a folder by each one's name
+            with `train`, `test`, `nodes` and `candidates`. Over 5 million unlinked pairs are not listed.
+
+        Examples
+        --------
+        >>> mail.splits().write("mail-splits")
+        """
+        from ..io.table_folder import TableFolder
+
+        TableFolder(Path(folder).expanduser()).write(self._tables())
+
+    def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
+        rows = []
+        unlisted = False
+        for split in self:
+            snapshot, task = split._training()
+            graph = TrainingGraph.of(snapshot, task)
+            candidates = task.candidates(snapshot).count
+            yield f"{split.name}/train.parquet", graph.contacts
+            yield f"{split.name}/test.parquet", split.test
+            yield f"{split.name}/nodes.parquet", _nodes(graph)
+            if task.pairs.are_ties or candidates <= MOST_WRITTEN_CANDIDATES:
+                yield f"{split.name}/candidates.parquet", split.candidates()
+            else:
+                unlisted = True
+            rows.append((split.name, graph.pairs, split.start, split.end, len(split.test), candidates))
+        yield (
+            "splits.parquet",
+            pd.DataFrame(rows, columns=["split", "pairs", "start", "end", "test_links", "candidates"]),
+        )
+        if unlisted:
+            note(
+                f"Over {MOST_WRITTEN_CANDIDATES:,} candidates are not listed. They are the pairs of a core node and a "
+                f"{graph.pairs} node of nodes.parquet that have no row in train.parquet."
+            )
+
+
+def read_splits(
+    database: Database, name: str, order: str, task: TaskOptions, options: SplitOptions, *, giant_component: bool
+) -> Splits:
+    request = Request([order], None, [AUTO], task)  # it reads all that any model may use
+    _, experiments = read_experiments(database, name, request, options)
+    splits = Splits()
+    for experiment in experiments:
+        chosen = experiment.on_giant_component() if giant_component else experiment
+        for trial in range(len(chosen.splits)):
+            splits.append(Split(len(splits) + 1, chosen, trial))
+    experiments[0].note_if_trials_agree([len(splits) // len(experiments)])
+    return splits
+
+
+def _with_ids(snapshot: Snapshot, first: Ints, second: Ints) -> pd.DataFrame:
+    return pd.DataFrame({"source": snapshot.ids[first], "target": snapshot.ids[second]})
+
+
+def _nodes(graph: TrainingGraph) -> pd.DataFrame:
+    if "role" in graph.attributes:
+        raise InputError("A split's nodes need the name 'role' for themselves. Rename that attribute.")
+    nodes = graph.attributes.reset_index()
+    nodes.insert(1, "role", np.where(nodes.index < graph.core, "core", "fringe"))
+    return nodes
