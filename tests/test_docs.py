@@ -88,8 +88,10 @@ def test_the_notebook_runs(store, cli):
     for cell in json.loads((ROOT / "docs" / "example.ipynb").read_text(encoding="utf-8"))["cells"]:
         if cell["cell_type"] == "code":
             exec("".join(cell["source"]), names)
-    assert names["sweeps"].plot()._repr_png_().startswith(b"\x89PNG")
-    assert "well_connected" in names["comparison"]._repr_html_()
+    comparison = names["comparison"]
+    assert comparison.plot()._repr_png_().startswith(b"\x89PNG")
+    assert "Embedding" in comparison._repr_html_()
+    assert len(comparison.per_split()) == 3 * 3 * 3
 
 
 def test_the_reference_names_every_command_option_score_and_query():
