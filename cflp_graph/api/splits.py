@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
-from ..analysis.experiment import Experiment
+from ..analysis.experiment import Experiment, rankable
 from ..analysis.method import Method
 from ..data.arrays import Ints
 from ..data.snapshot import Snapshot
@@ -176,12 +176,13 @@ def read_splits(
 ) -> Splits:
     request = Request([order], None, [AUTO], task)  # it reads all that any model may use
     _, experiments = read_experiments(database, name, request, options)
+    if giant_component:
+        experiments = [experiment.on_giant_component() for experiment in experiments]
     splits = Splits()
-    for experiment in experiments:
-        chosen = experiment.on_giant_component() if giant_component else experiment
-        for trial in range(len(chosen.splits)):
-            splits.append(Split(len(splits) + 1, chosen, trial))
-    experiments[0].note_if_trials_agree([len(splits) // len(experiments)])
+    for experiment in rankable(experiments):
+        for trial in range(len(experiment.splits)):
+            splits.append(Split(len(splits) + 1, experiment, trial))
+    experiment.note_if_trials_agree([len(experiment.splits)])
     return splits
 
 

@@ -79,7 +79,7 @@ def test_the_splits_are_those_of_evaluate(mail, options):
 def test_a_model_goes_wherever_a_name_does(mail):
     def everywhere(score):
         yield mail.sweep(score, steps=3).to_frame().set_index("d").loc[[0], ["accuracy"]]
-        yield mail.pnr(score).ranges().select_dtypes("number")
+        yield mail.pnr(score).to_frame().select_dtypes("number")
         yield mail.evaluate(score, pnr=True).to_frame()[METRICS]
         yield mail.predict(5, score=score, pairs="fringe", horizon=150).to_frame()[["score"]]
         yield mail.fit(score).predict(3, for_="c1").to_frame()[["target", "score"]]
