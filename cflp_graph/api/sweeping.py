@@ -1,11 +1,7 @@
 """Sweep a stored dataset."""
 
-from collections.abc import Sequence
-
-from ..analysis.experiment import Experiment
+from ..analysis.experiment import Basis, rankable
 from ..analysis.sweep import sweep_windows
-from ..errors import InputError
-from ..messages import note
 from ..results.sweep import DatasetSweep, Sweep, SweptWindow
 from ..store import runs
 from ..store.bolt import Database
@@ -29,30 +25,13 @@ def sweep_dataset(
         curves = sweep_windows(experiments, request.scores, steps, verdict)
         swept = DatasetSweep(name, clock, request.by, experiments[0].basis, curves)
     else:
-        tested = _with_test_links(name, experiments)
-        curves = sweep_windows(list(tested.values()), request.scores, steps, verdict)
-        windows = [SweptWindow.of(number, experiment) for number, experiment in tested.items()]
-        swept = DatasetSweep.over_windows(name, clock, request.by, windows, curves)
+        tested = rankable(experiments)
+        curves = sweep_windows(tested, request.scores, steps, verdict)
+        splitters = [experiment.splitter for experiment in experiments]
+        windows = [SweptWindow.of(splitters.index(window.splitter) + 1, window) for window in tested]
+        swept = DatasetSweep(name, clock, request.by, Basis.over(tested), curves, tuple(windows))
     result = Sweep((swept,))
     if save:
         given = {"by": request.by, "steps": steps, "horizon": request.task.horizon} | vars(options)
         runs.save(database, source.record, source.fingerprint, "sweep", given, result.records())
     return result
-
-
-def _with_test_links(name: str, windows: Sequence[Experiment]) -> dict[int, Experiment]:
-    """The windows that have something to rank, by their numbers from 1."""
-    tested = {}
-    empty = []
-    for number, window in enumerate(windows, start=1):
-        split = next(window.splitter.split(window.snapshot, window.task))
-        if len(split.test_keys):
-            tested[number] = window
-        else:
-            empty.append(str(number))
-    if not tested:
-        raise InputError(f"The core of {name!r} gained no link in any window. Choose another --horizon or --cutoff.")
-    if empty:
-        which = "window" if len(empty) == 1 else "windows"
-        note(f"Left out {which} {', '.join(empty)} of {len(windows)}, in which the core of {name!r} gained no link.")
-    return tested

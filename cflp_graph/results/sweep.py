@@ -1,7 +1,7 @@
 """The curves of a sweep, and what they allow one to say."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -53,21 +53,6 @@ class DatasetSweep:
     basis: "Basis"
     curves: list["Curve"]
     windows: tuple[SweptWindow, ...] = ()
-
-    @staticmethod
-    def over_windows(
-        name: str, clock: Clock, by: str | None, windows: Sequence[SweptWindow], curves: list["Curve"]
-    ) -> "DatasetSweep":
-        """Its basis has the first window's cutoff, the last one's fringe and end, and the pairs of them all."""
-        bases = [window.basis for window in windows]
-        basis = replace(
-            bases[-1],
-            cutoff=bases[0].cutoff,
-            test_links=sum(basis.test_links for basis in bases),
-            unseen_test_links=sum(basis.unseen_test_links for basis in bases),
-            negatives=sum(basis.negatives for basis in bases),
-        )
-        return DatasetSweep(name, clock, by, basis, curves, tuple(windows))
 
     def own_curves(self, curve: "Curve") -> list[tuple[SweptWindow, "Curve"]]:
         """Each window, with its part of one of the `curves`."""
@@ -217,12 +202,12 @@ class Sweep(Result):
             if per_window:
                 for window, own in part.own_curves(curve):
                     span = {"start": part.clock.moment(window.start), "end": part.clock.moment(window.end)}
-                    basis = asdict(window.basis)
+                    basis = _basis_columns(window.basis)
                     del basis["end"]  # the label says it
                     yield _Entry({"dataset": part.name, "window": window.number} | span, own, basis)
             else:
                 count = {"windows": len(part.windows)} if part.windows else {}
-                yield _Entry({"dataset": part.name}, curve, asdict(part.basis) | count)
+                yield _Entry({"dataset": part.name}, curve, _basis_columns(part.basis) | count)
 
 
 Combinable = TypeVar("Combinable", Sweep, Evaluation)
@@ -264,6 +249,12 @@ def combine(results: Iterable[Combinable]) -> Combinable:
     else:
         raise InputError("combine takes a list of one or more sweeps, or of one or more evaluations.")
     return joined  # type: ignore[no-any-return]
+
+
+def _basis_columns(basis: "Basis") -> dict[str, Any]:
+    columns = asdict(basis)
+    del columns["windows"]  # they have rows of their own
+    return columns
 
 
 def _rows(entry: _Entry) -> pd.DataFrame:

@@ -62,10 +62,10 @@ def test_the_pooled_result_has_the_plain_columns_and_the_windows_links(dataset):
 def test_a_window_with_no_test_link_is_left_out_with_a_word(dataset, cli):
     command = ("sweep", NAME, "--horizon", 100, "--cutoff", 600, "--windows", 3)
     done = cli(*command, "--summary", "--per-window", "--format", "csv")
-    assert "Left out window 2 of 3" in done.stderr
+    assert "Left out the window from 700" in done.stderr
     assert pd.read_csv(io.StringIO(done.stdout))["window"].tolist() == [1, 3]
     assert "in 2 windows" in cli(*command).stdout
-    with pytest.raises(InputError, match="no link in any window"):
+    with pytest.raises(InputError, match="nothing to rank"):
         dataset.sweep(horizon=50, cutoff=700, windows=2)
     only = dataset.sweep(horizon=100, cutoff=700, windows=2)
     assert only.summary(per_window=True)["window"].tolist() == [2]
