@@ -8,6 +8,7 @@ import accuracy_fringe
 import accuracy_probabilities
 import accuracy_ties
 import numpy as np
+from accuracy_verdicts import verdicts
 from harness import header, row, run
 
 from cflp_graph.analysis.ranking import Ranking
@@ -104,4 +105,4 @@ def precision(bench):
 
 if __name__ == "__main__":
     forecasts = [*accuracy_core.PARTS, *accuracy_fringe.PARTS, *accuracy_ties.PARTS, *accuracy_probabilities.PARTS]
-    run(__doc__, [recommendation, forecast, *forecasts, seal, pnr, precision])
+    run(__doc__, [recommendation, verdicts, forecast, *forecasts, seal, pnr, precision])

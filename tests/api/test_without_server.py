@@ -1,5 +1,6 @@
 """Every analysis runs on a snapshot in memory, and gives what the stored dataset does."""
 
+import numpy as np
 import pytest
 from graphs import contacts
 
@@ -7,7 +8,7 @@ from cflp_graph.analysis.distributions import distributions
 from cflp_graph.analysis.evaluation import MetricOptions, evaluate
 from cflp_graph.analysis.experiment import Experiment
 from cflp_graph.analysis.method import Method
-from cflp_graph.analysis.prediction import predict
+from cflp_graph.analysis.prediction import Predictor
 from cflp_graph.analysis.sweep import sweep
 from cflp_graph.data.ordering import Ordering
 from cflp_graph.data.snapshot import Snapshot
@@ -27,6 +28,8 @@ def test_a_snapshot_of_a_network_gives_the_datasets_figures(store):
     assert evaluate(experiment, [score], "all", MetricOptions()).rows["auc"][0] == auc
     assert sweep(experiment, [score])[0].accuracy[-1] == auc
     method, stored = Method(score, ordering), dataset.predict(5, score="ra", check=False).to_frame()
-    assert predict(snapshot, task, method, Trial(), 5).rows["score"].tolist() == pytest.approx(stored["score"].tolist())
+    predictor = Predictor.fit(snapshot, task, method, Trial())
+    listed = predictor.top(5, np.ones(snapshot.nodes, bool))
+    assert predictor.rows(listed)["score"].tolist() == pytest.approx(stored["score"].tolist())
     links = distributions(snapshot, task, method, Trial(), None, False).calibration.links
     assert links.tolist() == dataset.pnr("ra").to_frame()["links"].tolist()
