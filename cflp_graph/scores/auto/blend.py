@@ -12,10 +12,11 @@ from ... import workers
 from ...data.arrays import Floats
 from .examples import Examples
 from .inputs import Inputs, TrainingSet
-from .members import Trees, members_for, one_openmp_thread
+from .members import Trees, members_for
 from .sampling import Sampling
 from .shared.calibration import Calibration
 from .shared.estimator import Classifier
+from .shared.openmp import one_openmp_thread
 from .supplied import Supplied
 from .table import FeatureTable
 

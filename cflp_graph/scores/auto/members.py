@@ -2,8 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
-from functools import cache
 
 import numpy as np
 from scipy.optimize import minimize
@@ -11,10 +9,10 @@ from scipy.special import expit
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
-from threadpoolctl import ThreadpoolController
 
 from ...data.arrays import Floats
 from .inputs import Inputs, TrainingSet
+from .shared.openmp import one_openmp_thread
 
 LINKS_TO_TRUST_LINEAR = 5
 LINKS_TO_TRUST_FLEXIBLE = 300
@@ -233,14 +231,3 @@ def members_for(links: int, forecast: bool) -> list[Member]:
         NeuralNetwork(fitted_share * flexible_share / 2),
         BoostedTrees(fitted_share * flexible_share / 2, guide=NeuralNetwork.name),
     ]
-
-
-@cache
-def _libraries() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-def one_openmp_thread() -> AbstractContextManager[object]:
-    """Our own threads already fill the cores, and OpenMP's would spin against them. This holds for one thread."""
-    limit: AbstractContextManager[object] = _libraries().select(user_api="openmp").limit(limits=1)
-    return limit

@@ -14,9 +14,9 @@ from sklearn.utils.validation import has_fit_parameter
 
 from .... import workers
 from ....data.arrays import Floats, Ints, Mask
-from ..members import one_openmp_thread
 from ..table import FeatureTable
 from .calibration import Calibration
+from .openmp import one_openmp_thread
 
 Classifier = Any
 """A scikit-learn classifier with `predict_proba` or `decision_function`. It is cloned, and never changed."""
