@@ -228,7 +228,7 @@ class Dataset:
             Add rows that are re-ranked as the PNR paper does.
         {bins}
         k : int, default 20
-            The K of hits at K.
+            The K of hits at K and of recall at K.
         {giant_component}
         {save}
         {executor}

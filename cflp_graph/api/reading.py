@@ -57,6 +57,8 @@ class Source:
         self.record = record
         self._request = request
         self._kind = request.task.kind(record)
+        if record.rules.two_mode:
+            _check_suits_two_modes(request.scores)
         contacts = request.task.has_window(record) or any(score.uses_contacts for score in request.scores)
         attributes = request.attributes or bool(request.task.feature_names)
         self._reader = SnapshotReader(database, record, contacts=contacts, attributes=attributes)
@@ -144,6 +146,15 @@ class Source:
         whole = self.whole().snapshot
         snapshot = whole.with_nodes(np.arange(whole.core), whole.core + whole.ids[whole.core :].argsort())
         return Ordered(snapshot, [Ordering.one_by_one(BY_ID, snapshot.ids[snapshot.core :])])
+
+
+def _check_suits_two_modes(scores: Sequence[Score]) -> None:
+    for score in scores:
+        if score.neighbourhood is not None and not score.neighbourhood.everywhere:
+            raise InputError(
+                f"{score.name} is 0 for every pair of two-mode data, which has no common neighbours. "
+                "Use lp, pa or auto."
+            )
 
 
 def from_one_version(database: Database, name: str, request: Request, read: Callable[[Source], Result]) -> Result:

@@ -1,4 +1,4 @@
-"""Horizons and calendars through the store."""
+"""Kinds of pairs, horizons and calendars through the store."""
 
 import pandas as pd
 import pytest
@@ -53,3 +53,11 @@ def test_a_horizon_that_the_history_cannot_support_is_refused(store):
         dataset.predict(horizon="2y")
     with pytest.raises(cflp.InputError, match="The record ends on 2026-09-26"):
         dataset.evaluate(horizon="90d", cutoff="2026-09-01")
+
+
+def test_two_mode_data_refuses_the_scores_that_are_always_zero(store):
+    purchases = pd.DataFrame([(user, (user * step) % 11) for user in range(12) for step in range(1, 5)])
+    shop = store.load("shop", purchases.set_axis(["user_id", "item_id"], axis=1))
+    with pytest.raises(cflp.InputError, match="ra is 0 for every pair of two-mode data"):
+        shop.predict(score="ra")
+    assert shop.predict(3, score="lp", check=False).to_frame()["score"].min() > 0
