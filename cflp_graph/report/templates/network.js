@@ -1,0 +1,38 @@
+// The part of a dataset that report/members.py packed. Nodes are numbers.
+class Network {
+  constructor(data) {
+    this.ids = data.ids;
+    this.names = data.names;
+    this.kinds = data.kinds;
+    this.drawnContacts = data.drawnContacts;
+    this.inside = new Set(data.inside);
+    // The members that can be found, each with how many contacts they have, the most first.
+    this.degrees = new Map(data.members);
+    this.contacts = data.ids.map(() => new Set());
+    for (const [node, others] of Object.entries(data.links)) {
+      for (const other of others) {
+        this.contacts[node].add(other);
+        this.contacts[other].add(Number(node));
+      }
+    }
+  }
+
+  name(node) {
+    return this.names[node] ?? this.ids[node];
+  }
+
+  nameAndId(node) {
+    const name = this.name(node);
+    const id = this.ids[node];
+    return name === id || name.endsWith(`(${id})`) ? name : `${name} (${id})`;
+  }
+
+  // The most particular to the pair come first.
+  commonContacts(one, other) {
+    return [...this.contacts[one]].filter((node) => this.contacts[other].has(node)).sort((a, b) => a - b);
+  }
+
+  list(kind, member) {
+    return (kind.lists[member] ?? []).map(([partner, percentage, lastContact]) => ({ partner, percentage, lastContact }));
+  }
+}
