@@ -42,7 +42,10 @@ Save = Annotated[bool, Option("--save", help="Record the run in the database.")]
 From = Annotated[Path | None, Option("--from", metavar="FOLDER", help="Read local copies of the public data.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Score = Annotated[str, Option(help="{scores}.")]
-Scores = Annotated[list[str] | None, Option("--score", help="{scores}. Repeatable.", show_default="cn")]
+Scores = Annotated[
+    list[str] | None,
+    Option("--score", help="{scores}. Repeatable. For evaluate, also a .parquet file of scores.", show_default="cn"),
+]
 Bins = Annotated[int | None, Option(help="PNR's number of bins.", show_default="20, or 100 as published")]
 
 Horizon = Annotated[str | None, Option(metavar="H", help="How far ahead to look, as in 90d or 3mo.")]
