@@ -17,6 +17,7 @@ from neo4j.exceptions import AuthError, ClientError, ConfigurationError, DriverE
 from ..data.network import Counts
 from ..errors import InputError, ServerError
 from ..workers import in_order
+from .recent import RecentReads
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -89,6 +90,7 @@ class Database:
         self._driver = _driver(uri, auth)
         self._has_answered = False
         self._closed = False
+        self._recent = RecentReads()
         # Queries wait in these threads, because the driver holds Ctrl-C back until its query ends.
         self._threads = ThreadPoolExecutor(8, thread_name_prefix="cflp-bolt")
 
@@ -100,8 +102,17 @@ class Database:
 
     def close(self) -> None:
         self._closed = True
+        self._recent = RecentReads()
         self._threads.shutdown(wait=False, cancel_futures=True)
         self._driver.close()
+
+    def recent_reads(self) -> RecentReads:
+        """Empty if anyone has committed anything since the last call."""
+        last_commit = self._threads.submit(self._last_commit).result()
+        recent = self._recent
+        if not last_commit or last_commit != recent.last_commit:
+            recent = self._recent = RecentReads(last_commit)
+        return recent
 
     def read(self, query: str, /, **parameters: Any) -> Rows:
         return self.transact(lambda run: run(query, **parameters), write=False)
@@ -180,6 +191,12 @@ class Database:
             finished.set()
             if taken.done():
                 keeper.join()
+
+    def _last_commit(self) -> frozenset[str]:
+        """Even a read's bookmark names the database's latest transaction, and our later reads wait for that one."""
+        with self._own_errors(), self._session(write=False) as session:
+            session.execute_read(lambda transaction: transaction.run(pinned("RETURN 1")).consume())
+            return session.last_bookmarks().raw_values
 
     def _session(self, write: bool, seconds_to_retry: float = SECONDS_TO_RETRY) -> neo4j.Session:
         return self._driver.session(

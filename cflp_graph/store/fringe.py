@@ -23,22 +23,23 @@ NO_GROUP = "(no group)"
 COORDINATES = {"latitude": ("latitude", "lat"), "longitude": ("longitude", "lon", "lng", "long")}
 
 
+def read_fringe(database: Database, dataset: str, cutoff: float | None) -> Nodes:
+    """Most connected first. This is also how the analysis numbers them."""
+    check_unlinked(database, dataset)
+    ((ids, refs),) = database.read(cypher(NUMBERING), dataset=dataset, cutoff=cutoff)
+    all_text = set(map(type, ids)) <= {str}
+    if not all_text or "" in ids:
+        check_nodes(database, dataset)
+    return Nodes.of(ids, refs)
+
+
 @dataclass(frozen=True)
 class Fringe:
     database: Database
     dataset: str
     cutoff: float | None
     by: str | None
-
-    @cached_property
-    def nodes(self) -> Nodes:
-        """Most connected first. This is also how the analysis numbers them."""
-        check_unlinked(self.database, self.dataset)
-        ((ids, refs),) = self._read(cypher(NUMBERING))
-        all_text = set(map(type, ids)) <= {str}
-        if not all_text or "" in ids:
-            check_nodes(self.database, self.dataset)
-        return Nodes.of(ids, refs)
+    nodes: Nodes
 
     def orderings(self, orders: Sequence[str | Path]) -> list[Ordering]:
         """Each once. Files of one stem go by their paths."""

@@ -1,5 +1,7 @@
 """Read a snapshot of one version of a dataset, with the orderings of its fringe."""
 
+import hashlib
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,8 +12,9 @@ from ..data.links import Links
 from ..data.network import Role
 from ..data.snapshot import Snapshot
 from .bolt import Database
-from .fringe import Fringe
+from .fringe import Fringe, read_fringe
 from .reading import Nodes, node_pages, read_links, read_network, read_nodes
+from .recent import Part
 from .records import Record
 
 Order = str | Path
@@ -25,33 +28,45 @@ class SnapshotReader:
         self._database = database
         self._contacts = contacts
         self._wants_attributes = attributes
-        self._members = read_nodes(database, record.name, Role.CORE)
-        links = read_links(database, record, "export/core_links", self._members, self._members, contacts=contacts)
+        self._recent = database.recent_reads()
+        self._members = self._once("members", lambda: read_nodes(database, record.name, Role.CORE))
+        links = self._links("export/core_links", self._members, self._members, None)
         self.core = self._snapshot(self._members, links, None)
         """The members, and all the links between them."""
 
     def fringe(self, cutoff: float | None, by: str | None) -> Fringe:
-        return Fringe(self._database, self.record.name, cutoff, by)
+        nodes = self._once(("fringe", cutoff), lambda: read_fringe(self._database, self.record.name, cutoff))
+        return Fringe(self._database, self.record.name, cutoff, by, nodes)
 
     def with_fringe(self, outsiders: Nodes, cutoff: float | None) -> Snapshot:
         """The core, then these fringe nodes with the links that they had to it before `cutoff`."""
         nodes = self._members + outsiders
-        outer = read_links(
-            self._database, self.record, "export/prefix_links", outsiders, nodes, contacts=self._contacts, cutoff=cutoff
-        )
-        attributes = self._attributes(nodes) if self._wants_attributes else None
+        outer = self._links("export/prefix_links", outsiders, nodes, cutoff)
+        attributes = None
+        if self._wants_attributes:
+            by_ref = self._once("attributes", self._attributes)
+            attributes = by_ref.reindex(nodes.refs).reset_index(drop=True).dropna(how="all")
         return self._snapshot(nodes, self.core.links.joined(outer), attributes)
 
     def fingerprint(self) -> str:
-        return read_network(self._database, self.record).fingerprint()
+        return self._once("fingerprint", lambda: read_network(self._database, self.record).fingerprint())
 
-    def _attributes(self, nodes: Nodes) -> pd.DataFrame:
-        """By node number."""
+    def _once(self, part: Hashable, read: Callable[[], Part]) -> Part:
+        return self._recent.get((self.record.name, self.record.version, part), read)
+
+    def _links(self, query: str, starts: Nodes, nodes: Nodes, cutoff: float | None) -> Links:
+        def read() -> Links:
+            return read_links(self._database, self.record, query, starts, nodes, contacts=self._contacts, cutoff=cutoff)
+
+        numbering = hashlib.sha256(nodes.refs.tobytes()).digest()
+        return self._once((query, numbering, self._contacts, cutoff), read)
+
+    def _attributes(self) -> pd.DataFrame:
         frames = [pd.DataFrame()]
         for role in (Role.CORE, Role.FRINGE):
             for _, refs, properties in node_pages(self._database, self.record.name, role, attributes=True):
                 frames.append(pd.DataFrame(properties, refs, dtype=object).drop(columns=["dataset", "id"]))
-        return pd.concat(frames).reindex(nodes.refs).reset_index(drop=True).dropna(how="all")
+        return pd.concat(frames)
 
     def _snapshot(self, nodes: Nodes, links: Links, attributes: pd.DataFrame | None) -> Snapshot:
         links = replace(links, first_only=not self._contacts)
