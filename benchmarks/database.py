@@ -79,7 +79,7 @@ def shapes(bench):
     datasets = [
         bench.public("email-Enron"),
         bench.public("mathoverflow"),
-        bench.store.load("star", [(core[0], other) for other in core[1:]] + chain[1:200]),
+        bench.star(),
         bench.store.load("dense core", cflp.generate.block_model(300, 0.6, 0.3, 0.2, 0.1, 200)),
         bench.store.load("hub", chain + [("hub", member) for member in core[:4_500]], core=core),
     ]

@@ -1,6 +1,7 @@
 """What the benchmarks share: a scratch server, datasets, timing and tables."""
 
 import argparse
+import itertools
 import logging
 import os
 import subprocess
@@ -23,6 +24,7 @@ from cflp_graph.io.readers.core import CoreRule
 from cflp_graph.io.recipes import Recipe
 from cflp_graph.scores.registry import find_score
 from cflp_graph.server import PrivateServer
+from cflp_graph.store import recent
 
 CALIFORNIA = (152_171, 244_605, 712_803, 722_835)
 
@@ -52,6 +54,12 @@ class Bench:
     def california(self):
         return self.store["california"] if "california" in self.store else self.store.load("california", california())
 
+    def star(self):
+        """A core of 5,000, nearly every pair of which has the centre as a common neighbour."""
+        core = [f"c{index}" for index in range(5_000)]
+        links = [(core[0], other) for other in core[1:]] + list(itertools.pairwise(core[1:201]))
+        return self.store.load("star", links, replace=True)
+
     def experiment(self, dataset, score="cn", by=None, **splitting):
         request = Request(["most-connected"], by, [find_score(score)])
         return read_experiments(self.store._database, dataset.name, request, SplitOptions(**splitting))[1][0]
@@ -73,6 +81,7 @@ def run(description, parts):
     parser.add_argument("--from", dest="folder", type=Path, help="local copies of the public datasets")
     options = parser.parse_args()
     logging.getLogger("cflp_graph").setLevel("ERROR")
+    recent.MOST_BYTES = 0  # so that a repeated call reads the dataset, as a first one does
     with _scratch_home() as scratch:
         for part in parts:
             if part.__name__ in options.parts or not options.parts:
@@ -101,14 +110,24 @@ def seconds(work, repeats=5):
     return min(times)
 
 
-def command(*arguments):
+def released_python():
+    """How to start a Python that imports commit 6c4814a, and its environment."""
+    python = os.environ.get("CFLP_RELEASE_PYTHON", sys.executable)
+    return [python, "-P"], os.environ | {"PYTHONPATH": os.environ["CFLP_RELEASE"]}
+
+
+def command(*arguments, released=False):
     """The seconds and the peak megabytes of one `cflp` command."""
     import psutil
 
+    python, environment = released_python() if released else ([sys.executable], None)
     start, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile() as errors:
         process = psutil.Popen(
-            [sys.executable, "-m", "cflp_graph", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=errors
+            [*python, "-m", "cflp_graph", *map(str, arguments)],
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            env=environment,
         )
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
