@@ -24,7 +24,7 @@ _FLAGS = (
     "pnr-published", "published", "replace", "save", "two-mode", "write", "write-back",
 )  # fmt: skip
 _OPPOSITES = {"month-first": "day_first", "no-check": "check", "no-header": "header", "one-mode": "two_mode"}
-_WORDS = "all|auto|none|random|temporal|core|fringe|existing|fading|edges|matrix|adjacency"
+_WORDS = "all|auto|none|random|temporal|core|fringe|existing|fading|edges|matrix|adjacency|earliest|skip"
 _OPTION = re.compile(
     rf"""
     (?<!\w)'[^'\n]*'(?!\w)            # the user's own text

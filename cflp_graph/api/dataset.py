@@ -417,6 +417,7 @@ class Dataset:
         seed: int = 0,
         check: bool = True,
         write: bool = False,
+        write_back: bool = False,
         executor: Executor | None = None,
     ) -> Prediction:
         """List the likeliest hits, from all the data. For several lists, `fit` once.
@@ -450,7 +451,7 @@ class Dataset:
         options = SplitOptions(test_fraction=test_fraction, trials=1, seed=seed)
         fitting = Fitting(find_score(score), task, options, pnr, checked_d(d), order, by)
         with working(executor):
-            return fitting.prediction(self._database, self.name, lists, check=check, write=write)
+            return fitting.prediction(self._database, self.name, lists, check=check, write=write, write_back=write_back)
 
     def check(self, run: str | None = None) -> Check:
         """Compare the predictions that were stored with `write=True` with what has been loaded since.

@@ -21,6 +21,7 @@ from ..store.bolt import Database
 from ..store.predictions import Lists
 from ..store.records import Record
 from ..store.snapshots import Order
+from ..store.write_back import check_possible
 from .listing import Directory, ListOptions
 from .model import Model
 from .reading import Ordered, Request, Source, from_one_version
@@ -46,11 +47,16 @@ class Fitting:
         read = from_one_version(database, name, request, lambda source: (source, *source.for_prediction(self.split)))
         return self._fit(database, *read)
 
-    def prediction(self, database: Database, name: str, lists: ListOptions, *, check: bool, write: bool) -> Prediction:
+    def prediction(
+        self, database: Database, name: str, lists: ListOptions, *, check: bool, write: bool, write_back: bool
+    ) -> Prediction:
+        write = write or write_back
         attributes = bool(lists.only or lists.show)
         request = Request([self.order], self.by, [self.score], self.task, attributes=attributes, fingerprint=write)
 
         def read(source: Source) -> tuple[Source, Ordered, Task, Experiment | InputError | None]:
+            if write_back:
+                check_possible(source.record)
             whole, task = source.for_prediction(self.split)
             _refuse_bad_lists(name, whole, task, lists)
             return source, whole, task, self._experiment(source) if check else None
@@ -62,7 +68,7 @@ class Fitting:
         elif experiment is not None:
             result = self._checked(result, experiment)
         if write:
-            self._save(database, source.record, source.fingerprint, result, lists)
+            self._save(database, source.record, source.fingerprint, result, lists, write_back)
         return result
 
     def _fit(self, database: Database, source: Source, whole: Ordered, task: Task) -> Model:
@@ -91,12 +97,30 @@ class Fitting:
         return replace(result, check=Evaluation.of(result.dataset, measured, result.clock, result.framing))
 
     def _save(
-        self, database: Database, record: Record, fingerprint: str | None, result: Prediction, lists: ListOptions
+        self,
+        database: Database,
+        record: Record,
+        fingerprint: str | None,
+        result: Prediction,
+        lists: ListOptions,
+        write_back: bool,
     ) -> None:
+        if write_back:
+            check_possible(record)
         method = {"pnr": self.pnr, "d": self.d, "order": self.order, "by": self.by}
         parameters = lists.parameters() | method | vars(self.task) | vars(self.split)
         replaced = Lists(result.pairs, result.owner, result.per_node)
-        runs.save(database, record, fingerprint, "predict", parameters, result.record(), result.rows, replaced)
+        runs.save(
+            database,
+            record,
+            fingerprint,
+            "predict",
+            parameters,
+            result.record(),
+            result.rows,
+            replaced,
+            to_own_graph=write_back,
+        )
 
 
 def _refuse_bad_lists(name: str, whole: Ordered, task: Task, lists: ListOptions) -> None:

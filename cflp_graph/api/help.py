@@ -49,6 +49,9 @@ _SHARED = {
     "write": """
         write : bool, default False
             Store the rows as a run and as PREDICTED links, in place of the same lists.
+        write_back : bool, default False
+            As `write`, and also write PREDICTED relationships between your own nodes, in place of this dataset's
+            earlier ones. The dataset must come from a `cypher` query that returns nodes.
         """,
     "method": """
         pnr : bool, default False

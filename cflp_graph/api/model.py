@@ -42,7 +42,7 @@ class Model:
         score: str,
         predictor: Predictor,
         framing: Framing,
-        save: Callable[[Prediction, ListOptions], None],
+        save: Callable[[Prediction, ListOptions, bool], None],
     ) -> None:
         self.dataset = dataset
         self._score = score
@@ -64,6 +64,7 @@ class Model:
         only: str | Sequence[str] | None = None,
         show: str | Sequence[str] | None = None,
         write: bool = False,
+        write_back: bool = False,
         executor: Executor | None = None,
     ) -> Prediction:
         """List the likeliest hits: overall, for one node, or for every member.
@@ -87,8 +88,8 @@ class Model:
         lists = ListOptions.asked(top, for_, per_node, only, show)
         with working(executor):
             result = self._list(lists)
-        if write:
-            self._save(result, lists)
+        if write or write_back:
+            self._save(result, lists, write_back)
         return result
 
     def score(self, pairs: Iterable[Sequence[str]] | pd.DataFrame) -> pd.DataFrame:

@@ -126,6 +126,9 @@ class Store:
         data: Any = None,
         *,
         cypher: str | None = None,
+        key: str | Sequence[str] | None = None,
+        core_label: str | None = None,
+        untimed: str | None = None,
         core: Core = None,
         core_match: str | None = None,
         core_where: str | None = None,
@@ -159,7 +162,13 @@ class Store:
         data : path, list of paths, DataFrame, list of pairs, NetworkX graph, sparse matrix or Network
             The links. A path is a file, a mailbox or a folder of mail.
         cypher : str, optional
-            In place of `data`, a read-only query whose rows are the links.
+            In place of `data`, a read-only query whose rows are the links: two nodes, a path, or two ids.
+        key : str or list of str, optional
+            The property that identifies the query's nodes, as in "id" or ["Person.email", "Company.vat"].
+        core_label : str, optional
+            The core is the query's nodes that have this label.
+        untimed : {"earliest", "skip"}, optional
+            Whether the query's links without a time count as there from the start, or are left out.
         {core}
         {replace}
         append : bool, default False
@@ -204,7 +213,7 @@ class Store:
         from ..io.loading import Incoming, following
         from ..io.readers.contacts import Reading
         from ..io.readers.core import CoreRule
-        from ..io.tables.table import Table
+        from .own_graph import QueryOptions
 
         records.check_name(name)
         only_nodes = data is None and cypher is None and nodes is not None
@@ -217,6 +226,8 @@ class Store:
         rule = CoreRule(
             core, core_match, core_where, core_top, cutoff, recorded=core_recorded, all_recorded=all_recorded
         )
+        query = QueryOptions(cypher, key, core_label, untimed)
+        query.check(rule)
         tests = [where] if isinstance(where, str) else where or ()
         reading = Reading(
             source,
@@ -239,7 +250,8 @@ class Store:
         elif not replace:
             changes.refuse_if_taken(self._database, name)
         if cypher is not None:
-            data = Table.of_frame(explore.edge_rows(self._database, cypher), "the query", verbatim=True)
+            stored = self[name].network() if append else None
+            data, reading, rule = query.read(self._database, reading, rule, stored)
         incoming = Incoming.of(data, reading, rule, nodes, node_columns)
         if append:
             changes.grow(self._database, name, incoming.added_to)
@@ -329,7 +341,7 @@ class Store:
         return [self[derived_name] for derived_name in derived]
 
     def drop(self, name: str) -> None:
-        """Delete a dataset with its runs and predictions.
+        """Delete a dataset with its runs and predictions, also those written back to your own nodes.
 
         Parameters
         ----------

@@ -81,6 +81,9 @@ def predict(
     write: Annotated[
         bool, Option("--write", help="Store the rows as PREDICTED links, in place of the same list.")
     ] = False,
+    write_back: Annotated[
+        bool, Option("--write-back", help="As --write, and also between your own nodes that --cypher returned.")
+    ] = False,
     scheduler: o.Scheduler = None,
     format: o.Output = Format.TABLE,
 ) -> None:
@@ -100,6 +103,7 @@ def predict(
             seed=seed,
             check=check,
             write=write,
+            write_back=write_back,
             executor=executor,
         )
     show(result, format)

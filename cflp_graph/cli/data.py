@@ -24,8 +24,8 @@ def _show_stored(store: "Store", names: list[str], format: Format, single: bool 
 def load(
     name: o.Name,
     file: Annotated[Path | None, Argument(help="The links, as {formats}.")] = None,
-    cypher: Annotated[str | None, Option(metavar="QUERY", help="Copy the rows of this query instead.")] = None,
     *,
+    query: groups.Query,
     core: groups.Core,
     replace: o.Replace = False,
     append: Annotated[bool, Option("--append", help="Add links, or a newer --nodes, to the dataset.")] = False,
@@ -41,11 +41,11 @@ def load(
         store.load(
             name,
             file,
-            cypher=cypher,
             replace=replace,
             append=append,
             nodes=nodes,
             node_columns=node_columns,
+            **query.keywords(),
             **core.keywords(),
             **reading.keywords(),
         )
@@ -142,7 +142,7 @@ def export(
 
 
 def drop(name: o.Name, yes: o.Yes = False) -> None:
-    """Delete a dataset, with its runs and predictions. cflp db purge then erases it from the server's files."""
+    """Delete a dataset, its runs and its predictions, also those written back. cflp db purge then erases its traces."""
     with o.opened() as store:
         o.confirm(f"Delete the dataset {store[name].name!r}?", yes)
         store.drop(name)

@@ -85,6 +85,17 @@ class Reading(Group):
     epoch: Annotated[str | None, _reading("The date that times count seconds from, or 'unknown'.", "DATE")] = None
 
 
+_query = partial(_option, "Your own graph")
+
+
+@dataclass(frozen=True)
+class Query(Group):
+    cypher: Annotated[str | None, _query("In place of a file, a query that returns nodes or ids.", "QUERY")] = None
+    key: Annotated[list[str] | None, _query("What identifies a node. Repeatable.", "[LABEL.]PROPERTY")] = None
+    core_label: Annotated[str | None, _query("The core is the nodes with this label.", "LABEL")] = None
+    untimed: Annotated[str | None, _query("For links without a time among timed ones.", "earliest|skip")] = None
+
+
 @dataclass(frozen=True)
 class Prefix(Group):
     d: Annotated[str, Option("--d", metavar="N|all|auto", help="How much fringe to use.", rich_help_panel="Prefix")] = (

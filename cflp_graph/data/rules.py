@@ -34,6 +34,10 @@ class Rules:
     """The date that numeric times count seconds from, or `unknown`."""
     part_of_top: bool = False
     """The core is a part of one that `core_top` chose. It has the same bias, but an append does not choose anew."""
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """For nodes from the user's own graph, the property that identifies those of each label."""
+    prefixed: Sequence[str] = ()
+    """The labels whose nodes have ids such as `Person:7`, because another label has the same keys."""
 
     @property
     def by_activity(self) -> bool:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from .. import limits
 from ..data.network import Network, Role
+from ..data.origins import ORIGIN
 from ..data.rules import Rules
 from ..errors import InputError
 from ..messages import note, plural
@@ -87,6 +88,8 @@ class Incoming:
 
     def _remembering(self, network: Network) -> Network:
         rules = _with_filters(network.rules, self.reading)
+        if self.reading.keys is not None:
+            rules = replace(rules, keys=self.reading.keys, prefixed=self.reading.prefixed or ())
         if self.reading.epoch is not None:
             if network.dates or not network.timed:
                 raise InputError("--epoch is for times that are numbers of seconds, and these are not.")
@@ -104,7 +107,8 @@ class Incoming:
 
 def _declared(network: Network, read: Network) -> pd.DataFrame:
     """The attributes, by id, that a graph gave its nodes. What mail merely shows must not beat a staff table."""
-    attributes = network.attributes.filter(read.attributes.columns)
+    # Nor may an alias take the place of the user's node that a stored one stands for.
+    attributes = network.attributes.filter(read.attributes.columns.difference([ORIGIN], sort=False))
     attributes = attributes.set_axis(network.ids[attributes.index.to_numpy(np.int64)])
     if NAME in attributes:
         attributes[NAME] = attributes[NAME].mask(np.array(attributes.index.str.contains("@"), bool))

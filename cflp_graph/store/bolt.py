@@ -150,6 +150,26 @@ class Database:
 
         return self._threads.submit(ask).result()
 
+    def ask_as_if(self, query: str, change: str, parameters: Mapping[str, Any]) -> tuple[list[str], Rows]:
+        """Run a read-only query of the user's on the database as `change` would leave it. Nothing is committed."""
+
+        def answer(transaction: neo4j.ManagedTransaction) -> None:
+            self._refuse_if_closed()
+            transaction.run(change, dict(parameters)).consume()
+            result = transaction.run(query)
+            raise _RollBackError(list(result.keys()), result.values())
+
+        def ask() -> tuple[list[str], Rows]:
+            with self._own_errors(users_query=True), self._session(write=False) as session:
+                session.execute_read(lambda transaction: transaction.run(query).consume())  # refused if it writes
+                try:
+                    session.execute_write(answer)
+                except _RollBackError as ending:
+                    columns, rows = ending.args
+                return columns, rows
+
+        return self._threads.submit(ask).result()
+
     @contextmanager
     def holding(
         self, query: str, metadata: dict[str, Any], if_taken: Callable[[], None], /, **parameters: Any

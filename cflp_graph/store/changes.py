@@ -12,6 +12,8 @@ import numpy as np
 from ..data.arrays import is_among
 from ..data.network import Counts, Network, Role, is_one_of
 from ..errors import InputError
+from ..messages import note, plural
+from . import write_back
 from .bolt import Database, Result, Rows, Run, cypher
 from .link_only_runs import migrate_link_only_runs
 from .reading import count_nodes, read_network
@@ -66,6 +68,7 @@ def save(database: Database, datasets: Mapping[str, Network], *, overwrite: bool
 
 def _delete_runs(run: Run, name: str) -> Rows:
     """Their rows then belong to no run, and are cleared away with the old nodes."""
+    write_back.delete(run, name)
     return run(cypher("write/delete_runs"), dataset=name)
 
 
@@ -85,10 +88,18 @@ def grow(database: Database, name: str, grown: Callable[[Network], Network]) -> 
 
 
 def drop(database: Database, name: str) -> None:
+    """What it wrote back goes in the transaction that commits the drop."""
+
+    def commit(run: Run) -> int:
+        writer.entering(State.DROPPING)(run)
+        return write_back.delete(run, name)
+
     existing_record(database, name)
     with writing(database, name) as writer:
         existing_record(database, name)
-        writer.enter(State.DROPPING)
+        deleted = database.transact(commit, write=True)
+    if deleted:
+        note(f"Removed {plural(deleted, 'PREDICTED relationship')} from your graph.")
 
 
 def clear_leftovers(database: Database) -> None:

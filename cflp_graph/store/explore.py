@@ -105,13 +105,6 @@ def _answer(database: Database, query: str, parameters: Mapping[str, Any], write
     return pd.DataFrame([plain(row) for row in rows], columns=columns, dtype=object).infer_objects()
 
 
-def edge_rows(database: Database, query: str) -> pd.DataFrame:
-    columns, rows = database.ask(query, {})
-    if rows and any(isinstance(value, Node | Relationship | Path) for value in rows[0]):
-        raise InputError("--cypher must return properties, as in RETURN a.name AS source, b.name AS target.")
-    return pd.DataFrame([plain(row) for row in rows], columns=columns, dtype=object)
-
-
 def plain(value: Any) -> Any:
     """The driver's nodes, links, paths and dates as ordinary Python values."""
     if isinstance(value, str | int | float | None):

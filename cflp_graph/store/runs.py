@@ -13,7 +13,8 @@ from ..data.clock import Clock
 from ..data.network import Counts
 from ..data.version import VERSION
 from ..errors import CflpError, InputError
-from ..messages import note
+from ..messages import note, plural
+from . import write_back
 from .bolt import Database, Run, cypher
 from .changes import consistently
 from .explore import plain
@@ -36,11 +37,14 @@ def save(
     rows: pd.DataFrame,
     predictions: pd.DataFrame | None = None,
     lists: Lists | None = None,
+    *,
+    to_own_graph: bool = False,
 ) -> None:
     """Save a run, whole or not at all: a CflpRun for each of `rows`.
 
     `predictions` has the columns rank, source, target, score and probability. The run keeps them for good, and
-    they become the PREDICTED links of `lists`: by default the overall list of core pairs.
+    they become the PREDICTED links of `lists`: by default the overall list of core pairs. With `to_own_graph`, the
+    transaction that commits the run also writes them between the user's own nodes.
     """
     name = record.name
     run_id = uuid.uuid4().hex[:8]
@@ -57,9 +61,10 @@ def save(
         for index, row in enumerate(_known_values(rows)):
             run(cypher("write/create_run"), dataset=name, properties=row | shared | {"row": index})
 
-    def create_and_link(run: Run) -> None:
+    def create_and_link(run: Run, predicted: pd.DataFrame) -> int:
         create(run)
         writer.entering(State.LINKING, linking=run_id)(run)
+        return write_back.replace(run, name, run_id, predicted, lists or Lists()) if to_own_graph else 0
 
     with writing(database, name) as writer:
         version = existing_record(database, name).version
@@ -73,7 +78,10 @@ def save(
             shared |= put_rows(writer, run_id, predictions, lists or Lists())
             data = {"counts": asdict(record.counts), "dates": record.dates, "epoch": record.rules.epoch}
             shared["data"] = json.dumps(data)
-            writer.transact(create_and_link)
+            replaced = writer.transact(lambda run: create_and_link(run, predictions))
+            if to_own_graph:
+                earlier = f", in place of {replaced:,} earlier" if replaced else ""
+                note(f"Wrote {plural(len(predictions), 'PREDICTED relationship')} between your own nodes{earlier}.")
     note(f"Saved as run {run_id}; cflp runs lists it.")
 
 

@@ -1,6 +1,6 @@
 """A table of contacts to a network, with an account of every row."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -55,6 +55,9 @@ class Reading:
     """No option: on an append, the dataset's `Rules.kinds`."""
     exported: bool | None = None
     """No option: the links come with an export's node table, so every id is a node's."""
+    keys: Mapping[str, str] | None = None
+    prefixed: Sequence[str] | None = None
+    """No options: for a query that returns nodes, the `Rules` of these names."""
 
     def __post_init__(self) -> None:
         if self.epoch not in (None, UNKNOWN_EPOCH):

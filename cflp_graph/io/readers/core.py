@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,8 @@ class CoreRule:
     """With nothing set, nodes keep their roles, and those that an append brings are fringe."""
     recorded: bool = False
     all_recorded: bool = False
+    by_label: bool = field(default=False, compare=False)
+    """`where` stands for `--core-label`."""
 
     def __post_init__(self) -> None:
         if self.choices > 1:
@@ -61,6 +63,12 @@ class CoreRule:
     def is_checked(self) -> bool:
         """A pattern or an attribute tells who belongs, which need not be who was recorded."""
         return not self.recorded and (self.match is not None or self.where is not None)
+
+    @property
+    def checked_option(self) -> str:
+        if self.match is not None:
+            return "--core-match"
+        return "--core-label" if self.by_label else "--core-where"
 
     @staticmethod
     def of(rules: Rules) -> "CoreRule":
@@ -88,8 +96,8 @@ def choose_core(network: Network, rule: CoreRule, *, has_roles: bool) -> Network
     if rule.recorded:
         core = recorded_among(network, core)
     elif rule.is_checked and not rule.all_recorded:
-        option = "--core-match" if rule.match is not None else "--core-where"
-        if owner := checked_for_width(network, core, option):
+        owner = checked_for_width(network, core, rule.checked_option)
+        if owner:
             core = owner.members
             rule = replace(rule, recorded=True)
     return _with_core(network, rule, core)

@@ -65,6 +65,8 @@ def _read_one(source: Any, reading: Reading) -> Network:
 
 
 def _tables(source: Any, reading: Reading) -> Tables:
+    if isinstance(source, Tables):
+        return source
     if isinstance(source, Table):
         return Tables(source)
     if isinstance(source, Path):

@@ -1,0 +1,61 @@
+"""`load --cypher`: from the user's query to what a load stores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..data.names import find_name
+from ..data.network import Network
+from ..errors import InputError
+from ..io.own_graph.keys import KeyOptions
+from ..io.own_graph.nodes import graph_tables, holds_graph, label_test
+from ..io.own_graph.untimed import CHOICES, with_untimed_settled
+from ..io.readers.columns import choose_columns
+from ..io.readers.contacts import Reading
+from ..io.readers.core import CoreRule
+from ..io.readers.sides import is_two_mode
+from ..io.tables.table import Table, Tables
+from ..store import own_graph, plain_ids
+from ..store.bolt import Database
+
+
+@dataclass(frozen=True)
+class QueryOptions:
+    """`--cypher`, and the options that go only with it."""
+
+    cypher: str | None
+    key: str | Sequence[str] | None
+    core_label: str | None
+    untimed: str | None
+
+    def check(self, rule: CoreRule) -> None:
+        given = {"--key": self.key, "--core-label": self.core_label, "--untimed": self.untimed}
+        for option, value in given.items():
+            if value is not None and self.cypher is None:
+                raise InputError(f"{option} has no effect without --cypher.")
+        if self.core_label is not None and rule.choices:
+            raise InputError("Give only one of --core-label, --core, --core-match, --core-where and --core-top.")
+
+    def read(
+        self, database: Database, reading: Reading, rule: CoreRule, stored: Network | None
+    ) -> tuple[Tables, Reading, CoreRule]:
+        """The source to load, with the reading and the core that go with it. `stored` is the network appended to."""
+        assert self.cypher is not None
+        untimed = None if self.untimed is None else find_name(self.untimed, CHOICES, "choice for --untimed named")
+        table = Table.of_frame(own_graph.query_rows(database, self.cypher), "the query", verbatim=True)
+        if not len(table):
+            raise InputError("The query has no rows of data.")
+        if holds_graph(table):
+            if self.core_label is not None:
+                test = label_test(table, self.core_label, appending=stored is not None)
+                rule = replace(rule, where=test, by_label=True)
+            given = [self.key] if isinstance(self.key, str) else self.key or ()
+            keys = KeyOptions(given, own_graph.constrained_keys(database), self.core_label)
+            tables, reading = graph_tables(table, reading, keys, stored)
+        elif self.key or self.core_label is not None:
+            raise InputError("--key and --core-label need a query that returns nodes, as in RETURN a, b.")
+        else:
+            tables = Tables(table)
+            columns = choose_columns(table, reading.source, reading.target, reading.time)
+            if not is_two_mode(table, columns, reading.two_mode):
+                plain_ids.note_clashes(database, self.cypher, [columns.source, columns.targets[0]])
+        return replace(tables, rows=with_untimed_settled(tables.rows, reading, untimed, stored)), reading, rule

@@ -1,0 +1,1 @@
+"""The rows of a query on the user's own graph, as tables to load."""

@@ -1,0 +1,86 @@
+"""A query's rows without a time, among others that have one."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...data.arrays import Mask
+from ...data.names import listed
+from ...data.network import Network
+from ...errors import InputError
+from ...messages import note, plural
+from ..readers.columns import choose_columns
+from ..readers.contacts import Reading
+from ..readers.times import Times, read_times
+from ..readers.where import passing
+from ..tables.cells import as_text
+from ..tables.table import Table
+from .nodes import TYPE
+
+CHOICES = ("earliest", "skip")
+_WAYS = (
+    "To keep the times, give --untimed earliest, which counts those links as there from the start, "
+    "or --untimed skip, which leaves them out."
+)
+
+
+def with_untimed_settled(table: Table, reading: Reading, choice: str | None, stored: Network | None) -> Table:
+    """There is no default: a link of unknown age may be from the test period, and to skip it loses data."""
+    columns = choose_columns(table, reading.source, reading.target, reading.time)
+    joins_timed = stored is not None and stored.timed
+    if not columns.time and not (choice and joins_timed):
+        if choice:
+            raise InputError("--untimed has no effect: no time is read from the query.")
+        return table
+    cells = columns.time_cells(table) if columns.time else pd.Series([None] * len(table), dtype=object)
+    blank = cells.isna().to_numpy(bool)
+    if not blank.any():
+        return table
+    wanted = np.logical_and.reduce(
+        [as_text(table.columns[end]).notna() for end in (columns.source, *columns.targets[:1])]
+    )
+    for test in reading.where:
+        wanted &= passing(table, test, reading.day_first, reading.epoch)
+    untimed = blank & wanted
+    if not untimed.any():
+        return table
+    found = f"The query has {plural(int(untimed.sum()), 'row')} without a time{_types(table, untimed)}."
+    if choice is None:
+        if reading.keys is not None:
+            raise InputError(f"{found} {_WAYS} Or give --time none to ignore all times.")
+        note(f"{found} {_WAYS}")  # among plain values they are unusable, as a file's are
+        return table
+    if choice == "skip":
+        note(f"{found} They were left out.")
+        kept = [column[~untimed].reset_index(drop=True) for column in table.columns]
+        return replace(table, columns=kept, lines=table.lines[~untimed])
+    times = _from_the_start(read_times(cells, "the query's times", reading.day_first), untimed, wanted, stored)
+    note(f"{found} They count as there from the start. Any that came later can flatter an evaluation.")
+    if not columns.time:
+        return replace(table, header=[*(table.header or []), "time"], columns=[*table.columns, times])
+    filled = list(table.columns)
+    filled[columns.time[0]] = times
+    return replace(table, columns=filled)
+
+
+def _types(table: Table, rows: Mask) -> str:
+    if TYPE not in (table.header or []):
+        return ""
+    return f" ({listed(sorted(table.text(table.find(TYPE))[rows].dropna().unique()))})"
+
+
+def _from_the_start(times: Times, untimed: Mask, wanted: Mask, stored: Network | None) -> pd.Series:
+    """An append takes the dataset's own start, so that the same link read again is no new contact."""
+    dates = times.dates
+    if stored is not None and stored.links.times is not None:
+        start = stored.links.times.min()
+        dates = dates if times.known.any() else stored.dates
+    elif (times.known & wanted).any():
+        start = times.values[times.known & wanted].min()
+    else:
+        raise InputError("No row of the query has a usable time. Give --time none.")
+    values = pd.Series(np.where(untimed, start, times.values)).convert_dtypes().where(times.known | untimed)
+    if not dates:
+        return values
+    return pd.to_datetime((values * 10**6).round().astype("Int64"), unit="us", utc=True)

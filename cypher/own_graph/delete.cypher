@@ -1,0 +1,6 @@
+// What a dataset wrote back: all of it, that of one kind of pairs, or one node's list of that kind.
+MATCH ()-[p:PREDICTED]->()
+WHERE p.written_by = $writer AND p.dataset = $dataset
+  AND ($pairs IS NULL OR p.pairs = $pairs) AND ($owner IS NULL OR p.owner = $owner)
+DELETE p
+RETURN count(*)
