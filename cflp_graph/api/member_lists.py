@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ..analysis.prediction import Predictor
+from .. import limits
+from ..analysis.prediction import Listed, Predictor
 from ..data.arrays import Ints, pair_keys
 from ..data.snapshot import Snapshot
 from ..report.members import Members, pack_members
@@ -11,10 +12,11 @@ from ..splits.task import PairKind
 from .model import Model
 from .working import working
 
-LIST_LENGTH = 10
-FEWEST_BYTES_FOR_A_LIST = 100
-MOST_PAIRS = 20_000_000
-"""How many candidates may be scored for the lists of one kind."""
+LONGEST_LIST = 10
+SHORTEST_LIST = 5
+FEWEST_BYTES_FOR_A_LIST = 150
+MOST_PAIRS = 30_000_000
+"""Where members are asked one by one, how many candidates may be scored for each kind."""
 
 
 def gather_members(models: dict[PairKind, Model], budget_bytes: int) -> Members:
@@ -22,29 +24,33 @@ def gather_members(models: dict[PairKind, Model], budget_bytes: int) -> Members:
     predictors = {kind: model._predictor for kind, model in models.items()}
     snapshot = max((predictor.snapshot for predictor in predictors.values()), key=lambda each: each.nodes)
     by_contacts = np.argsort(-snapshot.adjacency.degrees[: snapshot.core], kind="stable")
-    room = max(budget_bytes, 0) // (FEWEST_BYTES_FOR_A_LIST * len(models))
-    members = by_contacts[: min(room, *map(_affordable, predictors.values()))]
-    with working():
-        lists = {kind: _lists(predictor, snapshot, members) for kind, predictor in predictors.items()}
+    members = by_contacts[: max(budget_bytes, 0) // (FEWEST_BYTES_FOR_A_LIST * len(models))]
+    # One pass gives every member's list, far sooner than asking each. But it has a limit of rows.
+    length = min(LONGEST_LIST, limits.PREDICTIONS.most // snapshot.core)
+    in_one_pass = length >= SHORTEST_LIST
+    if not in_one_pass:
+        length = LONGEST_LIST
+        members = members[: max(MOST_PAIRS // snapshot.nodes, 1)]
+
+    lists = {}
+    for kind, predictor in predictors.items():
+        own = predictor.snapshot
+        everyone = np.ones(own.nodes, bool)
+        with working():
+            if in_one_pass:
+                parts = [predictor.top_per_member(length, everyone)]
+            else:
+                parts = [
+                    predictor.top_for(node, length, everyone) for node in own.ids.get_indexer(snapshot.ids[members])
+                ]
+        lists[kind] = _rows(predictor, parts, snapshot, members)
     dataset = next(iter(models.values())).dataset
     return pack_members(dataset, snapshot, members, lists, budget_bytes)
 
 
-def _affordable(predictor: Predictor) -> int:
-    """How many members' candidates can be scored."""
-    core = predictor.snapshot.core
-    return max(MOST_PAIRS * core // max(predictor.plain.candidates.count, 1), 1)
-
-
-def _lists(predictor: Predictor, snapshot: Snapshot, members: Ints) -> pd.DataFrame:
-    """These members' lists. Each model numbers the nodes its own way, so they are given the `snapshot`'s numbers."""
+def _rows(predictor: Predictor, parts: list[Listed], snapshot: Snapshot, members: Ints) -> pd.DataFrame:
+    """These members' rows. Each model numbers the nodes its own way, so they are given the `snapshot`'s numbers."""
     own = predictor.snapshot
-    everyone = np.ones(own.nodes, bool)
-    if len(members) == own.core or predictor.task.pairs.are_ties:
-        parts = [predictor.top_per_member(LIST_LENGTH, everyone)]
-    else:
-        nodes = own.ids.get_indexer(snapshot.ids[members])
-        parts = [predictor.top_for(node, LIST_LENGTH, everyone) for node in nodes]
     none = np.zeros(0, np.int32)
     sources = np.concatenate([none, *(part.sources for part in parts)])
     targets = np.concatenate([none, *(part.targets for part in parts)])
