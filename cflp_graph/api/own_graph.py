@@ -1,6 +1,7 @@
 """`load --cypher`: from the user's query to what a load stores."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..data.names import find_name
@@ -14,6 +15,7 @@ from ..io.readers.contacts import Reading
 from ..io.readers.core import CoreRule
 from ..io.readers.sides import is_two_mode
 from ..io.tables.table import Table, Tables
+from ..messages import note, plural
 from ..store import own_graph, plain_ids
 from ..store.bolt import Database
 
@@ -41,9 +43,7 @@ class QueryOptions:
         """The source to load, with the reading and the core that go with it. `stored` is the network appended to."""
         assert self.cypher is not None
         untimed = None if self.untimed is None else find_name(self.untimed, CHOICES, "choice for --untimed named")
-        table = Table.of_frame(own_graph.query_rows(database, self.cypher), "the query", verbatim=True)
-        if not len(table):
-            raise InputError("The query has no rows of data.")
+        table = _table(database, self.cypher)
         if holds_graph(table):
             if self.core_label is not None:
                 test = label_test(table, self.core_label, appending=stored is not None)
@@ -54,8 +54,27 @@ class QueryOptions:
         elif self.key or self.core_label is not None:
             raise InputError("--key and --core-label need a query that returns nodes, as in RETURN a, b.")
         else:
-            tables = Tables(table)
-            columns = choose_columns(table, reading.source, reading.target, reading.time)
-            if not is_two_mode(table, columns, reading.two_mode):
-                plain_ids.note_clashes(database, self.cypher, [columns.source, columns.targets[0]])
+            tables = Tables(_checked_ids(database, self.cypher, table, reading))
         return replace(tables, rows=with_untimed_settled(tables.rows, reading, untimed, stored)), reading, rule
+
+
+def _table(database: Database, query: str) -> Table:
+    table = Table.of_frame(own_graph.query_rows(database, query), "the query", verbatim=True)
+    if not len(table):
+        raise InputError("The query has no rows of data.")
+    return table
+
+
+def _checked_ids(database: Database, query: str, table: Table, reading: Reading) -> Table:
+    """The rows of plain ids without those of the toolkit's own nodes, and a note if two labels share an id."""
+    columns = choose_columns(table, reading.source, reading.target, reading.time)
+    ends = [columns.source, columns.targets[0]]
+    if narrower := plain_ids.without_stored_nodes(query, ends):
+        with suppress(InputError):  # the ids are not properties of nodes, or a stored dataset is all that was meant
+            own = _table(database, narrower)
+            if len(own) < len(table):
+                note(f"Left out {plural(len(table) - len(own), 'row')} with nodes that cflp-graph stored itself.")
+            table, query = own, narrower
+    if not is_two_mode(table, columns, reading.two_mode):
+        plain_ids.note_clashes(database, query, ends)
+    return table

@@ -135,8 +135,9 @@ def test_the_nightly_recipe_replaces_only_its_own_and_never_reads_them(graph, cl
     assert pairs(tonight) == pairs(graph["own"].predict(per_node=10, score="ra", check=False).to_frame())
     assert set(tonight["run"]) == {graph.runs("own")["run"].iloc[-1]} != set(last_night["run"])
 
-    plain = "MATCH (a)-->(b) WHERE a.mine AND NOT b:Firm RETURN a.name, b.name"
-    assert len(graph.load("plain", cypher=plain).network().links) == len(first.links)
+    # Plain ids do not show that they are those of a stored dataset.
+    plain = "MATCH (a)-->(b) WHERE NOT b:Firm AND NOT a:Bystander RETURN a.id, b.id"
+    assert graph.load("plain", cypher=plain).network().counts().core_core == len(first.links)
     with pytest.raises(cflp.InputError, match="writes"):
         graph.load("bad", cypher="MATCH (a:Human)-->(b) SET a.seen = true RETURN a, b")
     assert written(graph).equals(tonight)
