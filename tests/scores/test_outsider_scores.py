@@ -1,12 +1,14 @@
 """Scores where an outsider is an end of the pair, held to dense matrices."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from graphs import graph_of, random_graph, rng
 
 from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.analysis.top import top_pairs
 from cflp_graph.data.arrays import key_pairs
+from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.auto.outsiders import shortlist
 from cflp_graph.scores.bins import ScoreBins
 from cflp_graph.scores.histogram import score_histogram
@@ -130,3 +132,39 @@ def test_auto_scores_every_candidate_of_tiny_data(core, fringe, window):
     scorer = find_score("auto").scorer(graph, Task(pairs=PairKind.FRINGE, window=window), rng())
     scores = scorer.pairs(*scorer.candidates.block(0, core))
     assert len(scores) == scorer.candidates.count and np.isfinite(scores).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_members_are_voted_the_outsiders_of_those_whom_they_have_followed(seed):
+    # Member 0 met outsiders 3 and 4 after member 1 did, and 5 and 6 before member 2 did.
+    pairs = [(1, 3), (1, 4), (0, 5), (0, 6), (1, 7), (2, 8), (0, 3), (0, 4), (2, 5), (2, 6)]
+    graph = graph_of(3, 9, pairs, np.sort(rng(seed).choice(100, len(pairs), replace=False)))
+    listed = shortlist.Shortlist(graph, Task(pairs=PairKind.FRINGE, window=Window(100, 200))).of(np.arange(3))
+    voted = np.exp(listed.votes["log_votes_presence_among_alike_in_following^1"]) > 1e-9
+    assert np.column_stack([listed.members, listed.outsiders])[voted].tolist() == [[0, 7], [2, 3], [2, 4]]
+
+
+def test_auto_is_the_same_for_any_number_of_threads(monkeypatch):
+    monkeypatch.setattr(shortlist, "PLACES_IN_A_BLOCK", 5000)
+    (split,) = WindowSplit(Window(1250, 1500)).split(clubs(timed=True), Task(pairs=PairKind.FRINGE))
+
+    def chances(threads):
+        monkeypatch.setenv("CFLP_THREADS", threads)
+        scorer = find_score("auto").scorer(split.train, split.task, rng())
+        return scorer.chances(scorer.pairs(*scorer.candidates.block(0, 60)))
+
+    assert np.array_equal(chances("1"), chances("3"))
+
+
+def test_auto_gains_from_an_attribute_of_members_and_outsiders_only_when_it_is_named():
+    team = np.arange(460) % 10
+    members, outsiders = np.mgrid[:60, 60:460].reshape(2, -1)
+    linked = rng().random(len(members)) < np.where(team[members] == team[outsiders], 0.2, 0.005)
+    graph = graph_of(60, 460, np.column_stack([members, outsiders])[linked])
+    graph = Snapshot(graph.ids, graph.core, graph.links, pd.DataFrame({"team": team.astype(str)}))
+
+    def auc(features):
+        (split,) = RandomSplit(0.3).split(graph, Task(pairs=PairKind.FRINGE, features=features))
+        return Ranking.of(find_score("auto").scorer(split.train, split.task, rng()), split).auc
+
+    assert auc(("team",)) > auc(()) + 0.1

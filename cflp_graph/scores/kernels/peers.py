@@ -43,7 +43,6 @@ def find_peers(
     members: Ints,
     to_all: RowArrays,
     to_members: RowArrays,
-    inverse_norms: Floats,
     sums: Floats,
     merits: Floats,
     met: Ints,
@@ -52,11 +51,12 @@ def find_peers(
 ) -> None:
     """Fill each member's row of `peers` with the members most like it, or closest to it.
 
-    Under each weighting, `likeness` gets the cosine of their rows. Then, under each, it gets their own link's weight.
+    Under each weighting, `likeness` sums the products along their 2-paths. Then, under each, it gets their own link's
+    weight.
     """
     first_starts, first_stops, middles, first_weights = to_all
     starts, stops, ends, weights = to_members
-    core, kinds = inverse_norms.shape
+    core, kinds = len(sums), weights.shape[1]
     for row in range(len(members)):
         member = members[row]
         count = 0
@@ -67,7 +67,7 @@ def find_peers(
                 count += merits[middle] == 0
                 merits[middle] = 1
                 for kind in range(kinds):
-                    sums[middle, kinds + kind] = first_weights[at, kind] * inverse_norms[member, kind]
+                    sums[middle, kinds + kind] = first_weights[at, kind]
             for onward in range(index(starts[middle]), index(stops[middle])):
                 end = index(ends[onward])
                 met[index(count)] = end
@@ -79,7 +79,6 @@ def find_peers(
             peer = met[place]
             merit = 0.0
             for kind in range(kinds):
-                sums[peer, kind] *= inverse_norms[member, kind] * inverse_norms[peer, kind]
                 merit += sums[peer, kind] + sums[peer, kinds + kind]
             merits[peer] = merit
         merits[member] = 0

@@ -13,7 +13,9 @@ from .shortlist import Shortlist
 MOST_PLACES = 400_000
 """If a fold's lists are longer, only some members' are made."""
 MOST_HITS = 8_000
-MISSES = 8_000
+MISSES_FOR_A_HIT = 3
+FEWEST_MISSES = 3_000
+MOST_MISSES = 8_000
 
 
 def lessons_of(split: Split, relevance: float, rng: np.random.Generator) -> tuple[Sample, Tally]:
@@ -28,7 +30,8 @@ def lessons_of(split: Split, relevance: float, rng: np.random.Generator) -> tupl
 
     # The misses that look like hits are the rare ones, and decide the top of a list.
     promise = np.sqrt(listed.merits * (shortlist.profiles.prominence[listed.members] + 1))
-    shares = np.where(hit, MOST_HITS / max(hit.sum(), 1), MISSES * promise / promise.sum()).clip(max=1)
+    misses = np.clip(MISSES_FOR_A_HIT * hit.sum(), FEWEST_MISSES, MOST_MISSES)
+    shares = np.where(hit, MOST_HITS / max(hit.sum(), 1), misses * promise / promise.sum()).clip(max=1)
     kept = rng.random(len(keys)) < shares
     # A member's hits come in bursts, so calibration must be on other members, and not just on other pairs.
     groups = listed.members[kept]

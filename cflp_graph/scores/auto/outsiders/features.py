@@ -7,7 +7,7 @@ from ....data.snapshot import Snapshot
 from ....splits.task import Task
 from ..attributes import Attributes
 from ..table import FeatureFamily, FeatureTable
-from .messages import SharedMessages
+from .messages import MessageSizes, SharedMessages
 from .shortlist import Listed, Shortlist
 
 
@@ -16,7 +16,7 @@ class Features:
         self.shortlist = Shortlist(snapshot, task)
         self._families: list[FeatureFamily] = [Attributes(snapshot, task)]
         if (activity := self.shortlist.profiles.activity) is not None:
-            self._families.append(SharedMessages(activity, task.is_evidence(snapshot)))
+            self._families += [SharedMessages(activity, task.is_evidence(snapshot)), MessageSizes(activity)]
 
     def table(self, listed: Listed, which: Mask | slice = slice(None)) -> FeatureTable:
         """A row for each of the pairs that `which` picks."""

@@ -1,4 +1,4 @@
-"""How often a member and an outsider got the same message."""
+"""How often a member and an outsider got the same message, and how large the messages of each are."""
 
 import numpy as np
 from scipy import sparse
@@ -9,6 +9,8 @@ from ..table import FeatureFamily
 
 MOST_RECIPIENTS = 100
 """A larger message introduces nobody, and its pairs would be too many to count."""
+LEAST_WEIGHT = 0.01
+"""It is added to the weights of a mean, which so fades to 0 for a node that has long been idle."""
 
 
 class SharedMessages(FeatureFamily):
@@ -39,3 +41,23 @@ class SharedMessages(FeatureFamily):
             counts.sort_indices()
             columns.append(np.log(counts[rows, second] + 0.01) if len(first) else np.zeros(0))
         return columns
+
+
+class MessageSizes(FeatureFamily):
+    """Means of the logarithm, in which recent messages count most. Whoever writes to many soon reaches more."""
+
+    names = ("member_size_of_messages", "outsider_size_of_messages", "member_size_sent", "outsider_size_sent")
+
+    def __init__(self, activity: Activity) -> None:
+        messages, nodes = activity.messages, activity.snapshot.nodes
+        recency = np.exp(-activity.contact_ages)
+        sums = activity.sum_by_node(activity.sum_by_link(recency * np.log(messages.size_by_contact())))
+        self._of_all = sums / (activity.sum_by_node(activity.sum_by_link(recency)) + LEAST_WEIGHT)
+
+        sizes = messages.recipients() @ activity.is_evidence.astype(np.float32)
+        recency = np.where(sizes > 0, np.exp(-messages.ages), 0)
+        sums = np.bincount(messages.senders, recency * np.log(np.maximum(sizes, 1)), nodes)
+        self._of_sent = sums / (np.bincount(messages.senders, recency, nodes) + LEAST_WEIGHT)
+
+    def columns(self, first: Ints, second: Ints) -> list[Array]:
+        return [self._of_all[first], self._of_all[second], self._of_sent[first], self._of_sent[second]]

@@ -8,6 +8,7 @@ from ....data.arrays import Array, Floats
 from ....data.snapshot import Snapshot
 from ....splits.task import Task
 from ..shared.activity import Activity
+from .following import Following
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Profiles:
     prominence: Floats
     """Each node's summed `presence`."""
     activity: Activity | None
+    following: Following | None
+    """Only for a forecast."""
 
     @staticmethod
     def of(snapshot: Snapshot, task: Task) -> "Profiles":
@@ -37,6 +40,7 @@ class Profiles:
             "log1p_links_with_members": np.log1p(by_node(snapshot.within_core)),
         }
         activity = Activity(snapshot, task) if snapshot.timed else None
+        following = None
         if activity is not None:
             traits |= activity.node_traits()
             if task.window is None:
@@ -45,8 +49,11 @@ class Profiles:
                 weights["presence"] = 1 / (1 + activity.link_idle_times) ** 2
                 weights["contacts"] = np.log1p(activity.link_counts["slow"])
                 weights["newness"] = np.exp(-2 * activity.link_ages)
+                following = Following(activity)
+                traits |= following.node_traits()
             weights["lately"] = np.log1p(activity.link_counts["medium"])
             weights["just_now"] = np.log1p(activity.link_counts["fast"])
+            weights["share_of_lately"] = weights["lately"] / (by_node(weights["lately"])[links.source] + 1)
 
         # The outsiders of a member who has very many say little, and so do the members of such an outsider.
         member_degrees = np.maximum(degrees[links.source], 1)
@@ -54,4 +61,4 @@ class Profiles:
         traits["mean_log_contact_degree"] = by_node(np.log(degrees[links.target])) / np.maximum(degrees, 1)
         weights["share"] = 1 / member_degrees
         weights["standing"] = weights["presence"] ** 0.25  # it chooses shortlists, where old links must count too
-        return Profiles(weights, traits, by_node(weights["presence"]), activity)
+        return Profiles(weights, traits, by_node(weights["presence"]), activity, following)

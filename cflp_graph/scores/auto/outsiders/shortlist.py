@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....data.arrays import Array, Floats, Ints, blocks_of, offsets_of, pair_keys
+from ....data.arrays import Array, Floats, Ints, Mask, blocks_of, offsets_of, pair_keys
 from ....data.snapshot import Snapshot
 from ....splits.task import Task
 from ...kernels.peers import RowArrays, find_peers, nominate
@@ -21,6 +21,8 @@ FEWEST_PATHS = 100_000_000
 POPULARITY = 0.1
 """What the votes of all the members count for in choosing a list, beside those of the member's peers."""
 PLACES_IN_A_BLOCK = 100_000
+UNFOLLOWED_LINKS = 5
+"""So many are added to a leader's, so that to follow a member's only link proves little."""
 TINY = 1e-12
 TALLY = "log_votes"
 """How the names of the tallies begin."""
@@ -53,6 +55,10 @@ VOTES = (
     Vote("alike_in_lately", 2, "newness"),
     Vote("linked_in_lately", 1, "lately"),
     Vote("linked_in_lately", 2, "just_now"),
+    Vote("linked_in_lately", 1, "share_of_lately"),
+    Vote("alike_in_newness", 2, "newness"),
+    Vote("alike_in_following", 1, "presence"),
+    Vote("alike_in_following", 2, "lately"),
 )
 """Those that need times are left out where there are none."""
 
@@ -81,24 +87,11 @@ class Shortlist:
         self._longest_row = _longest_row(snapshot.adjacency.degrees)
 
         weights = profiles.link_weights
-        kinds: list[str] = [kind for kind in ("presence", "contacts", "lately") if kind in weights]
-        by_link = np.column_stack([weights[kind][is_evidence] for kind in kinds]).astype(np.float32)
-        sources, targets = links.source[is_evidence], links.target[is_evidence]
-        inner = targets < core
-        members = np.concatenate([sources, targets[inner]])
-        middles = np.concatenate([targets, sources[inner]])
-        by_entry = np.concatenate([by_link, by_link[inner]])
-        rarity = 1 / np.sqrt(np.bincount(middles)[middles], dtype=np.float32)
-        by_entry = np.column_stack([by_entry, rarity])
-        kinds.append("rarity")
-        self._to_all = self._rows(members, middles, by_entry)
-        self._to_members = self._rows(middles, members, by_entry)
-        squares = np.column_stack([np.bincount(members, np.square(column), core) for column in by_entry.T])
-        self._inverse_norms = (1 / np.sqrt(squares + TINY)).astype(np.float32)
+        kinds, self._to_all, self._to_members = self._paths_between_members(is_evidence)
 
         across = ~snapshot.within_core
         by_link = np.column_stack([weight[across].astype(np.float32) for weight in weights.values()])
-        self._to_outsiders = self._rows(links.source[across], links.target[across], by_link)
+        self._to_outsiders = self._rows(links.source[across], links.target[across], by_link, by_link[:, 0])
         self._likenesses = [f"{how}_in_{kind}" for how in ("alike", "linked") for kind in kinds]
         self._votes = [vote for vote in VOTES if vote.likeness in self._likenesses and vote.weight in weights]
         weight_names = ["standing", *(vote.weight for vote in self._votes)]
@@ -142,12 +135,12 @@ class Shortlist:
 
     def _peers_and_votes(self, members: Ints) -> tuple[Ints, Floats]:
         """For each member its peers, or -1, and each one's votes. The first kind blends all that makes them alike."""
-        core, kinds = self._inverse_norms.shape
+        core = self.snapshot.core
         peers = np.full((len(members), min(PEERS, core)), -1, np.int32)
-        likeness = np.zeros((*peers.shape, 2 * kinds), np.float32)
+        likeness = np.zeros((*peers.shape, len(self._likenesses)), np.float32)
         find_peers(
-            members, self._to_all, self._to_members, self._inverse_norms,
-            np.zeros((core, 2 * kinds), np.float32), np.zeros(core), np.empty(core + 1, np.int32),
+            members, self._to_all, self._to_members,
+            np.zeros((core, len(self._likenesses)), np.float32), np.zeros(core), np.empty(core + 1, np.int32),
             peers, likeness,
         )  # fmt: skip
         blend = np.square(likeness.sum(axis=2))
@@ -155,10 +148,39 @@ class Shortlist:
         votes = [likeness[..., self._likenesses.index(vote.likeness)] ** vote.power for vote in self._votes]
         return peers, np.stack([blend, *votes], axis=2)
 
-    def _rows(self, nodes: Ints, neighbours: Ints, weights: Floats) -> RowArrays:
-        """A row that is too long keeps the entries of the highest first weight."""
+    def _paths_between_members(self, is_evidence: Mask) -> tuple[list[str], RowArrays, RowArrays]:
+        """The kinds of likeness, and the two steps of a path. A likeness sums the products of their weights."""
+        links, core, profiles = self.snapshot.links, self.snapshot.core, self.profiles
+        evident = np.flatnonzero(is_evidence)
+        inner = evident[links.target[evident] < core]
+        link_of_entry = np.concatenate([evident, inner])
+        members = np.concatenate([links.source[evident], links.target[inner]])
+        middles = np.concatenate([links.target[evident], links.source[inner]])
+
+        def of_unit_length(by_entry: Floats) -> Floats:
+            lengths = np.sqrt(np.bincount(members, np.square(by_entry), core) + TINY)
+            return np.divide(by_entry, lengths[members], dtype=np.float32)
+
+        weights = profiles.link_weights
+        kinds = [kind for kind in ("presence", "contacts", "lately", "newness") if kind in weights]
+        outward = {kind: of_unit_length(weights[kind][link_of_entry]) for kind in kinds}
+        outward["rarity"] = of_unit_length(1 / np.sqrt(np.bincount(middles)[middles]))
+        back = dict(outward)
+        if profiles.following is not None:
+            outward["following"] = profiles.following.as_follower()[link_of_entry]
+            leads = profiles.following.as_leader()[link_of_entry]
+            back["following"] = leads / (profiles.prominence[members] + UNFOLLOWED_LINKS)
+        presence = weights["presence"][link_of_entry]
+        return (
+            list(outward),
+            self._rows(members, middles, np.stack(list(outward.values()), axis=1, dtype=np.float32), presence),
+            self._rows(middles, members, np.stack(list(back.values()), axis=1, dtype=np.float32), presence),
+        )
+
+    def _rows(self, nodes: Ints, neighbours: Ints, weights: Floats, presence: Floats) -> RowArrays:
+        """A row that is too long keeps the entries of the highest presence."""
         lengths = np.bincount(nodes, minlength=self.snapshot.nodes)
-        falling = np.iinfo(np.int32).max - weights[:, 0].copy().view(np.int32)  # a positive float's bits rise with it
+        falling = np.iinfo(np.int32).max - presence.astype(np.float32).view(np.int32)  # a float's bits rise with it
         order = np.argsort(nodes.astype(np.int64) << 32 | falling, kind="stable")
         starts = offsets_of(lengths)[:-1]
         return starts, starts + np.minimum(lengths, self._longest_row), neighbours[order], weights[order]
