@@ -92,6 +92,7 @@ def _saved(folder, figure):
     return table
 
 
+@np.errstate(divide="ignore")  # a precision can be 0
 def _show(title, table, best, style):
     print()
     header(title, *DATASETS, "Geometric mean")
