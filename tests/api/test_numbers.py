@@ -164,7 +164,7 @@ def test_a_fringe_that_clearly_hurts_is_not_recommended(store):
     sweep = dataset.sweep(cutoff=5)
     row = sweep.summary().iloc[0]
     assert (row["verdict"], row["advised_d"]) == ("the fringe hurts", 0) and row["recommended_d"] > 0
-    assert "none, by the verdict" in str(sweep) and "Use `d=0`" in str(sweep)
+    assert "Keep: none of the" in str(sweep) and "Use `d=0`" in str(sweep)
 
 
 def test_a_check_with_no_seen_test_link_prints_no_nan(store):

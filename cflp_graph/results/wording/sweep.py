@@ -1,38 +1,50 @@
-"""A sweep in words: a table of landmarks, and an account of each curve."""
+"""A sweep in words: the answer, how it was tested, a table of landmarks, and an account of each curve."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
+from ...analysis.paired import Gain
 from ...analysis.sweep import Curve
 from ...analysis.verdict import Finding, Verdict
 from ...messages import plural
 from ..base import Block, Spelling, summarise
-from ..sweep import ORDER_FINDINGS, DatasetSweep, Sweep, influential_steps
+from ..sweep import DatasetSweep, Sweep, influential_steps
 from .basis import describe_basis
+from .fringe_advice import FINDINGS, answer, change, kept_d, latest, sureness
 
 NAMED_STEPS = 3
+SMALLEST_NAMED_CHANGE = 0.001
+"""In accuracy, which is shown to three decimals."""
+METHOD = (
+    "The test hides some links between members, the test links, and trains on the rest. Accuracy is how often a test "
+    "link scores above an unlinked pair. The fringe is added step by step, and d is the number of steps."
+)
+RECOMMENDED = "The recommended d was chosen in training, so its accuracy is what to expect."
+HINDSIGHT = "The best d in hindsight saw the test links, and flatters."
 SHAPES = {
-    "flat": "the curve is flat",
+    "flat": "the amount of fringe makes no difference",
     "none": "no fringe is best",
-    "intermediate": "an intermediate amount is best, at d = {:,}",
+    "intermediate": "a part of the fringe is best, at d = {:,}",
     "enough": "a little fringe hurts, and enough of it helps, from d = {:,}",
-    "saturates": "it saturates from d = {:,}",
+    "saturates": "more fringe adds nothing from d = {:,}",
     "all": "all of the fringe is best",
 }
 
 
 @summarise.register
 def _summary(result: Sweep, spell: Spelling) -> list[Block]:
-    blocks: list[Block] = []
+    blocks: list[Block] = [answer(part, spell) for part in result.datasets]
+    recommends = any(curve.verdict for part in result.datasets for curve in part.curves)
+    blocks.append(f"{METHOD} {RECOMMENDED} {HINDSIGHT}" if recommends else f"{METHOD} {HINDSIGHT}")
     for part in result.datasets:
         if part.windows:
             blocks.extend([_describe_windows(part), _window_table(part)])
         else:
             blocks.append(describe_basis(part.name, part.basis, part.clock))
         blocks.append(pd.DataFrame([_landmarks(curve) for curve in part.curves]))
-        blocks.extend(_account(curve, spell) for curve in part.curves)
+        blocks.extend(_account(curve, spell) for curve in part.curves if curve.d[-1])
     return blocks
 
 
@@ -41,7 +53,7 @@ def _describe_windows(part: DatasetSweep) -> str:
     return (
         f"{part.name}: {plural(basis.test_links, 'test link')} in {plural(len(part.windows), 'window')}, "
         f"{basis.unseen_test_links:,} of them touching a node unseen in training. Core of {basis.core:,}. "
-        "Each window is trained on its own past, and counts by its test links."
+        "Each window is a period that is trained on its own past, and counts by its test links."
     )
 
 
@@ -62,19 +74,12 @@ def _window_table(part: DatasetSweep) -> pd.DataFrame:
 def _landmarks(curve: Curve) -> dict[str, Any]:
     row = {"score": curve.score, "order": curve.order, "no fringe": curve.accuracy[0], "all": curve.accuracy[-1]}
     if curve.verdict:
-        row["recommended"] = _recommendation(curve, curve.verdict)
+        amount = "each window's own d" if curve.windows else f"d = {curve.verdict.recommended_d:,}"
+        row["recommended"] = f"{curve.verdict.accuracy['recommended']:.3f} at {amount}"
     row["best in hindsight"] = f"{curve.accuracy[curve.best]:.3f} at d = {curve.d[curve.best]:,}"
     if not curve.complete:
-        row["best in hindsight"] += f", of {len(curve.d):,} steps"
+        row["best in hindsight"] += f", of {len(curve.d):,} tried"
     return row
-
-
-def _recommendation(curve: Curve, verdict: Verdict) -> str:
-    advised = verdict.advised_d(int(curve.d[-1]))
-    if advised != verdict.recommended_d:
-        return "all, by the verdict" if advised else "none, by the verdict"
-    amount = "each window's own d" if curve.windows else f"d = {advised:,}"
-    return f"{verdict.accuracy['recommended']:.3f} at {amount}"
 
 
 def _account(curve: Curve, spell: Spelling) -> str:
@@ -100,7 +105,7 @@ def _heading(curve: Curve) -> str:
     if curve.trials > 1:
         name += f" (mean of {curve.trials} trials)"
     if curve.verdict:
-        return f"{name}: {curve.verdict.finding}."
+        return f"{name}: {FINDINGS[curve.verdict.finding]}."
     return f"{name}:"
 
 
@@ -116,40 +121,46 @@ def _amounts(curve: Curve) -> list[str]:
 
 def _by_window(curve: Curve) -> Iterator[str]:
     gains = ", ".join(f"{own.accuracy[-1] - own.accuracy[0]:+.3f}" for own in curve.windows)
-    yield f"By window, all vs none: {gains}"
+    yield f"By window, all against none: {gains}"
     if curve.verdict:
         yield f"By window, recommended d: {'; '.join(_amounts(curve))}"
 
 
 def _evidence(curve: Curve, verdict: Verdict, spell: Spelling) -> Iterator[str]:
-    steps = int(curve.d[-1])
     # A recommendation of none or all would only repeat that one contrast.
     contrasts = [("all", "none")] if set(_amounts(curve)) in ({"none"}, {"all"}) else list(verdict.gains)
     for one, other in contrasts:
-        yield f"{one} vs {other}: {verdict.gains[one, other]}; seen pairs {verdict.seen_gains[one, other]}"
-    advised = verdict.advised_d(steps)
-    if advised != verdict.recommended_d:
-        whose = "The latest window's" if curve.windows else "The"
+        yield f"{one.capitalize()} against {other}: {_judged(verdict.gains[one, other])}"
+        if verdict.seen_gains[one, other].sign != verdict.gains[one, other].sign:
+            yield f"  Among members who already had a link: {_judged(verdict.seen_gains[one, other])}"
+    if verdict.over_random:
+        yield f"This order against random ones: {_judged(verdict.over_random)}"
+    kept = kept_d(verdict, int(latest(curve).d[-1]))
+    if kept != verdict.recommended_d:
+        reason = "do not bear it out" if verdict.finding is Finding.UNCLEAR else "clearly overrule it"
+        whose = "The latest window's training" if curve.windows else "Training"
         yield spell(
-            f"Use --d {advised}. {whose} training links alone favoured d = {verdict.recommended_d:,}, as --d auto "
-            "would, but the test links clearly overrule them."
+            f"Use --d {'all' if kept else 0}. {whose} recommended d = {verdict.recommended_d:,}, as --d auto "
+            f"would, but the test links {reason}."
         )
-    if verdict.seen_finding != verdict.finding:
-        yield f"On seen pairs alone: {verdict.seen_finding}."
-    if lead := verdict.over_random:
-        yield f"This order vs random ones: {ORDER_FINDINGS[lead.sign]}, {lead}"
+
+
+def _judged(gain: Gain) -> str:
+    if not gain.sign:
+        return f"the data cannot tell, {change(gain)}"
+    return f"{'better' if gain.sign > 0 else 'worse'}, {sureness(gain)}, {change(gain)}"
 
 
 def _hindsight(curve: Curve) -> Iterator[str]:
     shape, shape_d = curve.shape
-    caveat = "in hindsight"
-    if curve.verdict and curve.verdict.finding == Finding.UNCLEAR:
-        caveat += " and perhaps by luck"
-    yield f"Shape, {caveat}: {SHAPES[shape].format(shape_d)}."
+    caveat = "In hindsight"
+    if curve.verdict and curve.verdict.finding is Finding.UNCLEAR:
+        caveat += ", and perhaps by luck"
+    yield f"{caveat}, {SHAPES[shape].format(shape_d)}."
     steps = influential_steps(curve, NAMED_STEPS)
-    helped = [step for step in steps if step.change > 0]
-    hurt = [step for step in steps if step.change < 0]
+    helped = [step for step in steps if step.change >= SMALLEST_NAMED_CHANGE]
+    hurt = [step for step in steps if step.change <= -SMALLEST_NAMED_CHANGE]
     for verb, chosen in (("Helped", helped), ("Hurt", hurt)):
         if chosen:
-            names = ", ".join(f"{step.added} ({step.change:+.2g})" for step in chosen)
+            names = ", ".join(f"{step.added} ({step.change:+.3f})" for step in chosen)
             yield f"{verb} most: {names}"
