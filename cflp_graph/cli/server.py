@@ -4,27 +4,25 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Context, Option, Typer
 
 from ..errors import InputError
 from . import options as o
 from .output import Format, say, show_rows
+from .strict import refuse
 
 if TYPE_CHECKING:
     from ..server import PrivateServer
 
 app = Typer(help="Start, stop, open, back up, restore and purge the private Neo4j.", no_args_is_help=True)
-FIRST_QUERY = "MATCH (d:CflpDataset) RETURN d"
 
 
-def _server(*, exclusive: bool = False) -> "PrivateServer":
+def _server(*, exclusive: bool = False, instead: str = "use that server's tools") -> "PrivateServer":
     from ..server import PrivateServer
 
     if uri := os.environ.get("NEO4J_URI"):
         if exclusive:
-            raise InputError(
-                f"This is for the private server, and NEO4J_URI selects {uri}. Unset it, or use that server's tools."
-            )
+            raise InputError(f"This is for the private server, and NEO4J_URI selects {uri}. Unset it, or {instead}.")
         say(f"NEO4J_URI is set, so other commands use {uri} and not the private server.")
     return PrivateServer()
 
@@ -61,16 +59,34 @@ def status(format: o.Output = Format.TABLE) -> None:
 
 @app.command()
 def browser(
-    query: Annotated[str, Argument(help="Cypher to put in the editor.")] = FIRST_QUERY,
+    context: Context,
+    query: Annotated[
+        str | None,
+        Argument(help="Cypher, or a saved query's name. Without it, a picture of the predictions or of the core."),
+    ] = None,
+    param: Annotated[
+        list[str] | None, Option(metavar="K=V", help="A saved query's parameter, as in dataset=mail. Repeatable.")
+    ] = None,
     open_: Annotated[bool, Option("--open/--no-open", help="Open it, or only print its address.")] = True,
+    print_: Annotated[bool, Option("--print", help="Only print the query, to paste into any Browser.")] = False,
 ) -> None:
-    """Open Neo4j Browser on the private server."""
+    """Open Neo4j Browser on the private server, with a query ready to run."""
     import webbrowser
 
-    server = _server(exclusive=True)
-    url = server.start().browser_url(query)
+    from ..api.browser import browser_query
+    from ..store.explore import typed_parameters
+
+    parameters = typed_parameters(param or [])
+    if print_:
+        refuse(context, "--open", without="a Browser to open, and --print opens none")
+        print(browser_query(query, parameters).rstrip())
+        return
+    server = _server(exclusive=True, instead="add --print and paste the query into that server's Browser")
+    url = server.start().browser_url(browser_query(query, parameters))
     print(url)
     say(f"Log in as neo4j with the password in {server.password_file}")
+    say("Then run the query that waits in the editor: click the blue triangle.")
+    say("A query that you paste uses the parameters that Browser lists. To change one, run :param dataset => 'NAME'")
     if open_:
         webbrowser.open(url)
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import psutil
 
+from .browser import commands_on_connecting
+
 HOST = "127.0.0.1"
 # Not Neo4j's own 7687 and 7474, which the user's server may want later.
 PREFERRED_PORTS = (17687, 17474)
@@ -60,6 +62,7 @@ def settings(bolt_port: int, http_port: int) -> dict[str, str]:
         "dbms.security.http_static_content_security_policy_header": (
             f"default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob: ws://{HOST}:{bolt_port}"
         ),
+        "browser.post_connect_cmd": commands_on_connecting(),
         # Unset, LOAD CSV reads any file of the user's.
         "server.directories.import": "import",
         "server.memory.pagecache.size": f"{max(_megabytes() // 5, 128)}m",

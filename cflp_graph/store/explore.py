@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..io.readers.times import read_cutoff
 from .bolt import QUERIES, Database, cypher, pinned
 from .edits import check_nodes, checking
-from .records import existing_record
+from .records import Record, existing_record
 
 TEXT_PARAMETERS = ("dataset", "id", "node", "other")
 
@@ -60,6 +60,29 @@ def saved_queries() -> dict[str, SavedQuery]:
     return queries
 
 
+def is_name(query: str) -> bool:
+    """Whether this names a saved query. Cypher is never one word."""
+    return re.fullmatch(r"[\w-]+", query) is not None
+
+
+def find_saved(name: str) -> SavedQuery:
+    queries = saved_queries()
+    return queries[find_name(name, queries, "saved query")]
+
+
+def typed_parameters(pairs: Iterable[str]) -> dict[str, Any]:
+    """The parameters that `--param K=V` gives."""
+    parameters = {}
+    for pair in pairs:
+        key, equals, text = pair.partition("=")
+        if not equals:
+            raise InputError(f"--param {key!r} is not K=V, as in dataset=mail.")
+        if key in parameters:
+            raise InputError(f"Give --param {key} only once.")
+        parameters[key] = parameter_value(key, text)
+    return parameters
+
+
 def parameter_value(name: str, text: str) -> Any:
     """A value from the command line: JSON where it is spelt exactly so, and otherwise text."""
     try:
@@ -71,10 +94,9 @@ def parameter_value(name: str, text: str) -> Any:
 
 
 def ask(database: Database, query: str, parameters: Mapping[str, Any], *, write: bool) -> pd.DataFrame:
-    if not re.fullmatch(r"[\w-]+", query):
+    if not is_name(query):
         return _answer(database, query, parameters, write)
-    queries = saved_queries()
-    saved = queries[find_name(query, queries, "saved query")]
+    saved = find_saved(query)
     parameters = saved.completed(parameters)
     if "dataset" not in parameters:
         return _answer(database, saved.text, parameters, write)
@@ -84,12 +106,9 @@ def ask(database: Database, query: str, parameters: Mapping[str, Any], *, write:
     if saved.name == "predictions":  # no fault of a link changes it
         check_nodes(database, record.name)
         return _answer(database, saved.text, parameters, write)
-    ((times,),) = database.read(cypher("export/some_times"), dataset=record.name)
-    clock = Clock.of(np.array(times), dates=record.dates, epoch=record.rules.epoch)
+    clock = clock_of(database, record)
     if parameters.get("at") is not None:
-        if not record.timed:
-            raise InputError(f"Dataset {record.name!r} has no times, so drop the parameter at.")
-        parameters["at"] = read_cutoff(parameters["at"], clock)
+        parameters["at"] = read_at(parameters["at"], record, clock)
     with checking(database, record.name, node=parameters.get("node")):
         answer = _answer(database, saved.text, parameters, write)
     if "since" in answer and clock.has_calendar and not record.dates:
@@ -98,6 +117,18 @@ def ask(database: Database, query: str, parameters: Mapping[str, Any], *, write:
         kind = "times that are plain numbers of no known calendar" if record.timed else "no times"
         raise InputError(f"Dataset {record.name!r} has {kind}, so it has no months. Load dates, or give --epoch.")
     return answer
+
+
+def clock_of(database: Database, record: Record) -> Clock:
+    ((times,),) = database.read(cypher("export/some_times"), dataset=record.name)
+    return Clock.of(np.array(times), dates=record.dates, epoch=record.rules.epoch)
+
+
+def read_at(at: Any, record: Record, clock: Clock) -> float:
+    """The parameter `at`, as the dataset stores times."""
+    if not record.timed:
+        raise InputError(f"Dataset {record.name!r} has no times, so drop the parameter at.")
+    return read_cutoff(at, clock)
 
 
 def _answer(database: Database, query: str, parameters: Mapping[str, Any], write: bool) -> pd.DataFrame:

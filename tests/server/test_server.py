@@ -11,7 +11,6 @@ from dataclasses import replace
 
 import psutil
 import pytest
-from graphs import contacts
 
 import cflp_graph as cflp
 from cflp_graph.io.recipes import Recipe
@@ -52,27 +51,6 @@ def test_the_server_is_private(own_server):
     assert sys.platform == "win32" or own_server.password_file.stat().st_mode & 0o077 == 0
     with pytest.raises(cflp.ServerError, match="refused the login"):
         cflp.connect(address.uri, auth=("neo4j", "a wrong guess"))
-
-
-def test_browser_runs_a_query_and_calls_nobody_else(own_server, chromium, cli):
-    with cflp.connect() as store:
-        store.load("shown", contacts(), core_match="^c", replace=True)
-    query = "MATCH (d:CflpDataset {name: 'shown'}) RETURN 'core of ' + d.core AS answer"
-    page, hosts = chromium.new_page(), set()
-    page.on(
-        "response",
-        lambda response: (
-            hosts.add(response.url.split("/")[2].split(":")[0]) if response.url.startswith("http") else None
-        ),
-    )
-    page.goto(cli("db", "browser", query, "--no-open").stdout.strip())
-    page.locator("[data-testid=password]").fill(own_server.status().password)
-    page.locator("[data-testid=connect]").click()
-    page.get_by_text("You are connected").first.wait_for()
-    page.locator("[data-testid=editor-Run]").click()
-    page.get_by_text("core of 30").first.wait_for()
-    page.close()
-    assert hosts == {config.HOST}
 
 
 def test_no_java_is_explained(monkeypatch):

@@ -1,0 +1,13 @@
+// A value for each parameter of the saved queries: the dataset last predicted for, or else the first, and two members.
+// Browser reads this itself, and takes no comment below this one, no semicolon and no backslash.
+WITH COLLECT {
+  MATCH (d:CflpDataset) WHERE NOT d.state IN ['creating', 'dropping']
+  OPTIONAL MATCH (d)-[:HAS_RUN]->(r:CflpRun {kind: 'predict'})
+  WITH d, max(r.created) AS predicted
+  RETURN d.name ORDER BY predicted IS NULL, predicted DESC, d.name
+}[0] AS dataset
+WITH dataset, COLLECT {
+  MATCH (c:Core {dataset: dataset}) RETURN c.id ORDER BY COUNT { (c)-[:LINK]-() } DESC, c.id LIMIT 2
+} AS members
+RETURN dataset, members[0] AS node, members[1] AS other, 20 AS limit,
+       null AS at, null AS run, null AS pairs, null AS cutoff, null AS by
