@@ -56,8 +56,8 @@ class MessageSizes(FeatureFamily):
 
         sizes = messages.recipients() @ activity.is_evidence.astype(np.float32)
         recency = np.where(sizes > 0, np.exp(-messages.ages), 0)
-        sums = np.bincount(messages.senders, recency * np.log(np.maximum(sizes, 1)), nodes)
-        self._of_sent = sums / (np.bincount(messages.senders, recency, nodes) + LEAST_WEIGHT)
+        sent = np.bincount(messages.senders, recency * np.log(np.maximum(sizes, 1)), nodes)
+        self._of_sent = sent / (np.bincount(messages.senders, recency, nodes) + LEAST_WEIGHT)
 
     def columns(self, first: Ints, second: Ints) -> list[Array]:
         return [self._of_all[first], self._of_all[second], self._of_sent[first], self._of_sent[second]]

@@ -159,10 +159,11 @@ class Shortlist:
 
         def of_unit_length(by_entry: Floats) -> Floats:
             lengths = np.sqrt(np.bincount(members, np.square(by_entry), core) + TINY)
-            return np.divide(by_entry, lengths[members], dtype=np.float32)
+            scaled: Floats = np.divide(by_entry, lengths[members], dtype=np.float32)
+            return scaled
 
         weights = profiles.link_weights
-        kinds = [kind for kind in ("presence", "contacts", "lately", "newness") if kind in weights]
+        kinds: list[str] = [kind for kind in ("presence", "contacts", "lately", "newness") if kind in weights]
         outward = {kind: of_unit_length(weights[kind][link_of_entry]) for kind in kinds}
         outward["rarity"] = of_unit_length(1 / np.sqrt(np.bincount(middles)[middles]))
         back = dict(outward)
