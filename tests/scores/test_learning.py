@@ -142,8 +142,8 @@ def test_affinity_tells_a_shared_message_from_a_shared_contact():
     table = dict(zip(family.names, family.columns(np.array([0, 0, 0, 0]), np.array([1, 2, 3, 4])), strict=True))
     assert 0.02 * np.expm1(table["log_shared_messages_all_time"]) == pytest.approx([1, 0, 0, 0])
     assert (table["log_cosine_all_time"] > 0).tolist() == [True, True, False, False]
-    assert (table["max_log_strength_with_peers_all_time"] > 0).tolist() == [False, False, True, False]
-    assert (table["max_log_weighted_three_paths_all_time"] > 0).tolist() == [False, False, True, False]
+    assert (table["greater_log_strength_with_peers_all_time"] > 0).tolist() == [False, False, True, False]
+    assert (table["greater_log_weighted_three_paths_all_time"] > 0).tolist() == [False, False, True, False]
 
 
 @pytest.mark.parametrize("length", [2, 100, 1500])

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from ...data.arrays import Array, Floats, Ints, run_starts
+from ...data.arrays import Array, Floats, Ints, key_pairs, pair_count, pair_keys, run_starts
 from ...data.snapshot import Snapshot
 from ...splits.task import Task
 from .local_features import TraitRanges
 from .recency import LONG_TERM, SHORT_TERM
+from .sampling import random_pairs
 from .shared.activity import LEAST_AGE, Activity
 from .table import FeatureFamily
 
@@ -21,6 +22,8 @@ SPELLS_IN_A_HISTORY = 300
 """A spell is a short stretch of one node's contacts: about a day, in a record of a year."""
 LARGEST_GATHERING = 100
 """A message or spell that reaches more members says little of any two, and would cost its size squared."""
+FEWEST_PAIRS_IN_TOP_TIER = 800
+LINKS_PER_PAIR_IN_TOP_TIER = 10
 
 
 @dataclass(frozen=True)
@@ -47,14 +50,19 @@ class Affinity(FeatureFamily):
 
         self._add_gatherings("messages", *contacts.messages(), contacts.members)
         self._add_gatherings("spells", *contacts.spells(), contacts.members)
-        for term, decay in TERMS.items():
-            strengths = contacts.strengths(decay)
-            self._add_paths(term, strengths, contacts.members)
-            traits[f"log_core_strength_{term}"] = np.log(strengths[:, : snapshot.core].sum(axis=1) + 0.1)
+        strengths = {term: contacts.strengths(decay) for term, decay in TERMS.items()}
+        for term, of_term in strengths.items():
+            self._add_paths(term, of_term, contacts.members)
+            traits[f"log_core_strength_{term}"] = np.log(of_term[:, : snapshot.core].sum(axis=1) + 0.1)
+        self._add_peers(strengths["all_time"], contacts)
+        self._add_walks(strengths["long_term"], contacts.members)
 
+        self._members = contacts.members[:-1]
+        self._closeness = self._one_way["log_weighted_three_paths_long_term"].values
+        self._tier_floors = self._floors_of_tiers(snapshot)
         self._traits = TraitRanges({name: values[: snapshot.core] for name, values in traits.items()})
-        bounds = [f"{bound}_{name}" for name in self._one_way for bound in ("min", "max")]
-        self.names = [*self._mutual, *bounds, *self._traits.names]
+        bounds = [f"{bound}_{name}" for name in self._one_way for bound in ("lesser", "greater")]
+        self.names = [*self._mutual, *bounds, *self._traits.names, "closeness_tier"]
 
     def _add_gatherings(self, name: str, recipients: sparse.csr_array, ages: Floats, members: Ints) -> None:
         """Each gathering gives each of its recipients a weight of one, shared among the others."""
@@ -79,11 +87,65 @@ class Affinity(FeatureFamily):
         self._mutual[f"log_weighted_resource_allocation_{term}"] = _Matrix(allocation, floor=0.01)
 
         # One end's mean strength with the members who resemble the other.
-        likeness = np.square(cosine)
-        likeness /= likeness.sum(axis=0) + 0.01
+        likeness = _shares(np.square(cosine), slack=0.01)
         self._one_way[f"log_strength_with_peers_{term}"] = _Matrix(among_members @ likeness, floor=0.01)
         first_steps = among_members @ sparse.diags_array(totals[members] ** -0.5)
         self._one_way[f"log_weighted_three_paths_{term}"] = _Matrix(first_steps @ allocation, floor=0.01)
+
+    def _add_peers(self, strengths: sparse.csr_array, contacts: "_Contacts") -> None:
+        """More ways to ask how one end stands with the members who resemble the other."""
+        members = contacts.members
+        rows = strengths[members]
+        among_members = rows[:, members]
+        squared = np.square(self._mutual["log_cosine_all_time"].values)
+        new_links = contacts.newness(LONG_TERM)[members][:, members]
+        self._one_way["log_new_links_with_peers"] = _Matrix(new_links @ _shares(squared, slack=0.01), floor=0.01)
+
+        closest = _shares(np.square(squared), slack=0.001)
+        self._one_way["log_strength_with_closest_peers"] = _Matrix(among_members @ closest, floor=0.01)
+        self._one_way["log_share_of_closest_peers_met"] = _Matrix(among_members.sign() @ closest, floor=0.01)
+
+        rarity = 1 / (np.diff(strengths.indptr).astype(np.float32) + 1)
+        cosine = _relative(_overlaps(rows, rarity), (rows * rows) @ rarity)
+        self._mutual["log_cosine_by_rare_contacts"] = _Matrix(cosine, floor=0.02)
+        likeness = _shares(np.square(cosine), slack=0.01)
+        self._one_way["log_strength_with_peers_by_rare_contacts"] = _Matrix(among_members @ likeness, floor=0.01)
+
+    def _add_walks(self, strengths: sparse.csr_array, members: Ints) -> None:
+        """The chance that a walk of two steps within the core, along strong links, leads from one end to the other."""
+        among_members = strengths[members][:, members]
+        step = sparse.diags_array(1 / (among_members.sum(axis=1) + 0.5)) @ among_members
+        self._one_way["log_core_walk"] = _Matrix((step @ step).toarray(), floor=0.002)
+
+    def _floors_of_tiers(self, snapshot: Snapshot) -> Floats:
+        """In rising order, the closeness that so many unlinked pairs exceed, and twice as many, and so on."""
+        closeness = np.minimum(self._closeness, self._closeness.T)
+        first, second = (self._rows[ends] for ends in key_pairs(snapshot.core_keys))
+        closeness[first, second] = 0
+        closest_first = np.sort(closeness[np.triu(closeness > 0, 1)])[::-1]
+        in_top_tier = max(len(snapshot.core_keys) // LINKS_PER_PAIR_IN_TOP_TIER, FEWEST_PAIRS_IN_TOP_TIER)
+        ranks = in_top_tier << np.arange((pair_count(len(self._members)) // in_top_tier).bit_length())
+        floors: Floats = np.append(closest_first, np.float32(0)).take(ranks[::-1], mode="clip")
+        return floors
+
+    def _tiers(self, first_row: Ints, second_row: Ints) -> Ints:
+        """0 for the pairs with most weighted 3-paths, 1 for as many again, 2 for twice as many, and so on."""
+        closeness = np.minimum(self._closeness[first_row, second_row], self._closeness[second_row, first_row])
+        return len(self._tier_floors) - np.searchsorted(self._tier_floors, closeness)
+
+    def draw_pairs(self, rate_by_tier: Floats, rng: np.random.Generator) -> Ints:
+        """The keys of a sample of the pairs whose ends both have a link."""
+        # Most pairs are in the last tier. They are found among random pairs, and only the others are listed.
+        last_tier = len(self._tier_floors)
+        first, second = random_pairs(len(self._members), rate_by_tier[last_tier], rng)
+        keep = self._tiers(first, second) == last_tier
+        drawn = [pair_keys(self._members[first[keep]], self._members[second[keep]])]
+        if last_tier:
+            first, second = np.nonzero(np.triu(self._closeness > self._tier_floors[0], 1))
+            tiers = self._tiers(first, second)
+            keep = (tiers < last_tier) & (rng.random(len(tiers)) < rate_by_tier[tiers])
+            drawn.append(pair_keys(self._members[first[keep]], self._members[second[keep]]))
+        return np.sort(np.concatenate(drawn))
 
     def columns(self, first: Ints, second: Ints) -> list[Array]:
         first_row = self._rows[first]
@@ -93,7 +155,7 @@ class Affinity(FeatureFamily):
             forward = matrix.feature(first_row, second_row)
             backward = matrix.feature(second_row, first_row)
             columns += [np.minimum(forward, backward), np.maximum(forward, backward)]
-        return [*columns, *self._traits.columns(first, second)]
+        return [*columns, *self._traits.columns(first, second), self._tiers(first_row, second_row)]
 
 
 class _Contacts:
@@ -105,6 +167,7 @@ class _Contacts:
         self.members = np.append(np.flatnonzero(snapshot.seen), snapshot.nodes)
         self._activity = activity = Activity(snapshot, replace(task, window=None))
         self._clock = np.sort(activity.link_ages)
+        self._link_ages = self._in_links(activity.link_ages)
         self._contact_ages = self._in_links(activity.contact_ages)
         self._message_sizes = activity.messages.size_by_contact()
         self._recipients = activity.messages.recipients()
@@ -116,9 +179,16 @@ class _Contacts:
 
     def strengths(self, decay: float) -> sparse.csr_array:
         """Nodes by nodes: the logarithm of a decayed count of contacts. A message to many counts for less."""
-        links = self._snapshot.links
         counts = self._activity.sum_by_link(np.exp(-self._contact_ages / decay) / self._message_sizes)
-        entries = (np.log1p(counts).astype(np.float32), (links.source, links.target))
+        return self._matrix(np.log1p(counts))
+
+    def newness(self, decay: float) -> sparse.csr_array:
+        """Nodes by nodes: a weight that has decayed since the first contact."""
+        return self._matrix(np.exp(-self._link_ages / decay))
+
+    def _matrix(self, by_link: Floats) -> sparse.csr_array:
+        links = self._snapshot.links
+        entries = (by_link.astype(np.float32), (links.source, links.target))
         upper = sparse.csr_array(entries, shape=(self._nodes, self._nodes))
         return upper + upper.T
 
@@ -140,18 +210,12 @@ class _Contacts:
 
     def traits(self) -> dict[str, Array]:
         snapshot, activity = self._snapshot, self._activity
-        graph = snapshot.adjacency
-        link_ages = self._in_links(activity.link_ages)
-        core_link_ages = np.where(snapshot.within_core, link_ages, 0)
-        traits: dict[str, Array] = {
-            "log_time_since_contact": np.log(activity.node_idle_times + LEAST_AGE),
-            "log_core_tenure": np.log(0.02 - activity.least_by_node(-core_link_ages, 0.0)),
-            "core_share_of_links": (graph.core_degrees + 0.5) / (graph.degrees + 1),
-            "log_share_of_core_unmet": np.log1p(-graph.core_degrees / len(self.members)),
-        }
+        traits: dict[str, Array] = {"log_time_since_contact": np.log(activity.node_idle_times + LEAST_AGE)}
         for term in ("short_term", "long_term"):
-            newness = np.exp(-link_ages / TERMS[term]) * snapshot.within_core
-            traits[f"log_new_core_links_{term}"] = np.log(activity.sum_by_node(newness) + 0.1)
+            newness = np.exp(-self._link_ages / TERMS[term])
+            traits[f"log_new_core_links_{term}"] = np.log(activity.sum_by_node(newness * snapshot.within_core) + 0.1)
+            new_share = (activity.sum_by_node(newness) + 0.3) / (snapshot.adjacency.degrees + 1)
+            traits[f"log_new_share_of_links_{term}"] = np.log(new_share)
         return traits
 
 
@@ -160,6 +224,12 @@ def _overlaps(rows: sparse.sparray, weights: Floats) -> Floats:
     products: Floats = (rows @ sparse.diags_array(weights.astype(np.float32)) @ rows.T).toarray(order="C")
     np.fill_diagonal(products, 0)
     return products
+
+
+def _shares(weights: Floats, slack: float) -> Floats:
+    """Each column over its sum. With the slack, a column of tiny weights stays tiny."""
+    shares: Floats = weights / (weights.sum(axis=0) + slack)
+    return shares
 
 
 def _relative(overlaps: Floats, sizes: Floats) -> Floats:

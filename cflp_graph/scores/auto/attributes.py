@@ -24,6 +24,11 @@ class Attributes(FeatureFamily):
         return [column for family in self._families for column in family.columns(first, second)]
 
 
+def is_of_attribute(feature: str) -> bool:
+    """Their names are the attribute's, a colon, and what is measured."""
+    return ":" in feature
+
+
 class _Categories(FeatureFamily):
     """Whether the ends have the same value, and how often such values link. A missing value matches nothing."""
 

@@ -12,7 +12,8 @@ from ... import workers
 from ...data.arrays import Floats
 from .examples import Examples
 from .inputs import Inputs, TrainingSet
-from .members import Trees, members_for
+from .lineup import members_for
+from .members import Trees
 from .sampling import Sampling
 from .shared.calibration import Calibration
 from .shared.estimator import Classifier

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import workers
-from ...data.arrays import Floats, Ints, Mask, distinct, is_among, key_pairs, pair_count, pair_keys
+from ...data.arrays import Floats, Ints, Mask, distinct, is_among, key_pairs, pair_keys
 from ...splits.split import Split
 from .features import Features
 from .global_features import GlobalSettings
-from .sampling import Sampling, Stratum, resource_allocation
+from .sampling import Sampling, Stratum, TieredSampling, random_pairs, resource_allocation
 from .table import FeatureTable
 
 
@@ -19,6 +19,8 @@ class Examples:
     linked: Mask
     keys: Ints
     """Each example's pair. Several folds can draw the same one."""
+    folds: Ints
+    """Which of the parts that were concatenated each example is from."""
 
     @property
     def distinct_links(self) -> int:
@@ -34,7 +36,7 @@ class Examples:
         return 1 / np.where(self.linked, sampling.link_rate, non_link_rates)
 
     def where(self, keep: Mask) -> "Examples":
-        return Examples(self.features.rows(keep), self.linked[keep], self.keys[keep])
+        return Examples(self.features.rows(keep), self.linked[keep], self.keys[keep], self.folds[keep])
 
     @staticmethod
     def concatenate(parts: "list[Examples]") -> "Examples":
@@ -42,6 +44,7 @@ class Examples:
             FeatureTable.concatenate([part.features for part in parts]),
             np.concatenate([part.linked for part in parts]),
             np.concatenate([part.keys for part in parts]),
+            np.repeat(np.arange(len(parts)), [len(part.keys) for part in parts]),
         )
 
 
@@ -61,7 +64,13 @@ def _draw_job(shared: tuple[list[Split], Sampling, GlobalSettings | None], job: 
 def draw_examples(fold: Split, sampling: Sampling, global_settings: GlobalSettings | None, seed: int) -> Examples:
     """The features come from the fold's training data alone."""
     rng = np.random.default_rng(seed)
-    non_links = _draw_non_links(fold, sampling, rng)
+    features = Features(fold.train, fold.task, global_settings)
+    if isinstance(sampling, TieredSampling):
+        assert features.affinity is not None
+        drawn = features.affinity.draw_pairs(sampling.non_link_rates, rng)
+    else:
+        drawn = _draw_by_resource_allocation(fold, sampling, rng)
+    non_links = drawn[~(is_among(drawn, fold.test_keys) | is_among(drawn, fold.train.core_keys))]
     links = fold.test_keys[rng.random(len(fold.test_keys)) < sampling.link_rate]
     keys = np.concatenate([links, non_links])
     linked = np.arange(len(keys)) < len(links)
@@ -71,11 +80,10 @@ def draw_examples(fold: Split, sampling: Sampling, global_settings: GlobalSettin
         both_seen = fold.train.seen[first] & fold.train.seen[second]
         keys = keys[both_seen]
         linked = linked[both_seen]
-    features = Features(fold.train, fold.task, global_settings)
-    return Examples(features.table(*key_pairs(keys)), linked, keys)
+    return Examples(features.table(*key_pairs(keys)), linked, keys, np.zeros(len(keys), int))
 
 
-def _draw_non_links(fold: Split, sampling: Sampling, rng: np.random.Generator) -> Ints:
+def _draw_by_resource_allocation(fold: Split, sampling: Sampling, rng: np.random.Generator) -> Ints:
     train = fold.train
     allocation = resource_allocation(train, fold.task)
     is_source = rng.random(train.core) < sampling.source_rate
@@ -90,20 +98,9 @@ def _draw_non_links(fold: Split, sampling: Sampling, rng: np.random.Generator) -
             drawn.append(pair_keys(first[keep], second[keep]))
 
     # The others are too many to list, so they are found among random pairs.
-    first, second = _random_pairs(train.core, rates[Stratum.ZERO_RA], rng)
+    first, second = random_pairs(train.core, rates[Stratum.ZERO_RA], rng)
     keep = is_source[first]
     first, second = first[keep], second[keep]
     drawn.append(pair_keys(first, second)[allocation.pairs(first, second) == 0])
 
-    keys = distinct(np.concatenate(drawn))
-    is_link = is_among(keys, fold.test_keys) | is_among(keys, train.core_keys)
-    return keys[~is_link]
-
-
-def _random_pairs(nodes: int, chance: float, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """Each pair `u < v`, with this chance."""
-    count = rng.binomial(pair_count(nodes), min(chance, 1))
-    places = rng.choice(pair_count(nodes), count, replace=False)  # in the lower triangle, row by row
-    second = np.searchsorted(np.cumsum(np.arange(nodes)), places, side="right")
-    first = places - second * (second - 1) // 2
-    return first.astype(np.int32), second.astype(np.int32)
+    return distinct(np.concatenate(drawn))

@@ -18,6 +18,7 @@ class Features:
 
     def __init__(self, snapshot: Snapshot, task: Task, global_settings: GlobalSettings | None) -> None:
         self._families = [*_families(snapshot, task, global_settings), Attributes(snapshot, task)]
+        self.affinity = next((family for family in self._families if isinstance(family, Affinity)), None)
         self.names = tuple(name for family in self._families for name in family.names)
 
     def table(self, first: Array, second: Array) -> FeatureTable:

@@ -62,6 +62,7 @@ class Inputs:
 class TrainingSet:
     def __init__(self, examples: Examples, sampling: Sampling) -> None:
         self.linked = linked = examples.linked
+        self.folds = examples.folds
         weights = examples.weights(sampling)
         links = weights[linked].sum()
         non_links = weights[~linked].sum()

@@ -18,7 +18,7 @@ from .features import Features
 from .global_features import GlobalSettings
 from .missing import MissingLinks
 from .periods import expected_growth, folds_to_learn_from
-from .sampling import Sampling, with_nothing_held_out
+from .sampling import Sampling, TieredSampling, with_nothing_held_out
 from .scorers import Learned, Shortlisted
 from .shared.calibration import Calibration
 from .shared.estimator import Classifier
@@ -30,7 +30,7 @@ HELD_OUT_LINKS = 15_000
 """Validation folds are added until they have held out about this many links."""
 FEWEST_FOLDS = 2
 MOST_RANDOM_FOLDS = 30
-MOST_TEMPORAL_FOLDS = 8
+MOST_TEMPORAL_FOLDS = 12
 SOURCES_FOR_GLOBAL_FEATURES = 500
 """Global features are paid for by the member, so a fold's non-links then come from about this many."""
 HOLDOUT_SHARE = 0.2
@@ -55,11 +55,15 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
     folds = folds_to_learn_from(known, task, _fold_count(known, task), rng)
     scores_all_pairs = snapshot.core <= MOST_CORE_FOR_ALL_PAIRS
     global_settings = _global_settings(known, task) if scores_all_pairs else None
-    sampling = Sampling.for_folds(
-        folds,
-        shortlist=0 if scores_all_pairs else SHORTLIST,
-        sources=SOURCES_FOR_GLOBAL_FEATURES if global_settings and not task.forecast else None,
-    )
+    sampling: Sampling
+    if task.forecast and global_settings:
+        sampling = TieredSampling.halving(folds)
+    else:
+        sampling = Sampling.for_folds(
+            folds,
+            shortlist=0 if scores_all_pairs else SHORTLIST,
+            sources=SOURCES_FOR_GLOBAL_FEATURES if global_settings else None,
+        )
 
     by_fold = examples_of_each_fold(folds, sampling, global_settings, rng)
     examples = Examples.concatenate(by_fold)

@@ -4,9 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
@@ -14,15 +12,8 @@ from ...data.arrays import Floats
 from .inputs import Inputs, TrainingSet
 from .shared.openmp import one_openmp_thread
 
-LINKS_TO_TRUST_LINEAR = 5
-LINKS_TO_TRUST_FLEXIBLE = 300
-"""With this many distinct links to learn from, that kind of model starts with half the say."""
-FEWEST_LINKS_FOR_FLEXIBLE = 100
 LINEAR_PENALTY = 1 / 0.03
-SAMPLED_PENALTY = 150.0
 EXAMPLES_SHOWN_TO_NETWORK = 1_000_000
-EXAMPLES_SHOWN_TO_FOREST = 40_000
-LEAST_LEAF_SHARE = 1e-3
 
 
 class Member(ABC):
@@ -70,34 +61,6 @@ class Logistic(Member):
     def log_odds(self, inputs: Inputs, simpler: Mapping[str, Floats]) -> Floats:
         balanced: Floats = inputs.standardised.matrix @ self._coefficients + self._intercept
         return balanced + self._base_log_odds
-
-
-class SampledLogistic(Member):
-    """Fitted on the examples as they were drawn, so that it attends to the likeliest pairs."""
-
-    name = "sampled_logistic_regression"
-
-    def fit(self, training: TrainingSet, seed: int) -> None:
-        features = training.inputs.standardised.matrix.astype(np.float32)
-        offsets = training.inputs.sampling_offsets + training.base_log_odds
-        linked = training.linked
-
-        def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
-            coefficients, intercept = parameters[:-1], parameters[-1]
-            logits = features @ coefficients.astype(np.float32) + intercept + offsets
-            loss = np.sum(np.logaddexp(0, logits) - linked * logits) + SAMPLED_PENALTY * coefficients @ coefficients
-            errors = expit(logits) - linked
-            gradient = errors.astype(np.float32) @ features + 2 * SAMPLED_PENALTY * coefficients
-            return loss, np.append(gradient, errors.sum())
-
-        start = np.zeros(features.shape[1] + 1)
-        best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x
-        self._coefficients = best[:-1]
-        self._intercept = best[-1] + training.base_log_odds
-
-    def log_odds(self, inputs: Inputs, simpler: Mapping[str, Floats]) -> Floats:
-        log_odds: Floats = inputs.standardised.matrix @ self._coefficients + self._intercept
-        return log_odds
 
 
 class NeuralNetwork(Member):
@@ -177,26 +140,6 @@ class SteadyBoostedTrees(BoostedTrees):
     learning_rate, rounds, bins, share_of_features = 0.08, 100, 32, 0.2
 
 
-class RandomisedTrees(Trees):
-    """An average of trees, which changes less with the period that it learns from than boosting does."""
-
-    name = "randomised_trees"
-
-    def fit(self, training: TrainingSet, seed: int) -> None:
-        step = -(-len(training.linked) // EXAMPLES_SHOWN_TO_FOREST)
-        rows = slice(None, None, step)
-        forest = ExtraTreesClassifier(n_estimators=40, min_samples_leaf=10, max_features=0.12, random_state=seed)
-        forest.fit(training.inputs.raw_with_stratum(rows).matrix, training.linked[rows])
-        self._trees = [(each.tree_, each.tree_.value[:, 0, -1].copy()) for each in forest.estimators_]
-
-    def _in_sample(self, features: Floats) -> Floats:
-        # The trees are asked directly, because the forest's own checks take longer than one member's list does.
-        features = features.astype(np.float32)
-        shares = sum(link_shares[tree.apply(features)] for tree, link_shares in self._trees) / len(self._trees)
-        log_odds: Floats = np.log((shares + LEAST_LEAF_SHARE) / (1 - shares + LEAST_LEAF_SHARE))
-        return log_odds
-
-
 class Unfitted(Member):
     """Holds the place of a member that has too few links to learn from. It has no say."""
 
@@ -209,25 +152,3 @@ class Unfitted(Member):
 
     def log_odds(self, inputs: Inputs, simpler: Mapping[str, Floats]) -> Floats:
         return simpler[Logistic.name]
-
-
-def members_for(links: int, forecast: bool) -> list[Member]:
-    """The more distinct links there are to learn from, the more of the prior weight goes to the flexible members."""
-    fitted_share = links / (links + LINKS_TO_TRUST_LINEAR)
-    baseline = Baseline(1 - fitted_share)
-    if links < FEWEST_LINKS_FOR_FLEXIBLE:
-        return [baseline, Logistic(fitted_share), Unfitted(NeuralNetwork.name), Unfitted(BoostedTrees.name)]
-    if forecast:  # the future differs from the folds, which favours the steadier models
-        return [
-            baseline,
-            SampledLogistic(fitted_share / 3),
-            SteadyBoostedTrees(fitted_share / 3, guide=SampledLogistic.name),
-            RandomisedTrees(fitted_share / 3, guide=SampledLogistic.name),
-        ]
-    flexible_share = links / (links + LINKS_TO_TRUST_FLEXIBLE)
-    return [
-        baseline,
-        Logistic(fitted_share * (1 - flexible_share)),
-        NeuralNetwork(fitted_share * flexible_share / 2),
-        BoostedTrees(fitted_share * flexible_share / 2, guide=NeuralNetwork.name),
-    ]

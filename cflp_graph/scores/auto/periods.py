@@ -6,13 +6,15 @@ import numpy as np
 
 from ...data.snapshot import Snapshot
 from ...splits.split import Split
-from ...splits.splitters import validation_folds
+from ...splits.splitters import FEWEST_LINKS, EarlierCutoffs, validation_folds
 from ...splits.task import Task, Window
 
 LINKS_FOR_A_RATE = 30
 BATCHES_FOR_A_TREND = 3
 GROWTH_IN_A_FOLD = 0.1
 """Longer periods would start from older graphs, which resemble the present less."""
+FOLDS_IN_THE_LATER_HALF = 8
+"""Of the core's links. More would overlap too much, so they come from the quarter before it."""
 
 
 def expected_growth(snapshot: Snapshot, window: Window) -> float:
@@ -40,6 +42,14 @@ def expected_growth(snapshot: Snapshot, window: Window) -> float:
 
 def folds_to_learn_from(snapshot: Snapshot, task: Task, count: int, rng: np.random.Generator) -> list[Split]:
     """A forecast's earlier windows are measured in new links. So there are enough, however long the horizon is."""
-    if task.forecast:
-        task = replace(task, window=None, growth=GROWTH_IN_A_FOLD)
-    return validation_folds(snapshot, task, count, rng)
+    if not task.forecast:
+        return validation_folds(snapshot, task, count, rng)
+    task = replace(task, window=None, growth=GROWTH_IN_A_FOLD)
+    folds = validation_folds(snapshot, task, min(count, FOLDS_IN_THE_LATER_HALF), rng)
+    if (
+        count > FOLDS_IN_THE_LATER_HALF
+        and folds[-1].start is not None
+        and len(folds[-1].train.core_keys) >= FEWEST_LINKS
+    ):
+        folds += EarlierCutoffs(count - FOLDS_IN_THE_LATER_HALF).split(folds[-1].train, task)
+    return folds

@@ -10,7 +10,7 @@ from enum import IntEnum
 import numpy as np
 
 from ... import workers
-from ...data.arrays import Array, Floats, Ints, Mask
+from ...data.arrays import Array, Floats, Ints, Mask, pair_count
 from ...data.snapshot import Snapshot
 from ...splits.split import Split
 from ...splits.task import Task
@@ -25,6 +25,7 @@ MOST_LINKS = 20_000
 NON_LINKS_PER_LINK = 2
 FEWEST_NON_LINKS = 1_000
 """These three are for each fold, and the last two for each stratum in it."""
+MOST_TIERS = 32
 _RA_BINS = ScoreBins(2.0 ** (np.arange(-24 * 16, 24 * 16) / 16) * 1.001)  # off the round values that sums take
 
 
@@ -75,8 +76,32 @@ class Sampling:
         return offsets
 
 
+class TieredSampling(Sampling):
+    """For a forecast with `Affinity`, whose tiers of closeness find the likely pairs far better than RA does.
+
+    They are the strata. Each holds twice the pairs of the one before, and is drawn at half its rate.
+    """
+
+    @staticmethod
+    def halving(folds: list[Split]) -> "TieredSampling":
+        held_out = max(len(fold.test_keys) for fold in folds)
+        return TieredSampling(np.inf, min(MOST_LINKS / held_out, 1), 0.5 ** np.arange(MOST_TIERS), source_rate=1.0)
+
+    def strata(self, features: FeatureTable) -> Ints:
+        return features["closeness_tier"].astype(int)
+
+
 def resource_allocation(snapshot: Snapshot, task: Task) -> Scorer:
     return RESOURCE_ALLOCATION.fit(snapshot, task, np.random.default_rng(0))
+
+
+def random_pairs(nodes: int, chance: float, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """Each pair `u < v`, with this chance."""
+    count = rng.binomial(pair_count(nodes), min(chance, 1))
+    places = rng.choice(pair_count(nodes), count, replace=False)  # in the lower triangle, row by row
+    second = np.searchsorted(np.cumsum(np.arange(nodes)), places, side="right")
+    first = places - second * (second - 1) // 2
+    return first.astype(np.int32), second.astype(np.int32)
 
 
 def with_nothing_held_out(fold: Split) -> Split:

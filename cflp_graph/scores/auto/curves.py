@@ -1,0 +1,104 @@
+"""The member for forecasts: a sum of curves, one for each feature, that may only slope the way that is plausible.
+
+A history holds few periods, and the next differs from them all. A free model learns their accidents, such as that
+the quiet members of a core that was chosen for its activity are about to get busy. These curves cannot.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.optimize import Bounds, minimize
+from scipy.special import expit
+
+from ...data.arrays import Floats
+from .attributes import is_of_attribute
+from .inputs import LEAST_SPREAD, Inputs, TrainingSet
+from .members import Member
+
+BEND = 0.5
+"""Where a curve may change its slope, in standard deviations past the examples' mean."""
+PENALTY = 75.0
+PENALTY_ON_TRAITS = 225.0
+"""Firmer, since a trait has only as many values to learn from as there are members."""
+MOST_STEPS = 30
+LEVEL_STEP = 5.0
+"""A fold's level touches few examples. Scaled up, it converges as quickly as the slopes do."""
+FALLING = ("log_idle_time", "log_time_since_contact")
+UNUSED = ("tenure", "isolated", "closeness_tier")
+"""Every other feature of the graph measures activity or closeness, and so can only raise the odds."""
+
+
+class Curves(Member):
+    name = "curves"
+
+    def fit(self, training: TrainingSet, seed: int) -> None:
+        features = training.inputs.features
+        directions = np.array([_direction(name) for name in features.names], np.float32)
+        self._used = np.flatnonzero(directions)
+        columns = features.columns[self._used]
+        self._mean = columns.mean(axis=1, keepdims=True, dtype=float).astype(np.float32)
+        spread = columns.std(axis=1, keepdims=True)
+        self._scale = np.where(spread > LEAST_SPREAD, directions[self._used, None] / (spread + LEAST_SPREAD), 0)
+
+        terms = self._terms(features.columns)
+        centre = terms.mean(axis=1)
+        terms -= centre[:, None]
+        names = [features.names[column] for column in self._used] * 2
+        self._slopes, level = _likeliest_slopes(terms, names, training)
+        self._intercept = level - self._slopes @ centre
+
+    def log_odds(self, inputs: Inputs, simpler: Mapping[str, Floats]) -> Floats:
+        # In double precision a pair's sum is the same, once rounded, in whatever batch it is computed.
+        log_odds: Floats = np.einsum("i,ij->j", self._slopes, self._terms(inputs.features.columns)) + self._intercept
+        return log_odds
+
+    def _terms(self, columns: Floats) -> Floats:
+        """How far each feature goes below its bend and then, in as many more rows, above it."""
+        terms = np.empty((2, len(self._used), columns.shape[1]), np.float32)
+        below, above = terms
+        np.subtract(columns[self._used], self._mean, out=below)
+        below *= self._scale
+        np.maximum(below, BEND, out=above)
+        np.minimum(below, BEND, out=below)
+        return terms.reshape(2 * len(self._used), -1)
+
+
+def _direction(feature: str) -> int:
+    if is_of_attribute(feature):
+        return 1
+    measure = feature.removeprefix("min_").removeprefix("max_")
+    if measure in UNUSED:
+        return 0
+    return -1 if measure in FALLING else 1
+
+
+def _likeliest_slopes(terms: Floats, names: list[str], training: TrainingSet) -> tuple[Floats, float]:
+    """Each fold has a level of its own, as the odds change while a graph grows. The latest one's is returned too."""
+    _, fold = np.unique(training.folds, return_inverse=True)
+    linked = training.linked.astype(np.float32)
+    offsets = training.inputs.sampling_offsets
+    links = np.bincount(fold, linked) + 0.5
+    rough_levels = np.log(links / (np.bincount(fold) + 1)) - np.bincount(fold, offsets) / np.bincount(fold)
+    offsets = (offsets + rough_levels[fold]).astype(np.float32)
+
+    penalties = np.where([name.startswith(("min_", "max_")) for name in names], PENALTY_ON_TRAITS, PENALTY)
+    is_free = [is_of_attribute(name) for name in names]
+
+    def unpack(parameters: Floats) -> tuple[Floats, Floats]:
+        return parameters[: len(terms)], LEVEL_STEP * parameters[len(terms) :]
+
+    def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
+        slopes, levels = unpack(parameters)
+        logits = slopes.astype(np.float32) @ terms + levels.astype(np.float32)[fold] + offsets
+        losses = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits))) - linked * logits
+        errors = expit(logits) - linked
+        gradient = np.append(terms @ errors + 2 * penalties * slopes, LEVEL_STEP * np.bincount(fold, errors))
+        return losses.sum(dtype=float) + penalties @ slopes**2, gradient
+
+    least = np.append(np.where(is_free, -np.inf, 0), np.full(len(links), -np.inf))
+    options = {"maxiter": MOST_STEPS}
+    best = minimize(
+        loss_and_gradient, np.zeros(len(least)), jac=True, method="L-BFGS-B", bounds=Bounds(least), options=options
+    )
+    slopes, levels = unpack(best.x)
+    return slopes, float(rough_levels[0] + levels[0])
