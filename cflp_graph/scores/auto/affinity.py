@@ -11,7 +11,7 @@ from scipy import sparse
 from ...data.arrays import Array, Floats, Ints, key_pairs, pair_count, pair_keys, run_starts
 from ...data.snapshot import Snapshot
 from ...splits.task import Task
-from .local_features import TraitRanges
+from .local_features import Ends, TraitsByEnd
 from .recency import LONG_TERM, SHORT_TERM
 from .sampling import random_pairs
 from .shared.activity import LEAST_AGE, Activity
@@ -60,9 +60,10 @@ class Affinity(FeatureFamily):
         self._members = contacts.members[:-1]
         self._closeness = self._one_way["log_weighted_three_paths_long_term"].values
         self._tier_floors = self._floors_of_tiers(snapshot)
-        self._traits = TraitRanges({name: values[: snapshot.core] for name, values in traits.items()})
-        bounds = [f"{bound}_{name}" for name in self._one_way for bound in ("lesser", "greater")]
-        self.names = [*self._mutual, *bounds, *self._traits.names, "closeness_tier"]
+        self._traits = TraitsByEnd(snapshot.adjacency, traits)
+        self._ends = Ends(snapshot.adjacency)
+        one_way = [f"{name}_of_{end}" for end in Ends.NAMES for name in self._one_way]
+        self.names = [*self._mutual, *one_way, *self._traits.names, "closeness_tier"]
 
     def _add_gatherings(self, name: str, recipients: sparse.csr_array, ages: Floats, members: Ints) -> None:
         """Each gathering gives each of its recipients a weight of one, shared among the others."""
@@ -104,6 +105,10 @@ class Affinity(FeatureFamily):
         closest = _shares(np.square(squared), slack=0.001)
         self._one_way["log_strength_with_closest_peers"] = _Matrix(among_members @ closest, floor=0.01)
         self._one_way["log_share_of_closest_peers_met"] = _Matrix(among_members.sign() @ closest, floor=0.01)
+
+        for gathering in ("messages", "spells"):
+            company = _shares(self._mutual[f"log_share_of_{gathering}"].values, slack=0.05)
+            self._one_way[f"log_strength_with_peers_by_{gathering}"] = _Matrix(among_members @ company, floor=0.01)
 
         rarity = 1 / (np.diff(strengths.indptr).astype(np.float32) + 1)
         cosine = _relative(_overlaps(rows, rarity), (rows * rows) @ rarity)
@@ -151,10 +156,9 @@ class Affinity(FeatureFamily):
         first_row = self._rows[first]
         second_row = self._rows[second]
         columns: list[Array] = [matrix.feature(first_row, second_row) for matrix in self._mutual.values()]
-        for matrix in self._one_way.values():
-            forward = matrix.feature(first_row, second_row)
-            backward = matrix.feature(second_row, first_row)
-            columns += [np.minimum(forward, backward), np.maximum(forward, backward)]
+        forward = np.array([matrix.feature(first_row, second_row) for matrix in self._one_way.values()])
+        backward = np.array([matrix.feature(second_row, first_row) for matrix in self._one_way.values()])
+        columns += self._ends.in_order(first, second, forward, backward)
         return [*columns, *self._traits.columns(first, second), self._tiers(first_row, second_row)]
 
 

@@ -13,9 +13,10 @@ from scipy.special import expit
 from ...data.arrays import Floats
 from .attributes import is_of_attribute
 from .inputs import LEAST_SPREAD, Inputs, TrainingSet
+from .local_features import Ends
 from .members import Member
 
-BEND = 0.5
+BEND = 1.0
 """Where a curve may change its slope, in standard deviations past the examples' mean."""
 PENALTY = 75.0
 PENALTY_ON_TRAITS = 225.0
@@ -23,6 +24,7 @@ PENALTY_ON_TRAITS = 225.0
 MOST_STEPS = 30
 LEVEL_STEP = 5.0
 """A fold's level touches few examples. Scaled up, it converges as quickly as the slopes do."""
+OF_AN_END = ("min_", "max_", *Ends.NAMES)
 FALLING = ("log_idle_time", "log_time_since_contact")
 UNUSED = ("tenure", "isolated", "closeness_tier")
 """Every other feature of the graph measures activity or closeness, and so can only raise the odds."""
@@ -66,10 +68,9 @@ class Curves(Member):
 def _direction(feature: str) -> int:
     if is_of_attribute(feature):
         return 1
-    measure = feature.removeprefix("min_").removeprefix("max_")
-    if measure in UNUSED:
+    if feature.endswith(UNUSED):
         return 0
-    return -1 if measure in FALLING else 1
+    return -1 if feature.endswith(FALLING) else 1
 
 
 def _likeliest_slopes(terms: Floats, names: list[str], training: TrainingSet) -> tuple[Floats, float]:
@@ -81,7 +82,7 @@ def _likeliest_slopes(terms: Floats, names: list[str], training: TrainingSet) ->
     rough_levels = np.log(links / (np.bincount(fold) + 1)) - np.bincount(fold, offsets) / np.bincount(fold)
     offsets = (offsets + rough_levels[fold]).astype(np.float32)
 
-    penalties = np.where([name.startswith(("min_", "max_")) for name in names], PENALTY_ON_TRAITS, PENALTY)
+    penalties = np.where([name.startswith(OF_AN_END) for name in names], PENALTY_ON_TRAITS, PENALTY)
     is_free = [is_of_attribute(name) for name in names]
 
     def unpack(parameters: Floats) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ from ...splits.task import Task
 from .affinity import Affinity
 from .attributes import Attributes
 from .global_features import GlobalSettings, global_family, position_traits
-from .local_features import CommonNeighbours, TraitGaps, TraitRanges, degree_traits, neighbour_weights
+from .local_features import CommonNeighbours, TraitGaps, TraitRanges, TraitsByEnd, degree_traits, neighbour_weights
 from .recency import Recency
 from .table import FeatureFamily, FeatureTable
 
@@ -50,7 +50,7 @@ def _families(snapshot: Snapshot, task: Task, global_settings: GlobalSettings | 
         return [common_neighbours, TraitRanges(traits)]
 
     if in_time:
-        return [common_neighbours, TraitRanges(traits), Affinity(snapshot, task)]
+        return [common_neighbours, TraitsByEnd(graph, traits), Affinity(snapshot, task)]
 
     positions = position_traits(graph)
     return [

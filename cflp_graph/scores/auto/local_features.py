@@ -93,6 +93,33 @@ class TraitRanges(FeatureFamily):
         return [*np.minimum(of_first, of_second), *np.maximum(of_first, of_second)]
 
 
+class Ends:
+    """Tells a pair's minor end from its major one, which has more core links or else more links."""
+
+    NAMES = ("minor_end", "major_end")
+
+    def __init__(self, graph: Adjacency) -> None:
+        self._standing = (graph.core_degrees.astype(np.int64) * graph.nodes + graph.degrees)[: graph.core]
+
+    def in_order(self, first: Ints, second: Ints, of_first: Array, of_second: Array) -> list[Array]:
+        """These rows of values as the minor end has them, then as the major does. Between equals, the lower leads."""
+        lead = self._standing[first] - self._standing[second]
+        swap = (lead > 0) | ((lead == 0) & (of_first > of_second))
+        return [*np.where(swap, of_second, of_first), *np.where(swap, of_first, of_second)]
+
+
+class TraitsByEnd(FeatureFamily):
+    """Each trait of the minor end and of the major one. A busy hub and a busy newcomer mean different things."""
+
+    def __init__(self, graph: Adjacency, traits: dict[str, Array]) -> None:
+        self.names = [f"{end}_{trait}" for end in Ends.NAMES for trait in traits]
+        self._traits = np.array([values[: graph.core] for values in traits.values()], np.float32)
+        self._ends = Ends(graph)
+
+    def columns(self, first: Ints, second: Ints) -> list[Array]:
+        return self._ends.in_order(first, second, self._traits.take(first, axis=1), self._traits.take(second, axis=1))
+
+
 class TraitGaps(FeatureFamily):
     """Each trait at the end of lower degree, less that at the other, so that a model can tell which end has which."""
 
