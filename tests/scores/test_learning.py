@@ -15,11 +15,14 @@ from cflp_graph.data.links import Links
 from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.auto import learning
 from cflp_graph.scores.auto.affinity import Affinity
-from cflp_graph.scores.auto.examples import draw_examples
+from cflp_graph.scores.auto.curves import Curves
+from cflp_graph.scores.auto.examples import Examples, draw_examples
 from cflp_graph.scores.auto.features import Features
 from cflp_graph.scores.auto.global_features import FARTHEST, GlobalSettings
+from cflp_graph.scores.auto.inputs import TrainingSet
 from cflp_graph.scores.auto.missing import MissingLinks
-from cflp_graph.scores.auto.sampling import FEWEST_NON_LINKS, Sampling
+from cflp_graph.scores.auto.sampling import FEWEST_NON_LINKS, Sampling, TieredSampling
+from cflp_graph.scores.auto.table import FeatureTable
 from cflp_graph.splits.cutoffs import cutoff_of
 from cflp_graph.splits.splitters import TemporalSplit, validation_folds
 from cflp_graph.splits.task import Task, Window
@@ -60,7 +63,7 @@ def test_features_hold_the_plain_scores_that_they_are_named_for(described):
         "ra": np.expm1(table["log1p_resource_allocation"]),
         "jaccard": table["sqrt_jaccard"] ** 2,
         "hpi": table["sqrt_hub_promoted"] ** 2,
-        "pa": np.expm1(table["min_log1p_degree"]) * np.expm1(table["max_log1p_degree"]),
+        "pa": np.prod([np.expm1(table[name]) for name in table.names if name.endswith("_log1p_degree")], axis=0),
     }
     for name, values in scores.items():
         assert values == pytest.approx(fitted(name, graph).pairs(first, second), rel=1e-5)
@@ -140,10 +143,14 @@ def test_affinity_tells_a_shared_message_from_a_shared_contact():
     graph = timed(5, 6, [(5, 2, 0), (1, 3, 500), (5, 0, 1000), (5, 1, 1000)])
     family = Affinity(graph, Task(forecast=True))
     table = dict(zip(family.names, family.columns(np.array([0, 0, 0, 0]), np.array([1, 2, 3, 4])), strict=True))
+
+    def either_end(name):
+        return np.maximum(table[f"{name}_of_minor_end"], table[f"{name}_of_major_end"])
+
     assert 0.02 * np.expm1(table["log_shared_messages_all_time"]) == pytest.approx([1, 0, 0, 0])
     assert (table["log_cosine_all_time"] > 0).tolist() == [True, True, False, False]
-    assert (table["greater_log_strength_with_peers_all_time"] > 0).tolist() == [False, False, True, False]
-    assert (table["greater_log_weighted_three_paths_all_time"] > 0).tolist() == [False, False, True, False]
+    assert (either_end("log_strength_with_peers_all_time") > 0).tolist() == [False, False, True, False]
+    assert (either_end("log_weighted_three_paths_all_time") > 0).tolist() == [False, False, True, False]
 
 
 @pytest.mark.parametrize("length", [2, 100, 1500])
@@ -171,3 +178,40 @@ def test_a_sure_missing_link_is_not_marked_down_for_being_labelled_half_the_time
     missing = absent / 2 / (1 - absent / 2)
     chances = expit(curve.log_odds(logit(absent / 2)))
     assert chances[absent > 0.9].mean() == pytest.approx(missing[absent > 0.9].mean(), abs=0.07)
+
+
+def test_the_non_links_drawn_by_tier_stand_for_all_the_pairs_of_each_tier(split):
+    settings = GlobalSettings(longest_walk=8, ridge=True)
+    sampling = TieredSampling.halving([split])
+    examples = draw_examples(split, sampling, settings, seed=0)
+    first, second = unlinked_pairs(split.train)
+    seen = split.train.seen[first] & split.train.seen[second]
+    every = np.bincount(sampling.strata(Features(split.train, split.task, settings).table(first[seen], second[seen])))
+    assert len(every) > 3
+    assert len(set(examples.keys)) == len(examples.keys) < every.sum() / 2
+    estimated = np.bincount(sampling.strata(examples.features), examples.weights(sampling))
+    assert estimated[0] == every[0]
+    assert estimated == pytest.approx(every, rel=0.2)
+
+
+@pytest.mark.parametrize(
+    ("name", "effect", "learnt"),
+    [
+        ("log_cosine", 1, 1),
+        ("log_cosine", -1, 0),
+        ("minor_end_log_idle_time", -1, -1),
+        ("minor_end_log_idle_time", 1, 0),
+        ("age:difference", 1, 1),
+        ("age:difference", -1, -1),
+    ],
+)
+def test_a_curve_slopes_only_the_plausible_way_unless_it_is_an_attributes(name, effect, learnt):
+    values = rng().normal(size=20_000).astype(np.float32)
+    linked = rng(1).random(len(values)) < expit(effect * values - 1)
+    table = FeatureTable((name, "closeness_tier"), np.array([values, np.zeros_like(values)]))
+    examples = Examples(table, linked, keys=np.arange(len(values)), folds=np.arange(len(values)) % 2)
+    training = TrainingSet(examples, TieredSampling(np.inf, 1.0, np.ones(1), 1.0))
+    curves = Curves(prior_weight=1.0)
+    curves.fit(training, seed=0)
+    slope, _ = np.polyfit(values, curves.log_odds(training.inputs, {}), 1)
+    assert slope == pytest.approx(learnt, abs=0.25)

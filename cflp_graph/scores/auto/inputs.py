@@ -1,6 +1,7 @@
 """Prepare features and labels for the blend's members, once for them all."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -39,19 +40,33 @@ class Inputs:
     def __init__(self, features: FeatureTable, scaler: Scaler, sampling: Sampling) -> None:
         self.features = features
         self._strata = sampling.strata(features)
+        self._scaler = scaler
         self.sampling_offsets = sampling.offsets(self._strata)
 
+    def standardised_column(self, name: str) -> Floats:
+        place = self.features.names.index(name)
+        column: Floats = (self.features[name] - self._scaler.mean[place]) * self._scaler.scale[place]
+        return column
+
+    @property
+    def standardised(self) -> FeatureTable:
+        # It shares the other table's memory, as a copy would take as long as a linear model does.
+        names = self.features.names
+        return FeatureTable(names, self.standardised_with_stratum.columns[: len(names)])
+
+    @cached_property
+    def standardised_with_stratum(self) -> FeatureTable:
+        features = self.features
         indicators = {
             "has_common_neighbour": self._strata != Stratum.ZERO_RA,
             "has_high_resource_allocation": self._strata == Stratum.HIGH_RA,
         }
-        # The two standardised tables share their memory, as a copy would take as long as a linear model does.
         names = (*features.names, *indicators)
         columns = np.empty((len(names), len(features)))
         feature_columns, indicator_columns = np.split(columns, [len(features.names)])
         indicator_columns[:] = list(indicators.values())
-        self.standardised = scaler.transform(features, out=feature_columns)
-        self.standardised_with_stratum = FeatureTable(names, columns)
+        self._scaler.transform(features, out=feature_columns)
+        return FeatureTable(names, columns)
 
     def raw_with_stratum(self, rows: Mask | slice = slice(None)) -> FeatureTable:
         features = self.features.rows(rows)

@@ -43,7 +43,7 @@ class Baseline(Member):
         self._base_log_odds = training.base_log_odds
 
     def log_odds(self, inputs: Inputs, simpler: Mapping[str, Floats]) -> Floats:
-        return inputs.standardised["log1p_common_neighbours"] + self._base_log_odds
+        return inputs.standardised_column("log1p_common_neighbours") + self._base_log_odds
 
 
 class Logistic(Member):

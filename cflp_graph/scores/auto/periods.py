@@ -10,9 +10,10 @@ from ...splits.splitters import FEWEST_LINKS, EarlierCutoffs, validation_folds
 from ...splits.task import Task, Window
 
 LINKS_FOR_A_RATE = 30
+MOST_SHARE_FOR_A_RATE = 0.1
 BATCHES_FOR_A_TREND = 3
-GROWTH_IN_A_FOLD = 0.1
-"""Longer periods would start from older graphs, which resemble the present less."""
+GROWTH_IN_A_FOLD = 0.15
+"""One member's burst would fill a shorter period. A longer one would start from a graph less like the present."""
 FOLDS_IN_THE_LATER_HALF = 8
 """Of the core's links. More would overlap too much, so they come from the quarter before it."""
 
@@ -26,7 +27,7 @@ def expected_growth(snapshot: Snapshot, window: Window) -> float:
     ages = np.sort(float(window.start) - snapshot.links.first[snapshot.within_core])
     record = max(window.start - snapshot.history.start, ages[0])
     in_last_window = int(np.count_nonzero(ages <= window.length))
-    batch = max(min(in_last_window, int(GROWTH_IN_A_FOLD * len(ages))), LINKS_FOR_A_RATE)
+    batch = max(min(in_last_window, int(MOST_SHARE_FOR_A_RATE * len(ages))), LINKS_FOR_A_RATE)
     periods = np.minimum(ages[np.minimum([batch, BATCHES_FOR_A_TREND * batch], len(ages)) - 1], record)
     links = np.searchsorted(ages, periods, side="right")
     rate = links[0] / periods[0]
