@@ -1,39 +1,45 @@
-"""Run the analyses behind the report, and hand their results down to the page."""
+"""Run the analyses behind the report, each once, and hand their results down to the page."""
 
-from collections.abc import Iterator, Sequence
+import datetime
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol, TypeVar
 
 from .. import limits
+from ..data.clock import DAY, HOUR
 from ..errors import CflpError, InputError, LimitError
 from ..messages import progress
-from ..report.contents import LEARNED_SCORE, PNR_SCORE, PREDICTIONS, SWEPT_SCORES, Contents, FringeStudy
+from ..report.contents import LEARNED_SCORE, PAST_WINDOWS, PNR_SCORE, SWEPT_SCORES, Contents, Forecast, Room, Study
+from ..report.members import display_names
 from ..report.sections import write_sections
-from ..results import Evaluation, Pnr, Prediction, Prefix, Sweep
-from ..results.info import Info
+from ..results import Check, Evaluation, Info, Pnr, Prefix, Sweep
 from ..scores.registry import registered
 from ..splits.horizons import HorizonLike
 from ..splits.splitters import FEWEST_LINKS
 from ..splits.task import PairKind
+from .member_lists import gather_members
+from .model import Model
+
+Outcome = TypeVar("Outcome")
 
 
 class Reportable(Protocol):
     """The calls that a report makes on a `Dataset`."""
 
-    @property
-    def name(self) -> str: ...
+    def info(self) -> Info: ...
 
     def prefix(self, *, by: str | None) -> Prefix: ...
 
+    def fit(self, score: str, *, pairs: str, horizon: HorizonLike | None, seed: int) -> Model: ...
+
+    def check(self) -> Check: ...
+
     def sweep(self, score: Sequence[str], *, by: str | None, seed: int) -> Sweep: ...
 
-    def evaluate(self, score: Sequence[str], *, trials: int, seed: int) -> Evaluation: ...
+    def evaluate(self, score: Sequence[str], **options: Any) -> Evaluation: ...
 
     def pnr(self, score: str, *, seed: int) -> Pnr: ...
-
-    def info(self) -> Info: ...
-
-    def predict(self, top: int, *, pairs: str, horizon: HorizonLike | None, score: str, seed: int) -> Prediction: ...
 
 
 def write_report(
@@ -48,21 +54,50 @@ def write_report(
 
         def in_turn() -> Iterator[Contents]:  # so that the graphs are not all in memory at once
             for dataset in datasets:
-                yield _gather(dataset, by, horizon, seed)
+                yield gather(dataset, by, horizon, seed, Room(len(datasets)))
                 advance(1)
 
         return write_sections(in_turn(), file)
 
 
-def _gather(dataset: Reportable, by: str | None, horizon: HorizonLike | None, seed: int) -> Contents:
+def gather(dataset: Reportable, by: str | None, horizon: HorizonLike | None, seed: int, room: Room) -> Contents:
     info = dataset.info()
     whole = dataset.prefix(by=by)
-    forecasts = {kind: _forecast(dataset, kind, horizon, seed) for kind in _kinds(info)}
-    errors = [each for each in forecasts.values() if isinstance(each, CflpError)]
-    if len(errors) == len(forecasts):
-        raise errors[0]
-    study = _study(dataset, by, seed) if info.core_core >= FEWEST_LINKS else None
-    return Contents(name=info.name, by=by, horizon=horizon, seed=seed, whole=whole, forecasts=forecasts, study=study)
+    typed_horizon, fitted = _fit_each_kind(dataset, info, horizon, seed)
+    models = {kind: model for kind, model in fitted.items() if isinstance(model, Model)}
+    errors = {kind: error for kind, error in fitted.items() if isinstance(error, CflpError)}
+    if not models:
+        raise next(iter(errors.values()))
+    study = None
+    if info.core_core >= FEWEST_LINKS:
+        study = _or_why_not(partial(_study, dataset, info, by, seed))
+
+    def forecast(kind: PairKind) -> Forecast:
+        prediction = models[kind].predict(room.rows)
+        if kind is PairKind.CORE and not info.timed and isinstance(study, Study):
+            return Forecast(prediction=prediction, past=study.evaluation)  # it is the very same test
+        return Forecast(prediction=prediction, past=_past(dataset, kind, typed_horizon, seed))
+
+    return Contents(
+        info=info,
+        by=by,
+        horizon=typed_horizon,
+        seed=seed,
+        room=room,
+        whole=whole,
+        names=display_names(next(iter(models.values()))._predictor.snapshot),
+        forecasts={kind: errors.get(kind) or _or_why_not(partial(forecast, kind)) for kind in _kinds(info)},
+        check=dataset.check(),
+        members=gather_members(models, room.member_bytes),
+        study=study,
+    )
+
+
+def _or_why_not(analyse: Callable[[], Outcome]) -> Outcome | CflpError:
+    try:
+        return analyse()
+    except (InputError, LimitError) as error:
+        return error.with_traceback(None)  # which would keep the graph in memory
 
 
 def _kinds(info: Info) -> list[PairKind]:
@@ -72,36 +107,79 @@ def _kinds(info: Info) -> list[PairKind]:
     if info.core_fringe and info.core > 1:
         kinds.append(PairKind.FRINGE)
     if info.timed:
-        kinds += [PairKind.EXISTING, PairKind.FADING]
+        if not kinds:  # a core of one has no new tie to forecast
+            kinds.append(PairKind.EXISTING)
+        kinds.append(PairKind.FADING)
     return kinds or [PairKind.CORE]
 
 
-def _forecast(dataset: Reportable, kind: PairKind, horizon: HorizonLike | None, seed: int) -> Prediction | CflpError:
-    try:
-        return dataset.predict(PREDICTIONS, pairs=kind, horizon=horizon, score=LEARNED_SCORE, seed=seed)
-    except (InputError, LimitError) as error:
-        return error
+def _fit_each_kind(
+    dataset: Reportable, info: Info, horizon: HorizonLike | None, seed: int
+) -> tuple[str | None, dict[PairKind, Model | CflpError]]:
+    """The horizon as it is typed, and the models, which all look that far ahead."""
+    typed = None if horizon is None else _as_typed(horizon)
+    fitted = {}
+    # Core pairs have no default horizon, so they come last and take that of the others.
+    for kind in reversed(_kinds(info)):
+        model = _or_why_not(partial(dataset.fit, LEARNED_SCORE, pairs=kind, horizon=typed, seed=seed))
+        if typed is None and isinstance(model, Model):
+            typed = _horizon_of(model)
+        fitted[kind] = model
+    return typed, {kind: fitted[kind] for kind in _kinds(info)}
 
 
-def _study(dataset: Reportable, by: str | None, seed: int) -> FringeStudy:
-    sweep = dataset.sweep(SWEPT_SCORES, by=by, seed=seed)
+def _horizon_of(model: Model) -> str | None:
+    window = model._predictor.task.window
+    per_second = model._predictor.snapshot.clock.per_second
+    if window is None:
+        return None
+    if per_second is None:
+        return f"{float(f'{window.length:.3g}'):.15f}".rstrip("0").rstrip(".")
+    return _as_typed(datetime.timedelta(seconds=round(window.length / per_second)))
+
+
+def _as_typed(horizon: HorizonLike) -> str:
+    if not isinstance(horizon, datetime.timedelta):
+        return str(horizon)
+    seconds = horizon.total_seconds()
+    for length, unit in ((DAY, "d"), (HOUR, "h")):
+        if seconds % length == 0:
+            return f"{seconds // length:.0f}{unit}"
+    return f"{seconds:.15g}s"
+
+
+def _past(dataset: Reportable, kind: PairKind, horizon: str | None, seed: int) -> Evaluation | CflpError:
+    """The method on as many earlier windows as the history holds or, without times, on one set of hidden links."""
+    evaluate = partial(dataset.evaluate, [LEARNED_SCORE], pairs=kind, horizon=horizon, seed=seed)
+    if horizon is None:
+        return _or_why_not(partial(evaluate, trials=1))
+    for windows in range(PAST_WINDOWS, 0, -1):
+        past = _or_why_not(partial(evaluate, windows=windows))
+        if not isinstance(past, InputError):
+            break
+    return past
+
+
+def _study(dataset: Reportable, info: Info, by: str | None, seed: int) -> Study:
+    """The sweep and the evaluation hide the same links, so a score's accuracy is one number in both."""
+    sweep = dataset.sweep(SWEPT_SCORES, by=by, seed=seed) if info.core_fringe else None
     evaluation, too_large_for = _compare_scores(dataset, seed)
     pnr = dataset.pnr(PNR_SCORE, seed=seed)
-    return FringeStudy(sweep=sweep, evaluation=evaluation, too_large_for=too_large_for, pnr=pnr)
+    return Study(sweep=sweep, evaluation=evaluation, too_large_for=too_large_for, pnr=pnr)
 
 
 def _compare_scores(dataset: Reportable, seed: int) -> tuple[Evaluation, tuple[str, ...]]:
     """The evaluation of the report's scores, and the names of those that are past a limit of size."""
     names = [score.name for score in registered().values() if score.in_report and PairKind.CORE in score.pairs]
     try:
-        return dataset.evaluate(names, trials=1, seed=seed), ()
+        return dataset.evaluate(names, seed=seed), ()
     except LimitError:
         pass  # only one score at a time, each with a read of its own, tells which are past it
     evaluations = []
     too_large_for = []
     for name in names:
         try:
-            evaluations.append(dataset.evaluate([name], trials=1, seed=seed))
+            evaluations.append(dataset.evaluate([name], seed=seed))
         except LimitError:
             if name == LEARNED_SCORE:  # the report's predictions come from it
                 raise

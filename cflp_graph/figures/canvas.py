@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 from ..errors import InputError
 from ..writing import replacing
@@ -15,7 +16,14 @@ from ..writing import replacing
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 CORE_COLOUR, FRINGE_COLOUR = COLOURS[2], COLOURS[4]
+# Matplotlib's own font has no Chinese, Japanese or Korean. These come with Linux, macOS or Windows.
+WIDER_FONTS = (
+    "Noto Sans CJK JP", "Noto Sans JP", "IPAGothic", "WenQuanYi Zen Hei", "Hiragino Sans", "Arial Unicode MS",
+    "Yu Gothic", "Microsoft YaHei", "Malgun Gothic",
+)  # fmt: skip
+INSTALLED_FONTS = set(fontManager.get_font_names())
 STYLE: Any = {
+    "font.family": ["sans-serif", *(name for name in WIDER_FONTS if name in INSTALLED_FONTS)],
     "text.parse_math": False,  # a name with dollar signs stays text
     "axes.spines.top": False,
     "axes.spines.right": False,

@@ -1,19 +1,30 @@
-"""The questions at the head of a report, answered in plain sentences."""
+"""Whether the outsiders help, how sure that is, and what to do, in plain sentences."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
-import pandas as pd
+import numpy as np
 
+from ..analysis.paired import Gain
+from ..analysis.sweep import Curve
 from ..analysis.verdict import Finding, Verdict
 from ..messages import plural
-from ..results import DatasetSweep
+from .phrases import interval, signed, sureness
 
 REPLIES = {
-    Finding.HELPS: "Yes. Links between members are predicted better with the outsiders than without them.",
-    Finding.SOME_HELPS: "Some of it does. The best-connected outsiders help, and the rest add noise.",
-    Finding.HURTS: "No. Links between members are predicted better without the outsiders.",
-    Finding.UNCLEAR: "The data cannot tell: there is no clear difference with and without the outsiders.",
+    Finding.HELPS: "Yes. Ties between members are predicted better with the outsiders than without them.",
+    Finding.SOME_HELPS: "Some do. The best-connected outsiders help, and the rest add noise.",
+    Finding.HURTS: "No. Ties between members are predicted better without the outsiders.",
+    Finding.UNCLEAR: "The data cannot tell.",
 }
+AMONG_THE_SEEN = {
+    Finding.HELPS: "the outsiders help",
+    Finding.SOME_HELPS: "only the best-connected outsiders help",
+    Finding.HURTS: "the outsiders hurt",
+    Finding.UNCLEAR: "the data cannot tell",
+}
+SMALL_CHANGE = 0.01
+"""In accuracy. An interval within this of zero shows that the choice hardly matters."""
 
 
 class Answer(NamedTuple):
@@ -21,68 +32,98 @@ class Answer(NamedTuple):
     reply: str
 
 
-def about_fringe(swept: DatasetSweep, unit: str) -> list[Answer]:
-    """From the first curve. `unit` is what one step of d adds."""
-    curve = swept.curves[0]
-    verdict = curve.verdict
-    steps = int(curve.d[-1])
-    if not steps or verdict is None:
-        return [Answer("Does the fringe help?", "There is none to use: no outsider had a link to the core.")]
-    return [
-        Answer("Does the fringe help?", REPLIES[verdict.finding]),
-        Answer("How much to keep?", f"{_amount(verdict, steps, unit)} {_accuracies(verdict, steps)}"),
-        Answer("How sure is that?", _certainty(verdict, steps, swept.basis.test_links)),
-    ]
+@dataclass(frozen=True)
+class Advice:
+    """What one curve says. Every figure that the page gives for its landmarks comes from here."""
 
+    curve: Curve
+    unit: str
+    """What one step of d adds."""
 
-def about_predictions(learned: pd.Series) -> Answer:
-    """From the learned model's row of an evaluation."""
-    links = learned["test_links"]
-    return Answer(
-        "How good are the predictions?",
-        f"In a trial on {plural(links, 'hidden link')}, {learned['precision']:.0%} of the learned model's "
-        f"top {links:,} guesses were right, where chance gives {100 * learned['chance_precision']:.2g}%.",
-    )
+    @property
+    def verdict(self) -> Verdict:
+        assert self.curve.verdict is not None
+        return self.curve.verdict
 
+    @property
+    def steps(self) -> int:
+        return int(self.curve.d[-1])
 
-def _amount(verdict: Verdict, steps: int, unit: str) -> str:
-    d = verdict.recommended_d
-    advised = verdict.advised_d(steps)
-    # The amount comes from the earlier links and the finding from the hidden ones, so they can disagree.
-    if advised < d:
-        return f"None of it, on this evidence, though the earlier links alone favoured {plural(d, unit)}."
-    if advised > d:
-        return "All of it, on this evidence, though the earlier links alone favoured none."
-    if d == 0:
-        return "None of it."
-    if d < steps:
-        return f"The {d:,} best connected of the {plural(steps, unit)}."
-    return f"All {plural(steps, unit)}: no smaller amount did clearly better on the earlier links."
+    @property
+    def keep(self) -> int:
+        return self.verdict.advised_d(self.steps)
 
+    @property
+    def landmarks(self) -> dict[int, tuple[float, Gain]]:
+        """The accuracy and the gain with none, with all, and with the amount to keep."""
+        names = {self.keep: "recommended"} | {0: "none", self.steps: "all"}
+        gains = self.verdict.gains | {("none", "none"): Gain(0, 0)}
+        return {d: (self.verdict.accuracy[name], gains[name, "none"]) for d, name in names.items()}
 
-def _accuracies(verdict: Verdict, steps: int) -> str:
-    accuracy = verdict.accuracy
-    text = f"Counting contacts in common has an accuracy of {accuracy['none']:.3f} with no fringe"
-    if 0 < verdict.recommended_d < steps:
-        text += f", {accuracy['recommended']:.3f} with those,"
-    return f"{text} and {accuracy['all']:.3f} with all of it."
+    @property
+    def judged(self) -> int:
+        """The amount whose gain stands for the outsiders': the one to keep or, if that is none, all."""
+        return self.keep or self.steps
 
+    @property
+    def gain(self) -> Gain:
+        return self.landmarks[self.judged][1]
 
-def _certainty(verdict: Verdict, steps: int, test_links: int) -> str:
-    links = plural(test_links, "hidden link")
-    if 0 < verdict.recommended_d < steps:
-        subject = "that amount"
-        gain = verdict.gains["recommended", "none"]
-    else:
-        subject = "all of it"
-        gain = verdict.gains["all", "none"]
-    if gain.margin < 1:
+    def amount(self, d: int) -> str:
+        if d == 0:
+            return "no outsiders"
+        if d == self.steps:
+            return "all the outsiders"
+        return f"the {plural(d, f'best-connected {self.unit}')}"
+
+    def answers(self) -> list[Answer]:
+        return [
+            Answer("Do they help?", REPLIES[self.verdict.finding]),
+            Answer("What should you do?", self._action()),
+            Answer("How sure is that?", self._certainty()),
+        ]
+
+    def accuracies(self) -> str:
+        landmarks = sorted(self.landmarks.items())
+        *others, last = (f"{accuracy:.3f} with {self.amount(d)}" for d, (accuracy, _) in landmarks)
+        return f"The accuracy is {', '.join(others)} and {last}."
+
+    def _action(self) -> str:
+        action = f"Keep {self.amount(self.keep)}" if self.keep else "Leave the outsiders out"
+        if 0 < self.keep < self.steps:
+            action += f" of the {self.steps:,} tested"
+        action += " when you count common neighbours"
+        if self.verdict.finding is Finding.UNCLEAR:
+            return f"{action}, because the other ties favour that, and the hidden ones do not contradict it."
+        if self.keep != self.verdict.recommended_d:
+            favoured = self.amount(self.verdict.recommended_d)
+            return f"{action}. The other ties favoured {favoured}, but the hidden ones clearly overrule them."
+        return f"{action}."
+
+    def _certainty(self) -> str:
+        verdict = self.verdict
+        hidden = plural(self.curve.test_links, "hidden tie")
+        if np.isinf(self.gain.margin):
+            return f"Not sure at all, with only {hidden}. Load more data, and look again."
         text = (
-            f"It rests on {links}. With 95% confidence, {subject} changes the accuracy by between "
-            f"{gain.low:+.3f} and {gain.high:+.3f}."
+            f"{sureness(self.gain)}. On {hidden}, adding {self.amount(self.judged)} changed the accuracy by "
+            f"{signed(self.gain.mean)}. Allowing for luck, the true change is {interval(self.gain)} (the 95% interval)."
         )
-    else:
-        text = f"With only {links}, not at all."
-    if verdict.seen_finding != verdict.finding:
-        text += f" Among members who already had a link, the finding differs: {verdict.seen_finding}."
-    return text
+        if verdict.finding is Finding.UNCLEAR:
+            text += f" {self._why_unclear()}"
+        elif not self.gain.sign:
+            text += f" That the outsiders help is clear from {self._clear_gain()}."
+        if verdict.seen_finding != verdict.finding:
+            text += f" Leaving out members who had no tie yet, {AMONG_THE_SEEN[verdict.seen_finding]}."
+        return text
+
+    def _why_unclear(self) -> str:
+        if max(-self.gain.low, self.gain.high) <= SMALL_CHANGE:
+            return "Any change is so small that the choice hardly matters."
+        return "That could be a gain or a loss. More data would tell: four times as many ties halve the interval."
+
+    def _clear_gain(self) -> str:
+        """For a finding that rests on another amount than the one to keep."""
+        if self.judged == self.steps:
+            return f"the amounts that the other ties favoured ({interval(self.verdict.gains['recommended', 'none'])})"
+        return f"adding all of them ({interval(self.verdict.gains['all', 'none'])})"

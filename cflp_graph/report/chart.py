@@ -1,19 +1,31 @@
-"""A curve's geometry for the report's own SVG, which shows values on hover without any script."""
+"""The geometry of the report's own SVG curves, which show values to a pointer, a key or a touch without any script."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
+import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
+from ..analysis.paired import Gain
 from ..analysis.sweep import Curve
 from ..data.arrays import Array, Floats, Ints
+from ..figures.canvas import COLOURS
 from ..figures.curves import decade_ticks
+from .answers import Advice
+from .phrases import interval, signed
 
-LEFT, RIGHT, TOP, BOTTOM = 46, 388, 44, 226
-OVERHANG = 6
+LEFT, RIGHT, TOP, BOTTOM = 46, 380, 44, 226
+OVERHANG = 20
 """How far past the axis the first and the last spot answer the pointer."""
-MOST_POINTS = 500
+FINGER = 28
+"""Spots are this far apart, unless both are landmarks."""
+MOST_POINTS = 300
 WIDEST_MARGIN = 0.5
+DASHES = ("none", "7 3", "2 3")
+
+Point = tuple[float, float]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,17 +41,26 @@ class Spot:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Line:
+    name: str
+    points: str
+    keep: Point
+    """The amount to keep."""
+    colour: str = COLOURS[0]
+    dashes: str = DASHES[0]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Chart:
-    score: str
-    line: str
-    band: str
+    title: str
+    unit: str
+    lines: list[Line]
     level: float
     """The height of the accuracy with no fringe."""
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
-    spots: list[Spot]
-    best: tuple[float, float]
-    recommended: tuple[float, float]
+    band: str = ""
+    spots: Sequence[Spot] = ()
 
 
 @dataclass(frozen=True)
@@ -47,81 +68,130 @@ class _Axes:
     """From d, on a log scale, and accuracy to places in the SVG."""
 
     last_d: int
-    accuracy_ticks: Floats
+    ticks: Floats
+
+    @staticmethod
+    def around(last_d: int, heights: Array) -> "_Axes":
+        ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(heights.min() - 1e-3, heights.max() + 1e-3)
+        return _Axes(last_d, np.array(ticks))
 
     def x(self, d: Array | int) -> Floats:
         places: Floats = LEFT + (RIGHT - LEFT) * np.log1p(d) / np.log1p(self.last_d)
         return places.round(1)
 
     def y(self, accuracy: Array | float) -> Floats:
-        places = np.interp(accuracy, self.accuracy_ticks[[0, -1]], [BOTTOM, TOP])
+        places = np.interp(accuracy, self.ticks[[0, -1]], [BOTTOM, TOP])
         return np.asarray(places).round(1)
 
-    def point(self, d: int, accuracy: float) -> tuple[float, float]:
+    def point(self, d: int, accuracy: float) -> Point:
         return float(self.x(d)), float(self.y(accuracy))
 
     def path(self, d: Array, accuracy: Array) -> str:
         return " ".join(f"{x:g},{y:g}" for x, y in zip(self.x(d), self.y(accuracy), strict=True))
 
+    def x_ticks(self) -> list[tuple[float, str]]:
+        return [(float(self.x(d)), label) for d, label in decade_ticks(self.last_d).items()]
 
-def chart(curve: Curve) -> Chart:
-    verdict = curve.verdict
-    assert verdict is not None
-    margins = {d: min(margin, WIDEST_MARGIN) for d, margin in verdict.margins.items()}
-    banded = np.flatnonzero(np.isin(curve.d, list(margins)))
-    band_d, band_accuracy = _outline(curve, banded, margins)
+    def y_ticks(self) -> list[tuple[float, str]]:
+        return [(float(self.y(tick)), f"{round(tick, 6) + 0:.4g}") for tick in self.ticks]
 
-    heights = np.concatenate([curve.accuracy, band_accuracy, [verdict.accuracy["recommended"]]])
-    ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(heights.min() - 1e-3, heights.max() + 1e-3)
-    axes = _Axes(max(int(curve.d[-1]), 1), np.array(ticks))
 
-    count = len(curve.d)
-    log_spaced = np.geomspace(1, count, MOST_POINTS).round().astype(int) - 1
-    drawn = np.union1d(log_spaced, curve.best)
-    band_is_enough = curve.complete or len(banded) > count / 2
-    spotted = np.union1d(banded if band_is_enough else drawn, [0, curve.best, count - 1])
+def accuracy_chart(advice: Advice, title: str) -> Chart:
+    """One curve, with the interval of its gain."""
+    curve = advice.curve
+    values = _values(advice)
+    d = np.array(list(values))
+    middles = np.array([accuracy for accuracy, _ in values.values()])
+    widths = np.array([min(gain.margin, WIDEST_MARGIN) for _, gain in values.values()])
+    # Out along the band's lower edge, and back along the upper.
+    outline = np.append(middles - widths, (middles + widths)[::-1]).clip(0, 1)
+    axes = _Axes.around(advice.steps, np.append(curve.accuracy, outline))
+    drawn = _drawn(curve)
+    keep = axes.point(advice.keep, values[advice.keep][0])
     return Chart(
-        score=curve.score,
-        line=axes.path(curve.d[drawn], curve.accuracy[drawn]),
-        band=axes.path(band_d, band_accuracy),
+        title=title,
+        unit=advice.unit,
+        lines=[Line(name=title, points=axes.path(curve.d[drawn], curve.accuracy[drawn]), keep=keep)],
         level=float(axes.y(curve.accuracy[0])),
-        x_ticks=[(float(axes.x(d)), label) for d, label in decade_ticks(axes.last_d).items()],
-        y_ticks=[(float(axes.y(tick)), f"{tick:.4g}") for tick in ticks],
-        spots=_spots(curve, spotted, margins, axes),
-        best=axes.point(curve.d[curve.best], curve.accuracy[curve.best]),
-        recommended=axes.point(verdict.recommended_d, verdict.accuracy["recommended"]),
+        x_ticks=axes.x_ticks(),
+        y_ticks=axes.y_ticks(),
+        band=axes.path(np.append(d, d[::-1]), outline),
+        spots=_spots(advice, values, axes),
     )
 
 
-def _outline(curve: Curve, places: Ints, margins: dict[int, float]) -> tuple[Ints, Floats]:
-    """The corners of the band: out along its lower edge, and back along the upper."""
-    d = curve.d[places]
-    widths = np.array([margins[each] for each in d])
-    lows = np.maximum(curve.accuracy[places] - widths, 0)
-    highs = np.minimum(curve.accuracy[places] + widths, 1)
-    return np.append(d, d[::-1]), np.append(lows, highs[::-1])
+def gains_chart(advices: Mapping[str, Advice]) -> Chart:
+    """Several datasets' gains over no fringe, on one axis."""
+    gains = {name: advice.curve.accuracy - advice.curve.accuracy[0] for name, advice in advices.items()}
+    kept = {name: advice.landmarks[advice.keep][1].mean for name, advice in advices.items()}
+    last_d = max(advice.steps for advice in advices.values())
+    axes = _Axes.around(last_d, np.concatenate([*gains.values(), list(kept.values())]))
+    styles = cycle((colour, dashes) for dashes in DASHES for colour in COLOURS)
+    lines = []
+    for (name, advice), (colour, dashes) in zip(advices.items(), styles, strict=False):
+        drawn = _drawn(advice.curve)
+        points = axes.path(advice.curve.d[drawn], gains[name][drawn])
+        keep = axes.point(advice.keep, kept[name])
+        lines.append(Line(name=name, points=points, keep=keep, colour=colour, dashes=dashes))
+    return Chart(
+        title="Change in accuracy",
+        unit=next(iter(advices.values())).unit,
+        lines=lines,
+        level=float(axes.y(0)),
+        x_ticks=axes.x_ticks(),
+        y_ticks=axes.y_ticks(),
+    )
 
 
-def _spots(curve: Curve, places: Ints, margins: dict[int, float], axes: _Axes) -> list[Spot]:
-    xs = axes.x(curve.d[places])
-    midpoints = (xs[1:] + xs[:-1]) / 2
-    lefts = [LEFT - OVERHANG, *midpoints]
-    rights = [*midpoints, RIGHT + OVERHANG]
+def value_table(advices: Mapping[str, Advice]) -> pd.DataFrame:
+    """The points that the curves' bands go through. `advices` are by their scores' titles."""
+    return pd.DataFrame(
+        {
+            "Score": title,
+            f"{advice.unit.capitalize()}s": d,
+            "Accuracy": accuracy,
+            "Change": signed(gain.mean),
+            "95% interval": _interval(d, gain) or "–",
+        }
+        for title, advice in advices.items()
+        for d, (accuracy, gain) in _values(advice).items()
+    )
+
+
+def _drawn(curve: Curve) -> Ints:
+    log_spaced = np.geomspace(1, len(curve.d), MOST_POINTS).round().astype(int) - 1
+    return np.union1d(log_spaced, curve.best)
+
+
+def _values(advice: Advice) -> dict[int, tuple[float, Gain]]:
+    """The accuracy and the gain at each d whose interval is known, in order."""
+    curve, margins = advice.curve, advice.verdict.margins
+    values = {}
+    for place in np.flatnonzero(np.isin(curve.d, list(margins))):
+        d, accuracy = int(curve.d[place]), float(curve.accuracy[place])
+        values[d] = accuracy, Gain(accuracy - curve.accuracy[0], margins[d])
+    return dict(sorted((values | advice.landmarks).items()))
+
+
+def _interval(d: int, gain: Gain) -> str:
+    return interval(gain) if d and np.isfinite(gain.margin) else ""
+
+
+def _spots(advice: Advice, values: dict[int, tuple[float, Gain]], axes: _Axes) -> list[Spot]:
+    chosen = list(advice.landmarks)
+    for d in values:
+        if np.abs(axes.x(np.array(chosen)) - axes.x(d)).min() >= FINGER:
+            chosen.append(d)
+    chosen.sort()
+    xs = axes.x(np.array(chosen))
+    edges = np.array([LEFT - OVERHANG, *(xs[1:] + xs[:-1]) / 2, RIGHT + OVERHANG]).round(1)
     spots = []
-    for place, left, right in zip(places, lefts, rights, strict=True):
-        d = int(curve.d[place])
-        accuracy = curve.accuracy[place]
+    for d, left, width in zip(chosen, edges, np.diff(edges).round(1), strict=False):
+        accuracy, gain = values[d]
         x, y = axes.point(d, accuracy)
-        text = f"d = {d:,}: accuracy {accuracy:.3f}"
-        interval = _gain(d, accuracy - curve.accuracy[0], margins)
-        spots.append(Spot(x=x, y=y, left=left, width=right - left, text=text, interval=interval))
+        text = f"With {d:,}{', the number to keep' if d == advice.keep else ''}: accuracy {accuracy:.3f}"
+        change = f"Change {signed(gain.mean)}" if d else ""
+        if known := _interval(d, gain):
+            change += f", 95% interval {known}"
+        spots.append(Spot(x=x, y=y, left=left, width=width, text=text, interval=change))
     return spots
-
-
-def _gain(d: int, gain: float, margins: dict[int, float]) -> str:
-    if d == 0:
-        return ""
-    text = f"{gain:+.3f} against no fringe"
-    if d in margins:
-        text += f", give or take {margins[d]:.3f}"
-    return text

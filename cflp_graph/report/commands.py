@@ -1,27 +1,42 @@
 """The commands that repeat a report's figures."""
 
-import datetime
 import shlex
 
-from ..splits.horizons import HorizonLike
-from .contents import PNR_SCORE, PREDICTIONS, SWEPT_SCORES, Contents
+from ..errors import CflpError
+from ..results import Evaluation
+from .contents import LEARNED_SCORE, PNR_SCORE, SWEPT_SCORES, Contents, Study
 
 
 def commands(contents: Contents) -> list[str]:
     by = [] if contents.by is None else ["--by", contents.by]
-    horizon = [] if contents.horizon is None else ["--horizon", _as_typed(contents.horizon)]
-    lines = [["predict", "--pairs", kind, *horizon, "--top", str(PREDICTIONS)] for kind in contents.forecasts]
-    if contents.study:
-        compared = contents.study.evaluation.to_frame()["score"]
-        lines.append(["sweep", "--score", ",".join(SWEPT_SCORES), *by])
-        lines.append(["evaluate", "--score", ",".join(compared), "--trials", "1"])
+    horizon = [] if contents.horizon is None else ["--horizon", contents.horizon]
+    study = contents.study if isinstance(contents.study, Study) else None
+    lines = []
+    for kind, forecast in contents.forecasts.items():
+        if isinstance(forecast, CflpError):
+            continue
+        task = ["--pairs", kind, *horizon]
+        lines.append(["predict", *task, "--top", str(contents.room.rows)])
+        is_the_study = study is not None and forecast.past is study.evaluation
+        if isinstance(forecast.past, Evaluation) and not is_the_study:
+            lines.append(["evaluate", *task, "--score", LEARNED_SCORE, *_splits(forecast.past)])
+    if study:
+        if study.sweep:
+            lines.append(["sweep", "--score", ",".join(SWEPT_SCORES), *by])
+        lines.append(["evaluate", "--score", ",".join(study.evaluation.to_frame()["score"])])
         lines.append(["pnr", "--score", PNR_SCORE])
     lines.append(["report", *by, *horizon])
-    ending = ["--seed", str(contents.seed)] if contents.seed else []
-    if contents.name.startswith("-"):
-        ending.append("--")
-    return [shlex.join(["cflp", *line, *ending, contents.name]) for line in lines]
+    if contents.seed:
+        lines = [[*line, "--seed", str(contents.seed)] for line in lines]
+    if contents.check.runs:
+        lines.insert(-1, ["check"])
+    name = contents.info.name
+    ending = ["--", name] if name.startswith("-") else [name]
+    return [shlex.join(["cflp", *line, *ending]) for line in lines]
 
 
-def _as_typed(horizon: HorizonLike) -> str:
-    return f"{horizon.total_seconds():.15g}s" if isinstance(horizon, datetime.timedelta) else str(horizon)
+def _splits(past: Evaluation) -> list[str]:
+    (part,) = past.parts
+    if part.basis.end is None:
+        return ["--trials", "1"]
+    return ["--windows", str(len(part.splits) + part.windows_left_out)]

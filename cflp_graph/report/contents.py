@@ -2,23 +2,55 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
 from ..errors import CflpError
-from ..results import Evaluation, Pnr, Prediction, Prefix, Sweep
-from ..splits.horizons import HorizonLike
+from ..results import Check, Evaluation, Info, Pnr, Prediction, Prefix, Sweep
 from ..splits.task import PairKind
+from .members import Members
 
 SWEPT_SCORES = ("cn", "jaccard")
 """The first is the one that the answer speaks of."""
 PNR_SCORE = "jaccard"
 LEARNED_SCORE = "auto"
-PREDICTIONS = 15
+PAST_WINDOWS = 3
+
+MOST_ROWS = 100
+MOST_ROWS_IN_ALL = 600
+"""Of one kind of table, over all the datasets."""
+PAGE_BYTES = 4_500_000
+SECTION_BYTES = 200_000
+"""About what a dataset takes besides its members' lists."""
+
+
+@dataclass(frozen=True)
+class Room:
+    """One dataset's share of a page that stays under 5 MB."""
+
+    datasets: int
+
+    @property
+    def rows(self) -> int:
+        return min(MOST_ROWS, MOST_ROWS_IN_ALL // self.datasets)
+
+    @property
+    def member_bytes(self) -> int:
+        return PAGE_BYTES // self.datasets - SECTION_BYTES
 
 
 @dataclass(frozen=True, kw_only=True)
-class FringeStudy:
-    """What the links between members say about the fringe and the scores."""
+class Forecast:
+    prediction: Prediction
+    past: Evaluation | CflpError
+    """The same method on earlier windows or on hidden links, or why it could not be tried."""
 
-    sweep: Sweep
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    """What one set of hidden links between members says about the fringe and the scores."""
+
+    sweep: Sweep | None
+    """None without a fringe."""
     evaluation: Evaluation
     too_large_for: tuple[str, ...]
     """The scores that are missing from the evaluation, because the dataset is past their limit of size."""
@@ -27,12 +59,25 @@ class FringeStudy:
 
 @dataclass(frozen=True, kw_only=True)
 class Contents:
-    name: str
+    info: Info
     by: str | None
-    horizon: HorizonLike | None
+    horizon: str | None
+    """As the command line takes it: the one given, or else the default. None without times."""
     seed: int
+    room: Room
     whole: Prefix
-    forecasts: dict[PairKind, Prediction | CflpError]
-    """For each kind of pairs that the dataset has, its list or why there is none."""
-    study: FringeStudy | None
+    names: pd.Series
+    """What to call a node, by its id."""
+    forecasts: dict[PairKind, Forecast | CflpError]
+    """For each kind of pairs that the dataset has, its forecast or why there is none."""
+    check: Check
+    members: Members | None
+    study: Study | CflpError | None
     """None where there are too few links between members to test on."""
+
+    @property
+    def has_outsiders(self) -> bool:
+        return self.info.core_fringe > 0
+
+    def named(self, ids: "pd.Series | pd.Index | list[str]") -> list[str]:
+        return [self.names.get(id, id) for id in ids]

@@ -1,0 +1,127 @@
+"""The section on the outsiders: whether they help, which to keep, and the network's picture."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..errors import CflpError
+from ..figures.canvas import Canvas
+from ..figures.networks import MOST_CORE, MOST_FRINGE, MOST_LINES, plot_core_fringe
+from ..messages import plural
+from ..results import Sweep
+from ..results.sweep import influential_steps
+from ..splits.splitters import FEWEST_LINKS
+from .answers import Advice
+from .chart import Chart, accuracy_chart, value_table
+from .contents import Contents
+from .phrases import signed
+
+INFLUENTIAL_STEPS = 5
+SMALLEST_INFLUENCE = 0.001
+"""Accuracies are shown to three places, so a smaller change would not even be seen in them."""
+KEPT_PER_ROW = 5
+"""The list of outsiders to keep may be this many times as long as a forecast, as its rows are short."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutsiderSection:
+    advice: Advice
+    kept: pd.DataFrame
+    kept_note: str
+    influence: pd.DataFrame
+    charts: list[Chart]
+    values: pd.DataFrame
+
+
+def outsider_section(contents: Contents, titles: dict[str, str]) -> OutsiderSection | str:
+    """The section, or why the outsiders could not be tested."""
+    study = contents.study
+    if not contents.has_outsiders:
+        return "It has no outsiders."
+    if study is None:
+        return (
+            "The data cannot tell. The test is whether outsiders help to predict ties between members, which takes "
+            f"{FEWEST_LINKS} such ties, and this data has {contents.info.core_core or 'none'}. "
+            "Keep all the outsiders, since nothing speaks against them."
+        )
+    if isinstance(study, CflpError):
+        return f"The data cannot tell, so keep all the outsiders. {study.message}"
+    assert study.sweep is not None
+    advices = _advices(study.sweep, contents, titles)
+    if not advices:
+        return (
+            "The data cannot tell, since no outsider had a tie before the ties that were hidden for the test. "
+            "Keep all the outsiders, and look again when there is more data."
+        )
+    advice = next(iter(advices.values()))
+    kept = _kept(advice, contents)
+    return OutsiderSection(
+        advice=advice,
+        kept=kept,
+        kept_note=_kept_note(advice, len(kept)),
+        influence=_influence(advice, contents),
+        charts=[accuracy_chart(each, title) for title, each in advices.items()],
+        values=value_table(advices),
+    )
+
+
+def _advices(sweep: Sweep, contents: Contents, titles: dict[str, str]) -> dict[str, Advice]:
+    (swept,) = sweep.datasets
+    unit = f"{contents.by} group" if contents.by else "outsider"
+    return {titles[curve.score]: Advice(curve, unit) for curve in swept.curves if curve.verdict and curve.d[-1]}
+
+
+def _kept(advice: Advice, contents: Contents) -> pd.DataFrame:
+    """Outsiders are in the order of all the data, which is the one that `--d` follows from now on."""
+    count = min(advice.keep, KEPT_PER_ROW * contents.room.rows)
+    columns: dict[str, object] = {"Rank": np.arange(count) + 1}
+    if contents.by:
+        assert advice.curve.added is not None
+        columns[advice.unit.capitalize()] = advice.curve.added[:count]
+    else:
+        whole = contents.whole
+        rows = slice(whole.core, whole.core + count)
+        columns["Outsider"] = contents.named(whole.nodes[rows].tolist())
+        columns["Ties with members"] = np.diff(whole.matrix[rows][:, : whole.core].indptr)
+    return pd.DataFrame(columns)
+
+
+def _kept_note(advice: Advice, listed: int) -> str:
+    if listed == advice.keep:
+        return "The best connected come first."
+    return f"These are the first {listed:,} of the {advice.keep:,}, the best connected first."
+
+
+def _influence(advice: Advice, contents: Contents) -> pd.DataFrame:
+    steps = influential_steps(advice.curve, INFLUENTIAL_STEPS)
+    steps = [step for step in steps if abs(step.change) >= SMALLEST_INFLUENCE]
+    added = [step.added for step in steps]
+    return pd.DataFrame(
+        {
+            advice.unit.capitalize(): added if contents.by else contents.named(added),
+            "Effect": ["helped" if step.change > 0 else "hurt" for step in steps],
+            "Change in accuracy": [signed(step.change) for step in steps],
+        }
+    )
+
+
+def network_picture(contents: Contents) -> tuple[Canvas, str]:
+    """The picture and its caption, which does the legend's work in the page's own words."""
+    info = contents.info
+    picture = plot_core_fringe(contents.whole.matrix, contents.whole.core)
+    picture.legends.clear()
+    caption = "Members are green, and cluster with those they have ties with."
+    if contents.has_outsiders:
+        caption += " Outsiders are orange, and lie nearer the more ties they have."
+    outsiders = len(contents.whole.nodes) - contents.whole.core
+    limits = []
+    if info.core > MOST_CORE:
+        limits.append(f"the {plural(MOST_CORE, 'best-connected member')}")
+    if outsiders > MOST_FRINGE:
+        limits.append(f"up to {MOST_FRINGE:,} outsiders, drawn at random")
+    if max(info.core_core, info.core_fringe) > MOST_LINES:
+        limits.append(f"up to {MOST_LINES:,} ties of each colour")
+    if limits:
+        caption += f" This is a sample: {'; '.join(limits)}."
+    return picture, caption
