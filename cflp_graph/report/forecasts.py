@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-
 import pandas as pd
 
 from ..analysis.outcomes import Status

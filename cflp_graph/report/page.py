@@ -1,6 +1,7 @@
 """Render an HTML page from a template. Whatever a template is given is escaped."""
 
 import base64
+import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ def write_page(template: str, file: Path, **content: Any) -> Path:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
-    environment.filters.update(shown=shown, embedded=_embedded)
+    environment.filters.update(shown=shown, embedded=_embedded, digest=_digest)
     page = environment.get_template(template).render(version=VERSION, **content)
     write_text(file, page)
     return file
@@ -24,3 +25,7 @@ def write_page(template: str, file: Path, **content: Any) -> Path:
 
 def _embedded(figure: Canvas) -> str:
     return "data:image/webp;base64," + base64.b64encode(figure.image("webp")).decode()
+
+
+def _digest(script: str) -> str:
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
