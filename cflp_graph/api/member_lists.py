@@ -6,9 +6,11 @@ import pandas as pd
 from .. import limits
 from ..analysis.prediction import Listed, Predictor
 from ..data.arrays import Ints, pair_keys
+from ..data.clock import Clock
 from ..data.snapshot import Snapshot
 from ..report.members import Members, pack_members
-from ..splits.task import PairKind
+from ..report.phrases import before_end
+from ..splits.task import PairKind, Window
 from .model import Model
 from .working import working
 
@@ -20,7 +22,7 @@ MOST_PAIRS = 30_000_000
 
 
 def gather_members(models: dict[PairKind, Model], budget_bytes: int) -> Members:
-    """The lists that `predict --for` gives, for as many of the members with most contacts as fit in the budget."""
+    """The lists that `predict --for` gives, for as many of the members with most ties as fit in the budget."""
     predictors = {kind: model._predictor for kind, model in models.items()}
     snapshot = max((predictor.snapshot for predictor in predictors.values()), key=lambda each: each.nodes)
     by_contacts = np.argsort(-snapshot.adjacency.degrees[: snapshot.core], kind="stable")
@@ -64,5 +66,9 @@ def _rows(predictor: Predictor, parts: list[Listed], snapshot: Snapshot, members
     if predictor.task.pairs.are_ties:
         assert predictor.task.window is not None
         times = own.links.last[np.searchsorted(own.links.keys, pair_keys(sources, targets))]
-        rows["last_contact"] = [own.clock.show_briefly(time, predictor.task.window.length) for time in times]
+        rows["last_contact"] = [_moment(time, predictor.task.window, own.clock) for time in times]
     return rows
+
+
+def _moment(time: float, window: Window, clock: Clock) -> str:
+    return clock.show_briefly(time, window.length) if clock.has_calendar else before_end(time, window.start, clock)

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from jinja2.utils import htmlsafe_json_dumps
-from markupsafe import Markup
 
 from ..data.arrays import Ints, distinct, key_pairs, pair_keys
 from ..data.snapshot import Snapshot
 from ..splits.candidates import places_in_runs
 from ..splits.task import PairKind
+from .phrases import share
 
 DRAWN_CONTACTS = 10
 """How many of a member's contacts the picture has room for."""
 HEADINGS = {
-    PairKind.CORE: "New ties inside",
-    PairKind.FRINGE: "New ties outside",
+    PairKind.CORE: "New ties between members",
+    PairKind.FRINGE: "New ties with outsiders",
     PairKind.FADING: "Fading ties",
     PairKind.EXISTING: "Ties that will go on",
 }
@@ -28,9 +28,9 @@ class Members:
     core: int
     """How many members the dataset has."""
     listed: int
-    """How many of them can be found. They are those with the most contacts."""
-    data: Markup
-    """JSON that is safe inside a script element."""
+    """How many of them can be found. They are those with the most ties."""
+    data: str
+    """JSON that is safe inside a script element, and marked so for the template."""
 
     @property
     def size(self) -> int:
@@ -75,7 +75,7 @@ def pack_members(
 def _content(
     snapshot: Snapshot, names: pd.Series, members: Ints, lists: dict[PairKind, pd.DataFrame]
 ) -> dict[str, object]:
-    """Nodes are renumbered by rising degree, so that common contacts come with the most particular first."""
+    """Nodes are renumbered by rising degree, so that common neighbours come with the most particular first."""
     degrees = snapshot.adjacency.degrees
     first, second = key_pairs(_links_to_show(snapshot, members, lists))
     partners = [rows["partner"].to_numpy() for rows in lists.values()]
@@ -100,9 +100,9 @@ def _content(
 
 
 def _links_to_show(snapshot: Snapshot, members: Ints, lists: dict[PairKind, pd.DataFrame]) -> Ints:
-    """The keys of a few links of each member, and of those from each listed pair to all its common contacts.
+    """The keys of a few links of each member, and of those from each listed pair to all its common neighbours.
 
-    The script finds common contacts from these, which takes far less room than naming them for each pair.
+    The script finds common neighbours from these, which takes far less room than naming them for each pair.
     """
     graph = snapshot.adjacency
     sizes = np.minimum(graph.degrees[members], DRAWN_CONTACTS)
@@ -117,9 +117,8 @@ def _links_to_show(snapshot: Snapshot, members: Ints, lists: dict[PairKind, pd.D
 
 
 def _kind(kind: PairKind, rows: pd.DataFrame, numbers: Ints) -> dict[str, object]:
-    """Each member's list, with a row of partner, percentage and, for a tie, last contact."""
-    percentages = [None if np.isnan(chance) else round(100 * chance) for chance in rows["probability"].tolist()]
-    columns = [numbers[rows["partner"]].tolist(), percentages]
+    """Each member's list, with a row of partner, probability and, for a tie, last contact."""
+    columns = [numbers[rows["partner"]].tolist(), rows["probability"].map(share).tolist()]
     if kind.are_ties:
         columns.append(rows["last_contact"].tolist())
     lists: dict[int, list[list[object]]] = {}

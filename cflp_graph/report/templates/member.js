@@ -4,32 +4,28 @@ const REASONS_AT_FIRST = 3;
 function partnerCell(network, node, open) {
   const name = network.name(node);
   const content = network.degrees.has(node) ? button(name, () => open(node)) : name;
-  return html("td", { "data-text": network.nameAndId(node), title: network.ids[node] }, content);
-}
-
-function probabilityCell(percentage) {
-  if (percentage === null) return html("td", { class: "number" }, MISSING);
-  return html("td", { class: "number" }, percentage ? `${percentage}%` : "<1%");
+  return html("td", { class: "long", "data-text": network.nameAndId(node), title: network.ids[node] }, content);
 }
 
 function reasonsCell(names) {
-  if (!names.length) return html("td", {}, "none");
-  const cell = html("td", { "data-text": names.join("; ") }, names.slice(0, REASONS_AT_FIRST).join("; "));
+  if (!names.length) return html("td", { class: "long" }, MISSING);
+  const all = names.join("; ");
   const rest = names.slice(REASONS_AT_FIRST);
-  if (rest.length) cell.append(html("details", {}, html("summary", {}, `and ${rest.length} more`), rest.join("; ")));
-  return cell;
+  if (rest.length < 2) return html("td", { class: "long" }, all);
+  const more = html("details", {}, html("summary", {}, `and ${rest.length} more`), rest.join("; "));
+  return html("td", { class: "long", "data-text": all }, names.slice(0, REASONS_AT_FIRST).join("; "), more);
 }
 
 function listTable(network, kind, member, open) {
-  const header = html("tr", {}, html("th", { scope: "col" }, "With"));
+  const header = html("tr", {}, html("th", { scope: "col", class: "long" }, "With"));
   header.append(html("th", { scope: "col", class: "number" }, "Probability"));
   if (kind.areTies) header.append(html("th", { scope: "col" }, "Last contact"));
-  header.append(html("th", { scope: "col" }, "Contacts in common"));
+  header.append(html("th", { scope: "col", class: "long" }, "Common neighbours"));
 
-  const rows = network.list(kind, member).map(({ partner, percentage, lastContact }) => {
-    const row = html("tr", {}, partnerCell(network, partner, open), probabilityCell(percentage));
+  const rows = network.list(kind, member).map(({ partner, probability, lastContact }) => {
+    const row = html("tr", {}, partnerCell(network, partner, open), html("td", { class: "number" }, probability));
     if (kind.areTies) row.append(html("td", { class: "short" }, lastContact));
-    row.append(reasonsCell(network.commonContacts(member, partner).map((node) => network.name(node))));
+    row.append(reasonsCell(network.commonNeighbours(member, partner).map((node) => network.name(node))));
     return row;
   });
   if (!rows.length) return html("p", { class: "quiet" }, "There are none to list.");
@@ -39,10 +35,10 @@ function listTable(network, kind, member, open) {
   return box;
 }
 
-function memberView(network, member, open) {
+function memberView(network, member, open, width) {
   return [
     html("h4", { tabindex: -1 }, network.nameAndId(member)),
-    neighbourhood(network, member),
+    neighbourhood(network, member, width),
     ...network.kinds.flatMap((kind) => [html("h5", {}, kind.heading), listTable(network, kind, member, open)]),
   ];
 }

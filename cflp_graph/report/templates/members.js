@@ -7,7 +7,7 @@
 // Find a member by typing.
 const MOST_MATCHES = 8;
 
-// A function from what was typed to the members that match: whole ids and names first, then by their contacts.
+// A function from what was typed to the members that match: whole ids and names first, then by their ties.
 function memberSearch(network) {
   const entries = [...network.degrees.keys()].map((node) => {
     const spellings = [network.ids[node], network.name(node)];
@@ -24,7 +24,7 @@ function memberSearch(network) {
 }
 
 function describeMatches(typed, count) {
-  if (!typed) return "Or start from those with the most contacts:";
+  if (!typed) return "Or start from those with the most ties:";
   if (!count) return `No member on this page matches “${typed}”.`;
   const found = `Found ${counted(count, "member")}`;
   return count > MOST_MATCHES ? `${found}. These are the first ${MOST_MATCHES}:` : `${found}:`;
@@ -38,7 +38,7 @@ function addFinder(box, network) {
   const view = html("div", { class: "member" });
 
   function show(member) {
-    view.replaceChildren(...memberView(network, member, open));
+    view.replaceChildren(...memberView(network, member, open, box.clientWidth));
   }
 
   function open(member) {

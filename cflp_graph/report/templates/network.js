@@ -6,7 +6,7 @@ class Network {
     this.kinds = data.kinds;
     this.drawnContacts = data.drawnContacts;
     this.inside = new Set(data.inside);
-    // The members that can be found, each with how many contacts they have, the most first.
+    // The members that can be found, each with how many ties they have, the most first.
     this.degrees = new Map(data.members);
     this.contacts = data.ids.map(() => new Set());
     for (const [node, others] of Object.entries(data.links)) {
@@ -28,11 +28,11 @@ class Network {
   }
 
   // The most particular to the pair come first.
-  commonContacts(one, other) {
+  commonNeighbours(one, other) {
     return [...this.contacts[one]].filter((node) => this.contacts[other].has(node)).sort((a, b) => a - b);
   }
 
   list(kind, member) {
-    return (kind.lists[member] ?? []).map(([partner, percentage, lastContact]) => ({ partner, percentage, lastContact }));
+    return (kind.lists[member] ?? []).map(([partner, probability, lastContact]) => ({ partner, probability, lastContact }));
   }
 }

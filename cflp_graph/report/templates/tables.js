@@ -7,7 +7,8 @@
 // Sort, filter and download any table.
 const ROWS_AT_FIRST = 10; // as in table.html and members.css
 const MISSING = "–";
-const WRITTEN_NUMBER = /^(<|>|under |over |day )?\s*([+-]?\d[\d,]*(?:\.\d+)?)%?$/;
+const WRITTEN_NUMBER = /^([+-]?\d[\d,]*(?:\.\d+)?(?:e-\d+)?)(?:%| (year|day|hour|minute|second|time unit)s? before the end)?$/;
+const SECONDS_IN = { year: 31_557_600, day: 86_400, hour: 3600, minute: 60, second: 1, "time unit": 1 };
 const alphabet = new Intl.Collator(undefined, { numeric: true });
 
 // All that a cell holds, where it shows less.
@@ -19,12 +20,13 @@ function valueOfCell(cell) {
   return "number" in cell.dataset ? Number(cell.dataset.number) : textOf(cell);
 }
 
-// The number that a cell stands for, also if it reads "45%" or "<1%". Otherwise NaN.
+// The number that a cell stands for, also if it reads "45%" or "3 days before the end". Otherwise NaN.
 function numberOf(cell) {
   if ("number" in cell.dataset) return Number(cell.dataset.number);
-  const [, bound, digits] = WRITTEN_NUMBER.exec(textOf(cell)) ?? [];
+  if (textOf(cell) === "the end") return 0;
+  const [, digits, unit] = WRITTEN_NUMBER.exec(textOf(cell)) ?? [];
   const number = Number(digits?.replaceAll(",", ""));
-  return bound === "<" || bound === "under " ? number - 1e-9 : number;
+  return unit ? -number * SECONDS_IN[unit] : number;
 }
 
 // Missing values come last in either direction.
