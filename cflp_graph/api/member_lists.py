@@ -56,7 +56,7 @@ def _rows(predictor: Predictor, parts: list[Listed], snapshot: Snapshot, members
     none = np.zeros(0, np.int32)
     sources = np.concatenate([none, *(part.sources for part in parts)])
     targets = np.concatenate([none, *(part.targets for part in parts)])
-    scores = np.concatenate([none, *(part.ranked_by for part in parts)])
+    scores = np.concatenate([np.zeros(0), *(part.ranked_by for part in parts)])
     numbers = snapshot.ids.get_indexer(own.ids)
     wanted = np.isin(numbers[sources], members)
     sources, targets, scores = sources[wanted], targets[wanted], scores[wanted]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from club import CORE, FORMULA, LONG_ADDRESS, MARKUP, club, models_of
+from playwright.sync_api import expect
 
 from cflp_graph.api.member_lists import gather_members
 from cflp_graph.io.tables.cells import csv_text
@@ -184,7 +185,9 @@ def test_a_download_has_every_row_and_no_formula(page):
 
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
 def test_nothing_overflows_sideways(page, size):
+    search(page, "zoe")
     page.set_viewport_size(size)
+    expect(page.locator("svg")).to_have_attribute("width", str(min(size["width"] - 32, 720)))
     for typed in ("bartholomew", "zoe"):
         search(page, typed)
         assert page.locator("html, .scroll").evaluate_all("all => all.every(box => box.scrollWidth <= box.clientWidth)")

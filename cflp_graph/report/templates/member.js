@@ -17,18 +17,22 @@ function reasonsCell(names) {
 }
 
 function listTable(network, kind, member, open) {
+  const list = network.list(kind, member);
+  if (!list.length) return html("p", { class: "quiet" }, "There are none to list.");
+  const reasons = list.map(({ partner }) => network.commonNeighbours(member, partner).map((node) => network.name(node)));
+  const hasReasons = reasons.some((names) => names.length); // two-mode data never has
+
   const header = html("tr", {}, html("th", { scope: "col", class: "long" }, "With"));
   header.append(html("th", { scope: "col", class: "number" }, "Probability"));
-  if (kind.areTies) header.append(html("th", { scope: "col" }, "Last contact"));
-  header.append(html("th", { scope: "col", class: "long" }, "Common neighbours"));
+  if (kind.areTies) header.append(html("th", { scope: "col", class: "short" }, "Last contact"));
+  if (hasReasons) header.append(html("th", { scope: "col", class: "long" }, "Common neighbours"));
 
-  const rows = network.list(kind, member).map(({ partner, probability, lastContact }) => {
+  const rows = list.map(({ partner, probability, lastContact }, index) => {
     const row = html("tr", {}, partnerCell(network, partner, open), html("td", { class: "number" }, probability));
     if (kind.areTies) row.append(html("td", { class: "short" }, lastContact));
-    row.append(reasonsCell(network.commonNeighbours(member, partner).map((node) => network.name(node))));
+    if (hasReasons) row.append(reasonsCell(reasons[index]));
     return row;
   });
-  if (!rows.length) return html("p", { class: "quiet" }, "There are none to list.");
   const table = html("table", {}, html("thead", {}, header), html("tbody", {}, ...rows));
   const box = html("div", { class: "table" }, html("div", { class: "scroll" }, table));
   addTableTools(box, `${network.name(member)}: ${kind.heading}`);

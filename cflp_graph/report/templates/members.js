@@ -36,8 +36,10 @@ function addFinder(box, network) {
   const status = html("p", { role: "status", class: "quiet" });
   const matches = html("div", { class: "matches" });
   const view = html("div", { class: "member" });
+  let shown;
 
   function show(member) {
+    shown = member;
     view.replaceChildren(...memberView(network, member, open, box.clientWidth));
   }
 
@@ -59,6 +61,10 @@ function addFinder(box, network) {
   input.addEventListener("input", refresh);
   input.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && !event.isComposing) view.firstChild?.focus();
+  });
+  // The picture is drawn to the page's width, so that its labels keep their size when a phone is turned.
+  window.addEventListener("resize", () => {
+    view.querySelector("figure")?.replaceWith(neighbourhood(network, shown, box.clientWidth));
   });
   box.querySelector(".without-script").replaceWith(html("label", {}, "Type a member's name or id", input), status, matches, view);
   refresh();

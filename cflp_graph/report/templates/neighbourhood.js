@@ -66,11 +66,12 @@ function neighbourhood(network, member, room) {
     ...[...left, ...right].map((place) => marker(network, place, width)),
     svg("circle", { r: 10, stroke: "#000", "stroke-width": 2 }),
   );
-  const hasOutsiders = [...contacts, ...likely].some((node) => !network.inside.has(node));
-  const caption =
-    `${network.name(member)} is in the middle, with ${contacts.length} of ` +
-    `${counted(network.degrees.get(member), "tie")} on the left. Dashed lines lead to the likeliest new ones, ` +
-    "and pale lines show the common neighbours behind them." +
-    (hasOutsiders ? " Members are green circles, and outsiders orange squares." : "");
+  const ties = counted(network.degrees.get(member), "tie");
+  let caption = `${network.name(member)} is in the middle, with ${contacts.length} of ${ties} on the left.`;
+  if (likely.length) caption += " Dashed lines lead to the likeliest new ones.";
+  if (common.length) caption += " Pale lines join those to common neighbours.";
+  if ([...contacts, ...likely].some((node) => !network.inside.has(node))) {
+    caption += " Members are green circles, and outsiders orange squares.";
+  }
   return html("figure", {}, picture, html("figcaption", {}, caption));
 }
