@@ -11,6 +11,7 @@ from cflp_graph import limits, workers
 from cflp_graph.analysis.prediction import Predictor
 from cflp_graph.data.arrays import pair_keys
 from cflp_graph.errors import LimitError
+from cflp_graph.scores import two_paths
 from cflp_graph.scores.registry import find_score
 from cflp_graph.scores.scorer import Scorer
 from cflp_graph.splits import candidates
@@ -48,6 +49,7 @@ def every_pair(predictor, allowed):
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
     monkeypatch.setattr(candidates, "CELLS_IN_A_BLOCK", 20)
+    monkeypatch.setattr(two_paths, "CELLS_IN_A_BLOCK", 20)
     monkeypatch.setattr(candidates, "TIES_IN_A_BLOCK", 10)
 
 

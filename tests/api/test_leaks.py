@@ -61,10 +61,10 @@ def watch(monkeypatch):
     """Collects, for each ranking that is measured, its scores on the pairs of seen nodes."""
     found, measure = [], Ranking.of
 
-    def watching(scorer, split):
+    def watching(scorer, split, **options):
         first, second = np.flatnonzero(split.train.seen)[np.array(np.triu_indices(split.train.seen.sum(), 1))]
         found.append(scorer.pairs(first, second))
-        return measure(scorer, split)
+        return measure(scorer, split, **options)
 
     monkeypatch.setattr(Ranking, "of", watching)
     return found
@@ -74,12 +74,12 @@ def watch_candidates(monkeypatch):
     """Collects, for each ranking that is measured, its score of every candidate whose ends are seen, by their ids."""
     found, measure = [], Ranking.of
 
-    def watching(scorer, split):
+    def watching(scorer, split, **options):
         first, second = scorer.candidates.sample(10**6, np.random.default_rng(0))
         seen = scorer.snapshot.linked[first] & scorer.snapshot.linked[second]
         ends = [scorer.snapshot.ids[end[seen]] for end in (first, second)]
         found.append(pd.Series(scorer.pairs(first[seen], second[seen]), ends).sort_index())
-        return measure(scorer, split)
+        return measure(scorer, split, **options)
 
     monkeypatch.setattr(Ranking, "of", watching)
     return found
