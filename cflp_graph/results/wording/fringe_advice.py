@@ -16,8 +16,8 @@ from ..sweep import DatasetSweep
 FIRST_NAMED = 3
 WINDOWS_OF_ALL_TESTED_LINKS = 3
 """By default, more windows than this only share out the same links."""
-VERY_SURE = 1.5
-"""A gain of this many margins is about three standard errors from zero."""
+VERY_SURE = 2
+"""A gain of this many margins is about four standard errors from zero."""
 FINDINGS = {
     Finding.HELPS: "the fringe helps",
     Finding.SOME_HELPS: "some of the fringe helps, and the rest hurts",
