@@ -33,7 +33,6 @@ STYLE = {
         "caption": "{pairs} {rank}",
         "color": "#D55E00",
         "shaft-width": "14px",
-        "text-color-external": "#FFFFFF",
         "font-size": "11px",
     },
 }
