@@ -21,6 +21,7 @@ TEMPLATE = """
 {% extends "base.html" %}{% from "table.html" import table %}
 {% block body %}
 <section id="table"><h2>New ties</h2>{{ table(frame) }}</section>
+{{ table(frame[["Probability", "Who", "Change"]].assign(Contacts=3, Outsiders=4)) }}
 {% for place, members in datasets.items() %}<section id="{{ place }}">{% include "members.html" %}</section>{% endfor %}
 {% endblock %}
 """
@@ -202,6 +203,7 @@ def test_without_scripts_every_row_can_be_read_and_no_control_is_dead(chromium, 
         page.goto(address)
         assert page.locator("button, input[type=search]").count() == 0
         assert "cflp predict with --for ID" in page.locator("#whole").inner_text()
-        assert len(column(page, 1)) == 10
-        page.get_by_text("Show all 12 rows").click()
-        assert len(column(page, 1)) == 12
+        table = page.locator("#table")
+        assert len(column(table, 1)) == 10
+        table.get_by_text("Show all 12 rows").click()
+        assert len(column(table, 1)) == 12
