@@ -239,5 +239,6 @@ def _shares(weights: Floats, slack: float) -> Floats:
 def _relative(overlaps: Floats, sizes: Floats) -> Floats:
     """Over the geometric mean of the two ends' sizes. A little is added to each, so that one contact proves little."""
     scale = (sizes + 0.1) ** -0.5
-    relative: Floats = overlaps * scale * scale[:, None]
+    relative: Floats = overlaps * scale
+    relative *= scale[:, None]
     return relative

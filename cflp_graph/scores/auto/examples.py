@@ -63,8 +63,12 @@ def _draw_job(shared: tuple[list[Split], Sampling, GlobalSettings | None], job: 
 
 def draw_examples(fold: Split, sampling: Sampling, global_settings: GlobalSettings | None, seed: int) -> Examples:
     """The features come from the fold's training data alone."""
+    return examples_from(fold, Features(fold.train, fold.task, global_settings), sampling, seed)
+
+
+def examples_from(fold: Split, features: Features, sampling: Sampling, seed: int) -> Examples:
+    """`features` are those of the fold's training data."""
     rng = np.random.default_rng(seed)
-    features = Features(fold.train, fold.task, global_settings)
     if isinstance(sampling, TieredSampling):
         assert features.affinity is not None
         drawn = features.affinity.draw_pairs(sampling.non_link_rates, rng)

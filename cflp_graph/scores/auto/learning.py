@@ -13,7 +13,7 @@ from ...splits.task import Task
 from ..neighbourhood import COMMON_NEIGHBOURS
 from ..scorer import Scorer
 from .blend import Blend
-from .examples import Examples, draw_examples, examples_of_each_fold
+from .examples import Examples, draw_examples, examples_from, examples_of_each_fold
 from .features import Features
 from .global_features import GlobalSettings
 from .missing import MissingLinks
@@ -78,15 +78,21 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
     elif scores_all_pairs:
         blend.ensemble.keep_trees_for_likeliest_pairs(examples, len(folds), PAIRS_FOR_TREES)
 
+    features = Features(snapshot, task, global_settings)
     missing_links = None
     if _are_temporal(folds):
         blend = replace(blend, calibration=Calibration.fit(answers, checked.linked, checked.weights(sampling)))
         new_links = task.growth * len(snapshot.core_keys)
-        blend = _recalibrated(blend, new_links, folds[0], by_fold[0], global_settings, rng)
+        seed = int(rng.integers(2**32))
+        if features.affinity is not None:  # it is dear to build again, and draws only among members with a link
+            candidates = examples_from(Split(snapshot, task, np.zeros(0, np.int64)), features, sampling, seed)
+        else:
+            candidates = draw_examples(with_nothing_held_out(folds[0]), sampling, global_settings, seed)
+        blend = _recalibrated(blend, new_links, folds[0], by_fold[0], candidates)
     else:
         missing_links = MissingLinks.fit(answers, checked.linked, checked.weights(sampling), task.growth)
 
-    learned = Learned(snapshot, task, Features(snapshot, task, global_settings), blend, missing_links)
+    learned = Learned(snapshot, task, features, blend, missing_links)
     if scores_all_pairs:
         return learned
     return Shortlisted(snapshot, task, learned, sampling, examples)
@@ -142,17 +148,10 @@ def _training_and_holdout(
 
 
 def _recalibrated(
-    blend: Blend,
-    new_links: float,
-    latest: Split,
-    latest_examples: Examples,
-    global_settings: GlobalSettings | None,
-    rng: np.random.Generator,
+    blend: Blend, new_links: float, latest: Split, latest_examples: Examples, candidates: Examples
 ) -> Blend:
     """The graph has grown since the folds, and so have the odds. Make the chances add up to the links to come."""
     sampling = blend.ensemble.sampling
     # Only pairs with a link at both ends were learnt from, so only their share of the new links is expected.
     seen_share = (latest_examples.linked.sum() / sampling.link_rate + 1) / (len(latest.test_keys) + 1)
-    seed = int(rng.integers(2**32))
-    candidates = draw_examples(with_nothing_held_out(latest), sampling, global_settings, seed)
     return blend.expecting(new_links * seen_share, candidates)
