@@ -7,8 +7,9 @@ import numpy as np
 
 from ..analysis.paired import Gain
 from ..analysis.sweep import Curve
-from ..analysis.verdict import Finding, Verdict
+from ..analysis.verdict import NEGLIGIBLE, Finding, Verdict
 from ..messages import plural
+from ..results.wording.fringe_advice import kept_d
 from .phrases import interval, signed, sureness
 
 REPLIES = {
@@ -23,8 +24,6 @@ AMONG_THE_SEEN = {
     Finding.HURTS: "the outsiders hurt",
     Finding.UNCLEAR: "the data cannot tell",
 }
-SMALL_CHANGE = 0.01
-"""In accuracy. An interval within this of zero shows that the choice hardly matters."""
 
 
 class Answer(NamedTuple):
@@ -51,7 +50,7 @@ class Advice:
 
     @property
     def keep(self) -> int:
-        return self.verdict.advised_d(self.steps)
+        return kept_d(self.verdict, self.steps)
 
     @property
     def landmarks(self) -> dict[int, tuple[float, Gain]]:
@@ -90,40 +89,43 @@ class Advice:
 
     def _action(self) -> str:
         action = f"Keep {self.amount(self.keep)}" if self.keep else "Leave the outsiders out"
-        if 0 < self.keep < self.steps:
-            action += f" of the {self.steps:,} tested"
         action += " when you count common neighbours"
-        if self.verdict.finding is Finding.UNCLEAR:
-            return f"{action}, because the other ties favour that, and the hidden ones do not contradict it."
-        if self.keep != self.verdict.recommended_d:
-            favoured = self.amount(self.verdict.recommended_d)
-            return f"{action}. The other ties favoured {favoured}, but the hidden ones clearly overrule them."
-        return f"{action}."
+        if self.verdict.finding is not Finding.UNCLEAR:
+            return f"{action}."
+        if self.keep == self.steps:
+            return f"{action}. They did no clear harm, and dropping them may lose a real gain."
+        return f"{action}. That did clearly better than keeping them all."
 
     def _certainty(self) -> str:
-        verdict = self.verdict
         hidden = plural(self.curve.test_links, "hidden tie")
         if np.isinf(self.gain.margin):
             return f"Not sure at all, with only {hidden}. Load more data, and look again."
         text = (
-            f"{sureness(self.gain)}. On {hidden}, adding {self.amount(self.judged)} changed the accuracy by "
+            f"{self._sureness()}. On {hidden}, adding {self.amount(self.judged)} changed the accuracy by "
             f"{signed(self.gain.mean)}. Allowing for luck, the true change is {interval(self.gain)} (the 95% interval)."
         )
-        if verdict.finding is Finding.UNCLEAR:
-            text += f" {self._why_unclear()}"
-        elif not self.gain.sign:
-            text += f" That the outsiders help is clear from {self._clear_gain()}."
+        verdict = self.verdict
+        if verdict.finding is Finding.UNCLEAR and not self._is_negligible:
+            text += " More data would tell: four times as many ties would about halve that interval."
         if verdict.seen_finding != verdict.finding:
             text += f" Leaving out members who had no tie yet, {AMONG_THE_SEEN[verdict.seen_finding]}."
         return text
 
-    def _why_unclear(self) -> str:
-        if max(-self.gain.low, self.gain.high) <= SMALL_CHANGE:
-            return "Any change is so small that the choice hardly matters."
-        return "That could be a gain or a loss. More data would tell: four times as many ties halve the interval."
+    @property
+    def _is_negligible(self) -> bool:
+        return max(-self.gain.low, self.gain.high) <= NEGLIGIBLE
 
-    def _clear_gain(self) -> str:
-        """For a finding that rests on another amount than the one to keep."""
-        if self.judged == self.steps:
-            return f"the amounts that the other ties favoured ({interval(self.verdict.gains['recommended', 'none'])})"
-        return f"adding all of them ({interval(self.verdict.gains['all', 'none'])})"
+    def _sureness(self) -> str:
+        finding, gains = self.verdict.finding, self.verdict.gains
+        if finding is Finding.UNCLEAR:
+            if self._is_negligible:
+                return "Fairly sure that any change is too small to matter"
+            return "Not sure, since the change could be a gain or a loss"
+        if finding is Finding.SOME_HELPS:
+            harm = gains["recommended", "all"] if gains["recommended", "all"].sign > 0 else gains["all", "none"]
+            helps = sureness(gains["recommended", "none"])
+            return f"{helps} that some help, and {sureness(harm).lower()} that the rest add noise"
+        if self.gain.sign:
+            return sureness(self.gain)
+        clear = gains["all", "none"] if gains["all", "none"].sign else gains["recommended", "none"]
+        return f"{sureness(clear)} that they help, but not sure of the best number to keep"

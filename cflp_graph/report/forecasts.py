@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ..analysis.experiment import NothingToRankError
 from ..analysis.outcomes import Status
 from ..errors import CflpError
 from ..messages import plural
@@ -14,7 +15,7 @@ from .contents import LEARNED_SCORE, Contents, Forecast
 from .phrases import deadline, moment, share
 
 NAMED_NEIGHBOURS = 2
-FEW_HITS = 20
+FEW_PICKS = 20
 """A share that rests on fewer is rough."""
 MOST_STORED_RUNS = 20
 
@@ -95,7 +96,7 @@ def forecast_section(kind: PairKind, forecast: Forecast | CflpError, contents: C
     runs = [run for run in contents.check.runs if run.pairs == kind and _has_result(run)][::-1]
     if isinstance(forecast.past, CflpError):
         record = "The method could not be tried on this data."
-        trial, periods = forecast.past.message, None
+        trial, periods = _why_untried(forecast.past), None
     else:
         splits = _learned_splits(forecast.past)
         record, trial = _record(splits, prediction), _trial(splits, prediction)
@@ -136,7 +137,7 @@ def _likeliest(row: pd.Series, words: Words) -> str:
 
 def _meaning(prediction: Prediction, words: Words) -> str:
     listed, candidates = len(prediction.rows), prediction.candidates
-    which = f"the {listed:,} likeliest of the {candidates:,}" if listed < candidates else "all the"
+    which = f"the {listed:,} likeliest of the {candidates:,}" if listed < candidates else f"all {listed:,} of the"
     text = f"These are {which} {words.candidates}."
     if prediction.rows["probability"].notna().any():
         text += f" The probability is that the two {words.event} {_when(prediction)}."
@@ -171,21 +172,38 @@ def _learned_splits(past: Evaluation) -> pd.DataFrame:
 
 def _record(splits: pd.DataFrame, prediction: Prediction) -> str:
     """Each period counts the same, as in `evaluate`."""
-    tried = f"In {plural(len(splits), 'past period')}" if prediction.window else "In a test on hidden ties"
+    picks = plural(round(splits["test_links"].mean()), "pick")
+    if prediction.window is None:
+        tried = f"In a test, the method made {picks}"
+    elif len(splits) == 1:
+        tried = f"In the one past period, the method made {picks}"
+    else:
+        tried = f"In {len(splits)} past periods, the method made about {picks} each time"
     right, guessing = splits["precision"].mean(), splits["chance_precision"].mean()
-    return f"{tried}, {share(right)} of the method’s picks were right. Guessing gets {share(guessing)}."
+    text = f"{tried}, and {share(right)} were right."
+    if right <= guessing:
+        return f"{text} That is no better than guessing, which gets {share(guessing)}."
+    return f"{text} Guessing gets {share(guessing)}."
 
 
 def _trial(splits: pd.DataFrame, prediction: Prediction) -> str:
     if prediction.window:
-        hits = int(splits["test_links"].sum())
-        text = "For each period, it learned only from what came before, and picked as many pairs as there were cases."
+        picks = int(splits["test_links"].sum())
+        text = "For each period it learned only from what came before, and picked as many pairs as the table counts."
     else:
-        hits = int(splits["test_links"].iloc[0])
-        text = f"It was shown all but {plural(hits, 'tie')}, drawn at random, and picked that many pairs."
-    if hits < FEW_HITS:
-        text += f" With only {plural(hits, 'case')} in all, that figure is rough."
+        picks = int(splits["test_links"].iloc[0])
+        text = "That many ties were hidden from it at random, for it to find."
+    if picks < FEW_PICKS:
+        text += f" With only {plural(picks, 'pick')} in all, the figure is rough."
+    elif splits["test_links"].mean() > 2 * len(prediction.rows):
+        text += " Those lists were much longer than the one above, and the top of a list is usually right more often."
     return text
+
+
+def _why_untried(error: CflpError) -> str:
+    if isinstance(error, NothingToRankError):
+        return "A test needs some pairs to which it happened and some to which it did not, and there were not both."
+    return error.message
 
 
 def _periods(splits: pd.DataFrame, prediction: Prediction, words: Words) -> pd.DataFrame:

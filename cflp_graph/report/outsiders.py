@@ -74,13 +74,14 @@ def _advices(sweep: Sweep, contents: Contents, titles: dict[str, str]) -> dict[s
 
 def _kept(advice: Advice, contents: Contents) -> pd.DataFrame:
     """Outsiders are in the order of all the data, which is the one that `--d` follows from now on."""
-    count = min(advice.keep, KEPT_PER_ROW * contents.room.rows)
+    whole = contents.whole
+    to_keep = whole.d if advice.keep == advice.steps and not contents.by else advice.keep
+    count = min(to_keep, KEPT_PER_ROW * contents.room.rows)
     columns: dict[str, object] = {"Rank": np.arange(count) + 1}
     if contents.by:
         assert advice.curve.added is not None
         columns[advice.unit.capitalize()] = advice.curve.added[:count]
     else:
-        whole = contents.whole
         rows = slice(whole.core, whole.core + count)
         columns["Outsider"] = contents.named(whole.nodes[rows].tolist())
         columns["Ties with members"] = np.diff(whole.matrix[rows][:, : whole.core].indptr)
@@ -88,6 +89,8 @@ def _kept(advice: Advice, contents: Contents) -> pd.DataFrame:
 
 
 def _kept_note(advice: Advice, listed: int) -> str:
+    if advice.keep == advice.steps:
+        return f"Keep them all. These are the {listed:,} best connected."
     if listed == advice.keep:
         return "The best connected come first."
     return f"These are the first {listed:,} of the {advice.keep:,}, the best connected first."

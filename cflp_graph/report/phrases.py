@@ -5,10 +5,8 @@ import pandas as pd
 from ..analysis.paired import Gain
 from ..data.clock import Clock
 from ..results import Prediction
+from ..results.wording import fringe_advice
 from ..results.wording.forecast import percent
-
-VERY_SURE = 2
-"""A difference of this many times its margin is far beyond luck."""
 
 
 def deadline(prediction: Prediction) -> str | None:
@@ -49,6 +47,4 @@ def interval(gain: Gain) -> str:
 
 
 def sureness(gain: Gain) -> str:
-    if not gain.sign:
-        return "Not sure"
-    return "Very sure" if abs(gain.mean) >= VERY_SURE * gain.margin else "Fairly sure"
+    return fringe_advice.sureness(gain).capitalize() if gain.sign else "Not sure"
