@@ -57,9 +57,9 @@ class Canvas(Figure):
     def _repr_png_(self) -> bytes:
         return self.image("png")
 
-    def image(self, format: str) -> bytes:
+    def image(self, format: str, dpi: int = 120) -> bytes:
         buffer = io.BytesIO()
-        self.savefig(buffer, format=format, dpi=120)
+        self.savefig(buffer, format=format, dpi=dpi)
         return buffer.getvalue()
 
 

@@ -143,17 +143,14 @@ def gains_chart(advices: Mapping[str, Advice]) -> Chart:
     )
 
 
-def value_table(advices: Mapping[str, Advice]) -> pd.DataFrame:
-    """The points that the curves' bands go through. `advices` are by their scores' titles."""
+def value_table(advice: Advice) -> pd.DataFrame:
+    """The points that the curve's band goes through."""
     return pd.DataFrame(
         {
-            "Score": title,
             f"{advice.unit.capitalize()}s": d,
             "Accuracy": accuracy,
-            "Change": signed(gain.mean),
-            "95% interval": _interval(d, gain) or "–",
+            "Change (95% interval)": f"{signed(gain.mean)} ({interval(gain)})" if d else "–",
         }
-        for title, advice in advices.items()
         for d, (accuracy, gain) in _values(advice).items()
     )
 
@@ -173,10 +170,6 @@ def _values(advice: Advice) -> dict[int, tuple[float, Gain]]:
     return dict(sorted((values | advice.landmarks).items()))
 
 
-def _interval(d: int, gain: Gain) -> str:
-    return interval(gain) if d and np.isfinite(gain.margin) else ""
-
-
 def _spots(advice: Advice, values: dict[int, tuple[float, Gain]], axes: _Axes) -> list[Spot]:
     chosen = list(advice.landmarks)
     for d in values:
@@ -190,8 +183,6 @@ def _spots(advice: Advice, values: dict[int, tuple[float, Gain]], axes: _Axes) -
         accuracy, gain = values[d]
         x, y = axes.point(d, accuracy)
         text = f"With {d:,}{', the number to keep' if d == advice.keep else ''}: accuracy {accuracy:.3f}"
-        change = f"Change {signed(gain.mean)}" if d else ""
-        if known := _interval(d, gain):
-            change += f", 95% interval {known}"
+        change = f"Change {signed(gain.mean)}, 95% interval {interval(gain)}" if d else ""
         spots.append(Spot(x=x, y=y, left=left, width=width, text=text, interval=change))
     return spots

@@ -19,8 +19,11 @@ MOST_ROWS = 100
 MOST_ROWS_IN_ALL = 600
 """Of one kind of table, over all the datasets."""
 PAGE_BYTES = 4_500_000
-SECTION_BYTES = 200_000
-"""About what a dataset takes besides its members' lists."""
+SECTION_BYTES = 130_000
+"""For a dataset's text, charts and coarse pictures."""
+ROW_BYTES = 2_300
+"""For one more row in each of its tables, with ids as long as mail addresses."""
+SHARP_DPI, COARSE_DPI = 120, 80
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,12 @@ class Room:
         return min(MOST_ROWS, MOST_ROWS_IN_ALL // self.datasets)
 
     @property
+    def dpi(self) -> int:
+        return SHARP_DPI if self.rows == MOST_ROWS else COARSE_DPI
+
+    @property
     def member_bytes(self) -> int:
-        return PAGE_BYTES // self.datasets - SECTION_BYTES
+        return PAGE_BYTES // self.datasets - SECTION_BYTES - self.rows * ROW_BYTES
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from ..results import Evaluation, Prediction
 from ..results.check import CheckedRun
 from ..splits.task import PairKind
 from .contents import LEARNED_SCORE, Contents, Forecast
+from .members import HEADINGS
 from .phrases import deadline, moment, share
 
 NAMED_NEIGHBOURS = 2
@@ -22,7 +23,6 @@ MOST_STORED_RUNS = 20
 
 @dataclass(frozen=True, kw_only=True)
 class Words:
-    heading: str
     candidate: str
     candidates: str
     """Says which pairs were ranked, given their number."""
@@ -35,14 +35,12 @@ class Words:
 
 WORDS = {
     PairKind.CORE: Words(
-        heading="New ties between members",
         candidate="pair",
         candidates="pairs of members who have no tie yet",
         event="form a tie",
         happened="New ties",
     ),
     PairKind.FRINGE: Words(
-        heading="New ties with outsiders",
         candidate="pair",
         candidates="pairs of a member and a known outsider who have no tie yet",
         event="form a tie",
@@ -50,14 +48,12 @@ WORDS = {
         ends=("Member", "Outsider"),
     ),
     PairKind.EXISTING: Words(
-        heading="Ties that will go on",
         candidate="tie",
         candidates="ties",
         event="have another contact",
         happened="Ties that went on",
     ),
     PairKind.FADING: Words(
-        heading="Fading ties",
         candidate="tie",
         candidates="ties that had a contact in each of the last two periods",
         event="have no contact",
@@ -87,10 +83,10 @@ class ForecastSection:
 def forecast_section(kind: PairKind, forecast: Forecast | CflpError, contents: Contents) -> ForecastSection:
     words = WORDS[kind]
     if isinstance(forecast, CflpError):
-        return ForecastSection(heading=words.heading, outlook=f"There is no forecast. {forecast.message}")
+        return ForecastSection(heading=HEADINGS[kind], outlook=f"There is no forecast. {forecast.message}")
     prediction = forecast.prediction
     if prediction.rows.empty:
-        return ForecastSection(heading=words.heading, outlook=f"There are no {words.candidates}.")
+        return ForecastSection(heading=HEADINGS[kind], outlook=f"There are no {words.candidates}.")
     rows = _table(prediction, words, contents)
     figure, outlook = _outlook(prediction, words)
     runs = [run for run in contents.check.runs if run.pairs == kind and _has_result(run)][::-1]
@@ -102,7 +98,7 @@ def forecast_section(kind: PairKind, forecast: Forecast | CflpError, contents: C
         record, trial = _record(splits, prediction), _trial(splits, prediction)
         periods = _periods(splits, prediction, words) if prediction.window else None
     return ForecastSection(
-        heading=words.heading,
+        heading=HEADINGS[kind],
         figure=figure,
         outlook=outlook,
         likeliest=_likeliest(rows.iloc[0], words),
@@ -117,7 +113,7 @@ def forecast_section(kind: PairKind, forecast: Forecast | CflpError, contents: C
 
 
 def _when(prediction: Prediction) -> str:
-    return deadline(prediction) or f"among the next {plural(prediction.new_links or 0, 'new tie')} of this kind"
+    return deadline(prediction) or f"by the time that this kind has {plural(prediction.new_links or 0, 'more tie')}"
 
 
 def _outlook(prediction: Prediction, words: Words) -> tuple[str, str]:
@@ -162,7 +158,7 @@ def _neighbours(via: list[str], contents: Contents) -> str:
     if not via:
         return "0"
     text = f"{len(via):,}: {', '.join(contents.named(via[:NAMED_NEIGHBOURS]))}"
-    return f"{text}, …" if len(via) > NAMED_NEIGHBOURS else text
+    return f"{text}…" if len(via) > NAMED_NEIGHBOURS else text
 
 
 def _learned_splits(past: Evaluation) -> pd.DataFrame:
@@ -173,12 +169,8 @@ def _learned_splits(past: Evaluation) -> pd.DataFrame:
 def _record(splits: pd.DataFrame, prediction: Prediction) -> str:
     """Each period counts the same, as in `evaluate`."""
     picks = plural(round(splits["test_links"].mean()), "pick")
-    if prediction.window is None:
-        tried = f"In a test, the method made {picks}"
-    elif len(splits) == 1:
-        tried = f"In the one past period, the method made {picks}"
-    else:
-        tried = f"In {len(splits)} past periods, the method made about {picks} each time"
+    tests = plural(len(splits), "past period" if prediction.window else "test")
+    tried = f"In {tests}, the method made {picks if len(splits) == 1 else f'about {picks} each time'}"
     right, guessing = splits["precision"].mean(), splits["chance_precision"].mean()
     text = f"{tried}, and {share(right)} were right."
     if right <= guessing:
@@ -209,8 +201,7 @@ def _why_untried(error: CflpError) -> str:
 def _periods(splits: pd.DataFrame, prediction: Prediction, words: Words) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "From": [moment(time, prediction) for time in splits["start"]],
-            "To": [moment(time, prediction) for time in splits["end"]],
+            "Period from": [moment(time, prediction) for time in splits["start"]],
             words.happened: splits["test_links"].astype(int),
             "Picks right": splits["precision"].map(share),
             "By guessing": splits["chance_precision"].map(share),
@@ -227,12 +218,19 @@ def _stored_record(run: CheckedRun) -> str:
     return f"Of the list stored on {run.made:%Y-%m-%d}, {run.outcome.hits:,} of {run.judged:,} came true{so_far}."
 
 
+def _label(run: CheckedRun) -> str:
+    label = f"{run.made:%Y-%m-%d %H:%M}"
+    if run.score != LEARNED_SCORE:
+        label += f", by another method ({run.score})"
+    if run.outcome.status is Status.OPEN:
+        label += ", period not over"
+    return label
+
+
 def _stored(runs: list[CheckedRun]) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Stored": f"{run.made:%Y-%m-%d %H:%M}",
-            "Method": "this one" if run.score == LEARNED_SCORE else run.score,
-            "Period over": run.outcome.status is Status.CLOSED,
+            "Stored": _label(run),
             "Picks": run.judged,
             "Picks right": share(run.row()["precision"]),
             "By guessing": share(run.outcome.chance),

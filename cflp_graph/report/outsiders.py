@@ -31,7 +31,8 @@ class OutsiderSection:
     kept_note: str
     influence: pd.DataFrame
     charts: list[Chart]
-    values: pd.DataFrame
+    values: dict[str, pd.DataFrame]
+    """Those of each chart, by its title."""
 
 
 def outsider_section(contents: Contents, titles: dict[str, str]) -> OutsiderSection | str:
@@ -62,7 +63,7 @@ def outsider_section(contents: Contents, titles: dict[str, str]) -> OutsiderSect
         kept_note=_kept_note(advice, len(kept)),
         influence=_influence(advice, contents),
         charts=[accuracy_chart(each, title) for title, each in advices.items()],
-        values=value_table(advices),
+        values={title: value_table(each) for title, each in advices.items()},
     )
 
 

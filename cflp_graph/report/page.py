@@ -23,8 +23,8 @@ def write_page(template: str, file: Path, **content: Any) -> Path:
     return file
 
 
-def _embedded(figure: Canvas) -> str:
-    return "data:image/webp;base64," + base64.b64encode(figure.image("webp")).decode()
+def _embedded(figure: Canvas, dpi: int) -> str:
+    return "data:image/webp;base64," + base64.b64encode(figure.image("webp", dpi)).decode()
 
 
 def _digest(script: str) -> str:

@@ -47,6 +47,7 @@ class Section:
     """Why there is no section on the outsiders."""
     picture: Canvas
     caption: str
+    dpi: int
     methods: MethodSection | None
     commands: list[str]
 
@@ -76,6 +77,7 @@ def _section(contents: Contents, titles: dict[str, str]) -> Section:
         untested=outsiders if isinstance(outsiders, str) else "",
         picture=picture,
         caption=caption,
+        dpi=contents.room.dpi,
         methods=_methods(contents.study, titles) if isinstance(contents.study, Study) else None,
         commands=commands(contents),
     )

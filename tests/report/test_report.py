@@ -9,6 +9,7 @@ from graphs import contacts
 
 from cflp_graph import limits
 from cflp_graph.analysis.paired import Gain
+from cflp_graph.figures.canvas import INSTALLED_FONTS, WIDER_FONTS, panels
 from cflp_graph.report.comparison import verdict
 from cflp_graph.report.contents import Room
 from cflp_graph.scores.registry import registered
@@ -45,7 +46,7 @@ def test_the_demo_ends_with_a_report_that_stands_alone(store, cli, page):
     assert "In 3 past periods" in page.locator(".card").first.inner_text()
     answer = page.locator(".answer").inner_text()
     assert "The best-connected outsiders help, and the rest add noise" in answer
-    assert answer.index(" sure. ") < answer.index("95% interval")
+    assert answer.index("Very sure") < answer.index("95% interval")
     assert [url for url in page.requested if not url.startswith("data:")] == [file.as_uri()]
     assert not page.evaluate(OVERFLOWING)
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
@@ -133,3 +134,19 @@ def test_a_dataset_leads_only_if_it_is_clearly_ahead_of_every_other(gains, reply
 def test_the_most_datasets_still_have_room_for_their_lists():
     room = Room(limits.REPORT_DATASETS.most)
     assert room.rows > 10 and room.member_bytes > 0
+
+
+def test_two_mode_data_shows_no_score_that_counts_common_neighbours(store, page, tmp_path):
+    rows = untimed(rows=200)
+    dataset = store.load("shop", rows[rows["target"].str.startswith("f")], two_mode=True)
+    page.goto(dataset.report(tmp_path / "shop.html").as_uri())
+    assert page.locator(".kind").all_inner_texts() == ["New ties with outsiders"]
+    assert not re.search("common neighbour|jaccard", page.inner_text("main"), re.IGNORECASE)
+
+
+@pytest.mark.skipif(INSTALLED_FONTS.isdisjoint(WIDER_FONTS), reason="No font for Japanese is installed")
+@pytest.mark.filterwarnings("error:Glyph")
+def test_a_plot_draws_a_japanese_name():
+    with panels(1, 1) as (figure, grid):
+        grid[0, 0].set_title("営業部のメール")
+    assert figure.image("png").startswith(b"\x89PNG")
