@@ -7,13 +7,12 @@ if that is not this one.
 import os
 import pickle
 import subprocess
-import sys
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from harness import geometric_mean, header, row, run
+from harness import geometric_mean, header, released_python, row, run
 
 from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.analysis.top import top_pairs
@@ -66,9 +65,9 @@ def _released(bench, split, seed):
     links = {name: getattr(train.links, name) for name in ("source", "target", "offsets", "times")}
     graph_file, scores_file = bench.scratch / "graph.pickle", bench.scratch / "scores.npy"
     graph_file.write_bytes(pickle.dumps((train.core, train.nodes, links, task.growth, seed)))
-    python = os.environ.get("CFLP_RELEASE_PYTHON", sys.executable)
-    command = [python, "-P", Path(__file__).with_name("released_auto.py"), graph_file, scores_file]
-    subprocess.run(command, env=os.environ | {"PYTHONPATH": os.environ["CFLP_RELEASE"]}, check=True)
+    python, environment = released_python()
+    command = [*python, Path(__file__).with_name("released_auto.py"), graph_file, scores_file]
+    subprocess.run(command, env=environment, check=True)
     return MatrixScorer(train, task, np.load(scores_file))
 
 
@@ -105,16 +104,6 @@ def reliability(bench):
             yield name, *_top(_fitted(split, split.task, SEEDS[0]), split)
 
 
-def core_probabilities(bench):
-    """the top L's summed probabilities beside its hits, for each window"""
-    header("dataset", "probabilities", "hits")
-    sums = []
-    for name, probabilities, hits in reliability(bench):
-        sums.append([probabilities.sum(), hits.sum()])
-        row(name, *sums[-1])
-    row("all", *np.sum(sums, axis=0))
-
-
 def departments(bench):
     """auto on email-Eu-core, with everyone as core: 10% held out, mean of 3 splits"""
     snapshot = bench.snapshot("email-Eu-core", core_where=None)
@@ -128,7 +117,7 @@ def departments(bench):
         row(", ".join(features) or "none", *(f"{mean:.4f}" for mean in means))
 
 
-PARTS = [core, core_probabilities, departments]
+PARTS = [core, departments]
 
 if __name__ == "__main__":
     run(__doc__, PARTS)

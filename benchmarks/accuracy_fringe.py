@@ -86,18 +86,8 @@ def reliability(bench):
         for earlier in (2, 1, 0):
             split = _window(snapshot, name, earlier)
             scorer, length = _fitted("auto", split), len(split.test_keys)
-            top = top_pairs(scorer.contenders(length), length)
+            top = top_pairs(scorer, length)
             yield name, scorer.chances(top.scores), np.isin(top.keys, split.test_keys)
-
-
-def fringe_probabilities(bench):
-    """--pairs fringe: the top L's summed probabilities and its hits, in three windows"""
-    header("dataset", "L", "probabilities", "hits")
-    sums = np.zeros(2)
-    for name, probabilities, hits in reliability(bench):
-        sums += probabilities.sum(), hits.sum()
-        row(name, len(hits), f"{probabilities.sum():.1f}", hits.sum())
-    row("all", "", f"{sums[0]:.1f}", f"{sums[1]:.0f}")
 
 
 class _Recommended(Scorer):
@@ -155,7 +145,7 @@ def two_mode(bench, names=("email-Enron", "call-Reality", "email-Eu-temporal", "
             row(name, label, *(f"{figure:.4f}" for figure in best))
 
 
-PARTS = [fringe, fringe_probabilities, two_mode]
+PARTS = [fringe, two_mode]
 
 if __name__ == "__main__":
     run(__doc__, PARTS)
