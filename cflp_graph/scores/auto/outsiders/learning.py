@@ -37,7 +37,9 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
     if known < FEWEST_LINKS:
         return LOCAL_PATH.fit(snapshot, task, rng)
     task = replace(task, forecast=task.window is not None)
-    folds = validation_folds(snapshot, task, min(math.ceil(LINKS_IN_ALL_FOLDS / known), MOST_FOLDS), rng)
+    # How many members have no link yet can depend on the future.
+    past = snapshot.with_core(np.flatnonzero(snapshot.seen)) if task.forecast else snapshot
+    folds = validation_folds(past, task, min(math.ceil(LINKS_IN_ALL_FOLDS / known), MOST_FOLDS), rng)
     folds = [fold for fold in folds if len(fold.test_keys)]
     if not folds:
         return LOCAL_PATH.fit(snapshot, task, rng)

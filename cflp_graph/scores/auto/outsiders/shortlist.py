@@ -98,11 +98,13 @@ class Shortlist:
         self._weight_of_vote = np.array([list(weights).index(name) for name in weight_names])
 
         prominence = profiles.prominence
-        self._popularity = POPULARITY * prominence / core
+        # A member with no link yet may be known only from the future, so it changes no other's list.
+        active = max(np.count_nonzero(snapshot.seen), 1)
+        self._popularity = POPULARITY * prominence / active
         outsiders = core + np.flatnonzero(snapshot.linked[core:])
         self._popular = outsiders[np.argsort(-prominence[outsiders], kind="stable")].astype(np.int32)
-        claims = prominence[:core] + prominence[:core].mean() / 10 + TINY
-        places = max(SHARED_PLACES, int(is_evidence.sum()) // 2) * claims / claims.sum()
+        claims = (prominence[:core] + prominence[:core].sum() / active / 10 + TINY) * snapshot.seen
+        places = max(SHARED_PLACES, int(is_evidence.sum()) // 2) * claims / max(claims.sum(), TINY)
         self.sizes: Ints = np.minimum(SHORTEST_LIST + places.astype(np.int64), max(len(outsiders), 1))
 
     def blocks(self, members: Ints) -> list[Ints]:
@@ -136,7 +138,7 @@ class Shortlist:
     def _peers_and_votes(self, members: Ints) -> tuple[Ints, Floats]:
         """For each member its peers, or -1, and each one's votes. The first kind blends all that makes them alike."""
         core = self.snapshot.core
-        peers = np.full((len(members), min(PEERS, core)), -1, np.int32)
+        peers = np.full((len(members), PEERS), -1, np.int32)
         likeness = np.zeros((*peers.shape, len(self._likenesses)), np.float32)
         find_peers(
             members, self._to_all, self._to_members,
