@@ -24,7 +24,7 @@ CALL {
   RETURN CASE WHEN twin = n THEN 'labels' ELSE 'twin' END AS fault, n
   UNION ALL
   MATCH (n:CflpUnlinked {dataset: $dataset})
-  WHERE EXISTS { (n)-[:LINK]-(other:Core|Fringe|CflpUnlinked) WHERE other <> n AND other.dataset = $dataset }
+  WHERE EXISTS { (n)-[:LINK]-(other:Core|Fringe|CflpUnlinked) WHERE other <> n AND coalesce(other.dataset, '') = $dataset }
   RETURN 'linked' AS fault, n
 }
 RETURN fault, n.id AS id, labels(n) AS labels, elementId(n) AS element LIMIT 1

@@ -4,6 +4,7 @@ CALL {
   UNION ALL
   MATCH (a:Fringe {dataset: $dataset}) RETURN a
 }
-MATCH (a)-[link:LINK]->(b) WHERE (b:Core OR b:Fringe) AND b.dataset = $dataset AND b <> a
+// coalesce keeps the far end from its index: with stale statistics, the planner would seek it once for each node.
+MATCH (a)-[link:LINK]->(b) WHERE (b:Core OR b:Fringe) AND coalesce(b.dataset, '') = $dataset AND b <> a
 RETURN toInteger(a:Core) + toInteger(b:Core) AS core_ends, count(*) AS links,
        sum(coalesce(size(link.times), 1)) AS contacts
