@@ -120,7 +120,9 @@ class Verdict:
         return _finding(self.gains)
 
     def advised_d(self, steps: int) -> int:
-        """What to use from now on: the amount chosen in training, unless the test links clearly overrule it."""
+        """What to use from now on: the amount chosen in training, where the test links bear it out."""
+        if self.finding is Finding.UNCLEAR and self.gains["recommended", "all"].sign <= 0:
+            return steps
         if self.finding is Finding.HURTS:
             return 0
         if self.finding is Finding.HELPS and not self.recommended_d:

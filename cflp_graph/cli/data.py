@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option
 
-from ..errors import InputError
 from . import groups
 from . import options as o
 from .output import Format, say, show, show_rows
@@ -159,20 +158,13 @@ def query(
     """Run Cypher, read-only unless asked, or one of the saved queries."""
     import pandas as pd
 
-    from ..store.explore import parameter_value, saved_queries
+    from ..store.explore import saved_queries, typed_parameters
 
     if query is None:
         refuse(context, "--param", "--write", without="a query")
         rows = [(saved.name, saved.question, saved.parameters) for saved in saved_queries().values()]
         show_rows(pd.DataFrame(rows, columns=["name", "question", "parameters"]), format)
         return
-    parameters = {}
-    for pair in param or []:
-        key, equals, text = pair.partition("=")
-        if not equals:
-            raise InputError(f"--param {key!r} is not K=V, as in dataset=mail.")
-        if key in parameters:
-            raise InputError(f"Give --param {key} only once.")
-        parameters[key] = parameter_value(key, text)
+    parameters = typed_parameters(param or [])
     with o.opened() as store:
         show_rows(store.query(query, parameters, write=write), format)

@@ -9,7 +9,6 @@ from ..analysis.paired import Gain
 from ..analysis.sweep import Curve
 from ..analysis.verdict import NEGLIGIBLE, Finding, Verdict
 from ..messages import plural
-from ..results.wording.fringe_advice import kept_d
 from .phrases import interval, signed, sureness
 
 REPLIES = {
@@ -50,7 +49,7 @@ class Advice:
 
     @property
     def keep(self) -> int:
-        return kept_d(self.verdict, self.steps)
+        return self.verdict.advised_d(self.steps)
 
     @property
     def landmarks(self) -> dict[int, tuple[float, Gain]]:

@@ -140,7 +140,7 @@ class Sweep(Result):
 
             - `recommended_d`, `accuracy_recommended`: the amount chosen from the training links alone. Over
               windows, the amount is the latest one's, and the accuracy is with each at its own.
-            - `advised_d`: the amount to use, which is that one unless the test links clearly overrule it.
+            - `advised_d`: the amount to use, which is that one where the test links bear it out.
             - `verdict`, `order_verdict`: whether the fringe helps, and whether the order beats random ones.
             - `all_vs_none`, `recommended_vs_none`, `recommended_vs_all`, `order_vs_random`: differences in
               accuracy, each with its 95% interval in `_low` and `_high`.

@@ -31,13 +31,6 @@ def latest(curve: Curve) -> Curve:
     return curve.windows[-1] if curve.windows else curve
 
 
-def kept_d(verdict: Verdict, steps: int) -> int:
-    """How much fringe to keep. Where the data cannot tell, all of it, unless that clearly loses to the recommended."""
-    if verdict.finding is Finding.UNCLEAR and verdict.gains["recommended", "all"].sign <= 0:
-        return steps
-    return verdict.advised_d(steps)
-
-
 def sureness(gain: Gain) -> str:
     """Of a gain whose interval excludes zero."""
     return "very sure" if abs(gain.mean) >= VERY_SURE * gain.margin else "fairly sure"
@@ -66,7 +59,7 @@ def answer(part: DatasetSweep, spell: Spelling) -> str:
 def _keep(part: DatasetSweep, curve: Curve, verdict: Verdict, spell: Spelling) -> Iterator[str]:
     now = latest(curve)
     steps = int(now.d[-1])
-    d = kept_d(verdict, steps)
+    d = verdict.advised_d(steps)
     whole = plural(steps, "outsider") if part.by is None else f"{plural(steps, 'group')} of outsiders by {part.by}"
     if d == steps and verdict.finding is Finding.UNCLEAR:
         yield f"Keep: all {whole}. That is the safe choice: no harm was shown, and dropping them may lose a real gain."

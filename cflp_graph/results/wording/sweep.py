@@ -12,7 +12,7 @@ from ...messages import plural
 from ..base import Block, Spelling, summarise
 from ..sweep import DatasetSweep, Sweep, influential_steps
 from .basis import describe_basis
-from .fringe_advice import FINDINGS, answer, change, kept_d, latest, sureness
+from .fringe_advice import FINDINGS, answer, change, latest, sureness
 
 NAMED_STEPS = 3
 SMALLEST_NAMED_CHANGE = 0.001
@@ -135,7 +135,7 @@ def _evidence(curve: Curve, verdict: Verdict, spell: Spelling) -> Iterator[str]:
             yield f"  Among members who already had a link: {_judged(verdict.seen_gains[one, other])}"
     if verdict.over_random:
         yield f"This order against random ones: {_judged(verdict.over_random)}"
-    kept = kept_d(verdict, int(latest(curve).d[-1]))
+    kept = verdict.advised_d(int(latest(curve).d[-1]))
     if kept != verdict.recommended_d:
         reason = "do not bear it out" if verdict.finding is Finding.UNCLEAR else "clearly overrule it"
         whose = "The latest window's training" if curve.windows else "Training"
