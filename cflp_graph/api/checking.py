@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,10 @@ import pandas as pd
 from ..analysis.outcomes import StoredList, outcome_of, untested
 from ..data.arrays import Mask
 from ..data.network import Network
+from ..data.rules import Rules
 from ..data.snapshot import Snapshot
 from ..errors import InputError
+from ..messages import note, plural
 from ..results.check import Check, CheckedRun
 from ..splits.task import PairKind
 from ..store import runs
@@ -20,6 +23,7 @@ from ..store.changes import consistently
 from ..store.predictions import Lists, prediction_runs, read_rows
 from ..store.reading import read_network
 from ..store.records import Record
+from .earlier_ids import present_ids
 from .listing import Directory
 
 Run = Mapping[str, Any]
@@ -38,13 +42,15 @@ def check(database: Database, name: str, run: str | None = None) -> Check:
         return Check(dataset=name, runs=())
     now = Snapshot.of(network)
     fingerprint = network.fingerprint()
-    checked = tuple(_checked(each, rows, now, each["fingerprint"] == fingerprint) for each, rows in stored)
+    checked = tuple(
+        _checked(each, rows, now, network.rules, each["fingerprint"] == fingerprint) for each, rows in stored
+    )
     end = now.history.end if now.timed and len(now.links) else None
     return Check(dataset=name, runs=checked, end=end, clock=now.clock)
 
 
-def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, unchanged: bool) -> CheckedRun:
-    lists = runs.lists_of(run, rows)
+def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, rules: Rules, unchanged: bool) -> CheckedRun:
+    rows, lists = _with_present_ids(run, rows, runs.lists_of(run, rows), now, rules)
     stored = StoredList(
         rows=rows,
         pairs=PairKind(lists.pairs),
@@ -70,6 +76,26 @@ def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, unchanged: bool) -> Ch
         clock=runs.clock_of(run),
         outcome=untested(stored) if unchanged else outcome_of(stored, now, _eligible(run, lists, now)),
     )
+
+
+def _with_present_ids(
+    run: Run, rows: pd.DataFrame, lists: Lists, now: Snapshot, rules: Rules
+) -> tuple[pd.DataFrame, Lists]:
+    meanings = present_ids(runs.id_rules_of(run), rules, now, run.get("start"))
+    if not meanings:
+        return rows, lists
+    if unclear := sorted(id for id in {*rows["source"], *rows["target"]} if len(meanings.get(id, ())) > 1):
+        one, other = meanings[unclear[0]][:2]
+        note(
+            f"Run {run['run']} names {plural(len(unclear), 'key')} that two labels now share, so those rows cannot "
+            f"be judged: {unclear[0]!r} may be {one!r} or {other!r}."
+        )
+    renamed = {id: ids[0] for id, ids in meanings.items() if len(ids) == 1}
+    rows = rows.assign(
+        source=[renamed.get(id, id) for id in rows["source"]],
+        target=[renamed.get(id, id) for id in rows["target"]],
+    )
+    return rows, lists if lists.owner is None else replace(lists, owner=renamed.get(lists.owner, lists.owner))
 
 
 def _eligible(run: Run, lists: Lists, now: Snapshot) -> Mask | None:

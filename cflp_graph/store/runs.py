@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..data.clock import Clock
 from ..data.network import Counts
+from ..data.rules import Rules
 from ..data.version import VERSION
 from ..errors import CflpError, InputError
 from ..messages import note, plural
@@ -77,6 +78,8 @@ def save(
             writer.enter(State.STAGING)
             shared |= put_rows(writer, run_id, predictions, lists or Lists())
             data = {"counts": asdict(record.counts), "dates": record.dates, "epoch": record.rules.epoch}
+            if record.rules.keys:
+                data |= {"keys": record.rules.keys, "prefixed": record.rules.prefixed}
             shared["data"] = json.dumps(data)
             replaced = writer.transact(lambda run: create_and_link(run, predictions))
             if to_own_graph:
@@ -123,6 +126,12 @@ def clock_of(run: Mapping[str, Any]) -> Clock:
 def counts_of(run: Mapping[str, Any]) -> Counts | None:
     """The size of the dataset when a prediction was made, if its run recorded that."""
     return Counts(**json.loads(run["data"])["counts"]) if "data" in run else None
+
+
+def id_rules_of(run: Mapping[str, Any]) -> Rules:
+    """How the user's own nodes got their ids when a prediction was made."""
+    data = json.loads(run.get("data", "{}"))
+    return Rules(keys=data.get("keys", {}), prefixed=data.get("prefixed", ()))
 
 
 def _fingerprint(database: Database, name: str) -> str | None:

@@ -31,7 +31,8 @@ def replace(run: Run, name: str, run_id: str, rows: pd.DataFrame, lists: Lists) 
     """Write the rows in place of the dataset's earlier ones of their kind, or of the one owner's. Count those."""
     rows = rows[list(COLUMNS)].astype(COLUMNS)
     elements = _find(run, _origins(run, name, sorted({*rows["source"], *rows["target"]})))
-    deleted = delete(run, name, lists.pairs, lists.owner)
+    owner_element = None if lists.owner is None else elements.get(lists.owner)
+    deleted = delete(run, name, lists.pairs, lists.owner, owner_element)
     for start in range(0, len(rows), ROWS_IN_A_PAGE):
         columns = rows.iloc[start : start + ROWS_IN_A_PAGE].to_dict("list")
         owners = columns["source"] if lists.owned else None
@@ -51,8 +52,10 @@ def replace(run: Run, name: str, run_id: str, rows: pd.DataFrame, lists: Lists) 
     return deleted
 
 
-def delete(run: Run, name: str, pairs: str | None = None, owner: str | None = None) -> int:
-    return int(run(cypher("own_graph/delete"), writer=WRITER, dataset=name, pairs=pairs, owner=owner)[0][0])
+def delete(run: Run, name: str, pairs: str | None = None, owner: str | None = None, element: str | None = None) -> int:
+    """`element` is the owner's node, whose earlier list may have been written under another id."""
+    query = cypher("own_graph/delete")
+    return int(run(query, writer=WRITER, dataset=name, pairs=pairs, owner=owner, element=element)[0][0])
 
 
 def _origins(run: Run, name: str, ids: Sequence[str]) -> dict[str, Origin]:

@@ -211,6 +211,40 @@ def test_nodes_are_found_through_aliases_appends_and_exports_but_not_pseudonyms(
         dataset.predict(per_node=2, **QUICK)
 
 
+def test_earlier_runs_follow_ids_that_gain_or_lose_their_label(graph, caplog):
+    def load(days, **options):
+        query = f"""MATCH (a:Human)-[r:RANG]->(b) WHERE r.at < datetime('2024-01-01') + duration({{days: {days}}})
+        RETURN a, r, b"""
+        return graph.load("own", cypher=query, key="id", core_label="Crew", replace=True, **options)
+
+    def ring(firm, day):
+        graph.query(
+            """MATCH (a:Human {id: 0}), (b:Firm {id: $firm})
+            CREATE (a)-[:RANG {at: datetime('2024-01-01') + duration({days: $day})}]->(b)""",
+            {"firm": firm, "day": day},
+            write=True,
+        )
+
+    def figures(dataset):
+        return [(run.judged, run.outcome.hits) for run in dataset.check().runs]
+
+    graph.query("MATCH (firm:Firm {id: 0}) SET firm.id = 100", write=True)
+    ring(100, 5)
+    load(30).predict(per_node=3, horizon="15d", **QUICK)
+    wanted = figures(load(61))
+    assert wanted[0][1] > 0
+    ring(1, 61)
+    dataset = load(62)
+    assert {"Human:1", "Firm:1"} <= set(dataset.network().ids)
+    assert figures(dataset) == wanted
+
+    dataset.predict(1, for_="Human:1", **QUICK)
+    assert list(written(graph)["source"]).count("p1") == 1
+    load(62, time="none").check()
+    assert "'1' may be 'Human:1' or 'Firm:1'" in caplog.text
+    assert load(61).check().runs[1].owner == "1"
+
+
 def test_an_append_never_merges_two_labels(graph):
     dataset = graph.load("own", cypher=CALLS, time="none")
     before = set(dataset.network().ids)
