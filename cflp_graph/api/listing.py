@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from ..errors import InputError
 from ..io.readers.core import having
 from ..limits import PREDICTIONS
 from ..splits.task import PairKind
+from .counts import checked_count
 
 TOP = 20
 Names = str | Sequence[str] | None
@@ -37,10 +37,10 @@ class ListOptions:
         if per_node is not None and for_ is not None:
             raise InputError("--per-node lists every member. For one node's list, give --for with --top.")
         if per_node is None:
-            count = _checked_count(TOP if top is None else top, "--top")
+            count = checked_count(TOP if top is None else top, "--top")
             PREDICTIONS.check(count, "--top")
         else:
-            count = _checked_count(per_node, "--per-node")
+            count = checked_count(per_node, "--per-node")
         tests = (only,) if isinstance(only, str) else tuple(only or ())
         for test in tests:
             if "=" not in test:
@@ -53,14 +53,6 @@ class ListOptions:
         """As a saved run keeps them."""
         length = "per_node" if self.per_node else "top"
         return {length: self.count, "for": self.for_, "only": self.only}
-
-
-def _checked_count(count: int, option: str) -> int:
-    if not isinstance(count, Integral) or isinstance(count, bool):
-        raise InputError(f"{option} is a whole number, not {count!r}.")
-    if count < 1:
-        raise InputError(f"{option} must be at least 1, not {count}.")
-    return int(count)
 
 
 class Directory:

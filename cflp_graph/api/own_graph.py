@@ -61,7 +61,7 @@ class QueryOptions:
 def _table(database: Database, query: str) -> Table:
     table = Table.of_frame(own_graph.query_rows(database, query), "the query", verbatim=True)
     if not len(table):
-        raise InputError("The query has no rows of data.")
+        raise InputError("The query returns no rows. Check how it spells labels and types: capitals matter.")
     return table
 
 

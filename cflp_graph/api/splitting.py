@@ -17,6 +17,7 @@ from ..splits.cutoffs import TEST_FRACTION, cutoff_of
 from ..splits.periods import PeriodSplit, equal_periods, period_of
 from ..splits.splitters import GivenSplit, RandomSplit, Splitter, TemporalSplit, check_enough
 from ..store.records import Record
+from .counts import checked_count
 
 MOST_TESTED_SHARE = 0.6
 """By default, all the windows together hold no more than this share of the core links."""
@@ -59,12 +60,11 @@ class SplitOptions:
             raise InputError("Give --test-fraction only once. Only evaluate takes several.")
         if not 0 < self._fraction < 1:
             raise InputError(f"--test-fraction must lie between 0 and 1, not {self._fraction}.")
-        if self.trials is not None and self.trials < 1:
-            raise InputError(f"--trials must be at least 1, not {self.trials}.")
+        if self.trials is not None:
+            checked_count(self.trials, "--trials")
         if self.windows is not None:
-            if self.windows < 1:
-                raise InputError(f"--windows must be at least 1, not {self.windows}.")
-            limits.WINDOWS.check(self.windows, "--windows")
+            checked_count(self.windows, "--windows")
+            limits.WINDOWS.check(self.windows, "The backtest")
             if self.is_random or self.test is not None:
                 raise InputError("--windows follow one another in time: drop --split random and --test.")
         if self.seed < 0:

@@ -56,7 +56,7 @@ class TaskOptions:
         """The window that starts where the record ends."""
         history = snapshot.history
         horizon = self._horizon(snapshot, history.length)
-        _check_history(horizon, history.start, history.end, kind.horizons_of_history + 1)
+        _check_history(horizon, history.start, history.end, kind, windows=1)
         return Window(history.end, horizon.after(history.end))
 
     def test_windows(self, snapshot: Snapshot, kind: PairKind, cutoff: float | None, count: int) -> list[Window]:
@@ -64,7 +64,7 @@ class TaskOptions:
         history = snapshot.history
         if cutoff is None:
             horizon = self._horizon(snapshot, history.length * min(MOST_DEFAULT_WINDOWS / count, 1))
-            _check_history(horizon, history.start, history.end, kind.horizons_of_history + count)
+            _check_history(horizon, history.start, history.end, kind, windows=count)
             bounds = [horizon.after(history.end, number) for number in range(-count, 1)]
         else:
             clock = snapshot.clock
@@ -73,7 +73,7 @@ class TaskOptions:
                 raise InputError(f"--cutoff must lie within the record, which runs from {span}.")
             longest = (history.end - cutoff) / count
             horizon = self._horizon(snapshot, min(cutoff - history.start, HORIZONS_IN_A_HISTORY * longest))
-            _check_history(horizon, history.start, cutoff, kind.horizons_of_history)
+            _check_history(horizon, history.start, cutoff, kind, windows=0)
             if cutoff + (count - MOST_OVERSHOOT) * horizon.length > history.end:
                 raise InputError(
                     f"The record ends on {clock.show(history.end)}, less than "
@@ -89,11 +89,16 @@ class TaskOptions:
         return Horizon.read(self.horizon, snapshot.clock)
 
 
-def _check_history(horizon: Horizon, start: float, end: float, horizons: int) -> None:
-    if end - start < horizons * horizon.length:
-        clock = horizon.clock
-        raise InputError(
-            f"A horizon of {horizon} needs {clock.show_length(horizons * horizon.length)} of history, and there are "
-            f"{clock.show_length(end - start)}, from {clock.show(start)} to {clock.show(end)}. Choose a shorter "
-            "--horizon, or load more."
-        )
+def _check_history(horizon: Horizon, start: float, end: float, kind: PairKind, windows: int) -> None:
+    """The span must hold so many test windows, and before them enough to learn from."""
+    needed = (kind.horizons_of_history + windows) * horizon.length
+    if end - start >= needed:
+        return
+    clock = horizon.clock
+    subject, remedy = f"A horizon of {horizon} needs", "a shorter --horizon"
+    if windows > 1:
+        subject, remedy = f"{windows} windows of {horizon} need", "fewer --windows or a shorter --horizon"
+    raise InputError(
+        f"{subject} {clock.show_length(needed)} of history, and there are {clock.show_length(end - start)}, "
+        f"from {clock.show(start)} to {clock.show(end)}. Choose {remedy}, or load more."
+    )

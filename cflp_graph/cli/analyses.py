@@ -18,6 +18,8 @@ RUN_COLUMNS = [
     "current",
     "score",
     "pairs",
+    "horizon",
+    "windows",
     "until",
     "order",
     "calibration",

@@ -24,6 +24,8 @@ KEY_COLUMNS = ["split", "source", "target"]
 def read_table(file: Path) -> pd.DataFrame:
     try:
         return pd.read_parquet(file.expanduser())
+    except FileNotFoundError as error:
+        raise InputError(f"Cannot read scores from {file}: there is no such file.") from error
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read scores from {file}, which must be Parquet: {error}") from error
 

@@ -105,6 +105,10 @@ def saved(database: Database, name: str | None) -> pd.DataFrame:
         row.update({name: clock.moment(row[name]) for name in ("start", "until") if name in row})
     for row in rows:
         row["current"] = row["fingerprint"] == fingerprints[row["dataset"]]
+        parameters = json.loads(row.get("parameters", "{}"))
+        for option in ("horizon", "windows"):
+            if parameters.get(option) is not None:
+                row.setdefault(option, parameters[option])
     frame = pd.DataFrame(rows)
     other_columns = set(frame) - {*LEADING, *CURVE, "row", "data"}
     return frame.reindex(columns=LEADING + sorted(other_columns))

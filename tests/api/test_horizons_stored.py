@@ -53,6 +53,17 @@ def test_a_horizon_that_the_history_cannot_support_is_refused(store):
         dataset.predict(horizon="2y")
     with pytest.raises(cflp.InputError, match="The record ends on 2026-09-26"):
         dataset.evaluate(horizon="90d", cutoff="2026-09-01")
+    with pytest.raises(cflp.InputError, match=r"20 windows of 90 days need .* fewer `windows`"):
+        dataset.evaluate(horizon="90d", windows=20)
+    for count in ("windows", "trials"):
+        with pytest.raises(cflp.InputError, match=r"whole number, not 2\.5"):
+            dataset.evaluate(**{count: 2.5})
+
+
+def test_a_saved_backtest_shows_its_horizon_and_windows(store):
+    dataset = store.load("net", daily(), core_match="^c")
+    dataset.evaluate("ra", horizon="200d", windows=2, save=True)
+    assert store.runs("net")[["horizon", "windows"]].to_numpy().tolist() == [["200d", 2]]
 
 
 def test_two_mode_data_refuses_the_scores_that_are_always_zero(store):

@@ -97,6 +97,7 @@ def test_plain_ids_that_clash_are_reported(graph, caplog):
         ({"core_label": "Stuff"}, "no label 'Stuff'"),
         ({"core_label": "Crew", "core_top": 3}, "only one of"),
         ({"untimed": "skip", "time": "none"}, "no effect"),
+        ({"cypher": CALLS.replace("Human", "human")}, "no rows.*spells labels"),
         ({"cypher": "MATCH (:Human)-[r:RANG]->() RETURN r"}, "both nodes"),
         ({"cypher": "MATCH (a:Human)-[:RANG]->(b) RETURN a, collect(b)"}, "UNWIND"),
         ({"cypher": "MATCH (a:Human)-[:RANG]->(b)-[:RANG]->(c) RETURN a, b, c"}, "Choose two"),
@@ -230,7 +231,7 @@ def test_earlier_runs_follow_ids_that_gain_or_lose_their_label(graph, caplog):
 
     graph.query("MATCH (firm:Firm {id: 0}) SET firm.id = 100", write=True)
     ring(100, 5)
-    load(30).predict(per_node=3, horizon="15d", **QUICK)
+    load(40).predict(per_node=5, horizon="15d", **QUICK)
     wanted = figures(load(61))
     assert wanted[0][1] > 0
     ring(1, 61)

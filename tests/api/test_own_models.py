@@ -122,7 +122,7 @@ def test_a_table_that_does_not_fit_is_refused(mail):
         "finite number": table.assign(score=np.nan),
         "no node 'nobody'": table.assign(target="nobody"),
         "two different scores": pd.concat([table, table.assign(score=2)]),
-        "Cannot read scores": "missing.parquet",
+        "no such file": "missing.parquet",
     }
     for message, faulty in faults.items():
         with pytest.raises(cflp.InputError, match=message):
