@@ -20,8 +20,9 @@ def present_ids(then: Rules, rules: Rules, now: Snapshot, start: float | None) -
     for node, text in now.attributes[ORIGIN].dropna().items():
         origin = Origin.loads(text)
         is_aliased = now.ids[node] != id_of(origin, rules.prefixed)
-        if origin.label in then.keys and not is_aliased:
+        had_label = origin.label in then.keys or not then.keys  # a run on plain ids recorded no labels
+        if had_label and not is_aliased:
             bearers[id_of(origin, then.prefixed)].append(node)
     past = now.before(start) if start is not None and now.timed else now
     known = {id: [node for node in nodes if past.linked[node]] or nodes for id, nodes in bearers.items()}
-    return {id: [now.ids[node] for node in nodes] for id, nodes in known.items()}
+    return {id: sorted(now.ids[nodes]) for id, nodes in known.items()}

@@ -242,7 +242,7 @@ def test_earlier_runs_follow_ids_that_gain_or_lose_their_label(graph, caplog):
     dataset.predict(1, for_="Human:1", **QUICK)
     assert list(written(graph)["source"]).count("p1") == 1
     load(62, time="none").check()
-    assert "'1' may be 'Human:1' or 'Firm:1'" in caplog.text
+    assert "'1' may be 'Firm:1' or 'Human:1'" in caplog.text
     assert load(61).check().runs[1].owner == "1"
 
 
