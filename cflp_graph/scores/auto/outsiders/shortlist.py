@@ -99,7 +99,7 @@ class Shortlist:
 
         prominence = profiles.prominence
         # A member with no link yet may be known only from the future, so it changes no other's list.
-        active = max(np.count_nonzero(snapshot.seen), 1)
+        active = max(int(snapshot.seen.sum()), 1)
         self._popularity = POPULARITY * prominence / active
         outsiders = core + np.flatnonzero(snapshot.linked[core:])
         self._popular = outsiders[np.argsort(-prominence[outsiders], kind="stable")].astype(np.int32)
