@@ -94,6 +94,7 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
 
     learned = Learned(snapshot, task, features, blend, missing_links)
     if scores_all_pairs:
+        learned.level_missing_links()
         return learned
     return Shortlisted(snapshot, task, learned, sampling, examples)
 

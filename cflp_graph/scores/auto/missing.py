@@ -1,6 +1,6 @@
 """The chance that a link is missing at random, from a blend that learnt which links a validation fold held out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -26,6 +26,8 @@ class MissingLinks:
     bends: Floats
     slopes: Floats
     level: float
+    top_answer: float
+    """The mean answer among as many of the likeliest candidates as there are missing links."""
 
     @staticmethod
     def fit(answers: Floats, held_out: Mask, weights: Floats, missing_share: float) -> "MissingLinks":
@@ -48,12 +50,29 @@ class MissingLinks:
         start = np.append(bends[0] - np.log(labelled_share), np.ones(len(stretches)))
         bounds = [(None, None), *[SLOPES] * len(stretches)]
         best = minimize(loss_and_gradient, start, jac=True, bounds=bounds, method="L-BFGS-B").x
-        return MissingLinks(bends, best[1:], float(best[0] + np.log1p(-labelled_share)))
+        level = float(best[0] + np.log1p(-labelled_share))
+        missing = FOLDS * missing_share * held_out.sum()
+        return MissingLinks(bends, best[1:], level, _top_mean(answers[~held_out], weights[~held_out], missing))
+
+    def meeting(self, top_answer: float) -> "MissingLinks":
+        """For a blend that gives this `top_answer` on the whole graph.
+
+        That blend has more links to go by, but it also learnt from the missing ones as non-links. A gap between the two
+        tops may be real or a drift of its answers, so the curve is moved by half of it.
+        """
+        return replace(self, bends=self.bends + (top_answer - self.top_answer) / 2)
 
     def log_odds(self, answers: Floats) -> Floats:
         stretches = _stretches(answers, self.bends)
         log_odds: Floats = self.level + (self.slopes[:, None] * stretches).sum(axis=0)
         return log_odds
+
+
+def _top_mean(answers: Floats, weights: Floats, count: float) -> float:
+    """Of the highest answers whose weights add up to `count`."""
+    order = np.argsort(-answers, kind="stable")
+    reached = np.minimum(np.cumsum(weights[order]), count)
+    return float(np.average(answers[order], weights=np.diff(reached, prepend=0)))
 
 
 def _stretches(answers: Floats, bends: Floats) -> Floats:

@@ -1,13 +1,16 @@
 """Score pairs with a fitted blend: all of them or, on a large core, a shortlist."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 from scipy.special import expit
 
+from ... import workers
 from ...data.arrays import Array, Floats, Mask
 from ...data.snapshot import Snapshot
+from ...splits.candidates import Block
 from ...splits.splitters import FOLDS
 from ...splits.task import Task
 from ..scorer import Batch, Scorer
@@ -34,10 +37,29 @@ class Learned(Scorer):
         self._features = features
         self._blend = blend
         self._missing_links = missing_links
-        self._scores_by_block: dict[int, Floats] = {}
+        self._answers_by_block: dict[int, Floats] = {}
 
     def pairs(self, first: Array, second: Array) -> Floats:
-        log_odds = self._blend.log_odds(self._features.table(first, second))
+        return self._chances(self._answers(first, second))
+
+    def _answers(self, first: Array, second: Array) -> Floats:
+        return self._blend.log_odds(self._features.table(first, second))
+
+    def level_missing_links(self) -> None:
+        """Set the level of their chances from the answers for every candidate, which are kept for later passes."""
+        if self._missing_links is None or not self.candidates.count:
+            return
+        missing = math.ceil(self.task.growth * len(self.snapshot.core_keys))
+        top = np.zeros(0)
+        by_block = workers.each(_block_answers, self, self.blocks, "Scoring pairs", remote=False)
+        for (start, _), answers in zip(self.blocks, by_block, strict=True):
+            self._answers_by_block[start] = answers
+            top = np.concatenate([top, answers])
+            if len(top) > missing:
+                top = np.partition(top, -missing)[-missing:]
+        self._missing_links = self._missing_links.meeting(float(np.sort(top).mean()))
+
+    def _chances(self, log_odds: Floats) -> Floats:
         if self._missing_links is not None:
             log_odds = self._missing_links.log_odds(log_odds)
         chances: Floats = HIGHEST_CHANCE * expit(log_odds)
@@ -49,12 +71,17 @@ class Learned(Scorer):
         return float(np.exp(self._blend.shift)) if self._missing_links is None else FOLDS * self.task.growth
 
     def block_scores(self, start: int, first: Array, second: Array) -> Floats:
-        if start not in self._scores_by_block:  # the metrics and the top list each pass over every pair
-            self._scores_by_block[start] = self.pairs(first, second)
-        return self._scores_by_block[start]
+        if start not in self._answers_by_block:  # the metrics and the top list each pass over every pair
+            self._answers_by_block[start] = self._answers(first, second)
+        return self._chances(self._answers_by_block[start])
 
     def chances(self, scores: Floats) -> Floats:
         return scores
+
+
+def _block_answers(learned: Learned, block: Block) -> Floats:
+    first, second = learned.candidates.block(*block)
+    return learned._answers(first, second) if len(first) else np.zeros(0)
 
 
 class Shortlisted(Scorer):
