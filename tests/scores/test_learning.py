@@ -180,12 +180,12 @@ def test_a_sure_missing_link_is_not_marked_down_for_being_labelled_half_the_time
     assert chances[absent > 0.9].mean() == pytest.approx(missing[absent > 0.9].mean(), abs=0.07)
 
 
-def test_a_drift_in_the_final_answers_is_half_undone():
+def test_a_drift_in_the_final_answers_is_undone():
     answers = rng().normal(-4, 2, 20_000)
     held_out = rng(1).random(len(answers)) < expit(answers) / 2
     curve = MissingLinks.fit(answers, held_out, np.ones(len(answers)), missing_share=0.1)
     assert curve.top_answer == pytest.approx(np.sort(answers[~held_out])[-held_out.sum() :].mean())
-    assert curve.meeting(curve.top_answer + 1).log_odds(answers + 0.5) == pytest.approx(curve.log_odds(answers))
+    assert curve.meeting(curve.top_answer + 1).log_odds(answers + 1) == pytest.approx(curve.log_odds(answers))
 
 
 def test_the_non_links_drawn_by_tier_stand_for_all_the_pairs_of_each_tier(split):

@@ -57,10 +57,9 @@ class MissingLinks:
     def meeting(self, top_answer: float) -> "MissingLinks":
         """For a blend that gives this `top_answer` on the whole graph.
 
-        That blend has more links to go by, but it also learnt from the missing ones as non-links. A gap between the two
-        tops may be real or a drift of its answers, so the curve is moved by half of it.
+        That blend also learnt from the missing links, as non-links, so its answers drift from those fitted here.
         """
-        return replace(self, bends=self.bends + (top_answer - self.top_answer) / 2)
+        return replace(self, bends=self.bends + (top_answer - self.top_answer))
 
     def log_odds(self, answers: Floats) -> Floats:
         stretches = _stretches(answers, self.bends)
