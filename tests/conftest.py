@@ -12,11 +12,12 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 import cflp_graph as cflp
 from cflp_graph.server import PrivateServer
-from cflp_graph.server.config import QUICK_COMPILER
+from cflp_graph.server.config import ANY_PORTS, QUICK_COMPILER
 from cflp_graph.server.java import find_java
 from cflp_graph.server.release import PINNED, Release
 
@@ -68,6 +69,15 @@ def pytest_addoption(parser):
     )
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that start servers of their own share one process, lest they race for ports. They are slow, so go first."""
+    own_servers = {item for item in items if "class_archive" in item.fixturenames or item.path.parent.name == "server"}
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("servers" if item in own_servers else item.path.stem))
+    items.sort(key=lambda item: item not in own_servers)
+
+
 @pytest.fixture(scope="session")
 def data():
     folder = ROOT.parent / "shared" / "data"
@@ -105,7 +115,8 @@ def environment(tmp_path_factory):
 def jars(request):
     """The jars are fetched once and kept in pytest's cache."""
     folder = request.config.cache.mkdir(f"neo4j-{PINNED.version}")
-    PINNED.install(folder)
+    with FileLock(f"{folder}.lock"):
+        PINNED.install(folder)
     return folder
 
 
@@ -116,6 +127,7 @@ def server(request, environment, tmp_path_factory):
     if kind == "private":
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("CFLP_JARS", str(request.getfixturevalue("jars")))
+            patch.setattr("cflp_graph.server.config.PREFERRED_PORTS", ANY_PORTS)  # other tests compete for those
             PrivateServer().start()
         yield
         return
