@@ -10,7 +10,7 @@ from .. import workers
 from ..data.arrays import Array, Floats, Ints, Mask, distinct, key_pairs, offsets_of
 from ..scores.bins import Lookup, ScoreBins
 from ..scores.graded import Graded
-from ..scores.histogram import ScoreHistogram, score_histogram
+from ..scores.histogram import ScoreHistogram, score_histogram, with_unlisted
 from ..scores.kernels.bins import count_bins
 from ..scores.scorer import Scorer
 from ..splits.candidates import Block
@@ -126,12 +126,7 @@ def _count_listed(scorer: Scorer, score_bins: ScoreBins, seen: Mask, bins: _Memb
     listed = np.diff(offsets_of(counts)[bins.indptr[: core + 1]])
     unlisted = scorer.candidates.counts_by_member(np.ones(scorer.snapshot.nodes, bool)) - listed
     bins.add(counts, np.arange(core), np.full(core, scorer.unlisted_score), unlisted)
-    score = scorer.unlisted_score
-    left = scorer.candidates.count - overall.sum()
-    left_seen = scorer.candidates.count_among(seen) - overall[:, 1].sum()
-    overall[score_bins.of(score)] += [left - left_seen, left_seen]
-    total, squares = sums + left * np.array([score, score**2])
-    return ScoreHistogram(overall.sum(axis=1), overall[:, 1], total, squares), counts
+    return with_unlisted(scorer, score_bins, seen, overall, *sums), counts
 
 
 def _count_block(shared: tuple[Scorer, int, Lookup, Mask, _MemberBins], block: Block) -> tuple[Ints, Floats, Ints]:

@@ -38,10 +38,15 @@ def score_histogram(scorer: Scorer, score_bins: ScoreBins, seen: Mask) -> ScoreH
         counts += block_counts
         total += block_total
         squares += block_squares
+    return with_unlisted(scorer, score_bins, seen, counts, total, squares)
+
+
+def with_unlisted(
+    scorer: Scorer, score_bins: ScoreBins, seen: Mask, counts: Ints, total: float, squares: float
+) -> ScoreHistogram:
+    """The listed candidates' `counts` and sums, plus those that no batch listed, which all have one score."""
     every = counts[:, 0] + counts[:, 1]
     both_seen = counts[:, 1].copy()
-
-    # The candidates that no batch listed all have one score.
     unlisted = scorer.candidates.count - int(every.sum())
     their_bin = score_bins.of(scorer.unlisted_score)
     every[their_bin] += unlisted
