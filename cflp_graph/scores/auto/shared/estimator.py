@@ -7,10 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import logit
-from sklearn.base import clone
-from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
 
 from .... import workers
 from ....data.arrays import Floats, Ints, Mask
@@ -100,6 +96,8 @@ class Estimator:
 
 def boosted_trees(sample: Sample, seed: int) -> Classifier:
     """The fewer examples the rarer class has, the smaller the trees."""
+    from sklearn.ensemble import HistGradientBoostingClassifier  # slow to import
+
     rarer = min(sample.hit.sum(), (~sample.hit).sum())
     return HistGradientBoostingClassifier(
         learning_rate=0.1,
@@ -128,6 +126,10 @@ def fitted_copy(
     classifier: Classifier, features: Floats | pd.DataFrame, hit: Mask, weights: Floats, seed: int
 ) -> Classifier:
     """`weights` say how many candidates each example represents. `seed` fills any `random_state` that is not set."""
+    from sklearn.base import clone  # slow to import
+    from sklearn.pipeline import Pipeline
+    from sklearn.utils.validation import has_fit_parameter
+
     classifier = clone(classifier)
     for name, value in classifier.get_params().items():
         if name.rpartition("__")[2] == "random_state" and value is None:

@@ -8,6 +8,8 @@ from threadpoolctl import ThreadpoolController
 
 @cache
 def _libraries() -> ThreadpoolController:
+    import sklearn  # noqa: F401  # a controller knows only the libraries that are loaded already
+
     return ThreadpoolController()
 
 
