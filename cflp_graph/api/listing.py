@@ -12,7 +12,6 @@ from ..data.names import find_name, find_node
 from ..data.network import Network, Role
 from ..data.snapshot import Snapshot
 from ..errors import InputError
-from ..io.readers.core import having
 from ..limits import PREDICTIONS
 from ..splits.task import PairKind
 from .counts import checked_count
@@ -82,6 +81,8 @@ class Directory:
         for test in tests:
             name = self.attribute(test.partition("=")[0].strip())
             if test not in self._having:
+                from ..io.readers.core import having  # the readers are slow to import
+
                 self._having[test] = having(self._network, test) | self._exempt(name)
             passing[name] = passing.get(name, False) | self._having[test]
         allowed = np.ones(self._snapshot.nodes, bool)

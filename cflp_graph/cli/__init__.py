@@ -1,5 +1,7 @@
 """The `cflp` command: parse, call the Python API, print. Heavy libraries load only inside a command."""
 
+import atexit
+import gc
 import logging
 import sys
 from typing import Annotated, Any
@@ -12,6 +14,9 @@ from . import analyses, checking, data, evaluating, interrupt, models, pages, se
 from .groups import with_groups
 from .output import NoteHandler, say
 from .strict import StrictCommand
+
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""The libraries make several times as many as they load, and Python would search them for garbage every 700."""
 
 app = typer.Typer(
     help="Link prediction in partly observed networks. New here? Try: cflp demo",
@@ -57,6 +62,8 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or it would search them all once more as it leaves
     logging.getLogger("cflp_graph").addHandler(NoteHandler())
     with streams.checked():
         status = _run()
