@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,11 +20,13 @@ from ..splits.splitters import Splitter, WindowSplit
 from ..splits.task import PairKind, Task
 from ..store.bolt import Database
 from ..store.changes import consistently
+from ..store.fringe import Fringe, places_as_of
 from ..store.reading import Nodes
 from ..store.records import Record
 from ..store.snapshots import Order, SnapshotReader
 from .splitting import SplitOptions, check_core_predates
 from .tasks import TaskOptions
+from .working import warming_up
 
 Result = TypeVar("Result")
 
@@ -67,7 +70,7 @@ class Source:
 
     def whole(self) -> Ordered:
         if self._whole is None:
-            self._whole = self._ordered_at(None)
+            self._whole = self._read(self._fringe)
         return self._whole
 
     def for_prediction(self, options: SplitOptions) -> tuple[Ordered, Task]:
@@ -131,15 +134,23 @@ class Source:
 
     def _ordered_at(self, cutoff: float | None) -> Ordered:
         """Numbered by what was known at `cutoff`, so that not even a tie can be broken by the future."""
-        if cutoff is None and self._whole is not None:
-            return self._whole
-        fringe = self._reader.fringe(cutoff, self._request.by)
-        orderings = fringe.orderings(self._request.orders)
+        if cutoff is None:
+            return self.whole()
         if self._whole is None:
-            return Ordered(self._reader.with_fringe(fringe.nodes, cutoff), orderings)
+            return self._read(self._reader.fringe(cutoff, self._request.by))
         whole = self._whole.snapshot
-        outsiders = whole.core + whole.ids[whole.core :].get_indexer(fringe.nodes.ids)
-        return Ordered(whole.with_nodes(np.arange(whole.core), outsiders), orderings)
+        places = places_as_of(whole, cutoff)
+        fringe = replace(self._fringe, cutoff=cutoff, nodes=self._fringe.nodes[places])
+        orderings = fringe.orderings(self._request.orders)
+        return Ordered(whole.with_nodes(np.arange(whole.core), whole.core + places), orderings)
+
+    @cached_property
+    def _fringe(self) -> Fringe:
+        return self._reader.fringe(None, self._request.by)
+
+    def _read(self, fringe: Fringe) -> Ordered:
+        orderings = fringe.orderings(self._request.orders)
+        return Ordered(self._reader.with_fringe(fringe.nodes, fringe.cutoff), orderings)
 
     def _by_id(self) -> Ordered:
         """An ordering counts the outsiders' links, among which a random split hides the test links."""
@@ -158,7 +169,8 @@ def _check_suits_two_modes(scores: Sequence[Score]) -> None:
 
 
 def from_one_version(database: Database, name: str, request: Request, read: Callable[[Source], Result]) -> Result:
-    return consistently(database, name, lambda record: read(Source(database, record, request)))
+    with warming_up():
+        return consistently(database, name, lambda record: read(Source(database, record, request)))
 
 
 def read_experiments(

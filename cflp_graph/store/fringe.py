@@ -6,11 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..data.arrays import Ints
 from ..data.names import find_name
 from ..data.network import is_one_of, text_index
 from ..data.ordering import Ordering
+from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..messages import note, plural
 from .bolt import Database, Rows, cypher, pinned
@@ -31,6 +34,14 @@ def read_fringe(database: Database, dataset: str, cutoff: float | None) -> Nodes
     if not all_text or "" in ids:
         check_nodes(database, dataset)
     return Nodes.of(ids, refs)
+
+
+def places_as_of(whole: Snapshot, cutoff: float) -> Ints:
+    """Where in the whole fringe the nodes are that `read_fringe` gives for this cutoff. It spares that query."""
+    degrees = np.bincount(whole.links.target[whole.links.first < cutoff], minlength=whole.nodes)[whole.core :]
+    linked = np.flatnonzero(degrees)
+    by_id: Ints = linked[whole.ids[whole.core + linked].argsort()]
+    return by_id[np.argsort(-degrees[by_id], kind="stable")]
 
 
 @dataclass(frozen=True)

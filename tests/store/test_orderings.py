@@ -4,11 +4,15 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from cflp_graph import InputError
 from cflp_graph.store import orderings
+from cflp_graph.store.fringe import places_as_of
+from cflp_graph.store.records import existing_record
+from cflp_graph.store.snapshots import SnapshotReader
 
 LAST_ID_FIRST = """// The last id first.
 MATCH (f:Fringe {dataset: $dataset}) WHERE f.id <> 'y' RETURN f.id AS id ORDER BY id DESC
@@ -62,3 +66,24 @@ def test_one_file_adds_an_ordering_of_groups(folder, star):
     assert list(star.prefix(2, order="last-first", by="side").nodes) == ["a", "b", "x", "y"]
     with pytest.raises(InputError, match="sorts groups"):
         star.prefix(order="last-first")
+
+
+@pytest.mark.parametrize("contacts", [False, True])
+def test_an_earlier_fringe_is_the_same_from_memory_as_from_cypher(store, contacts):
+    rng = np.random.default_rng(0)
+    letters = ["a", "B", "é", "_", "中", "\uff41", "\U0001f600"]  # UTF-16 puts the last two the other way round
+    outsiders = ["x" + "".join(rng.choice(letters, rng.integers(1, 4))) for _ in range(150)]
+    members = [f"m{number}" for number in range(8)]
+    links = pd.DataFrame(
+        {
+            "source": rng.choice(members, 400),
+            "target": rng.choice(members + outsiders, 400),
+            "time": rng.integers(20, size=400),
+        }
+    )
+    store.load("mixed", links, core=members)
+    reader = SnapshotReader(store._database, existing_record(store._database, "mixed"), contacts=contacts)
+    everyone = reader.fringe(None, None).nodes
+    whole = reader.with_fringe(everyone, None)
+    for cutoff in (0, 1, 5, 12.5, 20):
+        assert list(everyone.ids[places_as_of(whole, cutoff)]) == list(reader.fringe(cutoff, None).nodes.ids)
