@@ -8,7 +8,7 @@ from ..data.names import find_name
 from ..data.network import Network
 from ..errors import InputError
 from ..io.own_graph.keys import KeyOptions
-from ..io.own_graph.nodes import graph_tables, holds_graph, label_test
+from ..io.own_graph.nodes import graph_tables, holds_graph, label_test, suggest_core_label
 from ..io.own_graph.untimed import CHOICES, with_untimed_settled
 from ..io.readers.columns import choose_columns
 from ..io.readers.contacts import Reading
@@ -51,6 +51,8 @@ class QueryOptions:
             given = [self.key] if isinstance(self.key, str) else self.key or ()
             keys = KeyOptions(given, own_graph.constrained_keys(database), self.core_label)
             tables, reading = graph_tables(table, reading, keys, stored)
+            if stored is None and not (rule.given or rule.all_recorded or reading.two_mode):
+                suggest_core_label(table)
         elif self.key or self.core_label is not None:
             raise InputError("--key and --core-label need a query that returns nodes, as in RETURN a, b.")
         else:

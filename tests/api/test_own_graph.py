@@ -77,6 +77,14 @@ def test_nodes_of_two_labels_stay_apart_and_keep_their_times(graph, caplog):
     assert dataset.network().fingerprint() == network.fingerprint()
 
 
+def test_a_load_with_no_core_names_the_labels_that_could_choose_one(graph, caplog):
+    graph.load("crew", cypher=CALLS, core_label="Crew")
+    assert "No core was given" not in caplog.text
+    graph.load("everyone", cypher=CALLS)
+    assert "these labels: Crew (12). If" in caplog.text
+    assert "`core_label`" in caplog.text
+
+
 def test_plain_ids_that_clash_are_reported(graph, caplog):
     graph.load("own", cypher="MATCH (a:Human)-[:RANG]->(b) RETURN a.id, b.id")
     assert "share" not in caplog.text

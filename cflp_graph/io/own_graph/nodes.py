@@ -1,5 +1,6 @@
 """Rows that hold nodes and relationships, as a table of links and a table of attributes."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
@@ -52,10 +53,24 @@ def graph_tables(table: Table, reading: Reading, options: KeyOptions, stored: Ne
 def label_test(table: Table, label: str, *, appending: bool) -> str:
     """`--core-label` as a test of an attribute. An append need not bring a node that has the label."""
     if not appending:
-        columns = [table.columns[index] for index in _columns_of(table, OwnNode)]
-        nodes = {node for column in columns for node in column if isinstance(node, OwnNode)}
-        label = find_name(label, sorted({name for node in nodes for name in node.labels}), "label")
+        label = find_name(label, sorted({name for node in _nodes_of(table) for name in node.labels}), "label")
     return f"{_attribute_of(label)}=true"
+
+
+def suggest_core_label(table: Table) -> None:
+    """For a load with no core. A label that every node has would choose them all again."""
+    nodes = _nodes_of(table)
+    counts = Counter(label for node in nodes for label in node.labels)
+    if choices := [f"{label} ({count:,})" for label, count in sorted(counts.items()) if count < len(nodes)]:
+        note(
+            f"No core was given, so all {len(nodes):,} nodes are core. Only some have these labels: {listed(choices)}. "
+            "If only those of one were recorded, load again with --replace and give it as --core-label."
+        )
+
+
+def _nodes_of(table: Table) -> set[OwnNode]:
+    columns = [table.columns[index] for index in _columns_of(table, OwnNode)]
+    return {node for column in columns for node in column if isinstance(node, OwnNode)}
 
 
 def _columns_of(table: Table, kind: type) -> list[int]:
