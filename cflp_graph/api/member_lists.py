@@ -6,11 +6,10 @@ import pandas as pd
 from .. import limits
 from ..analysis.prediction import Listed, Predictor
 from ..data.arrays import Ints, pair_keys
-from ..data.clock import Clock
 from ..data.snapshot import Snapshot
 from ..report.members import Members, pack_members
-from ..report.phrases import before_end
-from ..splits.task import PairKind, Window
+from ..report.phrases import moment
+from ..splits.task import PairKind
 from .model import Model
 from .working import working
 
@@ -64,11 +63,6 @@ def _rows(predictor: Predictor, parts: list[Listed], snapshot: Snapshot, members
         {"member": numbers[sources], "partner": numbers[targets], "probability": predictor.chances(scores)}
     )
     if predictor.task.pairs.are_ties:
-        assert predictor.task.window is not None
         times = own.links.last[np.searchsorted(own.links.keys, pair_keys(sources, targets))]
-        rows["last_contact"] = [_moment(time, predictor.task.window, own.clock) for time in times]
+        rows["last_contact"] = [moment(time, predictor.task.window, own.clock) for time in times]
     return rows
-
-
-def _moment(time: float, window: Window, clock: Clock) -> str:
-    return clock.show_briefly(time, window.length) if clock.has_calendar else before_end(time, window.start, clock)

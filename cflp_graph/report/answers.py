@@ -9,7 +9,8 @@ from ..analysis.paired import Gain
 from ..analysis.sweep import Curve
 from ..analysis.verdict import NEGLIGIBLE, Finding, Verdict
 from ..messages import plural
-from .phrases import interval, signed, sureness
+from ..results.base import signed
+from .phrases import interval, sureness
 
 REPLIES = {
     Finding.HELPS: "Yes. Ties between members are predicted better with the outsiders than without them.",

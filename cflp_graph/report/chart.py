@@ -13,8 +13,9 @@ from ..analysis.sweep import Curve
 from ..data.arrays import Array, Floats, Ints
 from ..figures.canvas import COLOURS
 from ..figures.curves import decade_ticks
+from ..results.base import signed
 from .answers import Advice
-from .phrases import interval, signed
+from .phrases import interval
 
 LEFT, RIGHT, TOP, BOTTOM = 46, 380, 44, 226
 OVERHANG = 20

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.paired import Gain
+from ..results.base import signed
 from .answers import Advice
 from .chart import Chart, gains_chart
-from .phrases import interval, signed, sureness
+from .phrases import interval, sureness
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -147,7 +147,7 @@ def _table(prediction: Prediction, words: Words, contents: Contents) -> pd.DataF
     if rows["probability"].notna().any():
         table["Probability"] = rows["probability"].map(share)
     if "last_contact" in rows:
-        table["Last contact"] = [moment(time, prediction) for time in rows["last_contact"]]
+        table["Last contact"] = [moment(time, prediction.window, prediction.clock) for time in rows["last_contact"]]
         table["Contacts"] = rows["contacts"]
     elif rows["via"].map(len).any():  # in two-mode data, no pair has one
         table["Common neighbours"] = [_neighbours(via, contents) for via in rows["via"]]
@@ -201,7 +201,7 @@ def _why_untried(error: CflpError) -> str:
 def _periods(splits: pd.DataFrame, prediction: Prediction, words: Words) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Period from": [moment(time, prediction) for time in splits["start"]],
+            "Period from": [moment(time, prediction.window, prediction.clock) for time in splits["start"]],
             words.happened: splits["test_links"].astype(int),
             "Picks right": splits["precision"].map(share),
             "By guessing": splits["chance_precision"].map(share),

@@ -10,12 +10,12 @@ from ..figures.canvas import Canvas
 from ..figures.networks import MOST_CORE, MOST_FRINGE, MOST_LINES, plot_core_fringe
 from ..messages import plural
 from ..results import Sweep
+from ..results.base import signed
 from ..results.sweep import influential_steps
 from ..splits.splitters import FEWEST_LINKS
 from .answers import Advice
 from .chart import Chart, accuracy_chart, value_table
 from .contents import Contents
-from .phrases import signed
 
 INFLUENTIAL_STEPS = 5
 SMALLEST_INFLUENCE = 0.001

@@ -5,8 +5,10 @@ import pandas as pd
 from ..analysis.paired import Gain
 from ..data.clock import Clock
 from ..results import Prediction
+from ..results.base import signed
 from ..results.wording import fringe_advice
 from ..results.wording.forecast import percent
+from ..splits.task import Window
 
 
 def deadline(prediction: Prediction) -> str | None:
@@ -19,27 +21,20 @@ def deadline(prediction: Prediction) -> str | None:
     return f"in the next {clock.show_length(window.length)}"
 
 
-def moment(time: pd.Timestamp | float, prediction: Prediction) -> str:
-    """A time in the record that a forecast follows."""
-    window, clock = prediction.window, prediction.clock
+def moment(time: pd.Timestamp | float, window: Window | None, clock: Clock) -> str:
+    """A time in the record that a forecast for `window` follows."""
     assert window is not None
     if isinstance(time, pd.Timestamp):
-        return clock.show_briefly(clock.time_of(time.timestamp()), window.length)
-    return before_end(time, window.start, clock)
-
-
-def before_end(time: float, end: float, clock: Clock) -> str:
-    return f"{clock.show_length(end - time)} before the end" if time < end else "the end"
+        time = clock.time_of(time.timestamp())
+    if clock.has_calendar:
+        return clock.show_briefly(time, window.length)
+    return f"{clock.show_length(window.start - time)} before the end" if time < window.start else "the end"
 
 
 def share(value: float) -> str:
     if pd.isna(value):
         return "–"
     return "100%" if value == 1 else percent(value, 0)
-
-
-def signed(difference: float) -> str:
-    return f"{round(difference, 3) + 0:+.3f}"
 
 
 def interval(gain: Gain) -> str:

@@ -78,11 +78,16 @@ def shown(value: Any) -> str:
     return str(value)
 
 
+def signed(difference: float) -> str:
+    """A change in accuracy. One that rounds to nothing has no minus."""
+    return f"{difference:+z.3f}"
+
+
 def _rounded(value: float) -> str:
     if 0 < abs(value) < 0.001:
         return f"{value:.2g}"
     if abs(value) < 1000:
-        return f"{value:,.3f}"
+        return f"{value:z,.3f}"
     return f"{value:,.0f}"
 
 

@@ -68,6 +68,12 @@ def test_a_difference_known_to_be_tiny_needs_no_more_evidence():
     assert "--windows" not in answer
 
 
+def test_a_loss_that_rounds_to_nothing_has_no_minus():
+    text = "".join(map(str, summary(curve(-0.0001, 0, 0, margin=0.0002))))
+    assert "+0.000 (95% interval +0.000 to +0.000)" in text
+    assert "-0.000" not in text
+
+
 def test_over_windows_the_outsiders_are_the_latest_ones_and_times_are_dates():
     own = curve(0.05, 0.2, 0.15)
     last = replace(own, added=own.added[::-1])

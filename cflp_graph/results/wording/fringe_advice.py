@@ -10,7 +10,7 @@ from ...analysis.sweep import Curve
 from ...analysis.verdict import NEGLIGIBLE, Finding, Verdict
 from ...messages import plural
 from ...store.orderings import built_in
-from ..base import Spelling
+from ..base import Spelling, signed
 from ..sweep import DatasetSweep
 
 FIRST_NAMED = 3
@@ -115,7 +115,7 @@ def _how_sure(curve: Curve, verdict: Verdict) -> Iterator[str]:
 def change(gain: Gain) -> str:
     if np.isinf(gain.margin):
         return "too few links for an interval"
-    return f"{gain.mean:+.3f} (95% interval {gain.low:+.3f} to {gain.high:+.3f})"
+    return f"{signed(gain.mean)} (95% interval {signed(gain.low)} to {signed(gain.high)})"
 
 
 def _is_negligible(gain: Gain) -> bool:

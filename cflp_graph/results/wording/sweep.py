@@ -9,7 +9,7 @@ from ...analysis.paired import Gain
 from ...analysis.sweep import Curve
 from ...analysis.verdict import Finding, Verdict
 from ...messages import plural
-from ..base import Block, Spelling, summarise
+from ..base import Block, Spelling, signed, summarise
 from ..sweep import DatasetSweep, Sweep, influential_steps
 from .basis import describe_basis
 from .fringe_advice import FINDINGS, answer, change, latest, sureness
@@ -120,7 +120,7 @@ def _amounts(curve: Curve) -> list[str]:
 
 
 def _by_window(curve: Curve) -> Iterator[str]:
-    gains = ", ".join(f"{own.accuracy[-1] - own.accuracy[0]:+.3f}" for own in curve.windows)
+    gains = ", ".join(signed(own.accuracy[-1] - own.accuracy[0]) for own in curve.windows)
     yield f"By window, all against none: {gains}"
     if curve.verdict:
         yield f"By window, recommended d: {'; '.join(_amounts(curve))}"
@@ -162,5 +162,5 @@ def _hindsight(curve: Curve) -> Iterator[str]:
     hurt = [step for step in steps if step.change <= -SMALLEST_NAMED_CHANGE]
     for verb, chosen in (("Helped", helped), ("Hurt", hurt)):
         if chosen:
-            names = ", ".join(f"{step.added} ({step.change:+.3f})" for step in chosen)
+            names = ", ".join(f"{step.added} ({signed(step.change)})" for step in chosen)
             yield f"{verb} most: {names}"
