@@ -521,11 +521,9 @@ class Dataset:
 
         Parameters
         ----------
-        file : path
-            The page to write, ending in .html.
+        {page}
         {by}
-        horizon : str, number or timedelta, optional
-            How far ahead the forecasts look, as in "90d".
+        {report_horizon}
         {seed}
 
         Returns

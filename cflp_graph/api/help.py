@@ -111,6 +111,14 @@ _SHARED = {
         replace : bool, default False
             Overwrite a dataset of that name, all or nothing.
         """,
+    "page": """
+        file : path
+            The page to write, ending in .html.
+        """,
+    "report_horizon": """
+        horizon : str, number or timedelta, optional
+            How far ahead the forecasts look, as in "90d".
+        """,
     "model": """
         max_d : int
             The most steps of the fringe.

@@ -444,11 +444,9 @@ class Store:
         ----------
         names : list of str
             The datasets.
-        file : path
-            The page to write, ending in .html.
+        {page}
         {by}
-        horizon : str, number or timedelta, optional
-            How far ahead the forecasts look, as in "90d".
+        {report_horizon}
         {seed}
 
         Returns
