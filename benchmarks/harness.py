@@ -27,6 +27,7 @@ from cflp_graph.server import PrivateServer
 from cflp_graph.store import recent
 
 CALIFORNIA = (152_171, 244_605, 712_803, 722_835)
+LONG_SECONDS = 10
 
 
 class Bench:
@@ -59,6 +60,13 @@ class Bench:
         core = [f"c{index}" for index in range(5_000)]
         links = [(core[0], other) for other in core[1:]] + list(itertools.pairwise(core[1:201]))
         return self.store.load("star", links, replace=True)
+
+    def generated(self, core):
+        """A timed network with repeated contacts, and 20 links for each member."""
+        name = f"generated-{core}"
+        if name not in self.store:
+            self.store.load(name, cflp.generate.heavy_tailed(core, 4 * core, 8 * core, 12 * core, repeats=2, seed=7))
+        return self.store[name]
 
     def experiment(self, dataset, score="cn", by=None, **splitting):
         request = Request(["most-connected"], by, [find_score(score)])
@@ -93,6 +101,7 @@ def run(description, parts):
 def _scratch_home():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.pop("NEO4J_URI", None)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         os.environ["CFLP_HOME"] = scratch
         try:
             yield Path(scratch)
@@ -108,6 +117,12 @@ def seconds(work, repeats=5):
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def best(timed):
+    """The least of three results of `timed()`, or the one result where that is long."""
+    first = timed()
+    return first if first >= LONG_SECONDS else min(first, timed(), timed())
 
 
 def released_python():
@@ -135,6 +150,18 @@ def command(*arguments, released=False):
         errors.seek(0)
         assert process.returncode == 0, errors.read().decode()
     return time.perf_counter() - start, peak / 1e6
+
+
+def as_options(**keywords):
+    """The command line's spelling of a Python call's keywords."""
+    options = []
+    for keyword, value in keywords.items():
+        name = keyword.rstrip("_").replace("_", "-")
+        if isinstance(value, bool):
+            options.append(f"--{name}" if value else f"--no-{name}")
+        else:
+            options += [f"--{name}", ",".join(value) if isinstance(value, list) else str(value)]
+    return options
 
 
 def geometric_mean(values):

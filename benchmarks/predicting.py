@@ -4,21 +4,27 @@ CFLP_RELEASE names a folder that holds the package as of commit 6c4814a. CFLP_RE
 if that is not this one.
 """
 
-from harness import command, geometric_mean, header, row, run
+from contextlib import contextmanager
+from functools import partial
+from unittest import mock
+
+import neo4j
+from harness import as_options, best, command, geometric_mean, header, row, run, seconds
+
+import cflp_graph as cflp
+from cflp_graph.api.member_lists import LONGEST_LIST
+from cflp_graph.api.reporting import horizon_of
+from cflp_graph.report.contents import MOST_ROWS, PAST_WINDOWS, PNR_SCORE, SWEPT_SCORES
+from cflp_graph.scores.registry import registered
+from cflp_graph.store import recent
 
 PUBLIC = ("email-Enron", "email-W3C", "mathoverflow", "seal-Yeast")
+LARGE_CORE = 10_000
+KEPT_BYTES = recent.MOST_BYTES  # as users have it, before the harness sets it to 0
 
 
-def _beside_release(names):
-    for released in (True, False):  # compiles the kernels, and warms the server
-        command("predict", names[0], released=released)
-    header("dataset", "6c4814a, s", "now, s", "times faster")
-    ratios = []
-    for name in names:
-        before, now = (command("predict", name, released=released)[0] for released in (True, False))
-        ratios.append(before / now)
-        row(name, before, now, ratios[-1])
-    row("geometric mean", "", "", geometric_mean(ratios))
+def _command_seconds(*arguments, released=False):
+    return best(lambda: command(*arguments, released=released)[0])
 
 
 def release(bench):
@@ -27,20 +33,120 @@ def release(bench):
     _beside_release([dataset.name for dataset in datasets])
 
 
+def _beside_release(names):
+    for released in (True, False):  # compiles the kernels, and warms the server
+        command("predict", names[0], released=released)
+    header("dataset", "6c4814a, s", "now, s", "times faster")
+    ratios = []
+    for name in names:
+        before, now = (_command_seconds("predict", name, released=released) for released in (True, False))
+        ratios.append(before / now)
+        row(name, before, now, ratios[-1])
+    row("geometric mean", "", "", geometric_mean(ratios))
+
+
 def options(bench):
-    """whole commands, each beside the plainer one that it extends"""
-    pairs = [
-        (["predict", "--per-node", 10], ["predict", "--top", 20]),
-        (["evaluate", "--score", "auto", "--windows", 4], ["evaluate", "--score", "auto", "--windows", 1]),
-    ]
-    header("dataset", "command", "s", "beside", "s", "ratio")
+    """an option beside the plainer one that it extends, in Python and on the command line"""
+    per_node = ("predict", {"per_node": 10}, {"top": 20})
+    windows = ("evaluate", {"score": "auto", "windows": 4}, {"score": "auto", "windows": 1})
+    header("dataset", "command", "beside", "Python, s", "ratio", "command line, s", "ratio")
     for name in PUBLIC[:2]:
-        bench.public(name)
-        command("predict", name, "--per-node", 1, "--no-check")
-        for dearer, plainer in pairs:
-            first, second = (command(verb, name, *rest)[0] for verb, *rest in (dearer, plainer))
-            row(name, " ".join(map(str, dearer)), first, " ".join(map(str, plainer)), second, first / second)
+        _beside_plainer(bench.public(name), *per_node)
+        _beside_plainer(bench.public(name), *windows)
+    _beside_plainer(bench.generated(LARGE_CORE), *per_node)
+
+
+def _beside_plainer(dataset, verb, dearer, plainer):
+    def in_python(keywords):
+        return best(lambda: seconds(partial(getattr(dataset, verb), **keywords), 1))
+
+    def as_command(keywords):
+        return _command_seconds(verb, dataset.name, *as_options(**keywords))
+
+    cells = []
+    for timed in (in_python, as_command):
+        dear = timed(dearer)
+        cells += [dear, dear / timed(plainer)]
+    row(dataset.name, " ".join([verb, *as_options(**dearer)]), " ".join(as_options(**plainer)), *cells)
+
+
+def report(bench):
+    """`Dataset.report` beside the public calls whose results it shows, each way in a new store"""
+    page = bench.scratch / "report.html"
+    bench.generated(100).report(page)  # compiles the kernels, and imports the libraries
+    header("dataset", "report, s", "its analyses, s", "ratio")
+    for dataset in (*map(bench.public, PUBLIC[:2]), bench.generated(1_000)):
+        with _keeping_reads() as store:
+            whole = seconds(partial(store[dataset.name].report, page), 1)
+        with _keeping_reads() as store:
+            parts = seconds(partial(_shown_in_a_report, store[dataset.name]), 1)
+        row(dataset.name, whole, parts, whole / parts)
+
+
+def _shown_in_a_report(dataset):
+    """For timed data with a fringe. Core pairs take the horizon that the other kinds choose."""
+    dataset.info()
+    dataset.prefix()
+    dataset.check()
+    horizon = None
+    for pairs in ("fading", "fringe", "core"):
+        model = dataset.fit(pairs=pairs, horizon=horizon)
+        model.predict(MOST_ROWS)
+        model.predict(per_node=LONGEST_LIST)
+        horizon = horizon or horizon_of(model)
+        dataset.evaluate("auto", pairs=pairs, horizon=horizon, windows=PAST_WINDOWS)
+    dataset.sweep(SWEPT_SCORES)
+    dataset.evaluate([name for name, score in registered().items() if score.in_report and "core" in score.pairs])
+    dataset.pnr(PNR_SCORE)
+
+
+def again(bench):
+    """a second analysis of an unchanged dataset in one store, beside the first"""
+    analyses = {
+        "sweep": lambda dataset: dataset.sweep(),
+        "evaluate, 90d": lambda dataset: dataset.evaluate("ra", horizon="90d"),
+        "predict, ra": lambda dataset: dataset.predict(score="ra"),
+        "sweep, random order": lambda dataset: dataset.sweep(order="random"),
+    }
+    header("dataset", "analysis", "first, s", "queries", "values read", "second, s", "queries", "values read")
+    for name in (*(bench.public(name).name for name in PUBLIC[:2]), bench.generated(LARGE_CORE).name):
+        for label, analyse in analyses.items():
+            analyse(bench.store[name])  # compiles the kernels, and warms the server
+            with _keeping_reads() as store:
+                work = partial(analyse, store[name])
+                row(name, label, *_time_and_reads(work), *_time_and_reads(work))
+
+
+def _time_and_reads(work):
+    """The seconds, the queries, and the values that the server sent."""
+    answers = []
+    values = neo4j.Result.values
+
+    def recorded(result):
+        answers.append(values(result))
+        return answers[-1]
+
+    with (
+        mock.patch.object(neo4j.Result, "values", recorded),
+        mock.patch.object(
+            neo4j.ManagedTransaction, "run", autospec=True, side_effect=neo4j.ManagedTransaction.run
+        ) as queries,
+    ):
+        time = seconds(work, 1)
+    return time, queries.call_count, f"{_count_values(answers):,}"
+
+
+def _count_values(answer):
+    if isinstance(answer, dict):
+        return _count_values(list(answer.values()))
+    return sum(map(_count_values, answer)) if isinstance(answer, list) else 1
+
+
+@contextmanager
+def _keeping_reads():
+    with mock.patch.object(recent, "MOST_BYTES", KEPT_BYTES), cflp.connect() as store:
+        yield store
 
 
 if __name__ == "__main__":
-    run(__doc__, [release, options])
+    run(__doc__, [release, options, report, again])

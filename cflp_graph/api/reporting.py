@@ -123,12 +123,13 @@ def _fit_each_kind(
     for kind in reversed(_kinds(info)):
         model = _or_why_not(partial(dataset.fit, LEARNED_SCORE, pairs=kind, horizon=typed, seed=seed))
         if typed is None and isinstance(model, Model):
-            typed = _horizon_of(model)
+            typed = horizon_of(model)
         fitted[kind] = model
     return typed, {kind: fitted[kind] for kind in _kinds(info)}
 
 
-def _horizon_of(model: Model) -> str | None:
+def horizon_of(model: Model) -> str | None:
+    """As the command line takes it."""
     window = model._predictor.task.window
     per_second = model._predictor.snapshot.clock.per_second
     if window is None:
