@@ -24,16 +24,21 @@ class Ranked:
         return key_pairs(self.keys)
 
     @staticmethod
-    def best(parts: list["Ranked"], count: int, fair: bool) -> "Ranked":
-        """Ties go by node number or, if `fair`, in a fixed order that has nothing to do with the graph."""
+    def reaching_top(parts: list["Ranked"], count: int) -> "Ranked":
+        """The `count` best and all that tie with them, in no order."""
         keys = np.concatenate([np.zeros(0, np.int64), *(part.keys for part in parts)])
         scores = np.concatenate([np.zeros(0), *(part.scores for part in parts)])
-        if len(scores) > count:
-            keep = scores >= loosened(np.partition(scores, -count)[-count])
-            keys = keys[keep]
-            scores = scores[keep]
-        order = np.lexsort((_tie_breaks(keys, fair), -ranks(scores)))[:count]
-        return Ranked(keys[order], scores[order])
+        if len(scores) <= count:
+            return Ranked(keys, scores)
+        keep = scores >= loosened(np.partition(scores, -count)[-count])
+        return Ranked(keys[keep], scores[keep])
+
+    @staticmethod
+    def best(parts: list["Ranked"], count: int, fair: bool) -> "Ranked":
+        """Ties go by node number or, if `fair`, in a fixed order that has nothing to do with the graph."""
+        top = Ranked.reaching_top(parts, count)
+        order = np.lexsort((_tie_breaks(top.keys, fair), -ranks(top.scores)))[:count]
+        return Ranked(top.keys[order], top.scores[order])
 
 
 def _tie_breaks(keys: Ints, fair: bool) -> Array:
@@ -53,10 +58,11 @@ def loosened(score: float) -> float:
 def top_pairs(scorer: Scorer, count: int, *, fair: bool = False, allowed: Mask | None = None) -> Ranked:
     """The `count` best candidates, with both ends `allowed` if that is given. `Ranked.best` explains `fair`."""
     scorer = scorer.contenders(count, allowed)
-    best = Ranked.best([], count, fair)
     shared = (scorer, count, fair, allowed)
+    leaders = _Leaders(count, fair)
     for part in workers.each(_top_of_block, shared, scorer.blocks, "Ranking pairs", threads=scorer.threads):
-        best = Ranked.best([best, part], count, fair)
+        leaders.offer(part.keys, part.scores)
+    best = leaders.best()
     if len(best.keys) == count and best.scores[-1] > scorer.unlisted_score:
         return best
     # The list reaches the pairs that the scorer leaves out. They all tie, so any will do.
@@ -65,28 +71,47 @@ def top_pairs(scorer: Scorer, count: int, *, fair: bool = False, allowed: Mask |
     return Ranked.best([best, Ranked(keys, scorer.pairs(*key_pairs(keys)))], count, fair)
 
 
-def _top_of_block(shared: tuple[Scorer, int, bool, Mask | None], block: tuple[int, int]) -> Ranked:
-    scorer, count, fair, allowed = shared
-    parts: list[Ranked] = []
-    floor = -np.inf  # no lower score can make the list
-    waiting = 0
-    for first, second, scores in scorer.batches(*block):
-        keep = scores >= floor
-        if allowed is not None:
-            keep &= allowed[first] & allowed[second]
-        keys = pair_keys(first[keep], second[keep])
-        scores = scores[keep]
-        if floor > -np.inf:  # a hub can tie millions of pairs with the list's last, and most come after it
-            keep = (scores != parts[0].scores[-1]) | (_tie_breaks(keys, fair) < _tie_breaks(parts[0].keys[-1:], fair))
+class _Leaders:
+    """The pairs so far that may be among the `count` best. They are put in order only once many are waiting."""
+
+    def __init__(self, count: int, fair: bool) -> None:
+        self._count = count
+        self._fair = fair
+        self._parts: list[Ranked] = []
+        self._waiting = 0
+        self.floor = -np.inf
+        """No lower score can make the list."""
+
+    def offer(self, keys: Ints, scores: Floats) -> None:
+        if self.floor > -np.inf:  # a hub can tie millions of pairs with the list's last, and most come after it
+            best = self._parts[0]
+            comes_earlier = _tie_breaks(keys, self._fair) < _tie_breaks(best.keys[-1:], self._fair)
+            keep = (scores >= self.floor) & ((scores != best.scores[-1]) | comes_earlier)
             keys = keys[keep]
             scores = scores[keep]
-        parts.append(Ranked(keys, scores))
-        waiting += len(keys)
-        if waiting > 4 * count:
-            parts = [Ranked.best(parts, count, fair)]
-            waiting = count
-            floor = loosened(parts[0].scores[-1])
-    return Ranked.best(parts, count, fair)
+        self._parts.append(Ranked(keys, scores))
+        self._waiting += len(keys)
+        if self._waiting > 4 * self._count:
+            self._parts = [self.best()]
+            self._waiting = self._count
+            self.floor = loosened(self._parts[0].scores[-1])
+
+    def best(self) -> Ranked:
+        return Ranked.best(self._parts, self._count, self._fair)
+
+    def unordered(self) -> Ranked:
+        return Ranked.reaching_top(self._parts, self._count)
+
+
+def _top_of_block(shared: tuple[Scorer, int, bool, Mask | None], block: tuple[int, int]) -> Ranked:
+    scorer, count, fair, allowed = shared
+    leaders = _Leaders(count, fair)
+    for first, second, scores in scorer.batches(*block):
+        keep = scores >= leaders.floor
+        if allowed is not None:
+            keep &= allowed[first] & allowed[second]
+        leaders.offer(pair_keys(first[keep], second[keep]), scores[keep])
+    return leaders.unordered()
 
 
 def top_among(scorer: Scorer, keys: Ints, count: int) -> Ranked:
