@@ -1,71 +1,55 @@
 """Stacking: the members' log-odds, weighted by how they do on examples that they have not seen."""
 
 import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import brentq, minimize
 from scipy.special import expit, logit
-from sklearn.exceptions import ConvergenceWarning
 
 from ... import workers
 from ...data.arrays import Floats
 from .examples import Examples
 from .inputs import Inputs, TrainingSet
-from .lineup import members_for
-from .members import Trees
+from .members import Member, Trees
 from .sampling import Sampling
 from .shared.calibration import Calibration
-from .shared.estimator import Classifier
-from .shared.openmp import one_openmp_thread
-from .supplied import Supplied
 from .table import FeatureTable
 
 PRIOR_STRENGTH = 30.0
 PRIOR_STRENGTH_IN_A_FORECAST = 3_000.0
 """Which member did best in one period says little about the next."""
 LEAST_SHARE_OF_PRIOR = 0.25
+LEAST_SHIFT, MOST_SHIFT = -12.0, 6.0
 PAIRS_IN_A_BATCH = 16_384
 
 
 class Ensemble:
-    """The members that suit this many distinct `links`, or else a user's `classifier`, fitted on the same examples."""
+    """Members that are fitted on the same examples, in their order."""
 
-    def __init__(
-        self, examples: Examples, sampling: Sampling, links: int, forecast: bool, seed: int, classifier: Classifier
-    ) -> None:
+    def __init__(self, members: list[Member], examples: Examples, sampling: Sampling, seed: int) -> None:
         training = TrainingSet(examples, sampling)
         self.sampling = sampling
-        members = members_for(links, forecast) if classifier is None else [Supplied(classifier)]
         self.members = {member.name: member for member in members}
-        self._scaler = training.scaler
-        with one_openmp_thread():
-            for member in self.members.values():
-                member.fit(training, seed)
+        for member in members:
+            member.fit(training, seed)
 
     def log_odds(self, features: FeatureTable) -> Floats:
         """A row for each of `members`."""
-        inputs = Inputs(features, self._scaler, self.sampling)
+        inputs = Inputs(features, self.sampling)
         answers: dict[str, Floats] = {}
         for name, member in self.members.items():
             answers[name] = member.log_odds(inputs, answers)
         return np.array(list(answers.values()))
 
-    def keep_trees_for_likeliest_pairs(self, examples: Examples, folds: int, pairs: int) -> None:
-        """Let the trees see about this many of all `pairs`, judging by the examples of so many folds."""
-        forests = [member for member in self.members.values() if isinstance(member, Trees)]
-        if not forests:
-            return
-        non_links = examples.where(~examples.linked)
-        inputs = Inputs(non_links.features, self._scaler, self.sampling)
-        log_odds = self.members[forests[0].guide].log_odds(inputs, {})
-        weights = non_links.weights(self.sampling)
-        likeliest_first = np.argsort(-log_odds)
-        pairs_above = np.cumsum(weights[likeliest_first]) / folds
-        past_the_limit = likeliest_first[pairs_above > pairs]
-        if len(past_the_limit):
-            for trees in forests:
-                trees.threshold = float(log_odds[past_the_limit[0]])
+    def keep_trees_for_likeliest_pairs(self, examples: Examples, pairs: int) -> None:
+        """Let the trees see about this many of all `pairs`, judging by the examples."""
+        for trees in self.members.values():
+            if isinstance(trees, Trees):
+                training = TrainingSet(examples, self.sampling)
+                trees.threshold = training.reached_by(self.members[trees.guide].log_odds(training.inputs, {}), pairs)
 
 
 @dataclass(frozen=True)
@@ -80,26 +64,24 @@ class Blend:
 
     @staticmethod
     def fit(
+        lineup: Callable[[], list[Member]],
         examples: Examples,
         training: Examples,
         holdout: Examples,
         sampling: Sampling,
         forecast: bool,
         seed: int,
-        classifier: Classifier = None,
     ) -> "tuple[Blend, Examples, Floats]":
         """Weigh the members on `holdout` after fitting them on `training`, and keep those fitted on all `examples`.
 
-        With the blend come the examples that it was weighed on, and the log-odds that they got.
+        `lineup` makes them anew. With the blend come the examples that it was weighed on, and their log-odds.
         """
-        links = examples.distinct_links
 
         def fit_ensembles(*sets: Examples) -> list[Ensemble]:
             def fit_one(_: None, each: Examples) -> Ensemble:
-                return Ensemble(each, sampling, links, forecast, seed, classifier)
+                return Ensemble(lineup(), each, sampling, seed)
 
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", ConvergenceWarning)  # the effort is bounded on purpose
+            with _bounded_effort(lineup()):
                 return list(workers.each(fit_one, None, sets, "Fitting", remote=False))
 
         if training.has_both_classes and holdout.has_both_classes:
@@ -127,10 +109,28 @@ class Blend:
         """Shifted so that the chances add up to `links`, over all the pairs that were sampled."""
         log_odds = self.log_odds(candidates.features)
         weights = candidates.weights(self.ensemble.sampling)
-        shifts = np.linspace(-12, 6, 91)
-        totals = [weights @ expit(log_odds + shift) for shift in shifts]
-        shift = float(np.interp(links, totals, shifts))
+
+        def excess(shift: float) -> float:
+            return float(weights @ expit(log_odds + shift) - links)
+
+        if excess(LEAST_SHIFT) >= 0:
+            shift = LEAST_SHIFT
+        elif excess(MOST_SHIFT) <= 0:
+            shift = MOST_SHIFT
+        else:
+            shift = brentq(excess, LEAST_SHIFT, MOST_SHIFT, xtol=1e-3)
         return replace(self, shift=self.shift + shift)
+
+
+@contextmanager
+def _bounded_effort(members: list[Member]) -> Iterator[None]:
+    """Fits stop early on purpose, so scikit-learn need not warn of it."""
+    with warnings.catch_warnings():
+        if any(member.uses_scikit_learn for member in members):
+            from sklearn.exceptions import ConvergenceWarning
+
+            warnings.simplefilter("ignore", ConvergenceWarning)
+        yield
 
 
 def _stack(ensemble: Ensemble, examples: Examples, log_odds: Floats, strength: float) -> tuple[Floats, float]:

@@ -11,9 +11,10 @@ from scipy.optimize import Bounds, minimize
 from scipy.special import expit
 
 from ...data.arrays import Floats
+from ..kernels.forecasts import add_curves
 from .attributes import is_of_attribute
+from .ends import Ends
 from .inputs import LEAST_SPREAD, Inputs, TrainingSet
-from .local_features import Ends
 from .members import Member
 
 BEND = 1.0
@@ -36,33 +37,38 @@ class Curves(Member):
     def fit(self, training: TrainingSet, seed: int) -> None:
         features = training.inputs.features
         directions = np.array([_direction(name) for name in features.names], np.float32)
-        self._used = np.flatnonzero(directions)
-        columns = features.columns[self._used]
-        self._mean = columns.mean(axis=1, keepdims=True, dtype=float).astype(np.float32)
-        spread = columns.std(axis=1, keepdims=True)
-        self._scale = np.where(spread > LEAST_SPREAD, directions[self._used, None] / (spread + LEAST_SPREAD), 0)
+        used = np.flatnonzero(directions)
+        columns = features.columns[used]
+        mean = columns.mean(axis=1, dtype=float).astype(np.float32)
+        columns -= mean[:, None]
+        spread = np.sqrt(np.einsum("ij,ij->i", columns, columns) / len(features))
+        scale = np.where(spread > LEAST_SPREAD, directions[used] / (spread + LEAST_SPREAD), 0)
+        columns *= scale[:, None]
 
-        terms = self._terms(features.columns)
+        terms = _either_side_of_bend(columns)
         centre = terms.mean(axis=1)
         terms -= centre[:, None]
-        names = [features.names[column] for column in self._used] * 2
-        self._slopes, level = _likeliest_slopes(terms, names, training)
-        self._intercept = level - self._slopes @ centre
+        slopes, level = _likeliest_slopes(terms, [features.names[column] for column in used] * 2, training)
+        self._intercept = level - slopes @ centre
+        below, above = np.split(slopes, 2)
+        sloping = (below != 0) | (above != 0)
+        self._features = used[sloping]
+        self._shapes = np.column_stack([mean, scale, np.full(len(used), BEND), below, above])[sloping].astype(
+            np.float32
+        )
 
     def log_odds(self, inputs: Inputs, simpler: Mapping[str, Floats]) -> Floats:
-        # In double precision a pair's sum is the same, once rounded, in whatever batch it is computed.
-        log_odds: Floats = np.einsum("i,ij->j", self._slopes, self._terms(inputs.features.columns)) + self._intercept
+        log_odds = np.full(len(inputs.features), self._intercept)
+        add_curves(np.ascontiguousarray(inputs.features.columns), self._features, self._shapes, log_odds)
         return log_odds
 
-    def _terms(self, columns: Floats) -> Floats:
-        """How far each feature goes below its bend and then, in as many more rows, above it."""
-        terms = np.empty((2, len(self._used), columns.shape[1]), np.float32)
-        below, above = terms
-        np.subtract(columns[self._used], self._mean, out=below)
-        below *= self._scale
-        np.maximum(below, BEND, out=above)
-        np.minimum(below, BEND, out=below)
-        return terms.reshape(2 * len(self._used), -1)
+
+def _either_side_of_bend(standardised: Floats) -> Floats:
+    """How far each feature goes below its bend and then, in as many more rows, above it."""
+    terms = np.empty((2, *standardised.shape), np.float32)
+    np.minimum(standardised, BEND, out=terms[0])
+    np.maximum(standardised, BEND, out=terms[1])
+    return terms.reshape(2 * len(standardised), -1)
 
 
 def _direction(feature: str) -> int:

@@ -36,7 +36,8 @@ class Examples:
         return 1 / np.where(self.linked, sampling.link_rate, non_link_rates)
 
     def where(self, keep: Mask) -> "Examples":
-        return Examples(self.features.rows(keep), self.linked[keep], self.keys[keep], self.folds[keep])
+        features = FeatureTable(self.features.names, self.features.columns.compress(keep, axis=1))
+        return Examples(features, self.linked[keep], self.keys[keep], self.folds[keep])
 
     @staticmethod
     def concatenate(parts: "list[Examples]") -> "Examples":
@@ -71,7 +72,7 @@ def examples_from(fold: Split, features: Features, sampling: Sampling, seed: int
     rng = np.random.default_rng(seed)
     if isinstance(sampling, TieredSampling):
         assert features.affinity is not None
-        drawn = features.affinity.draw_pairs(sampling.non_link_rates, rng)
+        drawn = features.affinity.tiers.draw_pairs(sampling.non_link_rates, rng)
     else:
         drawn = _draw_by_resource_allocation(fold, sampling, rng)
     non_links = drawn[~(is_among(drawn, fold.test_keys) | is_among(drawn, fold.train.core_keys))]
@@ -84,7 +85,9 @@ def examples_from(fold: Split, features: Features, sampling: Sampling, seed: int
         both_seen = fold.train.seen[first] & fold.train.seen[second]
         keys = keys[both_seen]
         linked = linked[both_seen]
-    return Examples(features.table(*key_pairs(keys)), linked, keys, np.zeros(len(keys), int))
+    # Each class is in order already, as the features want.
+    table = FeatureTable.concatenate([features.table(*key_pairs(keys[part])) for part in (linked, ~linked)])
+    return Examples(table, linked, keys, np.zeros(len(keys), int))
 
 
 def _draw_by_resource_allocation(fold: Split, sampling: Sampling, rng: np.random.Generator) -> Ints:

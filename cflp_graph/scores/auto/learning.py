@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,12 +14,13 @@ from ...splits.task import Task
 from ..neighbourhood import COMMON_NEIGHBOURS
 from ..scorer import Scorer
 from .blend import Blend
-from .examples import Examples, draw_examples, examples_from, examples_of_each_fold
+from .examples import Examples, examples_from, examples_of_each_fold
 from .features import Features
 from .global_features import GlobalSettings
+from .lineup import members_for
 from .missing import MissingLinks
 from .periods import expected_growth, folds_to_learn_from
-from .sampling import Sampling, TieredSampling, with_nothing_held_out
+from .sampling import Sampling, TieredSampling
 from .scorers import Learned, Shortlisted
 from .shared.calibration import Calibration
 from .shared.estimator import Classifier
@@ -37,8 +39,6 @@ HOLDOUT_SHARE = 0.2
 FEWEST_LINKS_FOR_AFFINITY = 200
 """With fewer to learn from, more features only add noise."""
 PAIRS_FOR_TREES = 1_000_000
-PAIRS_FOR_TREES_IN_A_FORECAST = 50_000
-"""Or as many as there are links. Further down a forecast's list, trees add little."""
 
 
 def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Classifier = None) -> Scorer:
@@ -71,12 +71,10 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
         return fallback
     training, holdout = _training_and_holdout(examples, by_fold, folds, rng)
     seed = int(rng.integers(2**31))
-    blend, checked, answers = Blend.fit(examples, training, holdout, sampling, task.forecast, seed, classifier)
-    if task.forecast:
-        pairs = max(PAIRS_FOR_TREES_IN_A_FORECAST, len(snapshot.core_keys))
-        blend.ensemble.keep_trees_for_likeliest_pairs(examples, len(folds), pairs)
-    elif scores_all_pairs:
-        blend.ensemble.keep_trees_for_likeliest_pairs(examples, len(folds), PAIRS_FOR_TREES)
+    lineup = partial(members_for, examples.distinct_links, task.forecast, len(snapshot.core_keys), classifier)
+    blend, checked, answers = Blend.fit(lineup, examples, training, holdout, sampling, task.forecast, seed)
+    if scores_all_pairs:
+        blend.ensemble.keep_trees_for_likeliest_pairs(examples, PAIRS_FOR_TREES)
 
     features = Features(snapshot, task, global_settings)
     missing_links = None
@@ -84,10 +82,7 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
         blend = replace(blend, calibration=Calibration.fit(answers, checked.linked, checked.weights(sampling)))
         new_links = task.growth * len(snapshot.core_keys)
         seed = int(rng.integers(2**32))
-        if features.affinity is not None:  # it is dear to build again, and draws only among members with a link
-            candidates = examples_from(Split(snapshot, task, np.zeros(0, np.int64)), features, sampling, seed)
-        else:
-            candidates = draw_examples(with_nothing_held_out(folds[0]), sampling, global_settings, seed)
+        candidates = examples_from(Split(snapshot, task, np.zeros(0, np.int64)), features, sampling, seed)
         blend = _recalibrated(blend, new_links, folds[0], by_fold[0], candidates)
     else:
         missing_links = MissingLinks.fit(answers, checked.linked, checked.weights(sampling), task.growth)

@@ -5,10 +5,25 @@ from scipy import sparse
 
 from ...data.arrays import Array, Floats, Ints
 from ...data.snapshot import Snapshot
+from ..bins import ScoreBins
+from ..kernels.ranks import find_bins
 
 SHORT_TERM = 0.03
 LONG_TERM = 0.2
 """The ages at which a contact's weight has decayed to 1/e."""
+
+
+class SortedValues:
+    """What `numpy.searchsorted` finds from the right, many times faster for values that come in no order."""
+
+    def __init__(self, values: Array) -> None:
+        self._lookup = ScoreBins(np.sort(values).astype(float)).lookup
+
+    def count_up_to(self, values: Array) -> Ints:
+        values = np.ascontiguousarray(values, float)
+        counts = np.empty(len(values), np.int32)
+        find_bins(values, values.view(np.int64), *self._lookup, counts)
+        return counts
 
 
 class Recency:
@@ -17,9 +32,9 @@ class Recency:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         links = snapshot.links
-        clock = np.sort(links.first)
-        self._first_contact_age = 1 - np.searchsorted(clock, links.first, side="right") / len(clock)
-        self._last_contact_age = 1 - np.searchsorted(clock, links.last, side="right") / len(clock)
+        first_contacts = SortedValues(links.first)
+        self._first_contact_age = 1 - first_contacts.count_up_to(links.first) / len(links)
+        self._last_contact_age = 1 - first_contacts.count_up_to(links.last) / len(links)
         self._ends = np.concatenate([links.source, links.target])
         self._idle_time = np.ones(snapshot.nodes)
         np.minimum.at(self._idle_time, self._ends, _at_both_ends(self._last_contact_age))
@@ -51,7 +66,7 @@ class Recency:
         short_term = np.exp(-last_contact_age / (2 * SHORT_TERM))
         long_term = np.exp(-last_contact_age / (2 * LONG_TERM))
         by_contacts = long_term * np.log1p(self._snapshot.links.sizes)
-        link = self._link_of_each_entry()
+        link = link_of_each_entry(self._snapshot)
         allocation = np.maximum(graph.degrees, 1)[graph.indices] ** -0.5
         return {
             "active_two_paths_short_term": short_term[link].astype(np.float32),
@@ -64,13 +79,16 @@ class Recency:
         snapshot = self._snapshot
         return np.bincount(self._ends, _at_both_ends(link_weights), snapshot.nodes)[: snapshot.core]
 
-    def _link_of_each_entry(self) -> Ints:
-        links = self._snapshot.links
-        nodes = self._snapshot.nodes
-        other_ends = np.concatenate([links.target, links.source])
-        numbers = _at_both_ends(np.arange(len(links)))
-        in_order: Ints = sparse.csr_array((numbers, (self._ends, other_ends)), shape=(nodes, nodes)).data
-        return in_order
+
+def link_of_each_entry(snapshot: Snapshot) -> Ints:
+    """For each entry of the adjacency, its link's number."""
+    links = snapshot.links
+    # A row lists its lower neighbours first. In this order they come sorted, which spares a sort of every row.
+    ends = np.concatenate([links.target, links.source])
+    other_ends = np.concatenate([links.source, links.target])
+    numbers = _at_both_ends(np.arange(len(links), dtype=np.int32))
+    in_order: Ints = sparse.csr_array((numbers, (ends, other_ends)), shape=(snapshot.nodes, snapshot.nodes)).data
+    return in_order
 
 
 def _at_both_ends(by_link: Array) -> Array:

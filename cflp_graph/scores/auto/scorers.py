@@ -25,6 +25,7 @@ from .shared.calibration import HIGHEST_CHANCE
 
 MOST_CHANCE_OFF_THE_LIST = 0.25
 EM_ITERATIONS = 100
+PAIRS_IN_A_TABLE = 8192
 
 
 class Learned(Scorer):
@@ -43,7 +44,12 @@ class Learned(Scorer):
         return self._chances(self._answers(first, second))
 
     def _answers(self, first: Array, second: Array) -> Floats:
-        return self._blend.log_odds(self._features.table(first, second))
+        answers = np.empty(len(first))
+        order = np.argsort(first, kind="stable")
+        for start in range(0, len(first), PAIRS_IN_A_TABLE):
+            batch = order[start : start + PAIRS_IN_A_TABLE]
+            answers[batch] = self._blend.log_odds(self._features.table(first[batch], second[batch]))
+        return answers
 
     def level_missing_links(self) -> None:
         """Set the level of their chances from the answers for every candidate, which are kept for later passes."""

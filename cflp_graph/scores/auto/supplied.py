@@ -12,6 +12,7 @@ from .shared.estimator import Classifier, answers_of, fitted_copy
 
 class Supplied(Member):
     name = "supplied_classifier"
+    uses_scikit_learn = True
 
     def __init__(self, classifier: Classifier) -> None:
         super().__init__(prior_weight=1.0)
