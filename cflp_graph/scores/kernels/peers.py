@@ -1,41 +1,79 @@
 """Find each member's peers, and the outsiders whom those peers know.
 
-Rows are `(starts, stops, nodes, weights)`: a node's entries run from its start to its stop, and each has a neighbour
-and several weights. The callers allocate every array. Those for sums are zero before and after.
+Rows are `(starts, nodes, weights)`: a node's entries run from its start to the next, and each has a neighbour and
+several weights. The callers allocate every array.
+
+The nodes that one member meets get `slots`, numbered from 1, so that their sums lie close together in memory. Slots and
+sums are zero before and after.
 """
 
-from ...data.arrays import Array, Floats, Ints
+import numpy as np
+
+from ...data.arrays import Floats, Ints, Mask
 from ...data.kernels import compiled, index, inlined
 
-RowArrays = tuple[Ints, Ints, Ints, Floats]
+RowArrays = tuple[Ints, Ints, Floats]
 
-
-@inlined
-def _sink(heap: Ints, size: int, place: int, merits: Floats) -> None:
-    node = heap[place]
-    while 2 * place + 1 < size:
-        child = 2 * place + 1
-        if child + 1 < size and merits[heap[child + 1]] < merits[heap[child]]:
-            child += 1
-        if merits[heap[child]] >= merits[node]:
-            break
-        heap[place] = heap[child]
-        place = child
-    heap[place] = node
+WEIGHTINGS = 6
+"""How many weights a step between members has. The innermost loop is much quicker for knowing it."""
+_LAST_SLOT = 2**31 - 1
 
 
 @compiled
-def _bring_best_forward(nodes: Ints, count: int, wanted: int, merits: Floats) -> int:
-    """Move the best of the first `count` nodes to the front, in no order. Gives how many those are."""
-    if count <= wanted:
-        return count
-    for place in range(wanted // 2, -1, -1):
-        _sink(nodes, wanted, place, merits)
-    for place in range(wanted, count):
-        if merits[nodes[place]] > merits[nodes[0]]:
-            nodes[0], nodes[place] = nodes[place], nodes[0]
-            _sink(nodes, wanted, 0, merits)
-    return wanted
+def fill_rows(
+    nodes: Ints, neighbours: Ints, by_entry: Floats, kept: Mask, cursor: Ints, ends: Ints, weights: Floats
+) -> None:
+    """Put each entry that is `kept` in its node's row, which starts at `cursor`."""
+    for entry in range(len(nodes)):
+        if kept[entry]:
+            at = cursor[nodes[entry]]
+            cursor[nodes[entry]] += 1
+            ends[at] = neighbours[entry]
+            for kind in range(len(by_entry)):
+                weights[at, kind] = by_entry[kind, entry]
+
+
+@inlined
+def _meet(node: int, count: int, slots: Ints, met: Ints) -> tuple[int, int]:
+    """The node's slot, and how many are now taken."""
+    slot = np.int64(slots[index(node)])
+    count += slot == 0
+    slot = count if slot == 0 else slot
+    slots[index(node)] = slot
+    met[index(slot)] = node
+    return index(slot), count
+
+
+@compiled
+def _choose(merits: Floats, count: int, wanted: int, chosen: Ints) -> int:
+    """Start `chosen` with the slots of the highest merits above 0, in no order. Gives how many those are.
+
+    Of equals, the first met wins. This is quickselect, without the branches that a processor would guess wrong.
+    """
+    bits = merits.view(np.int32)  # they rise with a positive float
+    size = 0
+    for slot in range(1, count + 1):
+        chosen[index(size)] = np.int64(bits[index(slot)]) << 32 | _LAST_SLOT - slot
+        size += bits[index(slot)] > 0
+    low, high = 0, size - 1
+    while low < wanted <= high:
+        middle = (low + high) // 2
+        pivot, chosen[middle] = chosen[middle], chosen[high]
+        above = low
+        for place in range(index(low), index(high)):
+            key = chosen[place]
+            chosen[place] = chosen[index(above)]
+            chosen[index(above)] = key
+            above += key > pivot
+        chosen[high] = chosen[above]
+        chosen[above] = pivot
+        if above < wanted:
+            low = above + 1
+        else:
+            high = above - 1
+    for place in range(min(size, wanted)):
+        chosen[place] = _LAST_SLOT - (chosen[place] & _LAST_SLOT)
+    return min(size, wanted)
 
 
 @compiled
@@ -43,54 +81,55 @@ def find_peers(
     members: Ints,
     to_all: RowArrays,
     to_members: RowArrays,
+    slots: Ints,
+    met: Ints,
     sums: Floats,
     merits: Floats,
-    met: Ints,
+    chosen: Ints,
     peers: Ints,
     likeness: Floats,
 ) -> None:
     """Fill each member's row of `peers` with the members most like it, or closest to it.
 
     Under each weighting, `likeness` sums the products along their 2-paths. Then, under each, it gets their own link's
-    weight.
+    weight. Last comes a blend of all those, which adds up to 1 over the peers.
     """
-    first_starts, first_stops, middles, first_weights = to_all
-    starts, stops, ends, weights = to_members
-    core, kinds = len(sums), weights.shape[1]
+    first_starts, middles, first_weights = to_all
+    starts, ends, weights = to_members
     for row in range(len(members)):
         member = members[row]
         count = 0
-        for at in range(first_starts[member], first_stops[member]):
+        for at in range(index(first_starts[member]), index(first_starts[member + 1])):
             middle = middles[at]
-            if middle < core:
-                met[count] = middle
-                count += merits[middle] == 0
-                merits[middle] = 1
-                for kind in range(kinds):
-                    sums[middle, kinds + kind] = first_weights[at, kind]
-            for onward in range(index(starts[middle]), index(stops[middle])):
-                end = index(ends[onward])
-                met[index(count)] = end
-                count += merits[end] == 0
-                merits[end] = 1
-                for kind in range(index(kinds)):
-                    sums[end, kind] += first_weights[index(at), kind] * weights[onward, kind]
-        for place in range(count):
-            peer = met[place]
-            merit = 0.0
-            for kind in range(kinds):
-                merit += sums[peer, kind] + sums[peer, kinds + kind]
-            merits[peer] = merit
-        merits[member] = 0
-        for place in range(_bring_best_forward(met, count, peers.shape[1], merits)):
-            if met[place] != member:
-                peers[row, place] = met[place]
-                for kind in range(2 * kinds):
-                    likeness[row, place, kind] = sums[met[place], kind]
-        for place in range(count):
-            merits[met[place]] = 0
-            for kind in range(2 * kinds):
-                sums[met[place], kind] = 0
+            if middle < len(slots):
+                slot, count = _meet(middle, count, slots, met)
+                for kind in range(WEIGHTINGS):
+                    sums[slot, WEIGHTINGS + kind] = first_weights[at, kind]
+            for onward in range(index(starts[middle]), index(starts[middle + 1])):
+                slot, count = _meet(ends[onward], count, slots, met)
+                for kind in range(WEIGHTINGS):
+                    sums[slot, kind] += first_weights[at, kind] * weights[onward, kind]
+        for slot in range(index(1), index(count + 1)):
+            merit = np.float32(0)
+            for kind in range(WEIGHTINGS):
+                merit += sums[slot, kind] + sums[slot, WEIGHTINGS + kind]
+            merits[slot] = merit
+        merits[slots[member]] = 0
+
+        found = _choose(merits, count, peers.shape[1], chosen)
+        total = 0.0
+        for place in range(found):
+            total += np.float64(merits[chosen[place]]) ** 2
+        for place in range(found):
+            slot = index(chosen[place])
+            peers[row, place] = met[slot]
+            for kind in range(2 * WEIGHTINGS):
+                likeness[row, kind, place] = sums[slot, kind]
+            likeness[row, 2 * WEIGHTINGS, place] = np.float64(merits[slot]) ** 2 / total
+        for slot in range(index(1), index(count + 1)):
+            slots[index(met[slot])] = 0
+            for kind in range(2 * WEIGHTINGS):
+                sums[slot, kind] = 0
 
 
 @compiled
@@ -101,58 +140,89 @@ def nominate(
     indices: Ints,
     to_outsiders: RowArrays,
     peers: Ints,
-    votes: Floats,
-    weight_of_vote: Ints,
+    likeness: Floats,
     popular: Ints,
     popularity: Floats,
-    merits: Floats,
+    slots: Ints,
     met: Ints,
-    slots: Array,
-    firsts: Ints,
-    seconds: Ints,
-    tallies: Floats,
+    merits: Floats,
+    chosen: Ints,
+    rows: Ints,
+    outsiders: Ints,
+    listed_merits: Floats,
 ) -> int:
-    """List up to `sizes` unlinked outsiders for each member, and tally each kind of vote for them. Gives the count.
+    """List up to `sizes` unlinked outsiders for each member, by their popularity and the peers' votes. Gives the count.
 
-    A peer votes for each of its outsiders. The first kind of vote chooses the list, together with popularity.
+    A peer's vote is the blend of its likenesses, times the first weight of its link.
     """
-    starts, stops, ends, weights = to_outsiders
+    starts, ends, weights = to_outsiders
     listed = 0
     for row in range(len(members)):
-        member = members[row]
-        count = min(sizes[row], len(popular))
-        for place in range(count):
-            met[place] = popular[place]
-            merits[popular[place]] = popularity[popular[place]]
+        count = 0
+        for outsider in popular[: sizes[row]]:
+            _, count = _meet(outsider, count, slots, met)
         for place in range(peers.shape[1]):
             peer = peers[row, place]
             if peer >= 0:
-                vote = votes[row, place, 0]
-                for at in range(index(starts[peer]), index(stops[peer])):
-                    end = index(ends[at])
-                    if merits[end] == 0:
-                        met[index(count)] = end
-                        count += 1
-                        merits[end] = popularity[end]
-                    merits[end] += vote * weights[at, weight_of_vote[0]]
-        for at in range(indptr[member], indptr[member + 1]):
-            merits[indices[at]] = 0
+                vote = likeness[row, 2 * WEIGHTINGS, place]
+                for at in range(index(starts[peer]), index(starts[peer + 1])):
+                    slot, count = _meet(ends[at], count, slots, met)
+                    merits[slot] += vote * weights[at, 0]
+        for slot in range(index(1), index(count + 1)):
+            merits[slot] += popularity[index(met[slot])]
+        for at in range(indptr[members[row]], indptr[members[row] + 1]):
+            merits[slots[indices[at]]] = 0
 
-        for place in range(_bring_best_forward(met, count, sizes[row], merits)):
-            if merits[met[place]] > 0:
-                firsts[listed] = member
-                seconds[listed] = met[place]
-                listed += 1
-                slots[met[place]] = listed
+        for place in range(_choose(merits, count, sizes[row], chosen)):
+            rows[listed] = row
+            outsiders[listed] = met[chosen[place]]
+            listed_merits[listed] = merits[chosen[place]]
+            listed += 1
+        for slot in range(index(1), index(count + 1)):
+            slots[index(met[slot])] = 0
+            merits[slot] = 0
+    return listed
+
+
+@compiled
+def tally(
+    offsets: Ints,
+    outsiders: Ints,
+    to_outsiders: RowArrays,
+    peers: Ints,
+    likeness: Floats,
+    kinds: Ints,
+    slots: Ints,
+    votes: Floats,
+    tallies: Floats,
+    turnout: Floats,
+) -> None:
+    """Tally each kind of vote for the `outsiders`, of whom each row of `peers` has those from its offset to the next.
+
+    A row of `kinds` says which likeness a peer votes with, to what power, and times which weight of its link.
+    """
+    starts, ends, weights = to_outsiders
+    for row in range(len(peers)):
+        if offsets[row] == offsets[row + 1]:
+            continue
+        for kind in range(len(kinds)):
+            own, alike = votes[kind], likeness[row, kinds[kind, 0]]
+            own[:] = 1
+            for _ in range(kinds[kind, 1]):
+                for place in range(len(own)):
+                    own[place] *= alike[place]
+        for pair in range(offsets[row], offsets[row + 1]):
+            slots[outsiders[pair]] = pair + 1
         for place in range(peers.shape[1]):
             peer = peers[row, place]
-            if peer >= 0:
-                for at in range(index(starts[peer]), index(stops[peer])):
-                    slot = slots[index(ends[at])]
-                    if slot:
-                        for kind in range(len(weight_of_vote)):
-                            tallies[slot - 1, kind] += votes[row, place, kind] * weights[at, weight_of_vote[kind]]
-        for place in range(count):
-            merits[met[place]] = 0
-            slots[met[place]] = 0
-    return listed
+            if peer < 0:
+                break
+            for kind in range(len(kinds)):
+                turnout[row, kind] += votes[kind, place]
+            for at in range(index(starts[peer]), index(starts[peer + 1])):
+                slot = slots[index(ends[at])]
+                if slot:
+                    for kind in range(len(kinds)):
+                        tallies[index(slot - 1), kind] += votes[kind, place] * weights[at, index(kinds[kind, 2])]
+        for pair in range(offsets[row], offsets[row + 1]):
+            slots[outsiders[pair]] = 0

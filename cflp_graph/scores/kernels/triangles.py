@@ -1,9 +1,7 @@
 """The loop behind the common neighbours of linked pairs."""
 
-import numpy as np
-
 from ...data.arrays import Floats, Ints
-from ...data.kernels import compiled
+from ...data.kernels import compiled, index
 
 
 @compiled
@@ -13,21 +11,35 @@ def triangle_sums(
     link_of_entry: Ints,
     link_weights: Floats,
     node_weights: Floats,
-    ends: Ints,
+    source: Ints,
+    target: Ints,
     sums: Floats,
 ) -> None:
-    """For each (u, v) of `ends`, add Σ link_weights[uz] × link_weights[vz] × node_weights[z] over common neighbours.
+    """For each pair u, v and each column, add Σ link_weights[uz] × link_weights[vz] × node_weights[z] over common z.
 
     The shorter of the two sorted lists is looked up in the longer, so a hub's many links cost little each.
     """
-    for pair in range(len(ends)):
-        fewer, more = ends[pair, 0], ends[pair, 1]
+    for pair in range(len(source)):
+        fewer, more = source[pair], target[pair]
         if indptr[fewer + 1] - indptr[fewer] > indptr[more + 1] - indptr[more]:
             fewer, more = more, fewer
-        neighbours = indices[indptr[more] : indptr[more + 1]]
-        for entry in range(indptr[fewer], indptr[fewer + 1]):
+        for entry in range(index(indptr[fewer]), index(indptr[fewer + 1])):
             node = indices[entry]
-            place = np.searchsorted(neighbours, node)
-            if place < len(neighbours) and neighbours[place] == node:
-                path = link_weights[link_of_entry[entry]] * link_weights[link_of_entry[indptr[more] + place]]
-                sums[pair] += path * node_weights[node]
+            place, size = indptr[more], indptr[more + 1] - indptr[more]
+            while size > 1:  # a binary search with no branch to guess wrong, so that several run at once
+                half = size >> 1
+                place += half * (indices[index(place + half)] <= node)
+                size -= half
+            if indices[index(place)] == node:
+                for kind in range(sums.shape[1]):
+                    path = link_weights[link_of_entry[entry], kind] * link_weights[link_of_entry[place], kind]
+                    sums[pair, kind] += path * node_weights[node, kind]
+
+
+@compiled
+def number_entries(source: Ints, target: Ints, cursor: Ints, link_of_entry: Ints) -> None:
+    """Find the link of each entry of an adjacency's rows, which start at `cursor`."""
+    for link in range(len(source)):
+        for node in (source[link], target[link]):
+            link_of_entry[cursor[node]] = link
+            cursor[node] += 1

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from ....data.arrays import Ints, Mask, is_among, key_pairs
+from ....data.arrays import Floats, Ints, Mask, is_among, key_pairs
 from ....splits.split import Split
 from ...classes import ClassScores
 from ..shared.estimator import Sample
 from .features import Features
 from .rates import Tally, levels_of
-from .shortlist import Shortlist
 
 MOST_PLACES = 400_000
 """If a fold's lists are longer, only some members' are made."""
@@ -29,20 +28,20 @@ def lessons_of(split: Split, relevance: float, rng: np.random.Generator) -> tupl
     hit = is_among(keys, split.test_keys)
 
     # The misses that look like hits are the rare ones, and decide the top of a list.
-    promise = np.sqrt(listed.merits * (shortlist.profiles.prominence[listed.members] + 1))
+    promise = np.sqrt(listed.merits * (features.prominence[listed.members] + 1))
     misses = np.clip(MISSES_FOR_A_HIT * hit.sum(), FEWEST_MISSES, MOST_MISSES)
     shares = np.where(hit, MOST_HITS / max(hit.sum(), 1), misses * promise / promise.sum()).clip(max=1)
     kept = rng.random(len(keys)) < shares
     # A member's hits come in bursts, so calibration must be on other members, and not just on other pairs.
     groups = listed.members[kept]
     emphasis = np.full(len(groups), np.sqrt(relevance))  # it counts once in fitting, and twice in calibration
-    sample = Sample(features.table(listed, kept), hit[kept], groups, emphasis / shares[kept], emphasis)
-    return sample, _off_the_list(split, shortlist, is_drawn, keys, relevance)
+    sample = Sample(features.table(listed.where(kept)), hit[kept], groups, emphasis / shares[kept], emphasis)
+    return sample, _off_the_list(split, features.prominence, is_drawn, keys, relevance)
 
 
-def _off_the_list(split: Split, shortlist: Shortlist, is_drawn: Mask, listed: Ints, relevance: float) -> Tally:
+def _off_the_list(split: Split, prominence: Floats, is_drawn: Mask, listed: Ints, relevance: float) -> Tally:
     snapshot = split.train
-    levels = levels_of(shortlist.profiles.prominence)
+    levels = levels_of(prominence)
     classes = ClassScores.of(snapshot, levels, np.add)
 
     def count(keys: Ints) -> Ints:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....data.arrays import Array, Floats
-from ..shared.activity import SPEEDS, Activity
+from ..shared.activity import SPEEDS, Activity, decayed
 
 MEMORY = 1.5
 """The age, in horizons, at which having followed someone counts 1/e as much."""
@@ -21,7 +21,7 @@ class Following:
     def node_traits(self) -> dict[str, Array]:
         activity = self._activity
         counts = {
-            speed: activity.sum_by_node(self._follows * np.exp(-activity.link_ages / SPEEDS[speed]))
+            speed: activity.sum_by_node(self._follows * decayed(activity.link_ages, SPEEDS[speed]))
             for speed in ("medium", "slow")
         }
         return {f"log_following_links_{speed}": np.log(count + 0.3) for speed, count in counts.items()}
@@ -30,7 +30,7 @@ class Following:
         """For each link, how much it shows its member to follow the outsider's earlier ones."""
         activity = self._activity
         members_of_outsider = activity.snapshot.adjacency.degrees[activity.links.target]
-        weights: Floats = self._follows * np.exp(-activity.link_ages / MEMORY) / np.sqrt(members_of_outsider)
+        weights: Floats = self._follows * decayed(activity.link_ages, MEMORY) / np.sqrt(members_of_outsider)
         return weights
 
     def as_leader(self) -> Floats:

@@ -17,7 +17,7 @@ from ...odds import rescaled
 from ...scorer import Scorer
 from ..shared.calibration import HIGHEST_CHANCE
 from ..shared.estimator import Classifier, Estimator, Sample
-from .classifier import TreesAndLine
+from ..shared.trees_and_line import TreesAndLine
 from .examples import lessons_of
 from .features import Features
 from .rates import Rates, Tally, levels_of
@@ -29,6 +29,8 @@ LINKS_IN_ALL_FOLDS = 1_000_000
 """A large network needs fewer folds, since each holds many hits."""
 RELEVANCE = 0.5
 """How much a window counts towards the level of the probabilities, beside one that is a horizon later."""
+LINE_PENALTY = 200.0
+MISS_WEIGHT = 3.0
 
 
 def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Classifier = None) -> Scorer:
@@ -46,17 +48,15 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
     jobs = list(enumerate(rng.integers(2**32, size=len(folds)).tolist()))
     samples, tallies = zip(*workers.each(_lessons, folds, jobs, "Learning"), strict=True)
     sample = Sample.concatenate(samples)
-    is_tally = np.array([name.startswith(TALLY) for name in sample.features.names])
-    estimator = Estimator.fit(sample, rng, TreesAndLine(is_tally, int(rng.integers(2**31))), supplied=classifier)
+    votes = tuple(name for name in sample.features.names if name.startswith(TALLY))
+    estimator = Estimator.fit(sample, rng, TreesAndLine(LINE_PENALTY, MISS_WEIGHT, votes), classifier)
     if estimator is None:
         return LOCAL_PATH.fit(snapshot, task, rng)
 
     features = Features(snapshot, task)
     blocks = features.shortlist.blocks(np.arange(snapshot.core))
     keys, chances = zip(*workers.each(_listed, (features, estimator), blocks, "Scoring pairs"), strict=True)
-    classes = ClassScores.of(
-        snapshot, levels_of(features.shortlist.profiles.prominence), Rates.fit(list(tallies)).chances
-    )
+    classes = ClassScores.of(snapshot, levels_of(features.prominence), Rates.fit(list(tallies)).chances)
     classes = replace(classes, table=_for_task(classes.table, task))
     return Forecast(snapshot, task, classes, np.concatenate(keys), _for_task(np.concatenate(chances), task))
 

@@ -1,10 +1,12 @@
 """How often a member and an outsider got the same message, and how large the messages of each are."""
 
-import numpy as np
-from scipy import sparse
+from collections.abc import Callable
 
-from ....data.arrays import Array, Ints, Mask, distinct
-from ..shared.activity import SPEEDS, Activity
+import numpy as np
+
+from ....data.arrays import Array, Floats, Ints, run_starts
+from ...kernels.shared_messages import sum_shared
+from ..shared.activity import SPEEDS, Activity, Messages, decayed
 from ..table import FeatureFamily
 
 MOST_RECIPIENTS = 100
@@ -18,29 +20,24 @@ class SharedMessages(FeatureFamily):
 
     names = ("log_shared_messages_medium", "log_shared_messages_slow")
 
-    def __init__(self, activity: Activity, is_evidence: Mask) -> None:
-        messages = activity.messages
+    def __init__(self, activity: Activity, messages: Messages) -> None:
         core = activity.snapshot.core
-        shared = np.flatnonzero((messages.sizes > 1) & (messages.senders < core))
-        recipients = messages.recipients()[shared]
-        sizes = recipients @ is_evidence.astype(float)
-        small = sizes <= MOST_RECIPIENTS
-        self._recipients = recipients[small]
-        ages = messages.ages[shared[small]]
-        self._received = [
-            sparse.csr_array(self._recipients[:, :core].T.multiply(np.exp(-ages / SPEEDS[speed]) / (sizes[small] + 1)))
-            for speed in ("medium", "slow")
-        ]
+        sizes = messages.evident_sizes
+        shared = np.flatnonzero((messages.sizes > 1) & (sizes <= MOST_RECIPIENTS) & (messages.senders < core))
+        self._recipients = messages.recipients()[shared]
+        self._received = self._recipients[:, :core].tocsc()
+        decays = np.array([decayed(messages.ages[shared], SPEEDS[speed]) for speed in ("medium", "slow")])
+        self._weights = decays / (sizes[shared] + 1)
 
     def columns(self, first: Ints, second: Ints) -> list[Array]:
-        members = distinct(first)
-        rows = np.searchsorted(members, first)
-        columns = []
-        for received in self._received:
-            counts = received[members] @ self._recipients
-            counts.sort_indices()
-            columns.append(np.log(counts[rows, second] + 0.01) if len(first) else np.zeros(0))
-        return columns
+        received, recipients = ((rows.indptr, rows.indices) for rows in (self._received, self._recipients))
+        slots = np.zeros(self._recipients.shape[1], np.int32)
+        sums = np.zeros((len(self.names), len(first)))
+        starts = np.flatnonzero(run_starts(first))
+        sum_shared(
+            first[starts], np.append(starts, len(first)), second, received, recipients, self._weights, slots, sums
+        )
+        return list(np.log(sums + 0.01))
 
 
 class MessageSizes(FeatureFamily):
@@ -48,16 +45,25 @@ class MessageSizes(FeatureFamily):
 
     names = ("member_size_of_messages", "outsider_size_of_messages", "member_size_sent", "outsider_size_sent")
 
-    def __init__(self, activity: Activity) -> None:
-        messages, nodes = activity.messages, activity.snapshot.nodes
-        recency = np.exp(-activity.contact_ages)
-        sums = activity.sum_by_node(activity.sum_by_link(recency * np.log(messages.size_by_contact())))
-        self._of_all = sums / (activity.sum_by_node(activity.sum_by_link(recency)) + LEAST_WEIGHT)
+    def __init__(self, activity: Activity, messages: Messages) -> None:
+        def by_node(by_contact: Array) -> Array:
+            return activity.sum_by_node(activity.sum_by_link(by_contact))
 
-        sizes = messages.recipients() @ activity.is_evidence.astype(np.float32)
-        recency = np.where(sizes > 0, np.exp(-messages.ages), 0)
-        sent = np.bincount(messages.senders, recency * np.log(np.maximum(sizes, 1)), nodes)
-        self._of_sent = sent / (np.bincount(messages.senders, recency, nodes) + LEAST_WEIGHT)
+        def by_sender(by_message: Array) -> Array:
+            return np.bincount(messages.senders, by_message, activity.snapshot.nodes)
+
+        recency = decayed(activity.contact_ages, 1)
+        self._of_all = _mean_logs(messages.size_by_contact(), recency, by_node)
+        recency = decayed(messages.ages, 1)
+        recency[messages.evident_sizes == 0] = 0
+        self._of_sent = _mean_logs(np.maximum(messages.evident_sizes, 1), recency, by_sender)
 
     def columns(self, first: Ints, second: Ints) -> list[Array]:
         return [self._of_all[first], self._of_all[second], self._of_sent[first], self._of_sent[second]]
+
+
+def _mean_logs(sizes: Ints, weights: Floats, by_node: Callable[[Array], Array]) -> Floats:
+    terms = np.log(sizes)
+    terms *= weights
+    means: Floats = (by_node(terms) / (by_node(weights) + LEAST_WEIGHT)).astype(np.float32)
+    return means

@@ -1,29 +1,22 @@
 """For each member, the outsiders who are known to the members most like it, or who are popular."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ....data.arrays import Array, Floats, Ints, Mask, blocks_of, offsets_of, pair_keys
+from ....data.arrays import Floats, Ints, Mask, blocks_of, offsets_of, pair_keys
 from ....data.snapshot import Snapshot
 from ....splits.task import Task
-from ...kernels.peers import RowArrays, find_peers, nominate
-from ..table import FeatureTable
+from ...kernels.peers import nominate, tally
+from .peers import LIKENESSES, PEERS, TINY, PeerFinder, Peers, RowMaker
 from .profiles import Profiles
 
-PEERS = 64
 SHORTEST_LIST = 10
 SHARED_PLACES = 200_000
 """So many more places on the lists are shared out among the members, or one for every two links if that is more."""
-PATHS_FOR_A_LINK = 50
-FEWEST_PATHS = 100_000_000
-"""Past this many 2-paths, and that many for each link, a hub is followed only along its strongest links."""
 POPULARITY = 0.1
 """What the votes of all the members count for in choosing a list, beside those of the member's peers."""
 PLACES_IN_A_BLOCK = 100_000
-UNFOLLOWED_LINKS = 5
-"""So many are added to a leader's, so that to follow a member's only link proves little."""
-TINY = 1e-12
 TALLY = "log_votes"
 """How the names of the tallies begin."""
 
@@ -41,6 +34,7 @@ class Vote:
         return f"{self.weight}_among_{self.likeness}^{self.power}"
 
 
+CHOOSING_VOTE = Vote("blend", 1, "standing")
 VOTES = (
     Vote("alike_in_presence", 2, "presence"),
     Vote("alike_in_rarity", 1, "share"),
@@ -67,40 +61,50 @@ VOTES = (
 class Listed:
     """Shortlisted pairs, in order."""
 
-    members: Ints
+    peers: Peers
+    rows: Ints
+    """Each pair's member's place among those of `peers`."""
     outsiders: Ints
-    votes: FeatureTable
     merits: Floats
     """What they were chosen by."""
+
+    @property
+    def members(self) -> Ints:
+        members: Ints = self.peers.members[self.rows]
+        return members
 
     @property
     def keys(self) -> Ints:
         return pair_keys(self.members, self.outsiders)
 
+    def where(self, keep: Mask) -> "Listed":
+        return replace(self, rows=self.rows[keep], outsiders=self.outsiders[keep], merits=self.merits[keep])
+
 
 class Shortlist:
-    def __init__(self, snapshot: Snapshot, task: Task) -> None:
-        self.snapshot = snapshot
-        self.profiles = profiles = Profiles.of(snapshot, task)
-        links, core = snapshot.links, snapshot.core
+    def __init__(self, snapshot: Snapshot, task: Task, profiles: Profiles) -> None:
+        links, core, weights = snapshot.links, snapshot.core, profiles.link_weights
+        self._indptr, self._indices = snapshot.adjacency.indptr, snapshot.adjacency.indices
         is_evidence = task.is_evidence(snapshot)[links.target]
-        self._longest_row = _longest_row(snapshot.adjacency.degrees)
+        maker = RowMaker(snapshot)
+        self._finder = PeerFinder(snapshot, is_evidence, profiles, maker)
 
-        weights = profiles.link_weights
-        kinds, self._to_all, self._to_members = self._paths_between_members(is_evidence)
-
+        self._votes = [vote for vote in VOTES if vote.likeness in self._finder.likenesses and vote.weight in weights]
+        votes = [CHOOSING_VOTE, *self._votes]
+        names = list(dict.fromkeys(vote.weight for vote in votes))
+        self._kinds = np.array([(LIKENESSES.index(v.likeness), v.power, names.index(v.weight)) for v in votes])
         across = ~snapshot.within_core
-        by_link = np.column_stack([weight[across].astype(np.float32) for weight in weights.values()])
-        self._to_outsiders = self._rows(links.source[across], links.target[across], by_link, by_link[:, 0])
-        self._likenesses = [f"{how}_in_{kind}" for how in ("alike", "linked") for kind in kinds]
-        self._votes = [vote for vote in VOTES if vote.likeness in self._likenesses and vote.weight in weights]
-        weight_names = ["standing", *(vote.weight for vote in self._votes)]
-        self._weight_of_vote = np.array([list(weights).index(name) for name in weight_names])
+        by_link = np.array([weights[name][across] for name in names])
+        self._to_outsiders = maker.rows(
+            links.source[across], links.target[across], by_link, weights["presence"][across]
+        )
+        starts, ends, by_entry = self._to_outsiders
+        self._by_standing = starts, ends, by_entry[:, :1].copy()
 
         prominence = profiles.prominence
         # A member with no link yet may be known only from the future, so it changes no other's list.
         active = max(int(snapshot.seen.sum()), 1)
-        self._popularity = POPULARITY * prominence / active
+        self._popularity = (POPULARITY * prominence / active).astype(np.float32)
         outsiders = core + np.flatnonzero(snapshot.linked[core:])
         self._popular = outsiders[np.argsort(-prominence[outsiders], kind="stable")].astype(np.int32)
         claims = (prominence[:core] + prominence[:core].sum() / active / 10 + TINY) * snapshot.seen
@@ -112,86 +116,36 @@ class Shortlist:
         return [members[start:stop] for start, stop in blocks_of(self.sizes[members] + PEERS // 4, PLACES_IN_A_BLOCK)]
 
     def of(self, members: Ints) -> Listed:
-        peers, votes = self._peers_and_votes(members)
-        graph = self.snapshot.adjacency
+        peers = self._finder.of(members.astype(np.int32))
         sizes = self.sizes[members]
-        firsts, seconds = np.empty((2, sizes.sum()), np.int32)
-        tallies = np.zeros((sizes.sum(), votes.shape[2]), np.float32)
+        rows, outsiders = np.empty((2, sizes.sum()), np.int32)
+        merits = np.empty(sizes.sum(), np.float32)
+        most_met = len(self._popular) + 1
         count = nominate(
-            members, sizes, graph.indptr, graph.indices, self._to_outsiders,
-            peers, votes, self._weight_of_vote, self._popular, self._popularity,
-            np.zeros(graph.nodes), np.empty(graph.nodes, np.int32), np.zeros(graph.nodes, np.int32),
-            firsts, seconds, tallies,
+            peers.members, sizes, self._indptr, self._indices, self._by_standing, peers.peers, peers.likeness,
+            self._popular, self._popularity,
+            self._slots(), np.empty(most_met, np.int32), np.zeros(most_met, np.float32), np.empty(most_met, np.int64),
+            rows, outsiders, merits,
         )  # fmt: skip
-        order = np.argsort(pair_keys(firsts[:count], seconds[:count]))
-        firsts, seconds, tallies = firsts[order], seconds[order], tallies[order]
-        turnout = votes.sum(axis=1)[np.searchsorted(members, firsts), 1:]
-        names = [
-            TALLY,
-            *(f"{TALLY}_{vote.name}" for vote in self._votes),
-            *(f"{TALLY}_{vote.name}_of_all_cast" for vote in self._votes),
-        ]
-        columns = np.vstack([tallies.T, (tallies[:, 1:] / (turnout + TINY)).T])
-        table = FeatureTable(tuple(names), np.log(columns + TINY))
-        return Listed(firsts, seconds, table, tallies[:, 0] + self._popularity[seconds])
+        order = np.argsort(rows[:count].astype(np.int64) << 32 | outsiders[:count])
+        return Listed(peers, rows[order], outsiders[order], merits[order])
 
-    def _peers_and_votes(self, members: Ints) -> tuple[Ints, Floats]:
-        """For each member its peers, or -1, and each one's votes. The first kind blends all that makes them alike."""
-        core = self.snapshot.core
-        peers = np.full((len(members), PEERS), -1, np.int32)
-        likeness = np.zeros((*peers.shape, len(self._likenesses)), np.float32)
-        find_peers(
-            members, self._to_all, self._to_members,
-            np.zeros((core, len(self._likenesses)), np.float32), np.zeros(core), np.empty(core + 1, np.int32),
-            peers, likeness,
+    def votes(self, listed: Listed) -> dict[str, Floats]:
+        """The logarithm of each tally, and of its share of all the votes cast."""
+        peers = listed.peers
+        tallies = np.zeros((len(listed.rows), len(self._kinds)), np.float32)
+        turnout = np.full((len(peers.members), len(self._kinds)), TINY, np.float32)
+        tally(
+            offsets_of(np.bincount(listed.rows, minlength=len(peers.members))), listed.outsiders, self._to_outsiders,
+            peers.peers, peers.likeness, self._kinds,
+            self._slots(), np.empty((len(self._kinds), PEERS), np.float32), tallies, turnout,
         )  # fmt: skip
-        blend = np.square(likeness.sum(axis=2))
-        blend /= blend.sum(axis=1, keepdims=True) + TINY
-        votes = [likeness[..., self._likenesses.index(vote.likeness)] ** vote.power for vote in self._votes]
-        return peers, np.stack([blend, *votes], axis=2)
+        shares = tallies / turnout[listed.rows]
+        columns = {TALLY: tallies[:, 0]}
+        for place, vote in enumerate(self._votes, start=1):
+            columns[f"{TALLY}_{vote.name}"] = tallies[:, place]
+            columns[f"{TALLY}_{vote.name}_of_all_cast"] = shares[:, place]
+        return {name: np.log(column + TINY) for name, column in columns.items()}
 
-    def _paths_between_members(self, is_evidence: Mask) -> tuple[list[str], RowArrays, RowArrays]:
-        """The kinds of likeness, and the two steps of a path. A likeness sums the products of their weights."""
-        links, core, profiles = self.snapshot.links, self.snapshot.core, self.profiles
-        evident = np.flatnonzero(is_evidence)
-        inner = evident[links.target[evident] < core]
-        link_of_entry = np.concatenate([evident, inner])
-        members = np.concatenate([links.source[evident], links.target[inner]])
-        middles = np.concatenate([links.target[evident], links.source[inner]])
-
-        def of_unit_length(by_entry: Floats) -> Floats:
-            lengths = np.sqrt(np.bincount(members, np.square(by_entry), core) + TINY)
-            scaled: Floats = np.divide(by_entry, lengths[members], dtype=np.float32)
-            return scaled
-
-        weights = profiles.link_weights
-        kinds: list[str] = [kind for kind in ("presence", "contacts", "lately", "newness") if kind in weights]
-        outward = {kind: of_unit_length(weights[kind][link_of_entry]) for kind in kinds}
-        outward["rarity"] = of_unit_length(1 / np.sqrt(np.bincount(middles)[middles]))
-        back = dict(outward)
-        if profiles.following is not None:
-            outward["following"] = profiles.following.as_follower()[link_of_entry]
-            leads = profiles.following.as_leader()[link_of_entry]
-            back["following"] = leads / (profiles.prominence[members] + UNFOLLOWED_LINKS)
-        presence = weights["presence"][link_of_entry]
-        return (
-            list(outward),
-            self._rows(members, middles, np.stack(list(outward.values()), axis=1, dtype=np.float32), presence),
-            self._rows(middles, members, np.stack(list(back.values()), axis=1, dtype=np.float32), presence),
-        )
-
-    def _rows(self, nodes: Ints, neighbours: Ints, weights: Floats, presence: Floats) -> RowArrays:
-        """A row that is too long keeps the entries of the highest presence."""
-        lengths = np.bincount(nodes, minlength=self.snapshot.nodes)
-        falling = np.iinfo(np.int32).max - presence.astype(np.float32).view(np.int32)  # a float's bits rise with it
-        order = np.argsort(nodes.astype(np.int64) << 32 | falling, kind="stable")
-        starts = offsets_of(lengths)[:-1]
-        return starts, starts + np.minimum(lengths, self._longest_row), neighbours[order], weights[order]
-
-
-def _longest_row(degrees: Array) -> int:
-    most_paths = max(FEWEST_PATHS, PATHS_FOR_A_LINK * degrees.sum() // 2)
-    longest = int(degrees.max())
-    while degrees @ np.minimum(degrees, longest) > most_paths:
-        longest = longest * 3 // 4
-    return longest
+    def _slots(self) -> Ints:
+        return np.zeros(len(self._popularity), np.int32)

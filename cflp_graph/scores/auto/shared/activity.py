@@ -5,10 +5,12 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ....data.arrays import Array, Floats, Ints, run_starts
+from ....data.arrays import Array, Floats, Ints, Mask, offsets_of
+from ....data.links import Links
 from ....data.snapshot import Snapshot
 from ....splits.horizons import HORIZONS_IN_A_HISTORY
 from ....splits.task import Task
+from ...kernels.activity import add_to_ends, find_messages, lower_at_ends, sort_by_sender, spread_to_entries, sum_runs
 
 SPEEDS = {"fast": 0.1, "medium": 0.5, "slow": 2.5}
 """The age, in horizons, at which a contact's weight has decayed to 1/e."""
@@ -16,6 +18,27 @@ LONGEST_IDLE_TIME = 1000.0
 """In horizons. A node with no contact has it."""
 LEAST_AGE = 0.01
 """In horizons. It is added to an age before the logarithm is taken."""
+
+
+def decayed(ages: Floats, life: float) -> Floats:
+    """Weights that fall to 1/e at the age `life`."""
+    weights = ages / -life
+    np.exp(weights, out=weights)
+    return weights
+
+
+def sum_of_runs(values: Array, offsets: Ints) -> Floats:
+    """Several times quicker than `numpy.add.reduceat`, where the runs are short."""
+    sums = np.empty(len(offsets) - 1)
+    sum_runs(np.asarray(values, float), offsets, sums)
+    return sums
+
+
+def sum_by_node(links: Links, is_evidence: Mask, by_link: Array) -> Floats:
+    """A link to an outsider who is not evidence counts for that outsider alone."""
+    sums = np.zeros(len(is_evidence))
+    add_to_ends(links.source, links.target, is_evidence, np.asarray(by_link, float), sums)
+    return sums
 
 
 class Activity:
@@ -34,8 +57,9 @@ class Activity:
             self._now, self._horizon = snapshot.history.end, snapshot.history.length / HORIZONS_IN_A_HISTORY
 
     def age_of(self, times: Array) -> Floats:
-        ages: Floats = np.maximum((float(self._now) - times) / self._horizon, 0)
-        return ages
+        ages = np.asarray(float(self._now) - times)
+        ages /= self._horizon
+        return np.maximum(ages, 0, out=ages)
 
     @cached_property
     def contact_ages(self) -> Floats:
@@ -55,24 +79,18 @@ class Activity:
     @cached_property
     def link_counts(self) -> dict[str, Floats]:
         """At each of `SPEEDS`, each link's decayed count of contacts."""
-        return {speed: self.sum_by_link(np.exp(-self.contact_ages / life)) for speed, life in SPEEDS.items()}
+        return {speed: self.sum_by_link(decayed(self.contact_ages, life)) for speed, life in SPEEDS.items()}
 
     def sum_by_link(self, by_contact: Array) -> Floats:
-        sums: Floats = np.add.reduceat(by_contact, self.links.offsets[:-1], dtype=float)
-        return sums
+        return sum_of_runs(by_contact, self.links.offsets)
 
     def sum_by_node(self, by_link: Array) -> Floats:
-        """A link to an outsider who is not evidence counts for that outsider alone."""
-        links, nodes = self.links, self.snapshot.nodes
-        at_source = np.bincount(links.source, by_link * self.is_evidence[links.target], nodes)
-        return np.add(at_source, np.bincount(links.target, by_link, nodes), dtype=float)
+        return sum_by_node(self.links, self.is_evidence, by_link)
 
     def least_by_node(self, by_link: Floats, otherwise: float) -> Floats:
         """As `sum_by_node`, for the least value, which is at most `otherwise`."""
-        counts_for_source = self.is_evidence[self.links.target]
         least = np.full(self.snapshot.nodes, otherwise)
-        np.minimum.at(least, self.links.source[counts_for_source], by_link[counts_for_source])
-        np.minimum.at(least, self.links.target, by_link)
+        lower_at_ends(self.links.source, self.links.target, self.is_evidence, by_link, least)
         return least
 
     @cached_property
@@ -91,8 +109,8 @@ class Activity:
         }
         for speed, life in SPEEDS.items():
             traits[f"log1p_contacts_{speed}"] = np.log1p(self.sum_by_node(self.link_counts[speed]))
-            traits[f"log1p_new_links_{speed}"] = np.log1p(self.sum_by_node(np.exp(-self.link_ages / life)))
-            traits[f"log1p_active_links_{speed}"] = np.log1p(self.sum_by_node(np.exp(-self.link_idle_times / life)))
+            traits[f"log1p_new_links_{speed}"] = np.log1p(self.sum_by_node(decayed(self.link_ages, life)))
+            traits[f"log1p_active_links_{speed}"] = np.log1p(self.sum_by_node(decayed(self.link_idle_times, life)))
         return {name: values.astype(np.float32) for name, values in traits.items()}
 
     @cached_property
@@ -109,62 +127,50 @@ class Messages:
     def __init__(self, activity: Activity) -> None:
         source, target, times = activity.links.contacts()
         assert times is not None
-        self._links = activity.links
         self._is_evidence = activity.is_evidence
-        self._order = _by_sender_and_time(source, target, times)
-        senders = np.concatenate([source, target])[self._order]
-        times = times[self._order % max(len(times), 1)]
-        starts = np.flatnonzero(run_starts(senders) | run_starts(times))
-        self.senders: Ints = senders[starts]
-        self.ages = activity.age_of(times[starts])
-        self._offsets = np.append(starts, len(senders))
-        self.sizes: Ints = np.diff(self._offsets)
+        nodes = activity.snapshot.nodes
+        rows = offsets_of(np.bincount(source, minlength=nodes) + np.bincount(target, minlength=nodes))
+        self._entries, self._recipients, senders = (np.empty(rows[-1], np.int32) for _ in range(3))
+        offsets, message_times = np.empty(rows[-1] + 1, np.int32), np.empty(rows[-1], times.dtype)
+        sort_by_sender(np.argsort(times), source, target, rows[:-1].copy(), self._entries)
+        count = find_messages(
+            rows, self._entries, source, target, times, self._recipients, senders, offsets, message_times
+        )
+        self.senders: Ints = senders[:count]
+        self.ages = activity.age_of(message_times[:count])
+        self._offsets = offsets[: count + 1]
+
+    @property
+    def sizes(self) -> Ints:
+        return np.diff(self._offsets)
+
+    @cached_property
+    def evident_sizes(self) -> Ints:
+        """Counting only the recipients that are evidence."""
+        if self._is_evidence.all():
+            return self.sizes
+        sizes: Ints = np.add.reduceat(self._is_evidence[self._recipients], self._offsets[:-1], dtype=np.int32)
+        return sizes
 
     def recipients(self) -> sparse.csr_array:
         """Messages by nodes, with a one where the node got the message."""
-        ones = np.ones(len(self._order), np.float32)
-        shape = (len(self.sizes), len(self._is_evidence))
-        return sparse.csr_array((ones, self._recipients(), self._offsets), shape=shape)
+        ones = np.ones(len(self._recipients), np.float32)
+        shape = (len(self.senders), len(self._is_evidence))
+        # A copy, since scipy may sort a row in place.
+        return sparse.csr_array((ones, self._recipients.copy(), self._offsets), shape=shape)
 
     def size_by_contact(self) -> Ints:
         """For each contact, the size of the larger of its two messages. Only recipients that are evidence count."""
-        sizes: Ints = np.maximum(self._by_end_and_contact(self._evident_sizes).max(axis=0), 1)
+        sizes: Ints = self._by_end_and_contact(self.evident_sizes).max(axis=0, initial=1)
         return sizes
 
     def later_by_contact(self) -> Ints:
         """How many messages the source has had since each contact and, in a second row, the target."""
-        so_far = np.cumsum(self._evident_sizes > 0)
-        last_of_node = np.cumsum(np.bincount(self.senders)) - 1
-        return self._by_end_and_contact(so_far[last_of_node[self.senders]] - so_far)
-
-    @cached_property
-    def _evident_sizes(self) -> Ints:
-        is_evidence = self._is_evidence[self._recipients()]
-        sizes: Ints = np.add.reduceat(is_evidence, self._offsets[:-1], dtype=np.int32)
-        return sizes
-
-    def _recipients(self) -> Ints:
-        source, target, _ = self._links.contacts()
-        recipients: Ints = np.concatenate([target, source])[self._order]
-        return recipients
+        so_far = np.cumsum(self.evident_sizes > 0, dtype=np.int32)
+        counts = np.bincount(self.senders)
+        return self._by_end_and_contact(np.repeat(so_far[np.cumsum(counts) - 1], counts) - so_far)
 
     def _by_end_and_contact(self, by_message: Ints) -> Ints:
-        values = np.empty(len(self._order), np.int32)
-        values[self._order] = np.repeat(by_message.astype(np.int32), self.sizes)
+        values = np.empty(len(self._entries), np.int32)
+        spread_to_entries(by_message, self._offsets, self._entries, values)
         return values.reshape(2, -1)
-
-
-def _by_sender_and_time(source: Ints, target: Ints, times: Array) -> Ints:
-    """The order of the contacts as their sources have them, followed by the same as their targets do.
-
-    Sorting packed integers is several times faster than `numpy.lexsort`.
-    """
-    by_time = np.argsort(times)
-    entries = np.column_stack([by_time, by_time + len(times)]).ravel()
-    packed = np.concatenate([source, target])[entries].astype(np.int64)
-    packed <<= 32
-    packed |= np.arange(len(packed))
-    packed.sort()
-    packed &= 0xFFFFFFFF
-    order: Ints = entries[packed]
-    return order

@@ -13,6 +13,7 @@ from ....data.arrays import Floats, Ints, Mask
 from ..table import FeatureTable
 from .calibration import Calibration
 from .openmp import one_openmp_thread
+from .trees_and_line import FittedTreesAndLine, TreesAndLine
 
 Classifier = Any
 """A scikit-learn classifier with `predict_proba` or `decision_function`. It is cloned, and never changed."""
@@ -55,17 +56,28 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Estimator:
+class _Supplied:
+    """A user's classifier, which sees the features by name."""
+
     classifier: Classifier
+
+    def fit(self, features: FeatureTable, hit: Mask, weights: Floats, seed: int) -> "_Supplied":
+        return _Supplied(fitted_copy(self.classifier, features.to_frame(), hit, weights, seed))
+
+    def log_odds(self, features: FeatureTable) -> Floats:
+        return answers_of(self.classifier, features.to_frame())
+
+
+@dataclass(frozen=True)
+class Estimator:
+    model: FittedTreesAndLine | _Supplied
     calibration: Calibration
-    named: bool
-    """Whether the classifier takes a DataFrame. Ours take an array, which is quicker for one member's list."""
 
     @staticmethod
     def fit(
-        sample: Sample, rng: np.random.Generator, classifier: Classifier = None, *, supplied: Classifier = None
+        sample: Sample, rng: np.random.Generator, default: TreesAndLine, supplied: Classifier = None
     ) -> "Estimator | None":
-        """None if the sample is too small. The default classifier is boosted trees, and a user's is `supplied`.
+        """None if the sample is too small. A user's classifier, if one is `supplied`, takes the default's place.
 
         Each half of the pairs is answered by a copy that was fitted on the other half, and those answers calibrate it.
         """
@@ -74,52 +86,30 @@ class Estimator:
         halves = [sample.where(in_first_half), sample.where(~in_first_half)]
         if not all(half.is_enough for half in halves):
             return None
-        seed = int(rng.integers(2**31))
-        named = supplied is not None
-        if named:
-            classifier = supplied
-        elif classifier is None:
-            classifier = boosted_trees(sample, seed)
-        fits = workers.each(_fitted, (classifier, named, seed), [sample, *halves], "Fitting", remote=False)
+        shared = (default if supplied is None else _Supplied(supplied), int(rng.integers(2**31)))
+        fits = workers.each(_fitted, shared, [sample, *halves], "Fitting", remote=False)
         final, from_first_half, from_second_half = fits
 
         answers = np.empty(len(sample.hit))
-        answers[in_first_half] = answers_of(from_second_half, _input(halves[0].features, named))
-        answers[~in_first_half] = answers_of(from_first_half, _input(halves[1].features, named))
-        return Estimator(final, Calibration.fit(answers, sample.hit, sample.weights * sample.relevance), named)
+        answers[in_first_half] = from_second_half.log_odds(halves[0].features)
+        answers[~in_first_half] = from_first_half.log_odds(halves[1].features)
+        return Estimator(final, Calibration.fit(answers, sample.hit, sample.weights * sample.relevance))
 
     def chances(self, features: FeatureTable) -> Floats:
         if not len(features):
             return np.zeros(0)
-        return self.calibration.chances(answers_of(self.classifier, _input(features, self.named)))
+        return self.calibration.chances(self.model.log_odds(features))
 
 
-def boosted_trees(sample: Sample, seed: int) -> Classifier:
-    """The fewer examples the rarer class has, the smaller the trees."""
-    from sklearn.ensemble import HistGradientBoostingClassifier  # slow to import
-
-    rarer = min(sample.hit.sum(), (~sample.hit).sum())
-    return HistGradientBoostingClassifier(
-        learning_rate=0.1,
-        max_iter=70,
-        max_bins=63,
-        max_leaf_nodes=int(np.clip(rarer // 250, 4, 24)),
-        min_samples_leaf=int(np.clip(rarer // 10, 5, 50)),
-        l2_regularization=10,
-        max_features=0.3,
-        early_stopping=False,
-        random_state=seed,
-    )
+def _fitted(shared: tuple[TreesAndLine | _Supplied, int], sample: Sample) -> FittedTreesAndLine | _Supplied:
+    classifier, seed = shared
+    return classifier.fit(sample.features, sample.hit, _within_classes(sample.weights, sample.hit), seed)
 
 
-def _input(features: FeatureTable, named: bool) -> Floats | pd.DataFrame:
-    return features.to_frame() if named else np.ascontiguousarray(features.matrix)
-
-
-def _fitted(shared: tuple[Classifier, bool, int], sample: Sample) -> Classifier:
-    classifier, named, seed = shared
-    features = sample.features.to_frame() if named else sample.features.matrix
-    return fitted_copy(classifier, features, sample.hit, sample.weights, seed)
+def _within_classes(weights: Floats, hit: Mask) -> Floats:
+    """The classes keep the sizes that they were drawn at. Calibration restores the true ones."""
+    scaled: Floats = weights / np.where(hit, weights[hit].mean(), weights[~hit].mean())
+    return scaled
 
 
 def fitted_copy(
@@ -134,8 +124,7 @@ def fitted_copy(
     for name, value in classifier.get_params().items():
         if name.rpartition("__")[2] == "random_state" and value is None:
             classifier.set_params(**{name: seed})
-    # The classes keep the sizes that they were drawn at. Calibration restores the true ones.
-    weights = weights / np.where(hit, weights[hit].mean(), weights[~hit].mean())
+    weights = _within_classes(weights, hit)
     with one_openmp_thread():
         if np.allclose(weights, 1):
             return classifier.fit(features, hit)

@@ -1,14 +1,13 @@
 """What describes a tie: the rhythm of its own contacts, and how its ends are doing."""
 
 import numpy as np
-from scipy import sparse
 
 from ....data.arrays import Array, Floats, Ints, offsets_of, run_starts
 from ....data.snapshot import Snapshot
 from ....splits.task import Task
-from ...kernels.triangles import triangle_sums
+from ...kernels.triangles import number_entries, triangle_sums
 from ..attributes import Attributes
-from ..shared.activity import LEAST_AGE, SPEEDS, Activity, Messages
+from ..shared.activity import LEAST_AGE, SPEEDS, Activity, Messages, decayed, sum_of_runs
 from ..table import FeatureTable
 
 PERIODS = {"short": 0.02, "medium": 0.2, "long": 1.0}
@@ -24,17 +23,17 @@ class TieFeatures:
 
     def __init__(self, snapshot: Snapshot, task: Task) -> None:
         activity = Activity(snapshot, task)
-        self._snapshot = snapshot
+        self._links, self._core = snapshot.links, snapshot.core
         self._contact_ages = activity.contact_ages
         self._message_sizes, self._messages_since = _from_messages(activity)
         self._traits = activity.node_traits() | _persistence(activity)
-        self._traits["log1p_degree"] = np.log1p(activity.sum_by_node(np.ones(len(snapshot.links))))
+        self._traits["log1p_degree"] = np.log1p(activity.sum_by_node(np.ones(len(snapshot.links))), dtype=np.float32)
         self._triangles = _Triangles(activity)
         self._attributes = Attributes(snapshot, task)
 
     def table(self, places: Ints) -> FeatureTable:
         """A row for each of the links that have these places in the snapshot, which are in order."""
-        links = self._snapshot.links
+        links = self._links
         sizes = links.offsets[places + 1] - links.offsets[places]
         offsets = offsets_of(sizes)
         contacts = np.arange(offsets[-1]) + np.repeat(links.offsets[places] - offsets[:-1], sizes)
@@ -47,15 +46,15 @@ class TieFeatures:
 
     def _ends(self, places: Ints, rhythm: dict[str, Array]) -> dict[str, Array]:
         """The main end is the member or, of two members, the busier."""
-        links = self._snapshot.links
+        links = self._links
         ends = np.array([links.source[places], links.target[places]])
-        within_core = ends[1] < self._snapshot.core
+        within_core = ends[1] < self._core
         contacts = self._traits["log1p_contacts_slow"][ends]
         main_side = np.where(within_core & (contacts[1] > contacts[0]), 1, 0)
         columns: dict[str, Array] = {"within_core": within_core}
         for end, side in {"main_end": main_side, "other_end": 1 - main_side}.items():
-            nodes = ends[side, np.arange(len(places))]
-            traits = {name: values[nodes] for name, values in self._traits.items()}
+            nodes = np.where(side, ends[1], ends[0]).astype(np.intp)
+            traits = {name: values.take(nodes) for name, values in self._traits.items()}
             traits["log_share_of_contacts"] = rhythm["log1p_contacts_slow"] - traits["log1p_contacts_slow"]
             traits["trend"] = traits["log1p_contacts_fast"] - traits["log1p_contacts_medium"]
             traits["log1p_messages_since"] = np.log1p(self._messages_since[side, places])
@@ -70,26 +69,19 @@ class _Triangles:
     """How embedded a tie is: resource allocation, with links weighted by their decayed counts."""
 
     def __init__(self, activity: Activity) -> None:
-        links, nodes = activity.links, activity.snapshot.nodes
-        rows = np.concatenate([links.source, links.target])
-        columns = np.concatenate([links.target, links.source])
-        numbers = np.tile(np.arange(len(links), dtype=np.int32), 2)
-        self._link_numbers = sparse.csr_array((numbers, (rows, columns)), shape=(nodes, nodes))
-        self._link_numbers.sort_indices()
-        self._weights = {}
-        for speed in LASTING_SPEEDS:
-            by_link = np.log1p(activity.link_counts[speed]).astype(np.float32)
-            self._weights[speed] = by_link, activity.is_evidence / (activity.sum_by_node(by_link) + 1)
+        links, graph = activity.links, activity.snapshot.adjacency
+        link_of_entry = np.empty(len(graph.indices), np.int32)
+        number_entries(links.source, links.target, graph.indptr[:-1].copy(), link_of_entry)
+        self._rows = graph.indptr, graph.indices, link_of_entry
+        by_link = [np.log1p(activity.link_counts[speed], dtype=np.float32) for speed in LASTING_SPEEDS]
+        by_node = [activity.is_evidence / (activity.sum_by_node(weights) + 1) for weights in by_link]
+        self._weights = np.column_stack(by_link), np.column_stack(by_node)
 
     def columns(self, source: Ints, target: Ints) -> dict[str, Array]:
-        graph = self._link_numbers
-        ends = np.column_stack([source, target])
-        columns = {}
-        for speed, (by_link, by_node) in self._weights.items():
-            sums = np.zeros(len(ends))
-            triangle_sums(graph.indptr, graph.indices, graph.data, by_link, by_node, ends, sums)
-            columns[f"log_resource_allocation_{speed}"] = np.log(sums + LEAST_ALLOCATION)
-        return columns
+        sums = np.zeros((len(source), len(LASTING_SPEEDS)))
+        triangle_sums(*self._rows, *self._weights, source, target, sums)
+        logs = np.log(sums.T + LEAST_ALLOCATION)
+        return {f"log_resource_allocation_{speed}": row for speed, row in zip(LASTING_SPEEDS, logs, strict=True)}
 
 
 def _from_messages(activity: Activity) -> tuple[Ints, Ints]:
@@ -104,12 +96,12 @@ def _rhythm(ages: Floats, message_sizes: Ints, offsets: Ints) -> dict[str, Array
     first, last = offsets[:-1], offsets[1:] - 1
 
     def total(by_contact: Array) -> Array:
-        return np.add.reduceat(by_contact, first, dtype=float)
+        return sum_of_runs(by_contact, offsets).astype(np.float32)
 
     idle_time = ages[last]
     gaps = -np.diff(ages, prepend=0)
     gaps[first] = 0
-    decays = {speed: np.exp(-ages / life) for speed, life in SPEEDS.items()}
+    decays = {speed: decayed(ages, life) for speed, life in SPEEDS.items()}
     columns = {
         "log_idle_time": np.log(idle_time + LEAST_AGE),
         "log_age": np.log(ages[first] + LEAST_AGE),

@@ -16,8 +16,8 @@ from ....splits.splitters import EarlierWindows
 from ....splits.task import PairKind, Task
 from ...scorer import Scorer
 from ...ties import DECAY, TieScorer
-from ..shared.estimator import Classifier, Estimator, Sample, boosted_trees
-from .classifier import TreesAndLine
+from ..shared.estimator import Classifier, Estimator, Sample
+from ..shared.trees_and_line import TreesAndLine
 from .features import TieFeatures
 
 MOST_FOLDS = 8
@@ -31,6 +31,7 @@ RELEVANCE_PER_HORIZON = 0.5
 """Activity drifts, so a fold counts for this share of one a horizon later, in the level of the probabilities."""
 RELEVANCE_OF_OTHER_TIES = 0.02
 """Ties that are not candidates set the probabilities only where there are hardly any that are."""
+LINE_PENALTY = 100.0
 
 
 class LearnedTies(TieScorer):
@@ -43,10 +44,7 @@ class LearnedTies(TieScorer):
 def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Classifier = None) -> Scorer:
     """With too little to learn from, this is the decayed count, which gives no probabilities."""
     sample = _sample(snapshot, task, rng)
-    estimator = None
-    if sample is not None:
-        trees = boosted_trees(sample, seed=int(rng.integers(2**31)))
-        estimator = Estimator.fit(sample, rng, TreesAndLine(trees), supplied=classifier)
+    estimator = None if sample is None else Estimator.fit(sample, rng, TreesAndLine(LINE_PENALTY), classifier)
     if estimator is None:
         return DECAY.scorer(snapshot, task, rng)
 
