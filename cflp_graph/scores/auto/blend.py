@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import brentq, minimize
+from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from ... import workers
@@ -16,6 +16,7 @@ from .inputs import Inputs, TrainingSet
 from .members import Member, Trees
 from .sampling import Sampling
 from .shared.calibration import Calibration
+from .shared.optimum import least_loss
 from .table import FeatureTable
 
 PRIOR_STRENGTH = 30.0
@@ -92,13 +93,13 @@ class Blend:
         log_odds = without_holdout.log_odds(holdout.features)
         strength = PRIOR_STRENGTH_IN_A_FORECAST if forecast else PRIOR_STRENGTH
         weights, intercept = _stack(without_holdout, holdout, log_odds, strength)
-        return Blend(final, weights, intercept), holdout, weights @ log_odds + intercept
+        return Blend(final, weights, intercept), holdout, _weighted(weights, log_odds) + intercept
 
     def log_odds(self, features: FeatureTable) -> Floats:
         log_odds = np.empty(len(features))
         for start in range(0, len(features), PAIRS_IN_A_BATCH):
             batch = slice(start, start + PAIRS_IN_A_BATCH)
-            log_odds[batch] = self.weights @ self.ensemble.log_odds(features.rows(batch))
+            log_odds[batch] = _weighted(self.weights, self.ensemble.log_odds(features.rows(batch)))
         # Rounded, so that a pair's score does not depend on the batch that it came in.
         log_odds = (log_odds + self.intercept).astype(np.float32).astype(float)
         if self.calibration is not None:
@@ -111,7 +112,7 @@ class Blend:
         weights = candidates.weights(self.ensemble.sampling)
 
         def excess(shift: float) -> float:
-            return float(weights @ expit(log_odds + shift) - links)
+            return float(np.sum(weights * expit(log_odds + shift)) - links)
 
         if excess(LEAST_SHIFT) >= 0:
             shift = LEAST_SHIFT
@@ -120,6 +121,12 @@ class Blend:
         else:
             shift = brentq(excess, LEAST_SHIFT, MOST_SHIFT, xtol=1e-3)
         return replace(self, shift=self.shift + shift)
+
+
+def _weighted(weights: Floats, log_odds: Floats) -> Floats:
+    """A matrix product would wake BLAS's threads, which costs more than the sum."""
+    sums: Floats = np.einsum("i,ij->j", weights, log_odds)
+    return sums
 
 
 @contextmanager
@@ -153,9 +160,7 @@ def _stack(ensemble: Ensemble, examples: Examples, log_odds: Floats, strength: f
         weight_gradient = centred @ errors + 2 * strength * (weights - prior)
         return log_loss + penalty, np.append(weight_gradient, errors.sum())
 
-    weight_bounds = [(LEAST_SHARE_OF_PRIOR * weight, np.inf) if weight else (0, 0) for weight in prior]
-    bounds = [*weight_bounds, (-np.inf, np.inf)]
-    start = np.append(prior, prior @ centre)
-    best = minimize(loss_and_gradient, start, jac=True, bounds=bounds, method="L-BFGS-B")
-    weights, intercept = unpack(best.x)
+    least = np.append(LEAST_SHARE_OF_PRIOR * prior, -np.inf)
+    most = np.append(np.where(prior > 0, np.inf, 0), np.inf)
+    weights, intercept = unpack(least_loss(loss_and_gradient, np.append(prior, prior @ centre), least, most))
     return weights, float(intercept - weights @ centre)

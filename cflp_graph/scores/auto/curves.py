@@ -7,7 +7,6 @@ the quiet members of a core that was chosen for its activity are about to get bu
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
 from scipy.special import expit
 
 from ...data.arrays import Floats
@@ -16,6 +15,7 @@ from .attributes import is_of_attribute
 from .ends import Ends
 from .inputs import LEAST_SPREAD, Inputs, TrainingSet
 from .members import Member
+from .shared.optimum import least_loss
 
 BEND = 1.0
 """Where a curve may change its slope, in standard deviations past the examples' mean."""
@@ -103,9 +103,5 @@ def _likeliest_slopes(terms: Floats, names: list[str], training: TrainingSet) ->
         return losses.sum(dtype=float) + penalties @ slopes**2, gradient
 
     least = np.append(np.where(is_free, -np.inf, 0), np.full(len(links), -np.inf))
-    options = {"maxiter": MOST_STEPS}
-    best = minimize(
-        loss_and_gradient, np.zeros(len(least)), jac=True, method="L-BFGS-B", bounds=Bounds(least), options=options
-    )
-    slopes, levels = unpack(best.x)
+    slopes, levels = unpack(least_loss(loss_and_gradient, np.zeros(len(least)), least, steps=MOST_STEPS))
     return slopes, float(rough_levels[0] + levels[0])

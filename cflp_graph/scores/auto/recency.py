@@ -33,24 +33,26 @@ class Recency:
         self._snapshot = snapshot
         links = snapshot.links
         first_contacts = SortedValues(links.first)
-        self._first_contact_age = 1 - first_contacts.count_up_to(links.first) / len(links)
-        self._last_contact_age = 1 - first_contacts.count_up_to(links.last) / len(links)
-        self._ends = np.concatenate([links.source, links.target])
-        self._idle_time = np.ones(snapshot.nodes)
-        np.minimum.at(self._idle_time, self._ends, _at_both_ends(self._last_contact_age))
+        self._first_contact_age = _share_after(first_contacts.count_up_to(links.first), len(links))
+        self._last_contact_age = _share_after(first_contacts.count_up_to(links.last), len(links))
+        self._ends = links.source.astype(np.intp), links.target.astype(np.intp)
+        self._idle_time = np.ones(snapshot.nodes, np.float32)
+        for ends in self._ends:
+            np.minimum.at(self._idle_time, ends, self._last_contact_age)
 
     def traits(self) -> dict[str, Array]:
         snapshot = self._snapshot
-        tenure = np.zeros(snapshot.nodes)
-        np.maximum.at(tenure, self._ends, _at_both_ends(self._first_contact_age))
+        tenure = np.zeros(snapshot.nodes, np.float32)
+        for ends in self._ends:
+            np.maximum.at(tenure, ends, self._first_contact_age)
         traits: dict[str, Array] = {
             "log_idle_time": np.log(self._idle_time[: snapshot.core] + 0.01),
             "tenure": tenure[: snapshot.core],
         }
         for term, decay in {"short_term": SHORT_TERM, "long_term": LONG_TERM}.items():
-            newness = np.exp(-self._first_contact_age / decay)
-            activity = np.exp(-self._last_contact_age / decay)
-            core_activity = np.where(snapshot.within_core, activity, 0)
+            newness = np.exp(self._first_contact_age / -decay)
+            activity = np.exp(self._last_contact_age / -decay)
+            core_activity = activity * snapshot.within_core
             traits[f"log1p_new_links_{term}"] = np.log1p(self._weighted_degrees(newness))
             traits[f"log1p_active_links_{term}"] = np.log1p(self._weighted_degrees(activity))
             traits[f"log1p_active_core_links_{term}"] = np.log1p(self._weighted_degrees(core_activity))
@@ -65,19 +67,27 @@ class Recency:
         last_contact_age = self._last_contact_age
         short_term = np.exp(-last_contact_age / (2 * SHORT_TERM))
         long_term = np.exp(-last_contact_age / (2 * LONG_TERM))
-        by_contacts = long_term * np.log1p(self._snapshot.links.sizes)
-        link = link_of_each_entry(self._snapshot)
-        allocation = np.maximum(graph.degrees, 1)[graph.indices] ** -0.5
+        by_contacts = long_term * np.log1p(self._snapshot.links.sizes.astype(np.float32))
+        link = link_of_each_entry(self._snapshot).astype(np.intp)
+        contact_weights = by_contacts.take(link)
+        allocation = np.maximum(graph.degrees, 1).astype(np.float32) ** -0.5
         return {
-            "active_two_paths_short_term": short_term[link].astype(np.float32),
-            "active_two_paths_long_term": long_term[link].astype(np.float32),
-            "contact_weighted_two_paths": by_contacts[link].astype(np.float32),
-            "contact_weighted_resource_allocation": (by_contacts[link] * allocation).astype(np.float32),
+            "active_two_paths_short_term": short_term.take(link),
+            "active_two_paths_long_term": long_term.take(link),
+            "contact_weighted_two_paths": contact_weights,
+            "contact_weighted_resource_allocation": contact_weights * allocation.take(graph.indices),
         }
 
     def _weighted_degrees(self, link_weights: Floats) -> Array:
-        snapshot = self._snapshot
-        return np.bincount(self._ends, _at_both_ends(link_weights), snapshot.nodes)[: snapshot.core]
+        core = self._snapshot.core
+        weights = link_weights.astype(float)
+        at_source, at_target = (np.bincount(ends, weights, core)[:core] for ends in self._ends)
+        return at_source + at_target
+
+
+def _share_after(counts: Ints, links: int) -> Floats:
+    shares: Floats = (links - counts).astype(np.float32) / np.float32(links)
+    return shares
 
 
 def link_of_each_entry(snapshot: Snapshot) -> Ints:
@@ -86,10 +96,6 @@ def link_of_each_entry(snapshot: Snapshot) -> Ints:
     # A row lists its lower neighbours first. In this order they come sorted, which spares a sort of every row.
     ends = np.concatenate([links.target, links.source])
     other_ends = np.concatenate([links.source, links.target])
-    numbers = _at_both_ends(np.arange(len(links), dtype=np.int32))
+    numbers = np.tile(np.arange(len(links), dtype=np.int32), 2)
     in_order: Ints = sparse.csr_array((numbers, (ends, other_ends)), shape=(snapshot.nodes, snapshot.nodes)).data
     return in_order
-
-
-def _at_both_ends(by_link: Array) -> Array:
-    return np.tile(by_link, 2)

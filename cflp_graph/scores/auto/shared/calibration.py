@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from ....data.arrays import Floats, Mask
+from .optimum import least_loss
 
 HIGHEST_CHANCE = 0.99
 """Anyone can leave, so no history makes a hit certain."""
@@ -38,9 +38,8 @@ class Calibration:
             loss = weights @ (np.logaddexp(0, log_odds) - hit * log_odds) + PRIOR_STRENGTH * departures @ departures
             return loss, terms @ (weights * (expit(log_odds) - hit)) + 2 * PRIOR_STRENGTH * departures
 
-        bounds = [(None, None), (LEAST_SLOPE, None), (LEAST_SLOPE, None)]
-        best = minimize(loss_and_gradient, np.array([0.0, 1, 1]), jac=True, bounds=bounds, method="L-BFGS-B")
-        return Calibration(bend, *best.x.tolist())
+        least = np.array([-np.inf, LEAST_SLOPE, LEAST_SLOPE])
+        return Calibration(bend, *least_loss(loss_and_gradient, np.array([0.0, 1, 1]), least).tolist())
 
     def chances(self, answers: Floats) -> Floats:
         slopes = np.where(answers < self.bend, self.slope_below, self.slope_above)
