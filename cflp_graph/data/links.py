@@ -48,7 +48,10 @@ class Links:
 
     @property
     def keys(self) -> Ints:
-        return pair_keys(self.source, self.target)
+        keys = self.source.astype(np.int64)
+        keys <<= 32
+        keys |= self.target
+        return keys
 
     @property
     def sizes(self) -> Ints:
@@ -82,6 +85,8 @@ class Links:
         return np.repeat(self.source, self.sizes), np.repeat(self.target, self.sizes), self.times
 
     def where(self, keep: Mask) -> "Links":
+        if keep.all():
+            return self
         times = None if self.times is None else self.times[np.repeat(keep, self.sizes)]
         return Links(self.source[keep], self.target[keep], offsets_of(self.sizes[keep]), times, self.first_only)
 
@@ -95,7 +100,11 @@ class Links:
 
     def renumbered(self, numbers: Array) -> "Links":
         """The links under new node numbers, without those of nodes whose number is negative."""
-        kept = self.where((numbers[self.source] >= 0) & (numbers[self.target] >= 0))
+        is_kept = numbers >= 0
+        kept = self.where(is_kept[self.source] & is_kept[self.target])
+        if (np.diff(numbers[is_kept]) > 0).all():  # the links stay in order
+            numbers = numbers.astype(np.int32)
+            return replace(kept, source=numbers[kept.source], target=numbers[kept.target])
         keys = pair_keys(numbers[kept.source], numbers[kept.target])
         order = np.argsort(keys, kind="stable")
         source, target = key_pairs(keys[order])

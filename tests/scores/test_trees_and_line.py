@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from cflp_graph.scores.auto.shared import trees_and_line
-from cflp_graph.scores.auto.shared.trees_and_line import DEPTH, LEAF_PENALTY, LEARNING_RATE, STEPS, TreesAndLine
+from cflp_graph.scores.auto.shared.trees_and_line import DEPTH, LEAF_PENALTY, LEARNING_RATE, TreesAndLine
 from cflp_graph.scores.auto.table import FeatureTable
 
 
@@ -23,7 +23,7 @@ def examples(seed, count=600):
 def test_the_line_is_the_penalised_logistic_regression(seed):
     table, hit, weights = examples(seed)
     model = TreesAndLine(line_penalty=20).fit(table, hit, weights, seed)
-    scaled, _ = model.scaler.scaled_and_steps(table)
+    scaled = model.scaler.scaled(table)
     expected = LogisticRegression(C=1 / 20, tol=1e-8).fit(scaled.T, hit, sample_weight=weights)
     assert model.line.log_odds(scaled) == pytest.approx(expected.decision_function(scaled.T), abs=0.01)
 
@@ -34,7 +34,8 @@ def test_each_level_of_a_tree_asks_the_question_that_gains_most(seed, monkeypatc
     monkeypatch.setattr(trees_and_line, "SHARE_OF_FEATURES", 1)
     table, hit, weights = examples(seed)
     model = TreesAndLine(line_penalty=20).fit(table, hit, weights, seed)
-    _, steps = model.scaler.scaled_and_steps(table)
+    scaled = model.scaler.scaled(table)
+    questions = [row > edge for row, edges in zip(scaled, trees_and_line._edges(scaled), strict=True) for edge in edges]
     chance = np.average(hit, weights=weights)
 
     def sums(leaves):
@@ -47,11 +48,11 @@ def test_each_level_of_a_tree_asks_the_question_that_gains_most(seed, monkeypatc
 
     leaves = np.zeros(len(hit), int)
     for level in range(DEPTH):
-        best = max(gain(2 * leaves + (row > threshold)) for row in steps for threshold in range(STEPS))
-        leaves = 2 * leaves + (steps[model.trees.features[0, level]] > model.trees.thresholds[0, level])
+        best = max(gain(2 * leaves + answers) for answers in questions)
+        leaves = 2 * leaves + (scaled[model.trees.features[0, level]] > model.trees.thresholds[0, level])
         assert gain(leaves) == pytest.approx(best, rel=1e-4)
     expected = np.log(chance / (1 - chance)) + LEARNING_RATE * np.divide(*sums(leaves))[leaves]
-    assert model.trees.log_odds(steps) == pytest.approx(expected, abs=1e-5)
+    assert model.trees.log_odds(scaled) == pytest.approx(expected, abs=1e-5)
 
 
 def test_it_learns_what_no_line_can_and_answers_alike_in_any_batch():

@@ -1,32 +1,27 @@
 """Grow and apply trees that ask the same question of every node of a level. The callers allocate every array.
 
-`steps` has a row of small whole numbers for each feature, and a column for each example. A question is whether one
-feature is above a threshold, and the answers are the bits of a leaf's number.
+Tables have a row for each feature, and a column for each example. A question is whether one feature is above a
+threshold, and the answers are the bits of a leaf's number.
 """
-
-import numpy as np
 
 from ...data.arrays import Array, Floats, Ints
 from ...data.kernels import compiled, index, inlined
 
-FARTHEST = np.float32(5)
-"""In standard deviations. A feature is cut off there, so that no odd node tops the list by one feature alone."""
-STEPS_IN_A_DEVIATION = np.float32(6)
-STEPS = int(2 * FARTHEST * STEPS_IN_A_DEVIATION) + 1
-
 
 @compiled
-def scale(values: Floats, mean: float, factor: float, scaled: Floats, steps: Array) -> None:
-    """Standardise one feature, and number its steps from 0."""
-    for row in range(len(values)):
-        scaled[row] = min(max((values[row] - mean) * factor, -FARTHEST), FARTHEST)
-        steps[row] = np.int32((scaled[row] + FARTHEST) * STEPS_IN_A_DEVIATION + np.float32(0.5))
+def count_steps(table: Floats, edges: Floats, steps: Array) -> None:
+    """Add how many of its feature's `edges` each value is above."""
+    for feature in range(len(table)):
+        values, counts = table[feature], steps[feature]
+        for edge in edges[feature]:
+            for row in range(len(values)):
+                counts[row] += values[row] > edge
 
 
 @inlined
-def _descend(steps: Array, threshold: int, leaves: Array) -> None:
+def _descend(values: Array, threshold: float, leaves: Array) -> None:
     for row in range(len(leaves)):
-        leaves[row] = 2 * leaves[row] + (steps[row] > np.uint8(threshold))
+        leaves[row] = 2 * leaves[row] + (values[row] > threshold)
 
 
 @inlined
@@ -55,10 +50,13 @@ def grow(
     sums: Floats,
     gains: Floats,
     features: Ints,
-    thresholds: Ints,
+    thresholds: Array,
     leaves: Array,
 ) -> None:
-    """Choose each level's question among its row of `tried` features, and find each example's leaf."""
+    """Choose each level's question among its row of `tried` features, and find each example's leaf.
+
+    Here features and thresholds are in `steps`.
+    """
     leaves[:] = 0
     for level in range(len(tried)):
         nodes = 1 << level
@@ -82,11 +80,13 @@ def grow(
 
 
 @compiled
-def add_answers(steps: Array, features: Ints, thresholds: Ints, values: Floats, leaves: Array, answers: Floats) -> None:
+def add_answers(
+    table: Floats, features: Ints, thresholds: Floats, values: Floats, leaves: Array, answers: Floats
+) -> None:
     """Add the value of each example's leaf in each tree."""
     for tree in range(len(features)):
         leaves[:] = 0
         for level in range(features.shape[1]):
-            _descend(steps[features[tree, level]], thresholds[tree, level], leaves)
+            _descend(table[features[tree, level]], thresholds[tree, level], leaves)
         for row in range(len(leaves)):
             answers[row] += values[tree, leaves[row]]

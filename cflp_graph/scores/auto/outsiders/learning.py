@@ -39,14 +39,10 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
     if known < FEWEST_LINKS:
         return LOCAL_PATH.fit(snapshot, task, rng)
     task = replace(task, forecast=task.window is not None)
-    # How many members have no link yet can depend on the future.
-    past = snapshot.with_core(np.flatnonzero(snapshot.seen)) if task.forecast else snapshot
-    folds = validation_folds(past, task, min(math.ceil(LINKS_IN_ALL_FOLDS / known), MOST_FOLDS), rng)
-    folds = [fold for fold in folds if len(fold.test_keys)]
-    if not folds:
+    lessons = _lessons_of_folds(snapshot, task, min(math.ceil(LINKS_IN_ALL_FOLDS / known), MOST_FOLDS), rng)
+    if not lessons:
         return LOCAL_PATH.fit(snapshot, task, rng)
-    jobs = list(enumerate(rng.integers(2**32, size=len(folds)).tolist()))
-    samples, tallies = zip(*workers.each(_lessons, folds, jobs, "Learning"), strict=True)
+    samples, tallies = zip(*lessons, strict=True)
     sample = Sample.concatenate(samples)
     votes = tuple(name for name in sample.features.names if name.startswith(TALLY))
     estimator = Estimator.fit(sample, rng, TreesAndLine(LINE_PENALTY, MISS_WEIGHT, votes), classifier)
@@ -59,6 +55,16 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
     classes = ClassScores.of(snapshot, levels_of(features.prominence), Rates.fit(list(tallies)).chances)
     classes = replace(classes, table=_for_task(classes.table, task))
     return Forecast(snapshot, task, classes, np.concatenate(keys), _for_task(np.concatenate(chances), task))
+
+
+def _lessons_of_folds(
+    snapshot: Snapshot, task: Task, count: int, rng: np.random.Generator
+) -> list[tuple[Sample, Tally]]:
+    # How many members have no link yet can depend on the future.
+    past = snapshot.with_core(np.flatnonzero(snapshot.seen)) if task.forecast else snapshot
+    folds = [fold for fold in validation_folds(past, task, count, rng) if len(fold.test_keys)]
+    jobs = list(enumerate(rng.integers(2**32, size=len(folds)).tolist()))
+    return list(workers.each(_lessons, folds, jobs, "Learning"))
 
 
 def _lessons(folds: list[Split], job: tuple[int, int]) -> tuple[Sample, Tally]:

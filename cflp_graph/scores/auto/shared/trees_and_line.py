@@ -9,10 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from ....data.arrays import Array, Floats, Ints, Mask
-from ...kernels.symmetric_trees import STEPS, add_answers, grow, scale
+from ....data.arrays import Floats, Ints, Mask
+from ...kernels.symmetric_trees import add_answers, count_steps, grow
 from ..table import FeatureTable
 
+FARTHEST = 5
+"""In standard deviations. A feature is cut off there, so that no odd node tops the list by one feature alone."""
+EDGES_OF_EACH_KIND = 31
 FLOOR = 0.3
 """Tallies well below this share of their mean are all alike."""
 TREES = 70
@@ -39,8 +42,8 @@ class TreesAndLine:
     def fit(self, features: FeatureTable, hit: Mask, weights: Floats, seed: int) -> "FittedTreesAndLine":
         weights = np.where(hit, weights, self.miss_weight * weights).astype(np.float32)
         scaler = _Scaler.fit(features, self.tallies)
-        scaled, steps = scaler.scaled_and_steps(features)
-        trees = _Trees.fit(steps, hit, weights, np.random.default_rng(seed))
+        scaled = scaler.scaled(features)
+        trees = _Trees.fit(scaled, hit, weights, np.random.default_rng(seed))
         return FittedTreesAndLine(scaler, trees, _Line.fit(scaled, hit, weights, self.line_penalty))
 
 
@@ -51,8 +54,8 @@ class FittedTreesAndLine:
     line: "_Line"
 
     def log_odds(self, features: FeatureTable) -> Floats:
-        scaled, steps = self.scaler.scaled_and_steps(features)
-        return np.add(self.trees.log_odds(steps), self.line.log_odds(scaled), dtype=float) / 2
+        scaled = self.scaler.scaled(features)
+        return np.add(self.trees.log_odds(scaled), self.line.log_odds(scaled), dtype=float) / 2
 
 
 @dataclass(frozen=True)
@@ -68,14 +71,13 @@ class _Scaler:
         means, deviations = np.array([(column.mean(), column.std()) for column in columns], np.float32).T
         return _Scaler(floors, means, 1 / np.where(deviations > 1e-6, deviations, 1))
 
-    def scaled_and_steps(self, features: FeatureTable) -> tuple[Floats, Array]:
-        """What the line sees, and the same in whole steps for the trees."""
+    def scaled(self, features: FeatureTable) -> Floats:
         scaled = np.empty(features.columns.shape, np.float32)
-        steps = np.empty(features.columns.shape, np.uint8)
-        for place, name in enumerate(features.names):
-            column = _floored(features, name, self.floors)
-            scale(column, self.means[place], self.factors[place], scaled[place], steps[place])
-        return scaled, steps
+        for row, name, mean, factor in zip(scaled, features.names, self.means, self.factors, strict=True):
+            np.subtract(_floored(features, name, self.floors), mean, out=row)
+            row *= factor
+            row.clip(-FARTHEST, FARTHEST, out=row)
+        return scaled
 
 
 def _floored(features: FeatureTable, name: str, floors: dict[str, np.float32]) -> Floats:
@@ -88,16 +90,20 @@ class _Trees:
     base: float
     features: Ints
     """For each tree, the one that each level asks about."""
-    thresholds: Ints
+    thresholds: Floats
     values: Floats
     """For each tree, the log-odds that each leaf adds."""
 
     @staticmethod
-    def fit(steps: Array, hit: Mask, weights: Floats, rng: np.random.Generator) -> "_Trees":
+    def fit(scaled: Floats, hit: Mask, weights: Floats, rng: np.random.Generator) -> "_Trees":
+        edges = _edges(scaled)
+        steps = np.zeros(scaled.shape, np.uint8)
+        count_steps(scaled, edges, steps)
         width = math.ceil(SHARE_OF_FEATURES * len(steps))
-        features, thresholds = np.zeros((2, TREES, DEPTH), np.int64)
+        features, thresholds = np.zeros((TREES, DEPTH), np.int64), np.zeros((TREES, DEPTH), np.uint8)
         values = np.zeros((TREES, 2**DEPTH), np.float32)
-        sums, gains = np.empty((width, 2 ** (DEPTH - 1), STEPS, 2), np.float32), np.empty(STEPS)
+        gains = np.empty(edges.shape[1])
+        sums = np.empty((width, 2 ** (DEPTH - 1), len(gains), 2), np.float32)
         leaves = np.empty(len(hit), np.uint8)
 
         base = _base_log_odds(hit, weights)
@@ -109,12 +115,24 @@ class _Trees:
             slope, curvature = (np.bincount(leaves, terms, 2**DEPTH) for terms in (slopes, curvatures))
             values[tree] = LEARNING_RATE * slope / (curvature + LEAF_PENALTY)
             log_odds += values[tree].take(leaves)
-        return _Trees(base, features, thresholds, values)
+        return _Trees(base, features, edges[features, thresholds], values)
 
-    def log_odds(self, steps: Array) -> Floats:
-        log_odds = np.full(steps.shape[1], self.base, np.float32)
-        add_answers(steps, self.features, self.thresholds, self.values, np.empty(len(log_odds), np.uint8), log_odds)
+    def log_odds(self, scaled: Floats) -> Floats:
+        log_odds = np.full(scaled.shape[1], self.base, np.float32)
+        add_answers(scaled, self.features, self.thresholds, self.values, np.empty(len(log_odds), np.uint8), log_odds)
         return log_odds
+
+
+def _edges(scaled: Floats) -> Floats:
+    """Each feature's possible thresholds, up to its highest value.
+
+    Quantiles tell the bulk of the examples apart, and even steps the few far out, where the top of a list is decided.
+    """
+    ordered = np.sort(scaled)
+    shares = np.arange(1, EDGES_OF_EACH_KIND + 1) / (EDGES_OF_EACH_KIND + 1)
+    quantiles = ordered[:, (shares * ordered.shape[1]).astype(int)]
+    lowest, highest = ordered[:, :1], ordered[:, -1:]
+    return np.sort(np.hstack([quantiles, lowest + shares * (highest - lowest), highest], dtype=np.float32))
 
 
 @dataclass(frozen=True)
