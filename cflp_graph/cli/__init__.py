@@ -15,9 +15,6 @@ from .groups import with_groups
 from .output import NoteHandler, say
 from .strict import StrictCommand
 
-OBJECTS_BETWEEN_COLLECTIONS = 100_000
-"""The libraries make several times as many as they load, and Python would search them for garbage every 700."""
-
 app = typer.Typer(
     help="Link prediction in partly observed networks. New here? Try: cflp demo",
     no_args_is_help=True,
@@ -62,8 +59,7 @@ def _options(
 
 
 def main() -> None:
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)  # or it would search them all once more as it leaves
+    atexit.register(gc.freeze)  # or Python would search every library for garbage as it leaves
     logging.getLogger("cflp_graph").addHandler(NoteHandler())
     with streams.checked():
         status = _run()

@@ -28,11 +28,11 @@ def evaluate(
     format: o.Output = Format.TABLE,
 ) -> None:
     """Measure scores on held-out links: AUC, precision and more, exactly."""
-    from ..results import combine
-    from ..results.wording.evaluation import describe_splits
-
     keywords = task.keywords() | prefix.keywords() | split.keywords()
     with o.opened() as store, o.dask_client(scheduler) as executor:
+        from ..results import combine
+        from ..results.wording.evaluation import describe_splits
+
         result = combine(
             dataset.evaluate(
                 o.each(score) or None,

@@ -1,8 +1,11 @@
 """Options that several commands share."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -52,7 +55,19 @@ Horizon = Annotated[str | None, Option(metavar="H", help="How far ahead to look,
 By = Annotated[str | None, Option(metavar="ATTR", help="Add the fringe in groups, by this attribute.")]
 
 
+@cache
+def _import_the_libraries() -> None:
+    """They make many objects that last, which Python would search for garbage again and again."""
+    gc.disable()
+    try:
+        import_module("..api.dataset", __package__)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def opened() -> "Store":
+    _import_the_libraries()
     from ..api.store import connect
 
     return connect()

@@ -19,9 +19,9 @@ NEXT_STEPS = """What to try next:
 
 def demo(seed: o.Seed = 0, format: o.Output = Format.TABLE) -> None:
     """Generate a network, store it, sweep it, and write its plot and report here."""
-    from ..api.demo import store_demo
-
     with o.opened() as store:
+        from ..api.demo import store_demo
+
         dataset = store_demo(store, seed)
         say(f"Stored {dataset.name!r}: an organisation whose best-connected outsiders help, while the rest add noise.")
         result = dataset.sweep(["cn", "jaccard"], ["most-connected", "random"], seed=seed)

@@ -31,8 +31,6 @@ def sweep(
     format: o.Output = Format.TABLE,
 ) -> None:
     """Show how well core links are predicted as the fringe is added, and how much of it to use."""
-    from ..results import combine
-
     if plot is None:
         refuse(context, "--snr", without="--plot")
     if format == Format.TABLE:
@@ -42,6 +40,8 @@ def sweep(
         refuse(context, "--per-window", without="--windows")
     verdict = format == Format.TABLE or summary or save or plot is not None
     with o.opened() as store, o.dask_client(scheduler) as executor:
+        from ..results import combine
+
         scores = o.each(score) or ["cn"]
         orders = o.each(order) or ["most-connected"]
         result = combine(
