@@ -1,7 +1,8 @@
 """Copy a whole database into an empty one, which then holds nothing that was ever deleted."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,8 @@ import numpy as np
 from neo4j.exceptions import DriverError, Neo4jError
 
 from ..errors import ServerError
-from .bolt import QUERIES, Rows, cypher
+from ..workers import in_order
+from .bolt import BATCHES_IN_FLIGHT, QUERIES, Rows, cypher
 
 BATCH_WEIGHT = 400_000  # values and characters, so that large properties make short batches
 ROW_WEIGHT = 40
@@ -70,15 +72,27 @@ def _copy_graph(source: neo4j.Session, target: neo4j.Session, id_file: Path) -> 
     new_ids = np.memmap(id_file, np.int64)
 
     create = cypher("copy/create_nodes") + _clauses("set_properties") + _clauses("new_ids")
-    for rows in _batches(source, "read_nodes"):
-        ((originals, created),) = target.run(create, rows=rows).values()
+    for ((originals, created),) in _written(target, create, _batches(source, "read_nodes")):
         new_ids[originals] = created
 
-    create = cypher("copy/create_relationships") + _clauses("set_properties")
-    for rows in _batches(source, "read_relationships"):
+    def with_new_ends(rows: Rows) -> Rows:
         for row, ends in zip(rows, new_ids[[row[:2] for row in rows]].tolist(), strict=True):
             row[:2] = ends
-        target.run(create, rows=rows).consume()
+        return rows
+
+    create = cypher("copy/create_relationships") + _clauses("set_properties")
+    for _ in _written(target, create, map(with_new_ends, _batches(source, "read_relationships"))):
+        pass
+
+
+def _written(target: neo4j.Session, query: str, batches: Iterable[Rows]) -> Iterator[Rows]:
+    """What the query returns for each batch. One server writes a batch while the other reads the next."""
+
+    def write(rows: Rows) -> Rows:
+        return target.run(query, rows=rows).values()
+
+    with ThreadPoolExecutor(1) as writer:
+        yield from in_order(lambda rows: writer.submit(write, rows), batches, BATCHES_IN_FLIGHT)
 
 
 def _batches(source: neo4j.Session, query: str) -> Iterator[Rows]:
