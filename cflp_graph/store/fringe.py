@@ -1,6 +1,6 @@
 """The fringe that has links to the core, and its orders, as Cypher gives them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -51,6 +51,8 @@ class Fringe:
     cutoff: float | None
     by: str | None
     nodes: Nodes
+    once: Callable[[Hashable, Callable[[], Any]], Any]
+    """Keeps what a read gives, under a key, for as long as the dataset is unchanged."""
 
     def orderings(self, orders: Sequence[str | Path]) -> list[Ordering]:
         """Each once. Files of one stem go by their paths."""
@@ -95,7 +97,7 @@ class Fringe:
         """The nodes or groups that a built-in query names, and then those that it leaves out."""
         coordinates = self._coordinates(name) if "$latitude" in query else {}
         by = None if self.by is None else self._attribute
-        ranked = text_index(list(_first_column(self._read(pinned(query), by=by, **coordinates))))
+        ranked = self.once((query, self.cutoff, by), lambda: self._read_ranking(query, by=by, **coordinates))
         if coordinates and not len(ranked):
             raise InputError(f"The order {name} needs the core's position, and no core node has coordinates.")
         unranked = units.unique().difference(ranked)
@@ -103,8 +105,9 @@ class Fringe:
             note(f"{plural(len(unranked), self._unit)} without coordinates come last.")
         return ranked.append(unranked)
 
-    def _read(self, query: str, **parameters: Any) -> Rows:
-        return self.database.read(query, dataset=self.dataset, cutoff=self.cutoff, **parameters)
+    def _read_ranking(self, query: str, **parameters: Any) -> pd.Index:
+        rows = self.database.read(pinned(query), dataset=self.dataset, cutoff=self.cutoff, **parameters)
+        return text_index(list(_first_column(rows)))
 
     @property
     def _unit(self) -> str:
@@ -112,7 +115,8 @@ class Fringe:
 
     @cached_property
     def _attributes(self) -> list[str]:
-        return attribute_names(self.database, self.dataset)
+        names: list[str] = self.once("attribute names", lambda: attribute_names(self.database, self.dataset))
+        return names
 
     @cached_property
     def _attribute(self) -> str:
@@ -121,13 +125,17 @@ class Fringe:
 
     @cached_property
     def _groups(self) -> pd.Index:
+        names = self.once(("groups", self.cutoff, self._attribute), self._read_groups)
+        if missing := np.count_nonzero(names == ""):
+            note(f"{plural(int(missing), 'fringe node')} without a {self._attribute} form the group {NO_GROUP}.")
+        return names.where(names != "", NO_GROUP)
+
+    def _read_groups(self) -> pd.Index:
         names: list[str] = []
         for start in range(0, len(self.nodes), NODES_IN_A_PAGE):
             refs = self.nodes.refs[start : start + NODES_IN_A_PAGE].tolist()
             names += self.database.read(cypher("export/groups"), refs=refs, by=self._attribute)[0][0]
-        if missing := names.count(""):
-            note(f"{plural(missing, 'fringe node')} without a {self._attribute} form the group {NO_GROUP}.")
-        return text_index([name or NO_GROUP for name in names])
+        return text_index(names)
 
     def _coordinates(self, order: str) -> dict[str, str]:
         found = {

@@ -36,7 +36,7 @@ class SnapshotReader:
 
     def fringe(self, cutoff: float | None, by: str | None) -> Fringe:
         nodes = self._once(("fringe", cutoff), lambda: read_fringe(self._database, self.record.name, cutoff))
-        return Fringe(self._database, self.record.name, cutoff, by, nodes)
+        return Fringe(self._database, self.record.name, cutoff, by, nodes, self._once)
 
     def with_fringe(self, outsiders: Nodes, cutoff: float | None) -> Snapshot:
         """The core, then these fringe nodes with the links that they had to it before `cutoff`."""

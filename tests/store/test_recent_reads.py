@@ -5,6 +5,7 @@ from graphs import contacts
 
 import cflp_graph as cflp
 from cflp_graph.store import recent, snapshots
+from cflp_graph.store.bolt import cypher
 
 FIRST_LINK = "MATCH (:Core {dataset: 'net'})-[link:LINK]-(:Core) WITH link ORDER BY link.time LIMIT 1 "
 
@@ -46,6 +47,19 @@ def test_only_a_commit_makes_it_read_again(store, reads, edit):
         someone_else.query(edit, write=True)
         after = listed(someone_else["net"])
     assert listed(dataset).equals(after) and not after.equals(before)
+
+
+def test_groups_and_their_order_are_read_once_too(store, monkeypatch):
+    dataset = store.load("net", contacts(), core_match="^c")
+    store.query("MATCH (outsider:Fringe {dataset: 'net'}) SET outsider.team = right(outsider.id, 1)", write=True)
+    before = dataset.prefix(2, by="team").nodes.tolist()
+    queries = []
+    read = store._database.read
+    monkeypatch.setattr(store._database, "read", lambda query, **values: queries.append(query) or read(query, **values))
+    assert dataset.prefix(2, by="team").nodes.tolist() == before
+    assert set(queries) == {cypher("export/record")}
+    store.query("MATCH (outsider:Fringe {dataset: 'net'}) SET outsider.team = 'one'", write=True)
+    assert len(dataset.prefix(2, by="team").nodes) == len(dataset.prefix().nodes) > len(before)
 
 
 def test_what_is_kept_is_bounded(monkeypatch):
