@@ -18,6 +18,7 @@ from .schema import LABELS
 from .write_back import WRITER
 
 BOOKKEEPING_LABELS = frozenset({"CflpDataset", "CflpRun", "CflpRows", "CflpLock"})
+_PLAIN = str | int | float | None
 _TYPED_RELATIONSHIP = re.compile(r"-\s*\[\s*\w*\s*:\s*\w+(?:\s*\|\s*:?\s*\w+)*\s*[\]{*]")
 # Another relationship, a procedure, a plug-in's function, or a comment, escape or foreign dash that could hide one.
 _MAY_FOLLOW_ANY_TYPE = re.compile(r"-\s*[-\[]|\bCALL\s+[\w`]|\.[\w`]+\s*\(|/[/*]|\\|[^ -~\s]", re.IGNORECASE)
@@ -83,7 +84,7 @@ def _converted(rows: Rows, datasets: Collection[str]) -> Rows:
     stored: set[str] = set()
 
     def convert(value: Any) -> Any:
-        if isinstance(value, str | int | float | None):
+        if isinstance(value, _PLAIN):
             return value
         if isinstance(value, Node):
             if value.element_id not in nodes:

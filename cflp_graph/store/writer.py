@@ -163,7 +163,8 @@ def _property_maps(attributes: pd.DataFrame, nodes: Ints) -> list[dict[str, Any]
     if attributes.empty:
         return None
     rows = attributes.reindex(nodes)
+    names = rows.columns.tolist()
     return [
-        {name: value for name, value, known in zip(rows.columns, values, present, strict=True) if known}
+        {name: value for name, value, known in zip(names, values, present, strict=True) if known}
         for values, present in zip(rows.to_numpy(object).tolist(), rows.notna().to_numpy().tolist(), strict=True)
     ]
