@@ -19,6 +19,8 @@ def _fit(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: A
         from .ties.learning import learn
     elif task.pairs is PairKind.FRINGE:
         from .outsiders.learning import learn
+    elif not task.forecast and classifier is None:
+        from .untimed.learning import learn
     else:
         from .learning import learn
 

@@ -13,15 +13,16 @@ class Attributes(FeatureFamily):
     """What each of `task.features` says of a pair. With none, it has no columns. No value is ever NaN."""
 
     def __init__(self, snapshot: Snapshot, task: Task) -> None:
-        self._families: list[FeatureFamily] = []
+        self._families: list[_Categories | _Numbers] = []
         for name in task.features:
             values = snapshot.attributes[name]
             self._families.append(_Categories(name, values, snapshot, task))
             self._families.append(_Numbers(name, values, snapshot))
         self.names = [name for family in self._families for name in family.names]
 
-    def columns(self, first: Ints, second: Ints) -> list[Array]:
-        return [column for family in self._families for column in family.columns(first, second)]
+    def columns(self, first: Ints, second: Ints, own_links: int = 0) -> list[Array]:
+        """`own_links` is 1 for linked pairs, whose link is then not counted."""
+        return [column for family in self._families for column in family.columns(first, second, own_links)]
 
 
 def is_of_attribute(feature: str) -> bool:
@@ -60,17 +61,20 @@ class _Categories(FeatureFamily):
         self._all_link_ends = max(len(ends), 1)
         self._density = self._all_link_ends / max(self._sizes.sum(), 1) ** 2
 
-    def columns(self, first: Ints, second: Ints) -> list[Array]:
+    def columns(self, first: Ints, second: Ints, own_links: int = 0) -> list[Array]:
         of_first = self._codes[first]
         of_second = self._codes[second]
         missing_ends = np.count_nonzero([of_first == self._missing, of_second == self._missing], axis=0)
 
+        own_ends = own_links * np.where(of_first == of_second, 2, 1)
+
         # One imagined link draws the figures of rare values towards those of the whole graph.
-        links = self._links_between.of(of_first, of_second) + 1
+        links = self._links_between.of(of_first, of_second) - own_ends + 1
         by_size = self._sizes[of_first] * self._sizes[of_second] * self._density + 1
-        by_degree = self._link_ends[of_first] * self._link_ends[of_second] / self._all_link_ends + 1
-        forward = self._neighbours_with.of(first, of_second) / (self._degrees[first] + 1)
-        backward = self._neighbours_with.of(second, of_first) / (self._degrees[second] + 1)
+        link_ends = (self._link_ends[of_first] - own_ends) * (self._link_ends[of_second] - own_ends)
+        by_degree = link_ends / self._all_link_ends + 1
+        forward = (self._neighbours_with.of(first, of_second) - own_links) / (self._degrees[first] - own_links + 1)
+        backward = (self._neighbours_with.of(second, of_first) - own_links) / (self._degrees[second] - own_links + 1)
         where_known = [
             of_first == of_second,
             np.log(links / by_size),
@@ -96,7 +100,7 @@ class _Numbers(FeatureFamily):
         numbers[np.isinf(numbers)] = np.nan
         self._standardised = _standardised(numbers, numbers[snapshot.linked & ~np.isnan(numbers)])
 
-    def columns(self, first: Ints, second: Ints) -> list[Array]:
+    def columns(self, first: Ints, second: Ints, own_links: int = 0) -> list[Array]:
         lower = np.minimum(self._standardised[first], self._standardised[second])
         higher = np.maximum(self._standardised[first], self._standardised[second])
         return [np.arcsinh(np.nan_to_num(column)) for column in (higher - lower, lower, higher)]

@@ -44,6 +44,7 @@ class CommonNeighbours(FeatureFamily):
 
     def __init__(self, graph: Adjacency, node_weights: dict[str, Array], link_weights: dict[str, Array]) -> None:
         self._graph = graph
+        self._degrees = graph.degrees.astype(np.float32)
         self._sum_names = [*node_weights, *link_weights]
         self.names = [self.name_of_sum(name) for name in self._sum_names]
         self.names += ["log_resource_allocation", "sqrt_jaccard", "sqrt_hub_promoted"]
@@ -60,7 +61,8 @@ class CommonNeighbours(FeatureFamily):
         """The feature that holds log(1 + the sum of this weight)."""
         return f"log1p_{weight}"
 
-    def columns(self, first: Ints, second: Ints) -> list[Array]:
+    def columns(self, first: Ints, second: Ints, own_links: int = 0) -> list[Array]:
+        """`own_links` is 1 for linked pairs, which are described without their link."""
         graph = self._graph
         sums = np.zeros((len(self._sum_names), len(first)), np.float32)
         scratch = np.full(graph.nodes, -1, np.int32)
@@ -68,8 +70,8 @@ class CommonNeighbours(FeatureFamily):
         sum_of = dict(zip(self._sum_names, sums, strict=True))
 
         common = sum_of["common_neighbours"]
-        first_degree = graph.degrees[first].astype(np.float32)
-        second_degree = graph.degrees[second].astype(np.float32)
+        first_degree = self._degrees.take(first) - own_links
+        second_degree = self._degrees.take(second) - own_links
         jaccard = common / np.maximum(first_degree + second_degree - common, 1)
         hub_promoted = common / np.maximum(np.minimum(first_degree, second_degree), 1)
         return [

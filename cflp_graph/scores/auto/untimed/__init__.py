@@ -1,0 +1,1 @@
+"""`auto` for core links that are missing at random."""
