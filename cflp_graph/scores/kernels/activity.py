@@ -4,7 +4,8 @@ A contact has two entries, one for each end: its own number for the source, and 
 """
 
 from ...data.arrays import Array, Floats, Ints, Mask
-from ...data.kernels import compiled, index
+from ...data.kernels import compiled, index, inlined
+from .prefetching import AHEAD, prefetch
 
 
 @compiled
@@ -37,12 +38,23 @@ def lower_at_ends(source: Ints, target: Ints, is_evidence: Mask, by_link: Floats
 @compiled
 def sort_by_sender(by_time: Ints, source: Ints, target: Ints, cursor: Ints, entries: Ints) -> None:
     """Fill each node's row of entries, which starts at `cursor`, in order of time."""
-    for contact in by_time:
+    last = len(by_time) - 1
+    for place, contact in enumerate(by_time):
+        much_later, later = by_time[min(place + 2 * AHEAD, last)], by_time[min(place + AHEAD, last)]
+        prefetch(source, much_later)
+        prefetch(target, much_later)
+        prefetch(cursor, source[later])
+        prefetch(cursor, target[later])
         u, v = index(source[contact]), index(target[contact])
         entries[cursor[u]] = contact
         entries[cursor[v]] = contact + len(by_time)
         cursor[u] += 1
         cursor[v] += 1
+
+
+@inlined
+def _contact_of(entry: int, contacts: int) -> int:
+    return index(entry - contacts if entry >= contacts else entry)
 
 
 @compiled
@@ -61,7 +73,11 @@ def find_messages(
     count = 0
     for node in range(len(rows) - 1):
         for at in range(rows[node], rows[node + 1]):
-            contact = index(entries[at] - len(times) * (entries[at] >= len(times)))
+            later = _contact_of(entries[min(at + AHEAD, len(entries) - 1)], len(times))
+            prefetch(source, later)
+            prefetch(target, later)
+            prefetch(times, later)
+            contact = _contact_of(entries[at], len(times))
             recipients[at] = source[contact] + target[contact] - node
             if at == rows[node] or times[contact] != message_times[count - 1]:
                 senders[count] = node

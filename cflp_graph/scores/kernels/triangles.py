@@ -2,6 +2,7 @@
 
 from ...data.arrays import Floats, Ints
 from ...data.kernels import compiled, index
+from .prefetching import AHEAD, prefetch
 
 
 @compiled
@@ -20,6 +21,8 @@ def triangle_sums(
     The shorter of the two sorted lists is looked up in the longer, so a hub's many links cost little each.
     """
     for pair in range(len(source)):
+        prefetch(indptr, target[min(pair + 2 * AHEAD, len(source) - 1)])
+        prefetch(indices, indptr[target[min(pair + AHEAD, len(source) - 1)]])
         fewer, more = source[pair], target[pair]
         if indptr[fewer + 1] - indptr[fewer] > indptr[more + 1] - indptr[more]:
             fewer, more = more, fewer

@@ -1,12 +1,13 @@
 """How often a member and an outsider got the same message, and how large the messages of each are."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from ....data.arrays import Array, Floats, Ints, run_starts
 from ...kernels.shared_messages import sum_shared
-from ..shared.activity import SPEEDS, Activity, Messages, decayed
+from ..shared.activity import SPEEDS, Activity, Messages, decayed, sum_of_runs
 from ..table import FeatureFamily
 
 MOST_RECIPIENTS = 100
@@ -49,9 +50,7 @@ class MessageSizes(FeatureFamily):
         def by_node(by_contact: Array) -> Array:
             return activity.sum_by_node(activity.sum_by_link(by_contact))
 
-        def by_sender(by_message: Array) -> Array:
-            return np.bincount(messages.senders, by_message, activity.snapshot.nodes)
-
+        by_sender = partial(sum_of_runs, offsets=messages.node_offsets)
         recency = decayed(activity.contact_ages, 1)
         self._of_all = _mean_logs(messages.size_by_contact(), recency, by_node)
         recency = decayed(messages.ages, 1)

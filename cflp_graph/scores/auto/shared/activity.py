@@ -139,6 +139,8 @@ class Messages:
         self.senders: Ints = senders[:count]
         self.ages = activity.age_of(message_times[:count])
         self._offsets = offsets[: count + 1]
+        self.node_offsets = np.searchsorted(self.senders, np.arange(nodes + 1, dtype=np.int32))
+        """Where each sender's messages start."""
 
     @property
     def sizes(self) -> Ints:
@@ -167,8 +169,8 @@ class Messages:
     def later_by_contact(self) -> Ints:
         """How many messages the source has had since each contact and, in a second row, the target."""
         so_far = np.cumsum(self.evident_sizes > 0, dtype=np.int32)
-        counts = np.bincount(self.senders)
-        return self._by_end_and_contact(np.repeat(so_far[np.cumsum(counts) - 1], counts) - so_far)
+        at_last = so_far[self.node_offsets[1:] - 1] if len(so_far) else so_far
+        return self._by_end_and_contact(at_last[self.senders] - so_far)
 
     def _by_end_and_contact(self, by_message: Ints) -> Ints:
         values = np.empty(len(self._entries), np.int32)
