@@ -6,14 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import digamma
 
-from .. import workers
-from ..data.arrays import Array, Floats, Ints, Mask, distinct, key_pairs, offsets_of
-from ..scores.bins import Lookup, ScoreBins
+from ..data.arrays import Array, Floats, Ints, distinct, key_pairs, offsets_of
+from ..scores.bins import ScoreBins
 from ..scores.graded import Graded
-from ..scores.histogram import ScoreHistogram, score_histogram, with_unlisted
-from ..scores.kernels.bins import count_bins
+from ..scores.histogram import ScoreHistogram, histograms
 from ..scores.scorer import Scorer
-from ..splits.candidates import Block
 from ..splits.split import Split
 from .kernels.members import count_for_members
 
@@ -97,52 +94,27 @@ def histogram_and_member_ranks(
     members = ends[is_member]
     links = np.tile(np.arange(len(test_bins)), 2)[is_member]
     bins = _MemberBins.around(members, test_bins[links], score_bins, scorer.snapshot.nodes)
+    histogram, candidates = histograms(scorer, score_bins, split.train.linked, bins)
     if isinstance(scorer, Graded):
-        histogram = score_histogram(scorer, score_bins, split.train.linked)
-        candidates = _count_by_class(scorer, bins)
+        candidates += _count_by_class(scorer, bins)
     else:
-        histogram, candidates = _count_listed(scorer, score_bins, split.train.linked, bins)
+        _add_unlisted(scorer, bins, candidates)
     negatives = np.maximum(candidates - np.bincount(bins.places, minlength=len(candidates)), 0)
     before = offsets_of(negatives)
     above = before[bins.indptr[members + 1]] - before[bins.places + 1]
     return histogram, MemberRanks(links, above, negatives[bins.places])
 
 
-def _count_listed(scorer: Scorer, score_bins: ScoreBins, seen: Mask, bins: _MemberBins) -> tuple[ScoreHistogram, Ints]:
-    """Both histograms, from one pass over the candidates."""
-    overall = np.zeros((len(score_bins), 2), np.int64)
-    sums = np.zeros(2)
-    counts = bins.empty()
-    shared = (scorer, len(score_bins), score_bins.lookup, seen, bins)
-    for block_overall, block_sums, block_counts in workers.each(
-        _count_block, shared, scorer.blocks, "Scoring pairs", threads=scorer.threads
-    ):
-        overall += block_overall
-        sums += block_sums
-        counts += block_counts
-
-    # The candidates that no batch listed all have one score.
+def _add_unlisted(scorer: Scorer, bins: _MemberBins, counts: Ints) -> None:
+    """The candidates that no batch listed all have one score."""
     core = scorer.snapshot.core
     listed = np.diff(offsets_of(counts)[bins.indptr[: core + 1]])
     unlisted = scorer.candidates.counts_by_member(np.ones(scorer.snapshot.nodes, bool)) - listed
     bins.add(counts, np.arange(core), np.full(core, scorer.unlisted_score), unlisted)
-    return with_unlisted(scorer, score_bins, seen, overall, *sums), counts
-
-
-def _count_block(shared: tuple[Scorer, int, Lookup, Mask, _MemberBins], block: Block) -> tuple[Ints, Floats, Ints]:
-    scorer, bin_count, lookup, seen, bins = shared
-    overall = np.zeros(2 * bin_count, np.int64)
-    sums = np.zeros(2)
-    counts = bins.empty()
-    for first, second, scores in scorer.batches(*block):
-        sums += count_bins(first, second, scores, scores.view(np.int64), seen, *lookup, overall)
-        bins.add(counts, first, scores)
-        bins.add(counts, second, scores)
-    return overall.reshape(-1, 2), sums, counts
 
 
 def _count_by_class(scorer: Graded, bins: _MemberBins) -> Ints:
-    """Count every outsider by class, then take off the links and put the exceptions right."""
+    """Count every outsider by class, and take off the links."""
     classes = scorer.classes
     lower = offsets_of(np.bincount(classes.of_node[classes.outsiders], minlength=classes.table.shape[1]))
     owners = bins.owners
@@ -154,15 +126,4 @@ def _count_by_class(scorer: Graded, bins: _MemberBins) -> Ints:
     counts: Ints = np.where(is_lowest, below, np.diff(below, prepend=0))
     members, outsiders = key_pairs(scorer.task.known_keys(scorer.snapshot))
     bins.add(counts, members, classes.pairs(members, outsiders), -1)
-    for moves in workers.each(_move_exceptions, (scorer, bins), scorer.exception_blocks, "Scoring pairs"):
-        counts += moves
     return counts
-
-
-def _move_exceptions(shared: tuple[Graded, _MemberBins], block: Block) -> Ints:
-    scorer, bins = shared
-    members, outsiders, scores = scorer.exceptions(*block)
-    moves = bins.empty()
-    bins.add(moves, members, scorer.classes.pairs(members, outsiders), -1)
-    bins.add(moves, members, scores)
-    return moves
