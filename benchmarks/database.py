@@ -7,7 +7,7 @@ import sys
 import neo4j
 import pandas as pd
 from baselines import record_for_each_link, unwind_and_merge
-from harness import california, command, header, row, run, seconds
+from harness import CALIFORNIA, california, command, header, row, run, seconds
 
 import cflp_graph as cflp
 from cflp_graph.data.network import Role
@@ -98,26 +98,54 @@ def shapes(bench):
         row(dataset.name, *times, *(command(verb, dataset.name)[0] for verb in ("sweep", "evaluate")))
 
 
+SCALE_STEPS = {
+    "sweep": ["sweep"],
+    "evaluate": ["evaluate"],
+    "predict": ["predict", "--top", 1000],
+    "predict --pairs fringe": ["predict", "--pairs", "fringe", "--top", 1000],
+    "predict --pairs existing": ["predict", "--pairs", "existing", "--top", 1000],
+    # Three rows for each member are the most that the limit allows at ten times.
+    "predict --per-node 3": ["predict", "--per-node", 3, "--format", "csv"],
+}
+
+
+def _load_at_scale(bench, times):
+    """Links have repeats, without which no tie would ever go on."""
+    network = cflp.generate.heavy_tailed(*(times * size for size in CALIFORNIA), groups=51, repeats=1)
+    links, core = write_files(network, bench.scratch)
+    return command("load", f"scale-{times}", links, "--core", core)
+
+
+def _scale_table(small, large):
+    header("command", "s", "MB", "ten times, s", "ten times, MB", "time for each link, over California's")
+    for label, (time, megabytes) in small.items():
+        row(label, time, megabytes, *large[label], large[label][0] / time / 10)
+
+
 def scale(bench):
     """each command at California's size and at ten times that, with default settings"""
     results = {}
     for times in (1, 10):
-        links, core = write_files(california(times), bench.scratch)
-        steps = {
-            "load": [links, "--core", core],
-            "sweep": [],
-            "evaluate": [],
-            "predict": ["--top", 1000],
-            "export": [bench.scratch / f"{times}.parquet"],
-            "drop": ["--yes"],
-        }
-        for verb, arguments in steps.items():
-            results[verb, times] = command(verb, "scale", *arguments)
-            print(f"<!-- {verb} at {times}: {results[verb, times]} -->", flush=True)
-    header("command", "s", "MB", "ten times, s", "ten times, MB", "time for each link, over California's")
-    for verb in steps:
-        row(verb, *results[verb, 1], *results[verb, 10], results[verb, 10][0] / results[verb, 1][0] / 10)
+        name, loading = f"scale-{times}", _load_at_scale(bench, times)
+        results[times] = {"load": loading}
+        print(f"<!-- load at {times}: {loading} -->", flush=True)
+        steps = SCALE_STEPS | {"export": ["export", bench.scratch / f"{times}.parquet"]}
+        for label, (verb, *arguments) in steps.items():
+            results[times][label] = command(verb, name, *arguments)
+            print(f"<!-- {label} at {times}: {results[times][label]} -->", flush=True)
+    _scale_table(results[1], results[10])
+
+
+def dropping(bench):
+    """`cflp drop` at both sizes, of the datasets that `scale` leaves if it has run"""
+    results = {}
+    for times in (1, 10):
+        name = f"scale-{times}"
+        if name not in bench.store:
+            _load_at_scale(bench, times)
+        results[times] = {"drop": command("drop", name, "--yes")}
+    _scale_table(results[1], results[10])
 
 
 if __name__ == "__main__":
-    run(__doc__, [transfer, startup, shapes, scale])
+    run(__doc__, [transfer, startup, shapes, scale, dropping])

@@ -37,7 +37,12 @@ EIGEN_ROWS = 6_000
 MODEL_NODES = Limit(5_000_000, "nodes", "Choose a smaller core or --max-d.")
 SIMULATED_LINKS = Limit(10_000_000_000, "links to draw", "Choose a smaller --simulate or --max-d.")
 LISTED_CANDIDATES = Limit(100_000_000, "candidates", "Score the likeliest only: the others then tie for last place.")
-PREDICTIONS = Limit(1_000_000, "rows", "Ask for fewer.")
+PREDICTIONS = Limit(5_000_000, "rows", "Ask for fewer, or list only some nodes, with --only or --for.")
+_PLAINER = "Use --score lp for outsiders and --score decay for ties, or load a part of the data, with --where."
+LEARNED_LINKS = Limit(30_000_000, "links for a learned score of outsiders or ties", _PLAINER)
+LEARNED_CONTACTS = Limit(50_000_000, "contacts for a learned score of outsiders or ties", _PLAINER)
+SHORTLISTS = Limit(3_000_000, "members for a learned score of outsiders", "Use --score lp, or derive a smaller core.")
+TRIANGLE_STEPS = Limit(20_000_000_000, "neighbours to compare for its ties", "Use --score decay or recency.")
 GRAPHML_LINKS = Limit(3_000_000, "links for GraphML", "Export Parquet, CSV or MatrixMarket instead.")
 DRAWN_LINKS = Limit(300_000, "links to draw", "Derive a smaller core for the picture.")
 WINDOWS = Limit(100, "windows", "Choose fewer and longer ones.")
@@ -48,6 +53,13 @@ def check_filling(cells: int, filled: int, subject: str) -> None:
     """An empty cell takes no room in a file, but as much memory as a filled one."""
     if cells > CELLS_OF_A_SMALL_TABLE:
         CELLS_PER_FILLED.check(cells / max(filled, 1), subject)
+
+
+def check_learning(links: int, contacts: int, shortlists: int = 0) -> None:
+    """For outsiders and ties, whose features are all in memory at once. Only outsiders need a list for each member."""
+    LEARNED_LINKS.check(links, "This dataset")
+    LEARNED_CONTACTS.check(contacts, "This dataset")
+    SHORTLISTS.check(shortlists, "This dataset")
 
 
 def check_dense_rows(most: int, size: int, name: str, copies: int) -> None:

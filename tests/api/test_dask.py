@@ -5,11 +5,13 @@ import signal
 import sys
 
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, get_task_stream
 
 import cflp_graph as cflp
 from cflp_graph import workers
-from cflp_graph.scores import two_paths
+from cflp_graph.scores import graded, two_paths
+from cflp_graph.scores.auto.outsiders import shortlist
+from cflp_graph.scores.auto.ties import learning as ties_learning
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +23,7 @@ def client():
 
 @pytest.fixture(scope="module")
 def net(session_store):
-    yield session_store.load("spread", cflp.generate.heavy_tailed(400, 300, 2000, 1500))
+    yield session_store.load("spread", cflp.generate.heavy_tailed(400, 300, 2000, 1500, repeats=3))
     session_store.drop("spread")
 
 
@@ -59,6 +61,30 @@ def test_blocks_of_rows_give_the_local_results(net, client, monkeypatch):
     monkeypatch.setattr(two_paths, "FEWEST_PATHS_IN_A_BLOCK", 1)
     for run in (net.evaluate, net.predict):
         assert run(score="ra", executor=client.get_executor()).to_frame().equals(run(score="ra").to_frame())
+
+
+@pytest.mark.parametrize(
+    ("options", "work"),
+    [
+        ({"pairs": "fringe"}, {"_lessons", "_listed"}),
+        ({"pairs": "existing"}, {"_draw", "_chances"}),
+        ({"pairs": "fringe", "per_node": 3, "check": False}, {"_lessons", "_listed", "_top_of_piece"}),
+        ({"per_node": 3, "score": "ra", "check": False}, {"_top_of_piece"}),
+    ],
+    ids=["fringe", "existing", "fringe per node", "core per node"],
+)
+def test_the_workers_learn_and_list_the_local_rows(net, client, monkeypatch, options, work):
+    monkeypatch.setattr(shortlist, "PLACES_IN_A_BLOCK", 30_000)
+    monkeypatch.setattr(ties_learning, "TIES_IN_A_BLOCK", 1_000)
+    monkeypatch.setattr(graded, "CELLS_IN_A_BLOCK", 50_000)
+    monkeypatch.setattr(two_paths, "FEWEST_PATHS_IN_A_BLOCK", 1)
+    with get_task_stream(client) as stream:
+        remote = net.predict(**options, executor=client)
+    local = net.predict(**options)
+    assert work <= {task["key"].partition("-")[0] for task in stream.data}
+    assert remote.rows["probability"].notna().all()
+    assert remote.rows.equals(local.rows)
+    assert remote.record().equals(local.record())
 
 
 def test_the_graph_reaches_each_worker_once(client, tmp_path):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .... import workers
+from .... import limits, workers
 from ....data.arrays import Floats, Ints
 from ....data.snapshot import Snapshot
 from ....splits.split import Split
@@ -35,6 +35,7 @@ MISS_WEIGHT = 3.0
 
 def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Classifier = None) -> Scorer:
     """With too little to learn from, this is the local path index, which two-mode data has too."""
+    limits.check_learning(len(snapshot.links), snapshot.links.offsets[-1], shortlists=snapshot.core)
     known = len(task.known_keys(snapshot))
     if known < FEWEST_LINKS:
         return LOCAL_PATH.fit(snapshot, task, rng)

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 
 from ....data.arrays import Array, Floats
+from ..shared.optimum import least_loss
 
 STEPS_IN_A_LOG = 4
 """Logarithms of prominence are rounded to such steps, so that pairs can be counted by class."""
 LEAST_PROMINENCE = 0.01
 LEAST_POWER = 0.05
+MOST_POWER = 3.0
 HIGHEST_CHANCE = 0.05
 """A pair with nothing for it but busy ends never displaces a good one from a list."""
 
@@ -50,7 +51,7 @@ class Rates:
             loss = hits.sum() * np.log(expected.sum()) - powers @ levels @ hits + np.sum((powers - 1) ** 2)
             return loss, levels @ (hits.sum() * expected / expected.sum() - hits) + 2 * (powers - 1)
 
-        powers = minimize(loss_and_gradient, np.ones(2), jac=True, bounds=[(LEAST_POWER, 3)] * 2).x
+        powers = least_loss(loss_and_gradient, np.ones(2), np.full(2, LEAST_POWER), MOST_POWER)
         return Rates(float(np.log(all_hits / (candidates @ np.exp(powers @ levels) + 1))), *powers.tolist())
 
     def chances(self, member_levels: Array, outsider_levels: Array) -> Floats:

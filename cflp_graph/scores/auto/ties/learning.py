@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .... import workers
+from .... import limits, workers
 from ....data.arrays import Floats, Ints, is_among
 from ....data.snapshot import Snapshot
 from ....splits.candidates import TIES_IN_A_BLOCK, Ties
@@ -43,6 +43,7 @@ class LearnedTies(TieScorer):
 
 def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Classifier = None) -> Scorer:
     """With too little to learn from, this is the decayed count, which gives no probabilities."""
+    _check_limits(snapshot)
     sample = _sample(snapshot, task, rng)
     estimator = None if sample is None else Estimator.fit(sample, rng, TreesAndLine(LINE_PENALTY), classifier)
     if estimator is None:
@@ -52,6 +53,13 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
     blocks = np.array_split(places, len(places) // TIES_IN_A_BLOCK + 1)
     chances = workers.each(_chances, (TieFeatures(snapshot, task), estimator), blocks, "Scoring ties")
     return LearnedTies(snapshot, task, snapshot.links.keys[places], np.concatenate(list(chances)))
+
+
+def _check_limits(snapshot: Snapshot) -> None:
+    links = snapshot.links
+    limits.check_learning(len(links), links.offsets[-1])
+    degrees = snapshot.adjacency.degrees
+    limits.TRIANGLE_STEPS.check(np.minimum(degrees[links.source], degrees[links.target]).sum(), "This graph")
 
 
 def _chances(shared: tuple[TieFeatures, Estimator], places: Ints) -> Floats:
