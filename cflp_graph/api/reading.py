@@ -169,7 +169,7 @@ def _check_suits_two_modes(scores: Sequence[Score]) -> None:
 
 
 def from_one_version(database: Database, name: str, request: Request, read: Callable[[Source], Result]) -> Result:
-    with warming_up():
+    with warming_up(request.scores):
         return consistently(database, name, lambda record: read(Source(database, record, request)))
 
 

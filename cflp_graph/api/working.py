@@ -1,6 +1,6 @@
 """The setting in which every analysis runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -11,6 +11,8 @@ from ..data.adjacency import Adjacency
 from ..data.kernels.announcing import announcing
 from ..data.links import Links
 from ..messages import progress
+from ..scores.auto import AUTO
+from ..scores.score import Score
 
 
 @contextmanager
@@ -20,9 +22,18 @@ def working(executor: Executor | None = None) -> Iterator[None]:
 
 
 @contextmanager
-def warming_up() -> Iterator[None]:
-    """Start numba meanwhile. Its first call takes as long as a small read, which mostly waits for Neo4j."""
+def warming_up(scores: Sequence[Score]) -> Iterator[None]:
+    """Start numba and import the learner meanwhile. That takes as long as a small read, which mostly waits for Neo4j.
+
+    Whatever goes wrong here is raised later, by the real call.
+    """
     one_link = Links.from_contacts(np.array([0]), np.array([1]))
     with ThreadPoolExecutor(1) as thread:
-        thread.submit(Adjacency.of, 2, 2, one_link)  # whatever goes wrong there is raised by the real call
+        thread.submit(Adjacency.of, 2, 2, one_link)
+        if AUTO in scores:
+            thread.submit(_import_the_learner)
         yield
+
+
+def _import_the_learner() -> None:
+    from ..scores.auto import learning  # noqa: F401

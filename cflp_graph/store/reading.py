@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, compress
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -123,10 +123,8 @@ def read_links(
             times = list(compress(times, ours))
         sizes = np.ones(len(source), np.int64)
         if contacts:
-            times = [each if isinstance(each, list) else [each] for each in times]
-            sizes = np.fromiter(map(len, times), np.int64, len(times))
+            times, sizes = _flattened(times)
             source, target = np.repeat(source, sizes), np.repeat(target, sizes)
-            times = list(chain.from_iterable(times))
         time = _numbers(times) if times else np.zeros(len(source), np.int64)
         return _Contacts(source.astype(np.int32), target.astype(np.int32), time, sizes)
 
@@ -143,6 +141,19 @@ def read_links(
     if len(links) < len(sizes) or not _rising(time, sizes):
         check_dataset(database, record.name)
     return links
+
+
+def _flattened(times: list[Any]) -> tuple[list[Any], Ints]:
+    """All the times, where a link has one or a list of them, and how many each link has."""
+    flat: list[Any] = []
+    sizes = np.ones(len(times), np.int64)
+    for link, each in enumerate(times):
+        if isinstance(each, list):
+            flat += each
+            sizes[link] = len(each)
+        else:
+            flat.append(each)
+    return flat, sizes
 
 
 def _rising(times: Array, sizes: Array) -> bool:
