@@ -1,8 +1,11 @@
 """What each lesser feature costs, beside the nearest plain job."""
 
 import itertools
+import os
+from contextlib import chdir
 from functools import partial
 from typing import NamedTuple
+from unittest import mock
 
 import networkx as nx
 import pandas as pd
@@ -10,6 +13,7 @@ from harness import as_options, command, header, row, run, seconds
 from scipy import io, sparse
 
 from cflp_graph.data.network import Role
+from cflp_graph.server import PrivateServer
 
 CORES = (150, 3_000)
 OWN_PEOPLE = """
@@ -205,5 +209,18 @@ def _backup(bench):
     return backup, backup / restart
 
 
+def demo(bench):
+    """`cflp demo` as a newcomer first runs it, with no server yet and nothing compiled, and then again"""
+    cold = {"CFLP_HOME": str(bench.scratch / "demo"), "NUMBA_CACHE_DIR": str(bench.scratch / "numba")}
+    with mock.patch.dict(os.environ, cold), chdir(bench.scratch):
+        try:
+            first, second = (command("demo")[0] for _ in range(2))
+            report = command("report", "demo")[0]
+        finally:
+            PrivateServer().stop()
+    header("first, s", "second, s", "`cflp report demo`, s", "second over the report")
+    row(first, second, report, second / report)
+
+
 if __name__ == "__main__":
-    run(__doc__, [features])
+    run(__doc__, [features, demo])

@@ -76,11 +76,14 @@ def report(bench):
     bench.generated(100).report(page)  # compiles the kernels, and imports the libraries
     header("dataset", "report, s", "its analyses, s", "ratio")
     for dataset in (*map(bench.public, PUBLIC[:2]), bench.generated(1_000)):
-        with _keeping_reads() as store:
-            whole = seconds(partial(store[dataset.name].report, page), 1)
-        with _keeping_reads() as store:
-            parts = seconds(partial(_shown_in_a_report, store[dataset.name]), 1)
+        whole = best(partial(_in_a_new_store, partial(cflp.Dataset.report, file=page), dataset.name))
+        parts = best(partial(_in_a_new_store, _shown_in_a_report, dataset.name))
         row(dataset.name, whole, parts, whole / parts)
+
+
+def _in_a_new_store(analyse, name):
+    with _keeping_reads() as store:
+        return seconds(partial(analyse, store[name]), 1)
 
 
 def _shown_in_a_report(dataset):
