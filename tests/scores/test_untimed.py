@@ -9,13 +9,14 @@ from scipy.special import expit
 
 from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.analysis.top import top_pairs
-from cflp_graph.data.arrays import key_pairs
+from cflp_graph.data.arrays import key_pairs, pair_keys
 from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.auto.attributes import Attributes
 from cflp_graph.scores.auto.table import FeatureTable
 from cflp_graph.scores.auto.untimed import learning, ridge
 from cflp_graph.scores.auto.untimed.distance import FARTHEST
 from cflp_graph.scores.auto.untimed.features import Reach, UntimedFeatures
+from cflp_graph.scores.auto.untimed.near_misses import NearMisses
 from cflp_graph.scores.auto.untimed.network import Network
 from cflp_graph.splits.splitters import RandomSplit
 from cflp_graph.splits.task import Task
@@ -93,6 +94,16 @@ def test_features_hold_what_they_are_named_for(shape):
         fits[member] = (others @ np.linalg.solve(gram, others.T @ matrix[:, member]))[: graph.core]
     highest = np.maximum(fits, fits.T)[first, second]
     assert ridge.LEAST_FIT * np.sinh(table["max_ridge_fit"]) == pytest.approx(highest, abs=1e-5)
+
+
+def test_near_misses_are_drawn_at_the_rates_that_their_features_give():
+    graph = random_graph(150, 50, 0.05, seed=0)
+    first, second = unlinked_pairs(graph)
+    near_misses = NearMisses(graph.adjacency)
+    rates = near_misses.rates(UntimedFeatures(graph, Task(), EVERYTHING).table(first, second))
+    drawn = np.mean([np.isin(pair_keys(first, second), near_misses.draw(rng(seed))) for seed in range(100)], axis=0)
+    for fifth in np.array_split(np.argsort(rates), 5):
+        assert drawn[fifth].mean() == pytest.approx(rates[fifth].mean(), rel=0.05)
 
 
 def test_the_network_learns_a_bend_and_undoes_the_sampling():

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ....data.arrays import Array, Floats
+from ..examples import Examples
+from ..sampling import Sampling
 from ..shared.calibration import HIGHEST_CHANCE
 from ..table import FeatureTable
 from .features import UntimedFeatures
@@ -26,6 +29,14 @@ class MissingLinks:
     def chances(self, first: Array, second: Array) -> Floats:
         shares = self.proportion * np.exp(self.log_odds(self.features.table(first, second)))
         return HIGHEST_CHANCE * _levelled_off(shares)
+
+
+class Lesson(NamedTuple):
+    """What was learnt, and the stratified examples that it was learnt from."""
+
+    missing_links: MissingLinks
+    sampling: Sampling
+    examples: Examples
 
 
 def _levelled_off(shares: Floats) -> Floats:

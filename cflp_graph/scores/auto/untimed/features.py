@@ -44,6 +44,9 @@ class Reach:
 
 class UntimedFeatures:
     def __init__(self, snapshot: Snapshot, task: Task, reach: Reach) -> None:
+        self.snapshot = snapshot
+        self.task = task
+        self.reach = reach
         graph = snapshot.adjacency
         self._families: list[Family] = [Neighbours(snapshot)]
         if reach.longest_walk:

@@ -4,19 +4,16 @@ import numpy as np
 
 from ....data.arrays import Array, Floats
 from ....data.snapshot import Snapshot
-from ....splits.split import Split
 from ....splits.splitters import FEWEST_LINKS
 from ....splits.task import Task
 from ...neighbourhood import COMMON_NEIGHBOURS
 from ...scorer import Scorer
 from ..learning import MOST_CORE_FOR_ALL_PAIRS, SHORTLIST
-from ..sampling import Sampling
 from ..scorers import Learned, Shortlisted
 from ..shared.estimator import Classifier
 from .chances import MissingLinks
 from .features import Reach, UntimedFeatures
-from .left_out import draw_left_out
-from .network import Network
+from .left_out import from_left_out_links
 
 
 def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Classifier = None) -> Scorer:
@@ -26,15 +23,11 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
         return fallback
     scores_all_pairs = snapshot.core <= MOST_CORE_FOR_ALL_PAIRS
     features = UntimedFeatures(snapshot, task, Reach.affordable(snapshot.adjacency) if scores_all_pairs else Reach())
-    every_link = Split(snapshot, task, snapshot.core_keys, hidden_keys=snapshot.core_keys[:0])
-    sampling = Sampling.for_folds([every_link], shortlist=0 if scores_all_pairs else SHORTLIST)
-    examples = draw_left_out(every_link, features, sampling, rng)
-    if not examples.has_both_classes:
+    lesson = from_left_out_links(features, 0 if scores_all_pairs else SHORTLIST, rng)
+    if lesson is None:
         return fallback
-    offsets = sampling.offsets(sampling.strata(examples.features))
-    network = Network.fit(examples.features, examples.linked, offsets, rng)
-    learned = _Learned(snapshot, task, MissingLinks(features, network.log_odds, task.growth))
-    return learned if scores_all_pairs else Shortlisted(snapshot, task, learned, sampling, examples)
+    learned = _Learned(snapshot, task, lesson.missing_links)
+    return learned if scores_all_pairs else Shortlisted(snapshot, task, learned, lesson.sampling, lesson.examples)
 
 
 class _Learned(Learned):

@@ -1,34 +1,64 @@
-"""Examples from the whole graph: each known link as if it were the one that is missing, and some unlinked pairs."""
+"""Learn from the whole graph: each known link as if it were the one that is missing, and some unlinked pairs."""
 
 import numpy as np
 from scipy.sparse import csgraph
 
-from ....data.arrays import Floats, distinct, key_pairs
+from ....data.arrays import Floats, Ints, distinct, is_among, key_pairs
+from ....data.snapshot import Snapshot
 from ....splits.split import Split
+from ....splits.task import Task
 from ..examples import Examples, examples_from
 from ..sampling import Sampling, with_nothing_held_out
 from ..table import FeatureTable
+from .chances import Lesson, MissingLinks
 from .features import UntimedFeatures
+from .near_misses import NearMisses
+from .network import Network
 
 
-def draw_left_out(
-    every_link: Split, features: UntimedFeatures, sampling: Sampling, rng: np.random.Generator
-) -> Examples:
-    keys = every_link.test_keys[rng.random(len(every_link.test_keys)) < sampling.link_rate]
-    table = features.left_out(*key_pairs(keys))
-    links = Examples(table, np.ones(len(keys), bool), keys, np.zeros(len(keys), int))
-    links = links.where(rng.random(len(keys)) < _shares_to_keep(every_link, table))
+def from_left_out_links(features: UntimedFeatures, shortlist: int, rng: np.random.Generator) -> Lesson | None:
+    """None if there are no links, or no unlinked pairs, to learn from."""
+    snapshot, task = features.snapshot, features.task
+    every_link = Split(snapshot, task, snapshot.core_keys, hidden_keys=snapshot.core_keys[:0])
+    sampling = Sampling.for_folds([every_link], shortlist)
     seed = int(rng.integers(2**32))
     non_links = examples_from(with_nothing_held_out(every_link), features, sampling, seed)  # type: ignore[arg-type]
-    return Examples.concatenate([links, non_links])
+    examples = Examples.concatenate([_links(features, sampling.link_rate, rng), non_links])
+    if not examples.has_both_classes:
+        return None
+
+    shown = examples
+    rates_as_near_misses: Floats | float = 0.0
+    if features.reach.longest_walk:
+        near_misses = NearMisses(snapshot.adjacency)
+        keys = near_misses.draw(rng)
+        keys = keys[~is_among(keys, snapshot.core_keys) & ~is_among(keys, non_links.keys)]
+        shown = Examples.concatenate([examples, _labelled(features.table(*key_pairs(keys)), keys, linked=False)])
+        rates_as_near_misses = near_misses.rates(shown.features)
+    rates = sampling.non_link_rates[sampling.strata(shown.features)]
+    rates = rates + (1 - rates) * rates_as_near_misses
+
+    network = Network.fit(shown.features, shown.linked, np.log(sampling.link_rate / rates), rng)
+    return Lesson(MissingLinks(features, network.log_odds, task.growth), sampling, examples)
 
 
-def _shares_to_keep(every_link: Split, links: FeatureTable) -> Floats:
+def _labelled(table: FeatureTable, keys: Ints, *, linked: bool) -> Examples:
+    return Examples(table, np.full(len(keys), linked), keys, np.zeros(len(keys), int))
+
+
+def _links(features: UntimedFeatures, rate: float, rng: np.random.Generator) -> Examples:
+    known = features.snapshot.core_keys
+    keys = known[rng.random(len(known)) < rate]
+    table = features.left_out(*key_pairs(keys))
+    kept = rng.random(len(keys)) < _shares_to_keep(features.snapshot, features.task, table)
+    return _labelled(table, keys, linked=True).where(kept)
+
+
+def _shares_to_keep(snapshot: Snapshot, task: Task, links: FeatureTable) -> Floats:
     """A missing bridge leaves a piece of the graph apart, so no more are missing than there are such pieces.
 
     Without this bound, one stray piece would be given all the missing bridges that the known ones suggest.
     """
-    snapshot = every_link.whole
     lone_members = np.count_nonzero(~snapshot.seen)
     strands_a_member = links["minor_end_isolated"] > 0
     kinds = [(strands_a_member, lone_members)]
@@ -37,7 +67,7 @@ def _shares_to_keep(every_link: Split, links: FeatureTable) -> Floats:
         larger_pieces = len(distinct(piece[: snapshot.core])) - lone_members
         kinds.append(((links["disconnected"] > 0) & ~strands_a_member, larger_pieces - 1))
 
-    missing = every_link.task.growth * len(every_link.test_keys)
+    missing = task.growth * len(snapshot.core_keys)
     shares = np.ones(len(links))
     for is_of_kind, pieces in kinds:
         suggested = missing * is_of_kind.mean()
