@@ -12,6 +12,9 @@ from .global_features import GlobalSettings
 from .sampling import Sampling, Stratum, TieredSampling, random_pairs, resource_allocation
 from .table import FeatureTable
 
+MOST_LINKS_FOR_FOLDS_AT_ONCE = 5_000_000
+"""With more, a fold's features take gigabytes, so one machine works on one fold at a time."""
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -53,7 +56,9 @@ def examples_of_each_fold(
     folds: list[Split], sampling: Sampling, global_settings: GlobalSettings | None, rng: np.random.Generator
 ) -> list[Examples]:
     seeds = rng.integers(2**32, size=len(folds)).tolist()
-    return list(workers.each(_draw_job, (folds, sampling, global_settings), list(enumerate(seeds)), "Learning"))
+    jobs = list(enumerate(seeds))
+    at_once = len(folds[0].whole.links) <= MOST_LINKS_FOR_FOLDS_AT_ONCE
+    return list(workers.each(_draw_job, (folds, sampling, global_settings), jobs, "Learning", threads=at_once))
 
 
 def _draw_job(shared: tuple[list[Split], Sampling, GlobalSettings | None], job: tuple[int, int]) -> Examples:

@@ -30,9 +30,9 @@ def members_for(links: int, forecast: bool, known_links: int, classifier: Classi
     if forecast and links < FEWEST_LINKS_FOR_TREES_IN_A_FORECAST:
         return [baseline, Curves(fitted_share)]
     if forecast:
-        curves = Curves(fitted_share / 2)
+        curves = Curves(fitted_share / 4)  # their answer is also most of what the line beside the trees says
         pairs = max(FEWEST_PAIRS_FOR_TREES_IN_A_FORECAST, known_links)
-        return [baseline, curves, LikelyPairTrees(fitted_share / 2, curves, pairs)]
+        return [baseline, curves, LikelyPairTrees(fitted_share * 3 / 4, curves, pairs)]
     flexible_share = links / (links + LINKS_TO_TRUST_FLEXIBLE)
     return [
         baseline,

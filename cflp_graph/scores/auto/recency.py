@@ -35,7 +35,7 @@ class Recency:
         first_contacts = SortedValues(links.first)
         self._first_contact_age = _share_after(first_contacts.count_up_to(links.first), len(links))
         self._last_contact_age = _share_after(first_contacts.count_up_to(links.last), len(links))
-        self._ends = links.source.astype(np.intp), links.target.astype(np.intp)
+        self._ends = links.source, links.target
         self._idle_time = np.ones(snapshot.nodes, np.float32)
         for ends in self._ends:
             np.minimum.at(self._idle_time, ends, self._last_contact_age)
@@ -68,7 +68,7 @@ class Recency:
         short_term = np.exp(-last_contact_age / (2 * SHORT_TERM))
         long_term = np.exp(-last_contact_age / (2 * LONG_TERM))
         by_contacts = long_term * np.log1p(self._snapshot.links.sizes.astype(np.float32))
-        link = link_of_each_entry(self._snapshot).astype(np.intp)
+        link = link_of_each_entry(self._snapshot)
         contact_weights = by_contacts.take(link)
         allocation = np.maximum(graph.degrees, 1).astype(np.float32) ** -0.5
         return {

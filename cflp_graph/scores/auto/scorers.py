@@ -25,7 +25,10 @@ from .shared.calibration import HIGHEST_CHANCE
 
 MOST_CHANCE_OFF_THE_LIST = 0.25
 EM_ITERATIONS = 100
-PAIRS_IN_A_TABLE = 8192
+PAIRS_IN_A_TABLE = 8_192
+"""So few stay in a core's cache."""
+NODES_FOR_A_PAIR_IN_A_TABLE = 32
+"""But each table clears scratch space for every node, so a large graph's must have more."""
 
 
 class Learned(Scorer):
@@ -46,8 +49,9 @@ class Learned(Scorer):
     def _answers(self, first: Array, second: Array) -> Floats:
         answers = np.empty(len(first))
         order = np.argsort(first, kind="stable")
-        for start in range(0, len(first), PAIRS_IN_A_TABLE):
-            batch = order[start : start + PAIRS_IN_A_TABLE]
+        size = max(PAIRS_IN_A_TABLE, self.snapshot.nodes // NODES_FOR_A_PAIR_IN_A_TABLE)
+        for start in range(0, len(first), size):
+            batch = order[start : start + size]
             answers[batch] = self._blend.log_odds(self._features.table(first[batch], second[batch]))
         return answers
 

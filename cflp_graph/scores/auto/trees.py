@@ -1,4 +1,4 @@
-"""Boosted trees for a forecast with many links. They refine the order of the likeliest pairs."""
+"""Boosted trees and a line, for a forecast with many links. They refine the order of the likeliest pairs."""
 
 from collections.abc import Mapping
 
@@ -8,22 +8,19 @@ from ...data.arrays import Floats, Mask
 from .curves import Curves
 from .inputs import Inputs, TrainingSet
 from .members import Member
-from .shared.estimator import answers_of
-from .shared.openmp import one_openmp_thread
+from .shared.trees_and_line import TreesAndLine
+from .table import FeatureTable
 
-LEARNING_RATE = 0.2
-ROUNDS = 30
-LINKS_IN_A_LEAF = 250
+LINE_PENALTY = 100.0
 
 
 class LikelyPairTrees(Member):
-    """Trees are slow, so they learn from and answer for only the `pairs` that the fitted curves find likeliest.
+    """They learn from, and answer for, only the `pairs` that the fitted curves find likeliest.
 
-    Further down a list they add little, and the curves answer for them.
+    Further down a list they would add little, so the curves answer there.
     """
 
     name = "boosted_trees"
-    uses_scikit_learn = True
 
     def __init__(self, prior_weight: float, curves: Curves, pairs: int) -> None:
         super().__init__(prior_weight)
@@ -31,8 +28,6 @@ class LikelyPairTrees(Member):
         self._pairs = pairs
 
     def fit(self, training: TrainingSet, seed: int) -> None:
-        from sklearn.ensemble import HistGradientBoostingClassifier
-
         by_curves = self._curves.log_odds(training.inputs, {})
         self._threshold = training.reached_by(by_curves, self._pairs)
         likely = self._are_likely(by_curves)
@@ -40,25 +35,14 @@ class LikelyPairTrees(Member):
         if linked.all() or not linked.any():
             self._threshold = np.inf
             return
-        self._model = HistGradientBoostingClassifier(
-            learning_rate=LEARNING_RATE,
-            max_iter=ROUNDS,
-            max_bins=32,
-            max_leaf_nodes=int(np.clip(linked.sum() // LINKS_IN_A_LEAF, 6, 31)),
-            min_samples_leaf=50,
-            l2_regularization=10,
-            max_features=0.3,
-            early_stopping=False,
-            random_state=seed,
-        )
-        with one_openmp_thread():
-            self._model.fit(_matrix(training.inputs, by_curves, likely), linked)
+        features = _with_curves(training.inputs, by_curves, likely)
+        self._model = TreesAndLine(LINE_PENALTY).fit(features, linked, np.ones(len(linked)), seed)
 
     def log_odds(self, inputs: Inputs, simpler: Mapping[str, Floats]) -> Floats:
         log_odds = simpler[Curves.name].copy()
         likely = self._are_likely(log_odds)
         if likely.any():
-            in_sample = answers_of(self._model, _matrix(inputs, log_odds, likely))
+            in_sample = self._model.log_odds(_with_curves(inputs, log_odds, likely))
             log_odds[likely] = in_sample - inputs.sampling_offsets[likely]
         return log_odds
 
@@ -66,11 +50,8 @@ class LikelyPairTrees(Member):
         return by_curves.astype(np.float32) >= self._threshold
 
 
-def _matrix(inputs: Inputs, by_curves: Floats, rows: Mask) -> Floats:
-    """Given the curves' answer as a feature, the trees need few rounds."""
-    features = inputs.features.columns
-    matrix = np.empty((np.count_nonzero(rows), len(features) + 2))
-    matrix[:, :-2] = features.compress(rows, axis=1).T
-    matrix[:, -2] = inputs.sampling_offsets[rows]
-    matrix[:, -1] = (by_curves + inputs.sampling_offsets)[rows].astype(np.float32)
-    return matrix
+def _with_curves(inputs: Inputs, by_curves: Floats, rows: Mask) -> FeatureTable:
+    """The features of these rows, with what the sampling adds to their log-odds, and the curves' answer after that."""
+    offsets = inputs.sampling_offsets[rows]
+    columns = [inputs.features.columns.compress(rows, axis=1), offsets, by_curves[rows] + offsets]
+    return FeatureTable((*inputs.features.names, "sampling_offset", Curves.name), np.vstack(columns, dtype=np.float32))
