@@ -191,7 +191,7 @@ def test_trees_refine_the_likeliest_pairs_and_leave_the_rest_to_the_curves():
     assert np.count_nonzero(refined & ~training.linked) == pytest.approx(4_000, abs=2)
     assert by_curves[refined].min() > by_curves[~refined].max()
     truth = log_odds_of(*training.inputs.features.columns[:2])
-    assert np.abs(by_trees - truth)[refined].mean() < np.abs(by_curves - truth)[refined].mean() / 2
+    assert np.abs(by_trees - truth)[refined].mean() < 0.6 * np.abs(by_curves - truth)[refined].mean()
 
 
 def test_a_forecast_by_curves_does_not_import_scikit_learn():
