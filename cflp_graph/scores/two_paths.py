@@ -1,5 +1,6 @@
 """The fast path for scores that are made of a pair's common neighbours and its two degrees."""
 
+import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,7 @@ from scipy import sparse
 
 from .. import limits
 from ..data.adjacency import Adjacency
-from ..data.arrays import Array, Floats, blocks_of
+from ..data.arrays import Array, Floats, Ints, Mask, blocks_of
 from ..data.snapshot import Snapshot
 from ..splits.candidates import CELLS_IN_A_BLOCK, Block
 from ..splits.task import PairKind, Task
@@ -99,6 +100,19 @@ class NeighbourhoodScorer(Scorer):
         by_paths = path_blocks(self.adjacency)
         return super().blocks if self.kind.everywhere else by_paths
 
+    @cached_property
+    def _row_paths(self) -> Ints:
+        """A row with none is passed over."""
+        return self.adjacency.row_paths
+
+    def from_sources(self, is_source: Mask) -> "NeighbourhoodScorer":
+        """The same scores, with batches of only those pairs with a common neighbour whose lower end is a source."""
+        assert self.task.pairs is PairKind.CORE and not self.kind.everywhere
+        scorer = copy.copy(self)
+        scorer._row_paths = self._row_paths * is_source
+        scorer.blocks = blocks_of(scorer._row_paths + 1, MOST_PATHS_IN_A_BLOCK)
+        return scorer
+
     def batches(self, start: int, stop: int) -> Iterator[Batch]:
         if self.task.pairs is not PairKind.CORE:
             yield from super().batches(start, stop)
@@ -112,7 +126,7 @@ class NeighbourhoodScorer(Scorer):
         ends, middles = graph.scratch(start, stop)
         while start < stop:
             start, count = score_rows(
-                *graph.rows, self._weights, self._degrees, self.kind.formula, self.kind.everywhere, graph.row_paths,
+                *graph.rows, self._weights, self._degrees, self.kind.formula, self.kind.everywhere, self._row_paths,
                 start, stop, PAIRS_IN_A_BATCH,
                 common, ends, middles,
                 firsts, seconds, scores,

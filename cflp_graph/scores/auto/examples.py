@@ -6,10 +6,12 @@ import numpy as np
 
 from ... import workers
 from ...data.arrays import Floats, Ints, Mask, distinct, is_among, key_pairs, pair_keys
+from ...data.snapshot import Snapshot
 from ...splits.split import Split
+from ...splits.task import Task
 from .features import Features
 from .global_features import GlobalSettings
-from .sampling import Sampling, Stratum, TieredSampling, random_pairs, resource_allocation
+from .sampling import Sampling, Stratum, TieredSampling, random_pairs, resource_allocation, sampled_rows
 from .table import FeatureTable
 
 MOST_LINKS_FOR_FOLDS_AT_ONCE = 5_000_000
@@ -95,6 +97,20 @@ def examples_from(fold: Split, features: Features, sampling: Sampling, seed: int
     return Examples(table, linked, keys, np.zeros(len(keys), int))
 
 
+def sample_of_candidates(
+    snapshot: Snapshot, seen_only: Snapshot, task: Task, features: Features, sampling: Sampling, seed: int
+) -> Examples:
+    """For a forecast, as non-links. They are drawn in `seen_only`, so the members who are yet to come change none."""
+    nothing = np.zeros(0, np.int64)
+    if isinstance(sampling, TieredSampling):  # tiers leave those members out themselves
+        return examples_from(Split(snapshot, task, nothing), features, sampling, seed)
+    keys = _draw_by_resource_allocation(Split(seen_only, task, nothing), sampling, np.random.default_rng(seed))
+    members = np.flatnonzero(snapshot.seen)
+    first, second = (members[ends] for ends in key_pairs(keys[~is_among(keys, seen_only.core_keys)]))
+    table = features.table(first, second)
+    return Examples(table, np.zeros(len(first), bool), pair_keys(first, second), np.zeros(len(first), int))
+
+
 def _draw_by_resource_allocation(fold: Split, sampling: Sampling, rng: np.random.Generator) -> Ints:
     train = fold.train
     allocation = resource_allocation(train, fold.task)
@@ -103,11 +119,12 @@ def _draw_by_resource_allocation(fold: Split, sampling: Sampling, rng: np.random
     drawn = []
 
     # The scorer lists the pairs that have a common neighbour.
-    for block in allocation.blocks:
-        for first, second, scores in allocation.batches(*block):
-            rate = np.where(sampling.is_high(scores), rates[Stratum.HIGH_RA], rates[Stratum.LOW_RA])
-            keep = is_source[first] & (rng.random(len(scores)) < rate)
-            drawn.append(pair_keys(first[keep], second[keep]))
+    for rows, chance in sampled_rows(allocation, max(rates[Stratum.HIGH_RA], rates[Stratum.LOW_RA]), rng):
+        for block in rows.blocks:
+            for first, second, scores in rows.batches(*block):
+                rate = np.where(sampling.is_high(scores), rates[Stratum.HIGH_RA], rates[Stratum.LOW_RA]) / chance
+                keep = is_source[first] & (rng.random(len(scores)) < rate)
+                drawn.append(pair_keys(first[keep], second[keep]))
 
     # The others are too many to list, so they are found among random pairs.
     first, second = random_pairs(train.core, rates[Stratum.ZERO_RA], rng)

@@ -14,7 +14,7 @@ from ...splits.task import Task
 from ..neighbourhood import COMMON_NEIGHBOURS
 from ..scorer import Scorer
 from .blend import Blend
-from .examples import Examples, examples_from, examples_of_each_fold
+from .examples import Examples, examples_of_each_fold, sample_of_candidates
 from .features import Features
 from .global_features import GlobalSettings
 from .lineup import members_for
@@ -82,7 +82,7 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
         blend = replace(blend, calibration=Calibration.fit(answers, checked.linked, checked.weights(sampling)))
         new_links = task.growth * len(snapshot.core_keys)
         seed = int(rng.integers(2**32))
-        candidates = examples_from(Split(snapshot, task, np.zeros(0, np.int64)), features, sampling, seed)
+        candidates = sample_of_candidates(snapshot, known, task, features, sampling, seed)
         blend = _recalibrated(blend, new_links, folds[0], by_fold[0], candidates)
     else:
         missing_links = MissingLinks.fit(answers, checked.linked, checked.weights(sampling), task.growth)

@@ -14,6 +14,8 @@ FEWEST_LINKS_FOR_TREES_IN_A_FORECAST = 10_000
 """The future differs from the folds, so with fewer links trees add more noise than they find."""
 FEWEST_PAIRS_FOR_TREES_IN_A_FORECAST = 50_000
 """They see as many as the core has links, if that is more."""
+SAY_OF_CURVES_BESIDE_TREES = 0.1
+"""It is small because the trees, and the line that is half of their answer, start from what the curves say."""
 
 
 def members_for(links: int, forecast: bool, known_links: int, classifier: Classifier) -> list[Member]:
@@ -30,9 +32,9 @@ def members_for(links: int, forecast: bool, known_links: int, classifier: Classi
     if forecast and links < FEWEST_LINKS_FOR_TREES_IN_A_FORECAST:
         return [baseline, Curves(fitted_share)]
     if forecast:
-        curves = Curves(fitted_share / 4)  # their answer is also most of what the line beside the trees says
+        curves = Curves(fitted_share * SAY_OF_CURVES_BESIDE_TREES)
         pairs = max(FEWEST_PAIRS_FOR_TREES_IN_A_FORECAST, known_links)
-        return [baseline, curves, LikelyPairTrees(fitted_share * 3 / 4, curves, pairs)]
+        return [baseline, curves, LikelyPairTrees(fitted_share - curves.prior_weight, curves, pairs)]
     flexible_share = links / (links + LINKS_TO_TRUST_FLEXIBLE)
     return [
         baseline,

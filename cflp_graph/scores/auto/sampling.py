@@ -4,20 +4,21 @@ Almost all pairs have no common neighbour, and almost all mistakes that matter a
 each stratum's non-links are drawn at a rate of their own, and the models correct for it.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
 from ... import workers
-from ...data.arrays import Array, Floats, Ints, Mask, pair_count
+from ...data.arrays import Array, Floats, Ints, Mask, distinct, pair_count
 from ...data.snapshot import Snapshot
 from ...splits.split import Split
 from ...splits.task import Task
 from ..bins import ScoreBins
 from ..histogram import score_histogram
 from ..neighbourhood import RESOURCE_ALLOCATION
-from ..scorer import Scorer
+from ..two_paths import NeighbourhoodScorer
 from .table import FeatureTable
 
 HIGH_RA_PAIRS_PER_LINK = 3
@@ -26,6 +27,9 @@ NON_LINKS_PER_LINK = 2
 FEWEST_NON_LINKS = 1_000
 """These three are for each fold, and the last two for each stratum in it."""
 MOST_TIERS = 32
+MOST_ROWS_WALKED = 200_000
+"""On a larger core, the strata are counted and drawn from the 2-paths of about this many members."""
+LEAST_CHANCE_OF_A_ROW = 1 / 256
 _RA_BINS = ScoreBins(2.0 ** (np.arange(-24 * 16, 24 * 16) / 16) * 1.001)  # off the round values that sums take
 
 
@@ -91,8 +95,28 @@ class TieredSampling(Sampling):
         return features["closeness_tier"].astype(int)
 
 
-def resource_allocation(snapshot: Snapshot, task: Task) -> Scorer:
-    return RESOURCE_ALLOCATION.fit(snapshot, task, np.random.default_rng(0))
+def resource_allocation(snapshot: Snapshot, task: Task) -> NeighbourhoodScorer:
+    scorer = RESOURCE_ALLOCATION.fit(snapshot, task, np.random.default_rng(0))
+    assert isinstance(scorer, NeighbourhoodScorer)
+    return scorer
+
+
+def sampled_rows(
+    allocation: NeighbourhoodScorer, least_chance: float, rng: np.random.Generator
+) -> Iterator[tuple[NeighbourhoodScorer, float]]:
+    """Scorers that each list the pairs of some members, with the chance that such a member had.
+
+    That follows its number of 2-paths, so that no hub is missed or counts for others.
+    """
+    paths = allocation.adjacency.row_paths
+    if len(paths) <= MOST_ROWS_WALKED:
+        yield allocation, 1.0
+        return
+    wanted = np.clip(MOST_ROWS_WALKED * (paths / max(paths.sum(), 1)), max(least_chance, LEAST_CHANCE_OF_A_ROW), None)
+    chances = np.minimum(np.exp2(np.ceil(np.log2(wanted))), 1)  # few distinct ones, as each takes a pass
+    is_walked = rng.random(len(paths)) < chances
+    for chance in distinct(chances[is_walked]).tolist():
+        yield allocation.from_sources(is_walked & (chances == chance)), chance
 
 
 def random_pairs(nodes: int, chance: float, rng: np.random.Generator) -> tuple[Ints, Ints]:
@@ -127,4 +151,9 @@ def _stratify(splits: list[Split], room: int) -> tuple[float, Ints]:
 
 def _ra_histogram(splits: list[Split], number: int) -> Ints:
     split = splits[number].unbuilt()
-    return score_histogram(resource_allocation(split.train, split.task), _RA_BINS, split.train.seen).every
+    allocation = resource_allocation(split.train, split.task)
+    counts = np.zeros(len(_RA_BINS), np.int64)
+    for rows, chance in sampled_rows(allocation, 0, np.random.default_rng(number)):
+        counts += round(1 / chance) * score_histogram(rows, _RA_BINS, split.train.seen).every
+    counts[0] = max(allocation.candidates.count - counts[1:].sum(), 0)
+    return counts
