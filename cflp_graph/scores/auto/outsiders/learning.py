@@ -27,6 +27,8 @@ from .shortlist import TALLY
 MOST_FOLDS = 8
 LINKS_IN_ALL_FOLDS = 1_000_000
 """A large network needs fewer folds, since each holds many hits."""
+CONTACTS_IN_ALL_FOLDS = 10_000_000
+"""Folds are in memory side by side, so a long record gets fewer even if few of its links are with outsiders."""
 RELEVANCE = 0.5
 """How much a window counts towards the level of the probabilities, beside one that is a horizon later."""
 LINE_PENALTY = 200.0
@@ -35,12 +37,14 @@ MISS_WEIGHT = 3.0
 
 def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Classifier = None) -> Scorer:
     """With too little to learn from, this is the local path index, which two-mode data has too."""
-    limits.check_learning(len(snapshot.links), snapshot.links.offsets[-1], shortlists=snapshot.core)
+    contacts = int(snapshot.links.offsets[-1])
+    limits.check_learning(len(snapshot.links), contacts, shortlists=snapshot.core)
     known = len(task.known_keys(snapshot))
     if known < FEWEST_LINKS:
         return LOCAL_PATH.fit(snapshot, task, rng)
     task = replace(task, forecast=task.window is not None)
-    lessons = _lessons_of_folds(snapshot, task, min(math.ceil(LINKS_IN_ALL_FOLDS / known), MOST_FOLDS), rng)
+    count = min(math.ceil(LINKS_IN_ALL_FOLDS / known), CONTACTS_IN_ALL_FOLDS // contacts, MOST_FOLDS)
+    lessons = _lessons_of_folds(snapshot, task, max(count, 1), rng)
     if not lessons:
         return LOCAL_PATH.fit(snapshot, task, rng)
     samples, tallies = zip(*lessons, strict=True)

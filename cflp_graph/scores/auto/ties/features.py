@@ -5,9 +5,10 @@ import numpy as np
 from ....data.arrays import Array, Floats, Ints, offsets_of, run_starts
 from ....data.snapshot import Snapshot
 from ....splits.task import Task
-from ...kernels.triangles import number_entries, triangle_sums
+from ...kernels.triangles import triangle_sums
 from ..attributes import Attributes
 from ..shared.activity import LEAST_AGE, SPEEDS, Activity, Messages, decayed, sum_of_runs
+from ..shared.entries import link_of_each_entry
 from ..table import FeatureTable
 
 PERIODS = {"short": 0.02, "medium": 0.2, "long": 1.0}
@@ -69,10 +70,8 @@ class _Triangles:
     """How embedded a tie is: resource allocation, with links weighted by their decayed counts."""
 
     def __init__(self, activity: Activity) -> None:
-        links, graph = activity.links, activity.snapshot.adjacency
-        link_of_entry = np.empty(len(graph.indices), np.int32)
-        number_entries(links.source, links.target, graph.indptr[:-1].copy(), link_of_entry)
-        self._rows = graph.indptr, graph.indices, link_of_entry
+        graph = activity.snapshot.adjacency
+        self._rows = graph.indptr, graph.indices, link_of_each_entry(activity.snapshot)
         by_link = [np.log1p(activity.link_counts[speed], dtype=np.float32) for speed in LASTING_SPEEDS]
         by_node = [activity.is_evidence / (activity.sum_by_node(weights) + 1) for weights in by_link]
         self._weights = np.column_stack(by_link), np.column_stack(by_node)
