@@ -18,10 +18,11 @@ FARTHEST = 5
 EDGES_OF_EACH_KIND = 31
 FLOOR = 0.3
 """Tallies well below this share of their mean are all alike."""
-TREES = 70
+TREES = 100
 DEPTH = 6
-LEARNING_RATE = 0.2
-LEAF_PENALTY = 10.0
+LEARNING_RATE = 0.3
+LEAF_PENALTY = 100.0
+"""It is high, since a symmetric tree splits even the nodes that hold few examples."""
 SHARE_OF_FEATURES = 0.1
 """Each level of a tree chooses among so many."""
 MOST_NEWTON_STEPS = 30
