@@ -104,12 +104,18 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Our products are small, so BLAS's own threads would only spin: between them, or against our threads."""
+    limit: AbstractContextManager[object] = _blas().limit(limits=1)
+    return limit
+
+
 def _in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     abandoned = threading.Event()
     count = thread_count()
     pool = ThreadPoolExecutor(count, initializer=_setting.set, initargs=(_Setting(abandoned=abandoned),))
     try:
-        with _blas().limit(limits=1):  # its threads would only spin against these
+        with one_blas_thread():
             yield from in_order(lambda item: pool.submit(work, item), items, TASKS_PER_THREAD * count)
     finally:
         abandoned.set()

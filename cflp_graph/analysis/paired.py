@@ -86,4 +86,4 @@ class Gain:
         return 0
 
     def __str__(self) -> str:
-        return "too few links" if np.isinf(self.margin) else f"{self.mean:+.3f} [{self.low:+.3f}, {self.high:+.3f}]"
+        return "too few links" if np.isinf(self.margin) else f"{self.mean:+z.3f} [{self.low:+z.3f}, {self.high:+z.3f}]"

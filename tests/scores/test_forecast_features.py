@@ -15,15 +15,15 @@ from scipy.special import expit
 
 from cflp_graph.data.links import Links
 from cflp_graph.data.snapshot import Snapshot
-from cflp_graph.scores.auto import contacts, tiers
-from cflp_graph.scores.auto.affinity import Affinity
-from cflp_graph.scores.auto.curves import Curves
-from cflp_graph.scores.auto.examples import Examples
-from cflp_graph.scores.auto.inputs import TrainingSet
-from cflp_graph.scores.auto.recency import SortedValues
-from cflp_graph.scores.auto.sampling import TieredSampling
+from cflp_graph.scores.auto.core.examples import Examples
+from cflp_graph.scores.auto.forecast import contacts, tiers
+from cflp_graph.scores.auto.forecast.affinity import Affinity
+from cflp_graph.scores.auto.forecast.curves import Curves
+from cflp_graph.scores.auto.forecast.inputs import TrainingSet
+from cflp_graph.scores.auto.forecast.recency import SortedValues
+from cflp_graph.scores.auto.forecast.tiers import TieredSampling
+from cflp_graph.scores.auto.forecast.trees import LikelyPairTrees
 from cflp_graph.scores.auto.table import FeatureTable
-from cflp_graph.scores.auto.trees import LikelyPairTrees
 from cflp_graph.splits.task import Task
 
 CORE, NODES, LARGEST_GATHERING, TOP_TIER = 24, 40, 4, 10
@@ -162,7 +162,7 @@ def training_set(log_odds_of):
     linked = rng(1).random(values.shape[1]) < expit(log_odds_of(*values))
     table = FeatureTable(("log_cosine", "log_idle_time", "closeness_tier"), np.vstack([values, 0 * values[0]]))
     examples = Examples(table, linked, keys=np.arange(len(linked)), folds=np.zeros(len(linked), int))
-    return TrainingSet(examples, TieredSampling(np.inf, 1.0, np.ones(1), 1.0))
+    return TrainingSet(examples, TieredSampling(np.inf, 1.0, np.ones(1)))
 
 
 def test_curves_give_back_the_bent_lines_that_made_the_links():

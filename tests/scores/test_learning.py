@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from graphs import analysed, fitted, graph_of, random_graph, rng, unlinked_pairs
-from scipy.special import expit, logit
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
 
@@ -14,15 +14,17 @@ from cflp_graph.analysis.top import top_pairs
 from cflp_graph.data.links import Links
 from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.auto import learning
-from cflp_graph.scores.auto.affinity import Affinity
-from cflp_graph.scores.auto.curves import Curves
-from cflp_graph.scores.auto.examples import Examples, draw_examples
-from cflp_graph.scores.auto.features import Features
-from cflp_graph.scores.auto.global_features import FARTHEST, GlobalSettings
-from cflp_graph.scores.auto.inputs import TrainingSet
-from cflp_graph.scores.auto.missing import MissingLinks
-from cflp_graph.scores.auto.sampling import FEWEST_NON_LINKS, Sampling, TieredSampling
+from cflp_graph.scores.auto.core.examples import Examples
+from cflp_graph.scores.auto.core.sampling import FEWEST_NON_LINKS, Sampling
+from cflp_graph.scores.auto.forecast.affinity import Affinity
+from cflp_graph.scores.auto.forecast.curves import Curves
+from cflp_graph.scores.auto.forecast.features import ForecastFeatures
+from cflp_graph.scores.auto.forecast.inputs import TrainingSet
+from cflp_graph.scores.auto.forecast.learning import draw_examples
+from cflp_graph.scores.auto.forecast.tiers import TieredSampling
 from cflp_graph.scores.auto.table import FeatureTable
+from cflp_graph.scores.auto.untimed import folds as random_folds
+from cflp_graph.scores.auto.untimed.features import Reach, UntimedFeatures
 from cflp_graph.splits.cutoffs import cutoff_of
 from cflp_graph.splits.splitters import TemporalSplit, validation_folds
 from cflp_graph.splits.task import Task, Window
@@ -34,24 +36,22 @@ def split():
     return next(TemporalSplit(cutoff_of(graph.links.first[graph.within_core], 0.2)).split(graph, Task()))
 
 
-@pytest.fixture(params=["recency", "affinity", "global"])
+@pytest.fixture(params=["recency", "affinity", "untimed"])
 def described(request, split):
     """A graph and its features, for each set of families."""
-    if request.param == "recency":
-        return split.train, Features(split.train, Task(forecast=True), None)
-    if request.param == "affinity":
-        return split.train, Features(split.train, Task(forecast=True), GlobalSettings(longest_walk=8, ridge=True))
-    graph = random_graph(30, 10, 0.1, seed=0)
-    return graph, Features(graph, Task(), GlobalSettings(longest_walk=16, ridge=True))
+    if request.param == "untimed":
+        graph = random_graph(30, 10, 0.1, seed=0)
+        return graph, UntimedFeatures(graph, Task(), Reach(longest_walk=16, ridge=True))
+    return split.train, ForecastFeatures(split.train, Task(forecast=True), with_affinity=request.param == "affinity")
 
 
 def test_features_are_symmetric_and_each_has_a_name_of_its_own(described):
     graph, features = described
     first, second = unlinked_pairs(graph, 500)
     table = features.table(first, second)
-    assert table.matrix.shape == (len(first), len(set(features.names)))
+    assert table.matrix.shape == (len(first), len(set(table.names)))
     assert table.matrix == pytest.approx(features.table(second, first).matrix, abs=1e-3)
-    assert features.table(first[:0], second[:0]).matrix.shape == (0, len(features.names))
+    assert features.table(first[:0], second[:0]).matrix.shape == (0, len(table.names))
 
 
 def test_features_hold_the_plain_scores_that_they_are_named_for(described):
@@ -69,20 +69,8 @@ def test_features_hold_the_plain_scores_that_they_are_named_for(described):
         assert values == pytest.approx(fitted(name, graph).pairs(first, second), rel=1e-5)
 
 
-def test_global_features_hold_what_they_are_named_for():
-    graph = graph_of(6, 6, [(0, 1), (1, 2), (0, 2), (2, 3), (3, 4)])  # a triangle with a tail, and a node apart
-    features = Features(graph, Task(), GlobalSettings(longest_walk=8, ridge=False))
-    table = features.table(np.array([0, 0, 2]), np.array([4, 5, 4]))
-    assert table["disconnected"].tolist() == [0, 1, 0]
-    assert np.exp(table["log_distance"]) == pytest.approx([3, FARTHEST, 2])
-    assert np.expm1(table["log1p_three_paths"]) == pytest.approx([1, 0, 0])
-    assert table["max_clustering"] == pytest.approx([1, 1, 1 / 3])
-    assert table["gap_in_clustering"] == pytest.approx([-1, -1, -1 / 3])
-    assert np.exp(table["min_log_component_size"]) == pytest.approx([5, 1, 5])
-
-
 def test_a_feature_table_feeds_a_scikit_learn_estimator(split):
-    examples = draw_examples(split, Sampling.for_folds([split]), None, seed=0)
+    examples = draw_examples(Sampling.for_folds([split]), split, rng())
     frame = examples.features.to_frame()
     tree = DecisionTreeClassifier(max_depth=3, random_state=0).fit(frame, examples.linked)
     assert tuple(tree.feature_names_in_) == examples.features.names
@@ -131,7 +119,7 @@ def test_a_star_draws_no_more_examples_than_its_links_call_for():
     folds = validation_folds(graph, Task(), 10, rng())
     sampling = Sampling.for_folds(folds)
     for fold in folds:
-        assert len(draw_examples(fold, sampling, None, seed=0).keys) < 4 * FEWEST_NON_LINKS
+        assert len(random_folds.draw_examples(sampling, Reach(), fold, rng()).keys) < 4 * FEWEST_NON_LINKS
 
 
 def timed(core, nodes, contacts):
@@ -171,30 +159,13 @@ def test_small_and_odd_graphs_get_probabilities_over_a_window(seed):
     assert np.isnan(chances).all() or ((chances >= 0) & (chances < 1)).all()
 
 
-def test_a_sure_missing_link_is_not_marked_down_for_being_labelled_half_the_time():
-    absent = expit(rng().normal(-2, 4, 20_000))
-    held_out = rng(1).random(len(absent)) < absent / 2
-    curve = MissingLinks.fit(logit(absent / 2), held_out, np.ones(len(absent)), missing_share=0.1)
-    missing = absent / 2 / (1 - absent / 2)
-    chances = expit(curve.log_odds(logit(absent / 2)))
-    assert chances[absent > 0.9].mean() == pytest.approx(missing[absent > 0.9].mean(), abs=0.07)
-
-
-def test_a_drift_in_the_final_answers_is_undone():
-    answers = rng().normal(-4, 2, 20_000)
-    held_out = rng(1).random(len(answers)) < expit(answers) / 2
-    curve = MissingLinks.fit(answers, held_out, np.ones(len(answers)), missing_share=0.1)
-    assert curve.top_answer == pytest.approx(np.sort(answers[~held_out])[-held_out.sum() :].mean())
-    assert curve.meeting(curve.top_answer + 1).log_odds(answers + 1) == pytest.approx(curve.log_odds(answers))
-
-
 def test_the_non_links_drawn_by_tier_stand_for_all_the_pairs_of_each_tier(split):
-    settings = GlobalSettings(longest_walk=8, ridge=True)
+    features = ForecastFeatures(split.train, split.task, with_affinity=True)
     sampling = TieredSampling.halving([split])
-    examples = draw_examples(split, sampling, settings, seed=0)
+    examples = draw_examples(sampling, split, rng())
     first, second = unlinked_pairs(split.train)
     seen = split.train.seen[first] & split.train.seen[second]
-    every = np.bincount(sampling.strata(Features(split.train, split.task, settings).table(first[seen], second[seen])))
+    every = np.bincount(sampling.strata(features.table(first[seen], second[seen])))
     assert len(every) > 3
     assert len(set(examples.keys)) == len(examples.keys) < every.sum() / 2
     estimated = np.bincount(sampling.strata(examples.features), examples.weights(sampling))
@@ -218,7 +189,7 @@ def test_a_curve_slopes_only_the_plausible_way_unless_it_is_an_attributes(name, 
     linked = rng(1).random(len(values)) < expit(effect * values - 1)
     table = FeatureTable((name, "closeness_tier"), np.array([values, np.zeros_like(values)]))
     examples = Examples(table, linked, keys=np.arange(len(values)), folds=np.arange(len(values)) % 2)
-    training = TrainingSet(examples, TieredSampling(np.inf, 1.0, np.ones(1), 1.0))
+    training = TrainingSet(examples, TieredSampling(np.inf, 1.0, np.ones(1)))
     curves = Curves(prior_weight=1.0)
     curves.fit(training, seed=0)
     slope, _ = np.polyfit(values, curves.log_odds(training.inputs, {}), 1)

@@ -6,9 +6,11 @@ from graphs import analysed, rng, unlinked_pairs
 
 from cflp_graph import generate
 from cflp_graph.data.snapshot import Snapshot
-from cflp_graph.scores.auto import learning, sampling
-from cflp_graph.scores.auto.examples import draw_examples
-from cflp_graph.scores.auto.sampling import Sampling, resource_allocation
+from cflp_graph.scores.auto import learning
+from cflp_graph.scores.auto.core import sampling
+from cflp_graph.scores.auto.core.sampling import Sampling, resource_allocation
+from cflp_graph.scores.auto.untimed.features import Reach
+from cflp_graph.scores.auto.untimed.folds import draw_examples
 from cflp_graph.splits.splitters import hold_out
 from cflp_graph.splits.task import Task
 
@@ -41,7 +43,7 @@ def test_examples_from_sampled_rows_stand_for_all_the_pairs_of_each_stratum(grap
 
     allocation = resource_allocation(split.train, Task()).pairs(*unlinked_pairs(split.train, 2_000_000))
     every = np.bincount(np.searchsorted([0, sampled.high_ra], allocation))
-    draws = [draw_examples(split, sampled, None, seed) for seed in range(16)]
+    draws = [draw_examples(sampled, Reach(), split, rng(seed)) for seed in range(16)]
     estimates = [np.bincount(sampled.strata(each.features), each.weights(sampled)) for each in draws]
     assert np.mean(estimates, axis=0) == pytest.approx(every, rel=0.06)
 

@@ -6,14 +6,16 @@ import pandas as pd
 import pytest
 from graphs import fitted, graph_of, random_graph, rng, unlinked_pairs
 from scipy.special import expit
+from sklearn.ensemble import RandomForestClassifier
 
 from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.analysis.top import top_pairs
 from cflp_graph.data.arrays import key_pairs, pair_keys
 from cflp_graph.data.snapshot import Snapshot
+from cflp_graph.scores.auto import learning
 from cflp_graph.scores.auto.attributes import Attributes
 from cflp_graph.scores.auto.table import FeatureTable
-from cflp_graph.scores.auto.untimed import learning, ridge
+from cflp_graph.scores.auto.untimed import ridge
 from cflp_graph.scores.auto.untimed.distance import FARTHEST
 from cflp_graph.scores.auto.untimed.features import Reach, UntimedFeatures
 from cflp_graph.scores.auto.untimed.near_misses import NearMisses
@@ -128,6 +130,13 @@ def test_it_beats_resource_allocation_and_expects_about_the_hits_that_it_gets(sp
     ranking, length = Ranking.of(scorer, split), len(split.test_keys)
     assert ranking.auc > Ranking.of(fitted("ra", split.train), split).auc
     assert top_pairs(scorer, length).scores.sum() == pytest.approx(ranking.precision * length, rel=0.2)
+
+
+def test_a_users_trees_learn_on_folds_and_expect_about_the_hits_that_they_get(split):
+    scorer = learning.learn(split.train, split.task, rng(), RandomForestClassifier(10, min_samples_leaf=10))
+    ranking, length = Ranking.of(scorer, split), len(split.test_keys)
+    assert ranking.precision > 0.9 * Ranking.of(fitted("ra", split.train), split).precision
+    assert top_pairs(scorer, length).scores.sum() == pytest.approx(ranking.precision * length, rel=0.25)
 
 
 def test_a_pairs_chance_does_not_depend_on_the_others_that_are_asked_for(split):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ... import workers
 from ...data.snapshot import Snapshot
 from ...errors import InputError
 from ...splits.task import PairKind, Task
@@ -14,23 +15,22 @@ from ..scorer import Scorer
 
 
 def _fit(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Any = None) -> Scorer:
-    # scikit-learn is slow to import, and the other scores do without it.
+    # The learners are slow to import, and the other scores do without them.
     if task.pairs.are_ties:
         from .ties.learning import learn
     elif task.pairs is PairKind.FRINGE:
         from .outsiders.learning import learn
-    elif not task.forecast and classifier is None:
-        from .untimed.learning import learn
     else:
         from .learning import learn
 
-    return learn(snapshot, task, rng, classifier)
+    with workers.one_blas_thread():
+        return learn(snapshot, task, rng, classifier)
 
 
 AUTO = Score(
     name="auto",
     title="Learned model",
-    formula="The chance of a link, by a blend of models that are fitted on validation folds",
+    formula="The chance of a link, by a model that learns from links held out of the training data",
     source="This toolkit; see docs/methods.md",
     fit=_fit,
     seeded=True,

@@ -9,6 +9,9 @@ import pandas as pd
 
 from ...data.arrays import Array, Floats, Ints, Mask
 
+ENDS = ("minor_end", "major_end")
+"""How the name of a feature starts if it describes one end of the pair."""
+
 
 class FeatureFamily(ABC):
     """Features that are computed together. Each is symmetric in the pair."""

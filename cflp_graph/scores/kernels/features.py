@@ -6,28 +6,38 @@ from ...data.kernels import compiled, index, inlined
 
 @compiled
 def two_path_sums(
-    indptr: Ints, indices: Ints, weights: Floats, first: Ints, second: Ints, entry_from_first: Ints, sums: Floats
+    indptr: Ints,
+    indices: Ints,
+    node_weights: Floats,
+    link_weights: Floats,
+    first: Ints,
+    second: Ints,
+    place_in_row: Ints,
+    sums: Floats,
 ) -> None:
-    """For each pair and column, add Σ weights[first → z] × weights[second → z] over the common neighbours z.
+    """For each pair, sum each column of weights over the common neighbours z: those of nodes, and then of links.
 
-    `weights` has a row for each entry of the adjacency. Pairs come grouped by `first`. `entry_from_first` is scratch
-    space, with −1 for every node before and after.
+    z counts for `node_weights[z]`, and for `link_weights[first → z] × link_weights[second → z]`, which has a row for
+    each entry of the adjacency. `place_in_row` is scratch space, which is zero before and after.
     """
+    of_nodes = node_weights.shape[1]
     for pair in range(len(first)):
         u, v = first[pair], second[pair]
-        opens_group = pair == 0 or first[pair - 1] != u
-        closes_group = pair + 1 == len(first) or first[pair + 1] != u
-        if opens_group:
+        if pair == 0 or first[pair - 1] != u:
             for entry in range(indptr[u], indptr[u + 1]):
-                entry_from_first[indices[entry]] = entry
-        for from_second in range(indptr[v], indptr[v + 1]):
-            from_first = entry_from_first[indices[from_second]]
-            if from_first >= 0:
-                for column in range(weights.shape[1]):
-                    sums[column, pair] += weights[from_first, column] * weights[from_second, column]
-        if closes_group:
+                place_in_row[indices[entry]] = entry - indptr[u] + 1
+        for from_second in range(index(indptr[v]), index(indptr[v + 1])):
+            z = index(indices[from_second])
+            if place_in_row[z]:
+                from_first = indptr[u] + place_in_row[z] - 1
+                for column in range(of_nodes):
+                    sums[column, pair] += node_weights[z, column]
+                for column in range(link_weights.shape[1]):
+                    path = link_weights[from_first, column] * link_weights[from_second, column]
+                    sums[of_nodes + column, pair] += path
+        if pair + 1 == len(first) or first[pair + 1] != u:
             for entry in range(indptr[u], indptr[u + 1]):
-                entry_from_first[indices[entry]] = -1
+                place_in_row[indices[entry]] = 0
 
 
 @inlined

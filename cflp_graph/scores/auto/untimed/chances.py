@@ -2,13 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from ....data.arrays import Array, Floats
-from ..examples import Examples
-from ..sampling import Sampling
 from ..shared.calibration import HIGHEST_CHANCE
 from ..table import FeatureTable
 from .features import UntimedFeatures
@@ -25,18 +22,12 @@ class MissingLinks:
     """Of a link that was left out, against an unlinked pair."""
     proportion: float
     """How many links are missing for each that was left out."""
+    pairs_at_once: int = 262_144
+    """Enough to span a batch of sources, whose walks are taken together."""
 
     def chances(self, first: Array, second: Array) -> Floats:
         shares = self.proportion * np.exp(self.log_odds(self.features.table(first, second)))
         return HIGHEST_CHANCE * _levelled_off(shares)
-
-
-class Lesson(NamedTuple):
-    """What was learnt, and the stratified examples that it was learnt from."""
-
-    missing_links: MissingLinks
-    sampling: Sampling
-    examples: Examples
 
 
 def _levelled_off(shares: Floats) -> Floats:

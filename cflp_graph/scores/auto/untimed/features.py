@@ -9,8 +9,7 @@ from ....data.arrays import Array, Floats, Ints
 from ....data.snapshot import Snapshot
 from ....splits.task import Task
 from ..attributes import Attributes
-from ..local_features import Ends
-from ..table import FeatureTable
+from ..table import ENDS, FeatureTable
 from .distance import Distance
 from .family import Family, Named
 from .neighbours import Neighbours
@@ -57,10 +56,7 @@ class UntimedFeatures:
         self._members = _Traits({name: values for each in self._families for name, values in each.traits().items()})
 
     def table(self, first: Array, second: Array) -> FeatureTable:
-        """A row for each of these unlinked pairs."""
-        if (first[1:] < first[:-1]).any():
-            order = np.argsort(first, kind="stable")
-            return self.table(first[order], second[order]).rows(np.argsort(order))
+        """A row for each of these unlinked pairs. It is far quicker if they are sorted by `first`."""
         first = first.astype(np.int32)
         second = second.astype(np.int32)
         columns: Named = {}
@@ -85,7 +81,7 @@ class _Traits:
     """Those of a list of nodes, any two of which can be a pair."""
 
     def __init__(self, traits: Named) -> None:
-        self._names = [f"{end}_{trait}" for end in Ends.NAMES for trait in traits]
+        self._names = [f"{end}_{trait}" for end in ENDS for trait in traits]
         self._values: Floats = np.array(list(traits.values()), np.float32)
         keys = [traits[name].astype(np.float32) for name in reversed(STANDING)]
         self._standing = np.argsort(np.lexsort(keys)).astype(np.int32)

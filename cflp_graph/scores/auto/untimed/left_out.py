@@ -3,14 +3,15 @@
 import numpy as np
 from scipy.sparse import csgraph
 
-from ....data.arrays import Floats, Ints, distinct, is_among, key_pairs
+from ....data.arrays import Floats, distinct, is_among
 from ....data.snapshot import Snapshot
 from ....splits.split import Split
 from ....splits.task import Task
-from ..examples import Examples, examples_from
-from ..sampling import Sampling, with_nothing_held_out
+from ..core.examples import Examples
+from ..core.learned import Lesson
+from ..core.sampling import Sampling
 from ..table import FeatureTable
-from .chances import Lesson, MissingLinks
+from .chances import MissingLinks
 from .features import UntimedFeatures
 from .near_misses import NearMisses
 from .network import Network
@@ -21,8 +22,8 @@ def from_left_out_links(features: UntimedFeatures, shortlist: int, rng: np.rando
     snapshot, task = features.snapshot, features.task
     every_link = Split(snapshot, task, snapshot.core_keys, hidden_keys=snapshot.core_keys[:0])
     sampling = Sampling.for_folds([every_link], shortlist)
-    seed = int(rng.integers(2**32))
-    non_links = examples_from(with_nothing_held_out(every_link), features, sampling, seed)  # type: ignore[arg-type]
+    drawn = sampling.draw_pairs(snapshot, task, rng)
+    non_links = Examples.of(drawn[~is_among(drawn, snapshot.core_keys)], features.table, linked=False)
     examples = Examples.concatenate([_links(features, sampling.link_rate, rng), non_links])
     if not examples.has_both_classes:
         return None
@@ -33,7 +34,7 @@ def from_left_out_links(features: UntimedFeatures, shortlist: int, rng: np.rando
         near_misses = NearMisses(snapshot.adjacency)
         keys = near_misses.draw(rng)
         keys = keys[~is_among(keys, snapshot.core_keys) & ~is_among(keys, non_links.keys)]
-        shown = Examples.concatenate([examples, _labelled(features.table(*key_pairs(keys)), keys, linked=False)])
+        shown = Examples.concatenate([examples, Examples.of(keys, features.table, linked=False)])
         rates_as_near_misses = near_misses.rates(shown.features)
     rates = sampling.non_link_rates[sampling.strata(shown.features)]
     rates = rates + (1 - rates) * rates_as_near_misses
@@ -42,16 +43,10 @@ def from_left_out_links(features: UntimedFeatures, shortlist: int, rng: np.rando
     return Lesson(MissingLinks(features, network.log_odds, task.growth), sampling, examples)
 
 
-def _labelled(table: FeatureTable, keys: Ints, *, linked: bool) -> Examples:
-    return Examples(table, np.full(len(keys), linked), keys, np.zeros(len(keys), int))
-
-
 def _links(features: UntimedFeatures, rate: float, rng: np.random.Generator) -> Examples:
     known = features.snapshot.core_keys
-    keys = known[rng.random(len(known)) < rate]
-    table = features.left_out(*key_pairs(keys))
-    kept = rng.random(len(keys)) < _shares_to_keep(features.snapshot, features.task, table)
-    return _labelled(table, keys, linked=True).where(kept)
+    links = Examples.of(known[rng.random(len(known)) < rate], features.left_out, linked=True)
+    return links.where(rng.random(len(links.keys)) < _shares_to_keep(features.snapshot, features.task, links.features))
 
 
 def _shares_to_keep(snapshot: Snapshot, task: Task, links: FeatureTable) -> Floats:

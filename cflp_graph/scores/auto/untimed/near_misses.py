@@ -10,7 +10,7 @@ import numpy as np
 
 from ....data.adjacency import Adjacency
 from ....data.arrays import Floats, Ints, distinct, pair_keys
-from ..sampling import MOST_LINKS
+from ..core.sampling import MOST_LINKS
 from ..table import FeatureTable
 from .walks import JOINING
 

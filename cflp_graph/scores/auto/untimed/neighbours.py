@@ -6,7 +6,7 @@ import numpy as np
 
 from ....data.arrays import Array, Ints
 from ....data.snapshot import Snapshot
-from ..local_features import CommonNeighbours, neighbour_weights
+from ..core.common_neighbours import CommonNeighbours, neighbour_weights
 from .family import Described, Family, Named
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from ...data.arrays import Array, Floats, Ints
-from ...data.snapshot import Snapshot
-from ..bins import ScoreBins
-from ..kernels.ranks import find_bins
+from ....data.arrays import Array, Floats, Ints
+from ....data.snapshot import Snapshot
+from ...bins import ScoreBins
+from ...kernels.ranks import find_bins
 
 SHORT_TERM = 0.03
 LONG_TERM = 0.2

@@ -10,23 +10,22 @@ from enum import IntEnum
 
 import numpy as np
 
-from ... import workers
-from ...data.arrays import Array, Floats, Ints, Mask, distinct, pair_count
-from ...data.snapshot import Snapshot
-from ...splits.split import Split
-from ...splits.task import Task
-from ..bins import ScoreBins
-from ..histogram import score_histogram
-from ..neighbourhood import RESOURCE_ALLOCATION
-from ..two_paths import NeighbourhoodScorer
-from .table import FeatureTable
+from .... import workers
+from ....data.arrays import Array, Floats, Ints, Mask, distinct, pair_count, pair_keys
+from ....data.snapshot import Snapshot
+from ....splits.split import Split
+from ....splits.task import Task
+from ...bins import ScoreBins
+from ...histogram import score_histogram
+from ...neighbourhood import RESOURCE_ALLOCATION
+from ...two_paths import NeighbourhoodScorer
+from ..table import FeatureTable
 
 HIGH_RA_PAIRS_PER_LINK = 3
 MOST_LINKS = 20_000
 NON_LINKS_PER_LINK = 2
 FEWEST_NON_LINKS = 1_000
 """These three are for each fold, and the last two for each stratum in it."""
-MOST_TIERS = 32
 MOST_ROWS_WALKED = 200_000
 """On a larger core, the strata are counted and drawn from the 2-paths of about this many members."""
 LEAST_CHANCE_OF_A_ROW = 1 / 256
@@ -47,23 +46,19 @@ class Sampling:
     """The chance that a held-out link is drawn."""
     non_link_rates: Floats
     """By stratum, the chance that a non-link is drawn."""
-    source_rate: float
-    """The chance that a member is among those whose non-links are drawn. `non_link_rates` includes it."""
 
     @staticmethod
-    def for_folds(folds: list[Split], shortlist: int = 0, sources: int | None = None) -> "Sampling":
-        """The top stratum has room for at least `shortlist` pairs. Non-links come from about `sources` members."""
+    def for_folds(folds: list[Split], shortlist: int = 0) -> "Sampling":
+        """The top stratum has room for at least `shortlist` pairs."""
         snapshot = folds[0].whole
         room = max(HIGH_RA_PAIRS_PER_LINK * len(snapshot.core_keys), shortlist)
         # Hiding a few links of a hub can move millions of pairs to another stratum, so every fold is counted.
-        high_ra, stratum_sizes = _stratify([with_nothing_held_out(folds[0]), *folds], room)
+        high_ra, stratum_sizes = _stratify([Split(snapshot, folds[0].task, snapshot.core_keys[:0]), *folds], room)
 
         held_out = max(len(fold.test_keys) for fold in folds)
         links = min(held_out, MOST_LINKS)
         non_links = max(NON_LINKS_PER_LINK * links, FEWEST_NON_LINKS)
-        source_rate = 1.0 if sources is None else min(sources / snapshot.core, 1)
-        non_link_rates = np.minimum(non_links / np.maximum(stratum_sizes, 1), source_rate)
-        return Sampling(high_ra, links / held_out, non_link_rates, source_rate)
+        return Sampling(high_ra, links / held_out, np.minimum(non_links / np.maximum(stratum_sizes, 1), 1))
 
     def is_high(self, allocation: Array) -> Mask:
         return allocation > self.high_ra
@@ -79,20 +74,23 @@ class Sampling:
         offsets: Floats = np.log(self.link_rate / self.non_link_rates)[strata]
         return offsets
 
+    def draw_pairs(self, snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Ints:
+        """The keys of a sample of the pairs, each at its stratum's rate. Some are linked."""
+        allocation = resource_allocation(snapshot, task)
+        zero_rate, low_rate, high_rate = self.non_link_rates
+        drawn = []
 
-class TieredSampling(Sampling):
-    """For a forecast with `Affinity`, whose tiers of closeness find the likely pairs far better than RA does.
+        # The scorer lists the pairs that have a common neighbour.
+        for rows, chance in sampled_rows(allocation, max(high_rate, low_rate), rng):
+            for block in rows.blocks:
+                for first, second, scores in rows.batches(*block):
+                    keep = rng.random(len(scores)) < np.where(self.is_high(scores), high_rate, low_rate) / chance
+                    drawn.append(pair_keys(first[keep], second[keep]))
 
-    They are the strata. Each holds twice the pairs of the one before, and is drawn at half its rate.
-    """
-
-    @staticmethod
-    def halving(folds: list[Split]) -> "TieredSampling":
-        held_out = max(len(fold.test_keys) for fold in folds)
-        return TieredSampling(np.inf, min(MOST_LINKS / held_out, 1), 0.5 ** np.arange(MOST_TIERS), source_rate=1.0)
-
-    def strata(self, features: FeatureTable) -> Ints:
-        return features["closeness_tier"].astype(int)
+        # The others are too many to list, so they are found among random pairs.
+        first, second = random_pairs(snapshot.core, zero_rate, rng)
+        drawn.append(pair_keys(first, second)[allocation.pairs(first, second) == 0])
+        return distinct(np.concatenate(drawn))
 
 
 def resource_allocation(snapshot: Snapshot, task: Task) -> NeighbourhoodScorer:
@@ -126,10 +124,6 @@ def random_pairs(nodes: int, chance: float, rng: np.random.Generator) -> tuple[I
     second = np.searchsorted(np.cumsum(np.arange(nodes)), places, side="right")
     first = places - second * (second - 1) // 2
     return first.astype(np.int32), second.astype(np.int32)
-
-
-def with_nothing_held_out(fold: Split) -> Split:
-    return Split(fold.whole, fold.task, np.zeros(0, np.int64))
 
 
 def _stratify(splits: list[Split], room: int) -> tuple[float, Ints]:

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ...data.arrays import Array, Floats, Ints
-from ...data.snapshot import Snapshot
-from ...splits.task import Task
+from ....data.arrays import Array, Floats, Ints
+from ....data.snapshot import Snapshot
+from ....splits.task import Task
+from ..table import ENDS, FeatureFamily
 from .contacts import TERMS, Contacts, Gatherings
 from .ends import Ends, TraitsByEnd
 from .near_pairs import NearPairs, side_by_side
 from .recency import LONG_TERM
-from .table import FeatureFamily
 from .tiers import Tiers
 
 ONE_WAY_FLOOR = 0.01
@@ -57,7 +57,7 @@ class Affinity(FeatureFamily):
         self.tiers = measures.tiers()
         self._traits = TraitsByEnd(snapshot.adjacency, contacts.traits())
         self._ends = Ends(snapshot.adjacency)
-        one_way = [f"{name}_of_{end}" for end in Ends.NAMES for name in [*measures.one_way, "log_core_walk"]]
+        one_way = [f"{name}_of_{end}" for end in ENDS for name in [*measures.one_way, "log_core_walk"]]
         self.names = [*measures.mutual, *one_way, *self._traits.names, "closeness_tier"]
 
     def _floors_by_target(self, slacks: list[float | None]) -> Floats:

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...data.arrays import Array, Floats, Ints, Mask, offsets_of, run_starts
-from ...data.snapshot import Snapshot
-from ...splits.task import Task
-from ..kernels.affinity import members_reached
+from ....data.arrays import Array, Floats, Ints, Mask, offsets_of, run_starts
+from ....data.snapshot import Snapshot
+from ....splits.task import Task
+from ...kernels.affinity import members_reached
+from ..shared.activity import LEAST_AGE, Activity
 from .near_pairs import Groups
 from .recency import LONG_TERM, SHORT_TERM, SortedValues, link_of_each_entry
-from .shared.activity import LEAST_AGE, Activity
 
 TERMS = {"short_term": SHORT_TERM, "long_term": LONG_TERM, "all_time": 2.0}
 SPELLS_IN_A_HISTORY = 300

@@ -4,16 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...data.snapshot import Snapshot
-from ...splits.split import Split
-from ...splits.splitters import FEWEST_LINKS, EarlierCutoffs, validation_folds
-from ...splits.task import Task, Window
+from ....data.snapshot import Snapshot
+from ....splits.split import Split
+from ....splits.splitters import FEWEST_LINKS, EarlierCutoffs
+from ....splits.task import Task, Window
+from ..core.examples import fold_count
 
 LINKS_FOR_A_RATE = 30
 MOST_SHARE_FOR_A_RATE = 0.1
 BATCHES_FOR_A_TREND = 3
 GROWTH_IN_A_FOLD = 0.15
 """One member's burst would fill a shorter period. A longer one would start from a graph less like the present."""
+MOST_PERIODS = 12
 FOLDS_IN_THE_LATER_HALF = 8
 """Of the core's links. More would overlap too much, so they come from the quarter before it."""
 
@@ -41,16 +43,11 @@ def expected_growth(snapshot: Snapshot, window: Window) -> float:
     return float(np.log1p(slowing_per_link * rate_now * window.length) / slowing_per_link / len(ages))
 
 
-def folds_to_learn_from(snapshot: Snapshot, task: Task, count: int, rng: np.random.Generator) -> list[Split]:
-    """A forecast's earlier windows are measured in new links. So there are enough, however long the horizon is."""
-    if not task.forecast:
-        return validation_folds(snapshot, task, count, rng)
+def earlier_periods(snapshot: Snapshot, task: Task) -> list[Split]:
+    """The latest first. They are measured in new links, so there are enough however long the horizon is."""
+    count = fold_count(snapshot, MOST_PERIODS)
     task = replace(task, window=None, growth=GROWTH_IN_A_FOLD)
-    folds = validation_folds(snapshot, task, min(count, FOLDS_IN_THE_LATER_HALF), rng)
-    if (
-        count > FOLDS_IN_THE_LATER_HALF
-        and folds[-1].start is not None
-        and len(folds[-1].train.core_keys) >= FEWEST_LINKS
-    ):
+    folds = list(EarlierCutoffs(min(count, FOLDS_IN_THE_LATER_HALF)).split(snapshot, task))
+    if folds and count > FOLDS_IN_THE_LATER_HALF and len(folds[-1].train.core_keys) >= FEWEST_LINKS:
         folds += EarlierCutoffs(count - FOLDS_IN_THE_LATER_HALF).split(folds[-1].train, task)
     return folds

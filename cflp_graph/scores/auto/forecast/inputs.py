@@ -1,14 +1,13 @@
 """Prepare features and labels for the blend's members, once for them all."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from ...data.arrays import Floats, Mask
-from .examples import Examples
-from .sampling import Sampling, Stratum
-from .table import FeatureTable
+from ....data.arrays import Floats
+from ..core.examples import Examples
+from ..core.sampling import Sampling
+from ..table import FeatureTable
 
 LEAST_SPREAD = 1e-4
 """A feature whose standard deviation is no more than this counts as constant."""
@@ -28,48 +27,18 @@ class Scaler:
         scale = np.where(spread > LEAST_SPREAD, 1 / np.maximum(spread, LEAST_SPREAD), 0)
         return Scaler(mean, scale)
 
-    def transform(self, features: FeatureTable, out: Floats | None = None) -> FeatureTable:
-        columns = np.subtract(features.columns, self.mean[:, None], out=out)
+    def transform(self, features: FeatureTable) -> FeatureTable:
+        columns = features.columns - self.mean[:, None]
         columns *= self.scale[:, None]
         return FeatureTable(features.names, columns)
 
 
 class Inputs:
-    """The features of some pairs, in each form that a member takes."""
+    """The features of some pairs, and what the sampling adds to each one's log-odds."""
 
     def __init__(self, features: FeatureTable, sampling: Sampling) -> None:
         self.features = features
-        self._strata = sampling.strata(features)
-        self.sampling_offsets = sampling.offsets(self._strata)
-        self._standardised: tuple[Scaler, FeatureTable] | None = None
-
-    def standardised(self, scaler: Scaler) -> FeatureTable:
-        # It shares the other table's memory, as a copy would take as long as a linear model does.
-        names = self.features.names
-        return FeatureTable(names, self.standardised_with_stratum(scaler).columns[: len(names)])
-
-    def standardised_with_stratum(self, scaler: Scaler) -> FeatureTable:
-        if self._standardised is None or self._standardised[0] is not scaler:
-            self._standardised = scaler, self._standardise(scaler)
-        return self._standardised[1]
-
-    def _standardise(self, scaler: Scaler) -> FeatureTable:
-        features = self.features
-        indicators = {
-            "has_common_neighbour": self._strata != Stratum.ZERO_RA,
-            "has_high_resource_allocation": self._strata == Stratum.HIGH_RA,
-        }
-        names = (*features.names, *indicators)
-        columns = np.empty((len(names), len(features)))
-        feature_columns, indicator_columns = np.split(columns, [len(features.names)])
-        indicator_columns[:] = list(indicators.values())
-        scaler.transform(features, out=feature_columns)
-        return FeatureTable(names, columns)
-
-    def raw_with_stratum(self, rows: Mask | slice = slice(None)) -> FeatureTable:
-        features = self.features.rows(rows)
-        columns = np.vstack([features.columns, self._strata[rows]], dtype=float)
-        return FeatureTable((*features.names, "stratum"), columns)
+        self.sampling_offsets = sampling.offsets(sampling.strata(features))
 
 
 class TrainingSet:
@@ -84,10 +53,6 @@ class TrainingSet:
         self.balanced_weights = weights * (examples.distinct_links / np.where(linked, links, non_links))
         """Under these the two classes are equal, and the non-links are in their true proportions."""
         self.inputs = Inputs(examples.features, sampling)
-
-    @cached_property
-    def scaler(self) -> Scaler:
-        return Scaler.fit(self.inputs.features, self.balanced_weights)
 
     def reached_by(self, log_odds: Floats, pairs: int) -> float:
         """What about this many of a fold's non-links reach, given the log-odds of each example."""

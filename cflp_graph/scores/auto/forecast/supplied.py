@@ -4,15 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...data.arrays import Floats
+from ....data.arrays import Floats
+from ..shared.estimator import Classifier, answers_of, fitted_copy
 from .inputs import Inputs, TrainingSet
 from .members import Member
-from .shared.estimator import Classifier, answers_of, fitted_copy
 
 
 class Supplied(Member):
     name = "supplied_classifier"
-    uses_scikit_learn = True
 
     def __init__(self, classifier: Classifier) -> None:
         super().__init__(prior_weight=1.0)

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...data.arrays import Floats, Mask
+from ....data.arrays import Floats, Mask
+from ..shared.trees_and_line import TreesAndLine
+from ..table import FeatureTable
 from .curves import Curves
 from .inputs import Inputs, TrainingSet
 from .members import Member
-from .shared.trees_and_line import TreesAndLine
-from .table import FeatureTable
 
 LINE_PENALTY = 100.0
 

@@ -9,13 +9,13 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.special import expit
 
-from ...data.arrays import Floats
-from ..kernels.forecasts import add_curves
-from .attributes import is_of_attribute
-from .ends import Ends
+from ....data.arrays import Floats
+from ...kernels.forecasts import add_curves
+from ..attributes import is_of_attribute
+from ..shared.optimum import least_loss
+from ..table import ENDS
 from .inputs import LEAST_SPREAD, Inputs, TrainingSet
 from .members import Member
-from .shared.optimum import least_loss
 
 BEND = 1.0
 """Where a curve may change its slope, in standard deviations past the examples' mean."""
@@ -25,7 +25,7 @@ PENALTY_ON_TRAITS = 225.0
 MOST_STEPS = 30
 LEVEL_STEP = 5.0
 """A fold's level touches few examples. Scaled up, it converges as quickly as the slopes do."""
-OF_AN_END = ("min_", "max_", *Ends.NAMES)
+OF_AN_END = ("min_", "max_", *ENDS)
 FALLING = ("log_idle_time", "log_time_since_contact")
 UNUSED = ("tenure", "isolated", "closeness_tier")
 """Every other feature of the graph measures activity or closeness, and so can only raise the odds."""

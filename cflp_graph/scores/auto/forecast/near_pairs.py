@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ...data.arrays import Array, Floats, Ints
-from ..kernels.affinity import add_over_links, add_products, mark_pairs
+from ....data.arrays import Array, Floats, Ints
+from ...kernels.affinity import add_over_links, add_products, mark_pairs
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,30 @@
 
 import numpy as np
 
-from ...data.arrays import Floats, Ints, is_among, pair_count, pair_keys
-from ...data.snapshot import Snapshot
-from .sampling import random_pairs
+from ....data.arrays import Floats, Ints, is_among, pair_count, pair_keys
+from ....data.snapshot import Snapshot
+from ....splits.split import Split
+from ..core.sampling import MOST_LINKS, Sampling, random_pairs
+from ..table import FeatureTable
 
 FEWEST_PAIRS_IN_TOP_TIER = 800
 LINKS_PER_PAIR_IN_TOP_TIER = 10
+MOST_TIERS = 32
+
+
+class TieredSampling(Sampling):
+    """Tiers find a forecast's likely pairs far better than resource allocation does, so here they are the strata.
+
+    Each is drawn at half the rate of the one before, by `Tiers.draw_pairs`.
+    """
+
+    @staticmethod
+    def halving(folds: list[Split]) -> "TieredSampling":
+        held_out = max(len(fold.test_keys) for fold in folds)
+        return TieredSampling(np.inf, min(MOST_LINKS / held_out, 1), 0.5 ** np.arange(MOST_TIERS))
+
+    def strata(self, features: FeatureTable) -> Ints:
+        return features["closeness_tier"].astype(int)
 
 
 class Tiers:

@@ -1,0 +1,1 @@
+"""`auto` for the core links that will come."""
