@@ -15,7 +15,7 @@ from cflp_graph.data.links import Links
 from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.auto import learning
 from cflp_graph.scores.auto.core.examples import Examples
-from cflp_graph.scores.auto.core.sampling import FEWEST_NON_LINKS, Sampling
+from cflp_graph.scores.auto.core.sampling import FEWEST_NON_LINKS, Sampling, Stratum
 from cflp_graph.scores.auto.forecast.affinity import Affinity
 from cflp_graph.scores.auto.forecast.curves import Curves
 from cflp_graph.scores.auto.forecast.features import ForecastFeatures
@@ -26,6 +26,7 @@ from cflp_graph.scores.auto.table import FeatureTable
 from cflp_graph.scores.auto.untimed import folds as random_folds
 from cflp_graph.scores.auto.untimed.features import Reach, UntimedFeatures
 from cflp_graph.splits.cutoffs import cutoff_of
+from cflp_graph.splits.split import Split
 from cflp_graph.splits.splitters import TemporalSplit, validation_folds
 from cflp_graph.splits.task import Task, Window
 
@@ -120,6 +121,12 @@ def test_a_star_draws_no_more_examples_than_its_links_call_for():
     sampling = Sampling.for_folds(folds)
     for fold in folds:
         assert len(random_folds.draw_examples(sampling, Reach(), fold, rng()).keys) < 4 * FEWEST_NON_LINKS
+
+
+def test_a_star_is_not_searched_through_for_pairs_with_no_common_neighbour():
+    graph = graph_of(600, 600, [(0, leaf) for leaf in range(1, 600)])
+    rates = Sampling.for_folds([Split(graph, Task(), graph.core_keys, hidden_keys=graph.core_keys[:0])]).non_link_rates
+    assert rates[Stratum.ZERO_RA] < 0.2
 
 
 def timed(core, nodes, contacts):

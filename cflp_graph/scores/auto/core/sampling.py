@@ -26,6 +26,7 @@ MOST_LINKS = 20_000
 NON_LINKS_PER_LINK = 2
 FEWEST_NON_LINKS = 1_000
 """These three are for each fold, and the last two for each stratum in it."""
+MOST_TRIES_FOR_A_PAIR = 20
 MOST_ROWS_WALKED = 200_000
 """On a larger core, the strata are counted and drawn from the 2-paths of about this many members."""
 LEAST_CHANCE_OF_A_ROW = 1 / 256
@@ -58,6 +59,9 @@ class Sampling:
         held_out = max(len(fold.test_keys) for fold in folds)
         links = min(held_out, MOST_LINKS)
         non_links = max(NON_LINKS_PER_LINK * links, FEWEST_NON_LINKS)
+        # Pairs with no common neighbour are found among random ones. A hub can leave too few of them to look for.
+        fewest_to_look_for = pair_count(snapshot.core) // MOST_TRIES_FOR_A_PAIR
+        stratum_sizes[Stratum.ZERO_RA] = max(stratum_sizes[Stratum.ZERO_RA], fewest_to_look_for)
         return Sampling(high_ra, links / held_out, np.minimum(non_links / np.maximum(stratum_sizes, 1), 1))
 
     def is_high(self, allocation: Array) -> Mask:
