@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .. import workers
 from ..data.arrays import Array
+from ..data.snapshot import Snapshot
 from ..errors import InputError
+from ..scores.auto import AUTO
 from ..scores.score import Score
 from ..scores.scorer import Scorer
 from ..splits.seeds import Purpose
@@ -24,6 +26,8 @@ from .ranking import Ranking
 from .top import top_pairs
 
 HITS_K = 20
+MOST_LINKS_SIDE_BY_SIDE = 300_000
+MOST_CORE_SIDE_BY_SIDE = 3_000
 Metrics = dict[str, float]
 
 
@@ -70,6 +74,12 @@ class _Outcome:
     parts: Array | None
 
 
+class _Job(NamedTuple):
+    window: int
+    score: int
+    trial: int
+
+
 def evaluate(experiment: Experiment, scores: Sequence[Score], d: D, metric_options: MetricOptions) -> Measured:
     """Each score on the first `d` steps of the experiment's ordering."""
     return backtest([experiment], scores, d, metric_options)
@@ -80,7 +90,16 @@ def backtest(windows: Sequence[Experiment], scores: Sequence[Score], d: D, metri
     basis = Basis.over(windows)
     counts = [windows[0].trial_count(windows[0].orderings[0], score) for score in scores]
     windows[0].note_if_trials_agree(counts)
-    by_window = [list(_in_window(window, scores, counts, d, metric_options)) for window in windows]
+    jobs = [
+        _Job(window, index, trial)
+        for window in range(len(windows))
+        for index, count in enumerate(counts)
+        for trial in range(count)
+    ]
+    shared = (windows, scores, d, metric_options)
+    threads = _are_best_side_by_side(len(jobs), scores, windows[-1].snapshot)
+    results = iter(list(workers.each(_trial, shared, jobs, "Evaluating", threads=threads)))
+    by_window = [list(_in_window(window, scores, counts, results, metric_options)) for window in windows]
     rows = []
     splits = []
     showings = []
@@ -97,16 +116,24 @@ def backtest(windows: Sequence[Experiment], scores: Sequence[Score], d: D, metri
     )
 
 
+def _are_best_side_by_side(jobs: int, scores: Sequence[Score], snapshot: Snapshot) -> bool:
+    """Whether to give each core a job of its own, rather than a share of each job."""
+    if workers.fills_cores(jobs) and all(score.neighbourhood for score in scores):
+        return True
+    # Much of a small fit runs on one core. A large one shares out well, and takes too much memory to run many of.
+    is_small = len(snapshot.links) <= MOST_LINKS_SIDE_BY_SIDE and snapshot.core <= MOST_CORE_SIDE_BY_SIDE
+    are_ours = all(score.neighbourhood or score is AUTO for score in scores)
+    return is_small and are_ours and AUTO in scores and jobs >= 2 * workers.thread_count()
+
+
 def _in_window(
-    experiment: Experiment, scores: Sequence[Score], counts: Sequence[int], d: D, metric_options: MetricOptions
+    experiment: Experiment,
+    scores: Sequence[Score],
+    counts: Sequence[int],
+    results: Iterator[dict[str, _Outcome]],
+    metric_options: MetricOptions,
 ) -> Iterator[tuple[pd.DataFrame, Showing | None]]:
-    """For each score and calibration, a row for each trial, and how it did on each test link."""
-    methods = [Method(score, experiment.orderings[0], d) for score in scores]
-    jobs = [(index, trial) for index, count in enumerate(counts) for trial in range(count)]
-    threads = workers.fills_cores(len(jobs)) and all(score.neighbourhood for score in scores)
-    results = iter(
-        list(workers.each(_trial, (experiment, methods, metric_options), jobs, "Evaluating", threads=threads))
-    )
+    """For each score and calibration, a row for each trial, and how it did on each test link. It uses up `results`."""
     held_out = []
     if metric_options.lists:
         held_out = [HeldOut.of(experiment.split(trial)) for trial in range(len(experiment.splits))]
@@ -137,13 +164,13 @@ def _means(splits: pd.DataFrame) -> dict[str, Any]:
     return {**names, **means, **spreads}
 
 
-def _trial(shared: tuple[Experiment, Sequence[Method], MetricOptions], job: tuple[int, int]) -> dict[str, _Outcome]:
+def _trial(shared: tuple[Sequence[Experiment], Sequence[Score], D, MetricOptions], job: _Job) -> dict[str, _Outcome]:
     """One method's metrics in one trial, by calibration."""
-    experiment, methods, metric_options = shared
-    index, number = job
-    method = methods[index]
-    split = experiment.split(number)
-    trial = experiment.trial(number)
+    windows, scores, steps, metric_options = shared
+    experiment = windows[job.window]
+    method = Method(scores[job.score], experiment.orderings[0], steps)
+    split = experiment.split(job.trial)
+    trial = experiment.trial(job.trial)
     d, snapshot, task = method.prefix(split.train, split.task, trial)
     plain = method.score.scorer(snapshot, task, trial.rng(Purpose.SCORE))
     measured: dict[Scorer, _Outcome] = {}
