@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from .. import limits
 from ..analysis.experiment import Experiment
 from ..analysis.method import D, Method
 from ..data.names import find_name
@@ -62,6 +63,8 @@ class Source:
         self._kind = request.task.kind(record)
         if record.rules.two_mode:
             _check_suits_two_modes(request.scores)
+        if self._kind is not PairKind.CORE and any(score.gives_chances for score in request.scores):
+            _check_can_learn(record, self._kind)
         contacts = request.task.has_window(record) or any(score.uses_contacts for score in request.scores)
         attributes = request.attributes or bool(request.task.feature_names)
         self._reader = SnapshotReader(database, record, contacts=contacts, attributes=attributes)
@@ -157,6 +160,13 @@ class Source:
         whole = self.whole().snapshot
         snapshot = whole.with_nodes(np.arange(whole.core), whole.core + whole.ids[whole.core :].argsort())
         return Ordered(snapshot, [Ordering.one_by_one(BY_ID, snapshot.ids[snapshot.core :])])
+
+
+def _check_can_learn(record: Record, kind: PairKind) -> None:
+    """The learner would refuse too, but only after minutes of reading."""
+    counts = record.counts
+    shortlists = counts.core if kind is PairKind.FRINGE else 0
+    limits.check_learning(counts.core_core + counts.core_fringe, counts.contacts, shortlists)
 
 
 def _check_suits_two_modes(scores: Sequence[Score]) -> None:

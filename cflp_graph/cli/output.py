@@ -4,6 +4,7 @@ import json
 import logging
 import re
 import sys
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from ..results import Block, Result
 
 SHOWN_ROWS = 200
+ROWS_IN_A_PIECE = 50_000
+"""As text, a row takes several times the memory."""
 PIPE_WIDTH = 10_000
 
 
@@ -51,15 +54,31 @@ def show_rows(frame: "pd.DataFrame", format: Format, *, single: bool = False, em
             blocks.append(f"{len(frame) - SHOWN_ROWS:,} more rows are in --format csv.")
         show_blocks(blocks)
         return
-    if format == Format.CSV:
-        from ..io.tables.cells import csv_text
+    for text in _as_csv(frame) if format == Format.CSV else _as_json(frame, single):
+        sys.stdout.buffer.write(text.encode())  # UTF-8, whatever the system's encoding
 
-        text = csv_text(frame)
-    else:
-        columns = [column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items()]
+
+def _pieces(frame: "pd.DataFrame") -> "Iterator[pd.DataFrame]":
+    return (frame.iloc[start : start + ROWS_IN_A_PIECE] for start in range(0, len(frame), ROWS_IN_A_PIECE))
+
+
+def _as_csv(frame: "pd.DataFrame") -> Iterator[str]:
+    from ..io.tables.cells import csv_text
+
+    header = csv_text(frame.head(0))
+    yield header
+    for piece in _pieces(frame):
+        yield csv_text(piece).removeprefix(header)
+
+
+def _as_json(frame: "pd.DataFrame", single: bool) -> Iterator[str]:
+    yield "" if single else "["
+    for number, piece in enumerate(_pieces(frame.head(1) if single else frame)):
+        columns = [column.astype(object).where(column.notna(), None).tolist() for _, column in piece.items()]
         rows = [dict(zip(frame.columns, values, strict=True)) for values in zip(*columns, strict=True)]
-        text = json.dumps(rows[0] if single else rows, ensure_ascii=False, default=_jsonable) + "\n"
-    sys.stdout.buffer.write(text.encode())  # UTF-8, whatever the system's encoding
+        yield ", " if number else ""
+        yield json.dumps(rows, ensure_ascii=False, default=_jsonable)[1:-1]
+    yield "\n" if single else "]\n"
 
 
 def _jsonable(value: Any) -> Any:

@@ -9,8 +9,9 @@ from ....data.snapshot import Snapshot
 from ....splits.task import Task
 from ...kernels.affinity import members_reached
 from ..shared.activity import LEAST_AGE, Activity
+from ..shared.entries import link_of_each_entry
 from .near_pairs import Groups
-from .recency import LONG_TERM, SHORT_TERM, SortedValues, link_of_each_entry
+from .recency import LONG_TERM, SHORT_TERM, SortedValues
 
 TERMS = {"short_term": SHORT_TERM, "long_term": LONG_TERM, "all_time": 2.0}
 SPELLS_IN_A_HISTORY = 300

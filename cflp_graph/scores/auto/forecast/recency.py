@@ -1,12 +1,12 @@
 """How lately nodes and links were active, as traits and weights for the local features."""
 
 import numpy as np
-from scipy import sparse
 
 from ....data.arrays import Array, Floats, Ints
 from ....data.snapshot import Snapshot
 from ...bins import ScoreBins
 from ...kernels.ranks import find_bins
+from ..shared.entries import link_of_each_entry
 
 SHORT_TERM = 0.03
 LONG_TERM = 0.2
@@ -88,14 +88,3 @@ class Recency:
 def _share_after(counts: Ints, links: int) -> Floats:
     shares: Floats = (links - counts).astype(np.float32) / np.float32(links)
     return shares
-
-
-def link_of_each_entry(snapshot: Snapshot) -> Ints:
-    """For each entry of the adjacency, its link's number."""
-    links = snapshot.links
-    # A row lists its lower neighbours first. In this order they come sorted, which spares a sort of every row.
-    ends = np.concatenate([links.target, links.source])
-    other_ends = np.concatenate([links.source, links.target])
-    numbers = np.tile(np.arange(len(links), dtype=np.int32), 2)
-    in_order: Ints = sparse.csr_array((numbers, (ends, other_ends)), shape=(snapshot.nodes, snapshot.nodes)).data
-    return in_order
