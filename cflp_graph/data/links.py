@@ -29,7 +29,9 @@ class Links:
         else:
             times = times[proper]
             order = np.argsort(keys, kind="stable")
-            if not run_starts(keys[order]).all():
+            is_repeat = ~run_starts(keys[order])[1:]
+            goes_back = times[order][1:] < times[order][:-1]
+            if (is_repeat & goes_back).any():
                 order = np.lexsort((times, keys))
             keys = keys[order]
             times = times[order]

@@ -15,6 +15,7 @@ from cflp_graph.analysis.top import top_pairs
 from cflp_graph.data.arrays import key_pairs
 from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.auto.shared.estimator import Estimator, Sample
+from cflp_graph.scores.auto.shared.supplied import Supplied
 from cflp_graph.scores.auto.shared.trees_and_line import TreesAndLine
 from cflp_graph.scores.auto.table import FeatureTable
 from cflp_graph.scores.auto.ties.features import LEAST_ALLOCATION, TieFeatures
@@ -181,7 +182,7 @@ def test_with_too_little_to_learn_from_auto_ranks_as_the_decayed_count(kind):
     assert np.array_equal(scorer_for("auto", split).pairs(*pairs), scorer_for("decay", split).pairs(*pairs))
 
 
-@pytest.mark.parametrize("classifier", [None, KNeighborsClassifier(50)])
+@pytest.mark.parametrize("classifier", [TreesAndLine(1), Supplied(KNeighborsClassifier(50))])
 def test_an_estimator_corrects_for_how_its_examples_were_drawn(classifier):
     generator = rng()
     values = generator.normal(size=40_000)
@@ -189,5 +190,5 @@ def test_an_estimator_corrects_for_how_its_examples_were_drawn(classifier):
     rates = np.where(hit, 1, np.where(values > 1, 0.2, 0.05))
     table = FeatureTable(("value",), values[None])
     every = Sample(table, hit, np.arange(len(hit)), 1 / rates, np.ones(len(hit)))
-    estimator = Estimator.fit(every.where(generator.random(len(hit)) < rates), generator, TreesAndLine(1), classifier)
+    estimator = Estimator.fit(every.where(generator.random(len(hit)) < rates), generator, classifier)
     assert estimator.chances(table).sum() == pytest.approx(hit.sum(), rel=0.1)

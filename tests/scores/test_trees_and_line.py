@@ -6,8 +6,9 @@ from graphs import rng
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from cflp_graph.scores.auto.shared import trees_and_line
-from cflp_graph.scores.auto.shared.trees_and_line import DEPTH, LEAF_PENALTY, LEARNING_RATE, TreesAndLine
+from cflp_graph.scores.auto.shared import trees as boosting
+from cflp_graph.scores.auto.shared.trees import DEPTH, LEAF_PENALTY, LEARNING_RATE
+from cflp_graph.scores.auto.shared.trees_and_line import TreesAndLine
 from cflp_graph.scores.auto.table import FeatureTable
 
 
@@ -30,12 +31,12 @@ def test_the_line_is_the_penalised_logistic_regression(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_each_level_of_a_tree_asks_the_question_that_gains_most(seed, monkeypatch):
-    monkeypatch.setattr(trees_and_line, "TREES", 1)
-    monkeypatch.setattr(trees_and_line, "SHARE_OF_FEATURES", 1)
+    monkeypatch.setattr(boosting, "TREES", 1)
+    monkeypatch.setattr(boosting, "SHARE_OF_FEATURES", 1)
     table, hit, weights = examples(seed)
     model = TreesAndLine(line_penalty=20).fit(table, hit, weights, seed)
     scaled = model.scaler.scaled(table)
-    questions = [row > edge for row, edges in zip(scaled, trees_and_line._edges(scaled), strict=True) for edge in edges]
+    questions = [row > edge for row, edges in zip(scaled, boosting._edges(scaled), strict=True) for edge in edges]
     chance = np.average(hit, weights=weights)
 
     def sums(leaves):

@@ -14,6 +14,7 @@ from cflp_graph.data.arrays import key_pairs, pair_keys
 from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.auto import learning
 from cflp_graph.scores.auto.attributes import Attributes
+from cflp_graph.scores.auto.shared.supplied import Supplied
 from cflp_graph.scores.auto.table import FeatureTable
 from cflp_graph.scores.auto.untimed import ridge
 from cflp_graph.scores.auto.untimed.distance import FARTHEST
@@ -133,7 +134,7 @@ def test_it_beats_resource_allocation_and_expects_about_the_hits_that_it_gets(sp
 
 
 def test_a_users_trees_learn_on_folds_and_expect_about_the_hits_that_they_get(split):
-    scorer = learning.learn(split.train, split.task, rng(), RandomForestClassifier(10, min_samples_leaf=10))
+    scorer = learning.learn(split.train, split.task, rng(), Supplied(RandomForestClassifier(10, min_samples_leaf=10)))
     ranking, length = Ranking.of(scorer, split), len(split.test_keys)
     assert ranking.precision > 0.9 * Ranking.of(fitted("ra", split.train), split).precision
     assert top_pairs(scorer, length).scores.sum() == pytest.approx(ranking.precision * length, rel=0.25)

@@ -12,9 +12,10 @@ from ...errors import InputError
 from ...splits.task import PairKind, Task
 from ..score import Score
 from ..scorer import Scorer
+from .shared.supplied import Supplied
 
 
-def _fit(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Any = None) -> Scorer:
+def _fit(snapshot: Snapshot, task: Task, rng: np.random.Generator, supplied: Supplied | None = None) -> Scorer:
     # The learners are slow to import, and the other scores do without them.
     if task.pairs.are_ties:
         from .ties.learning import learn
@@ -24,7 +25,7 @@ def _fit(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: A
         from .learning import learn
 
     with workers.one_blas_thread():
-        return learn(snapshot, task, rng, classifier)
+        return learn(snapshot, task, rng, supplied)
 
 
 AUTO = Score(
@@ -49,7 +50,7 @@ def auto_with(classifier: Any, name: str) -> Score:
 
 
 def _fit_supplied(classifier: Any, name: str, snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
-    scorer = _fit(snapshot, task, rng, classifier)
+    scorer = _fit(snapshot, task, rng, Supplied(classifier))
     # A learner falls back on a plain score, which gives no chances. That must not go under the classifier's name.
     if np.isnan(scorer.chances(np.zeros(1))).any():
         raise InputError(f"There are too few links to train {name} on. Use auto, which then takes a plain score.")

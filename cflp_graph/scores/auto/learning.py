@@ -13,7 +13,7 @@ from .core.learned import Learned, Lesson
 from .core.shortlist import Shortlisted
 from .forecast.learning import from_earlier_periods
 from .forecast.periods import earlier_periods, expected_growth
-from .shared.estimator import Classifier
+from .shared.supplied import Supplied
 from .untimed.features import Reach, UntimedFeatures
 from .untimed.folds import from_folds
 from .untimed.left_out import from_left_out_links
@@ -23,7 +23,7 @@ SHORTLIST = 1_000_000
 """On a larger core the model scores this many pairs, or more if there are many links."""
 
 
-def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Classifier = None) -> Scorer:
+def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, supplied: Supplied | None = None) -> Scorer:
     """With too little to learn from, this is plain common neighbours."""
     fallback = COMMON_NEIGHBOURS.fit(snapshot, task, rng)
     if len(snapshot.core_keys) < FEWEST_LINKS:
@@ -34,18 +34,18 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
         task = replace(task, forecast=False, window=None)  # its links all came at once, so time tells nothing
 
     shortlist = 0 if snapshot.core <= MOST_CORE_FOR_ALL_PAIRS else SHORTLIST
-    lesson = _lesson(snapshot, task, shortlist, rng, classifier)
+    lesson = _lesson(snapshot, task, shortlist, rng, supplied)
     if lesson is None:
         return fallback
     return Shortlisted(snapshot, task, lesson) if shortlist else Learned(snapshot, task, lesson.model)
 
 
 def _lesson(
-    snapshot: Snapshot, task: Task, shortlist: int, rng: np.random.Generator, classifier: Classifier
+    snapshot: Snapshot, task: Task, shortlist: int, rng: np.random.Generator, supplied: Supplied | None
 ) -> Lesson | None:
     if task.forecast:
-        return from_earlier_periods(snapshot, task, shortlist, rng, classifier)
+        return from_earlier_periods(snapshot, task, shortlist, rng, supplied)
     features = UntimedFeatures(snapshot, task, Reach() if shortlist else Reach.affordable(snapshot.adjacency))
-    if classifier is None:
+    if supplied is None:
         return from_left_out_links(features, shortlist, rng)
-    return from_folds(features, shortlist, rng, classifier)
+    return from_folds(features, shortlist, rng, supplied)

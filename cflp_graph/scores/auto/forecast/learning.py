@@ -14,7 +14,7 @@ from ..core.examples import Examples, examples_of_each_fold, labelled
 from ..core.learned import Lesson
 from ..core.sampling import Sampling
 from ..shared.calibration import HIGHEST_CHANCE
-from ..shared.estimator import Classifier
+from ..shared.supplied import Supplied
 from .blend import Blend
 from .features import ForecastFeatures, affinity_pays
 from .lineup import members_for
@@ -44,7 +44,7 @@ class Forecast:
 
 
 def from_earlier_periods(
-    snapshot: Snapshot, task: Task, shortlist: int, rng: np.random.Generator, classifier: Classifier
+    snapshot: Snapshot, task: Task, shortlist: int, rng: np.random.Generator, supplied: Supplied | None
 ) -> Lesson | None:
     """None if there are no links, or no unlinked pairs, to learn from."""
     seen_only = snapshot.with_core(np.flatnonzero(snapshot.seen))  # so that members who are yet to come change nothing
@@ -56,7 +56,7 @@ def from_earlier_periods(
     if not examples.has_both_classes:
         return None
     training, holdout = _training_and_holdout(examples, by_fold, folds, rng)
-    lineup = partial(members_for, examples.distinct_links, len(snapshot.core_keys), classifier)
+    lineup = partial(members_for, examples.distinct_links, len(snapshot.core_keys), supplied)
     blend = Blend.fit(lineup, examples, training, holdout, sampling, int(rng.integers(2**31)))
 
     # The graph has grown since the folds, and so have the odds. So the chances are made to add up to the links to

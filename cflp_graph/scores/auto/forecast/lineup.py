@@ -1,9 +1,9 @@
 """Which members a blend has, and how much say each starts with."""
 
-from ..shared.estimator import Classifier
+from ..shared.supplied import Supplied
 from .curves import Curves
 from .members import Baseline, Logistic, Member
-from .supplied import Supplied
+from .supplied import SuppliedMember
 from .trees import LikelyPairTrees
 
 LINKS_TO_TRUST_A_FIT = 5
@@ -17,13 +17,13 @@ SAY_OF_CURVES_BESIDE_TREES = 0.1
 """It is small because the trees, and the line that is half of their answer, start from what the curves say."""
 
 
-def members_for(links: int, known_links: int, classifier: Classifier) -> list[Member]:
+def members_for(links: int, known_links: int, supplied: Supplied | None) -> list[Member]:
     """The more distinct `links` there are to learn from, the more flexible the members.
 
-    A user's `classifier` takes the place of them all.
+    A user's classifier, if one is `supplied`, takes the place of them all.
     """
-    if classifier is not None:
-        return [Supplied(classifier)]
+    if supplied is not None:
+        return [SuppliedMember(supplied)]
     fitted_share = links / (links + LINKS_TO_TRUST_A_FIT)
     baseline = Baseline(1 - fitted_share)
     if links < FEWEST_LINKS_FOR_CURVES:

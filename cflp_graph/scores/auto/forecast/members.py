@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ....data.arrays import Floats
-from ..shared.trees_and_line import _Line as Line
+from ..shared.line import Line
 from .inputs import Inputs, Scaler, TrainingSet
 
 LINEAR_PENALTY = 1 / 0.03

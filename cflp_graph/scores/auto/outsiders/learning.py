@@ -16,7 +16,8 @@ from ...local_path import LOCAL_PATH
 from ...odds import rescaled
 from ...scorer import Scorer
 from ..shared.calibration import HIGHEST_CHANCE
-from ..shared.estimator import Classifier, Estimator, Sample
+from ..shared.estimator import Estimator, Sample
+from ..shared.supplied import Supplied
 from ..shared.trees_and_line import TreesAndLine
 from .examples import lessons_of
 from .features import Features
@@ -35,7 +36,7 @@ LINE_PENALTY = 200.0
 MISS_WEIGHT = 3.0
 
 
-def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Classifier = None) -> Scorer:
+def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, supplied: Supplied | None = None) -> Scorer:
     """With too little to learn from, this is the local path index, which two-mode data has too."""
     contacts = int(snapshot.links.offsets[-1])
     limits.check_learning(len(snapshot.links), contacts, shortlists=snapshot.core)
@@ -50,7 +51,7 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
     samples, tallies = zip(*lessons, strict=True)
     sample = Sample.concatenate(samples)
     votes = tuple(name for name in sample.features.names if name.startswith(TALLY))
-    estimator = Estimator.fit(sample, rng, TreesAndLine(LINE_PENALTY, MISS_WEIGHT, votes), classifier)
+    estimator = Estimator.fit(sample, rng, supplied or TreesAndLine(LINE_PENALTY, MISS_WEIGHT, votes))
     if estimator is None:
         return LOCAL_PATH.fit(snapshot, task, rng)
 

@@ -16,7 +16,8 @@ from ....splits.splitters import EarlierWindows
 from ....splits.task import PairKind, Task
 from ...scorer import Scorer
 from ...ties import DECAY, TieScorer
-from ..shared.estimator import Classifier, Estimator, Sample
+from ..shared.estimator import Estimator, Sample
+from ..shared.supplied import Supplied
 from ..shared.trees_and_line import TreesAndLine
 from .features import TieFeatures
 
@@ -41,11 +42,11 @@ class LearnedTies(TieScorer):
         return scores
 
 
-def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Classifier = None) -> Scorer:
+def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, supplied: Supplied | None = None) -> Scorer:
     """With too little to learn from, this is the decayed count, which gives no probabilities."""
     _check_limits(snapshot)
     sample = _sample(snapshot, task, rng)
-    estimator = None if sample is None else Estimator.fit(sample, rng, TreesAndLine(LINE_PENALTY), classifier)
+    estimator = None if sample is None else Estimator.fit(sample, rng, supplied or TreesAndLine(LINE_PENALTY))
     if estimator is None:
         return DECAY.scorer(snapshot, task, rng)
 

@@ -15,7 +15,8 @@ from ....splits.splitters import FOLDS, validation_folds
 from ..core.examples import Examples, examples_of_each_fold, fold_count, labelled
 from ..core.learned import Lesson
 from ..core.sampling import Sampling
-from ..shared.estimator import Classifier, Estimator, Sample
+from ..shared.estimator import Estimator, Sample
+from ..shared.supplied import Supplied
 from ..table import FeatureTable
 from .chances import MissingLinks
 from .features import Reach, UntimedFeatures
@@ -24,7 +25,7 @@ MOST_FOLDS = 30
 
 
 def from_folds(
-    features: UntimedFeatures, shortlist: int, rng: np.random.Generator, classifier: Classifier
+    features: UntimedFeatures, shortlist: int, rng: np.random.Generator, supplied: Supplied
 ) -> Lesson | None:
     """None if there is too little to learn from."""
     snapshot, task = features.snapshot, features.task
@@ -33,7 +34,7 @@ def from_folds(
     examples = Examples.concatenate(examples_of_each_fold(folds, partial(draw_examples, sampling, features.reach), rng))
     weights = examples.weights(sampling)
     sample = Sample(examples.features, examples.linked, examples.keys, weights, np.ones(len(weights)))
-    estimator = Estimator.fit(sample, rng, None, classifier)  # type: ignore[arg-type]
+    estimator = Estimator.fit(sample, rng, supplied)
     if estimator is None:
         return None
     return Lesson(MissingLinks(features, partial(_log_odds, estimator), FOLDS * task.growth), sampling, examples)
