@@ -17,8 +17,8 @@ class Distance(Family):
     def columns(self, first: Ints, second: Ints) -> Named:
         graph = self._graph
         found = np.empty(len(first), np.int32)
-        queue = np.empty(graph.nodes + 1, np.int32)
-        for sources, pairs, source_of_pair in by_sources(first):
+        queue = np.empty(graph.nodes, np.int32)
+        for sources, pairs, source_of_pair in by_sources(first, graph.nodes):
             distances = np.full((len(sources), graph.nodes), -1, np.int32)
             distances_from(graph.indptr, graph.indices, sources, queue, distances)
             found[pairs] = distances.take(source_of_pair * graph.nodes + second[pairs])

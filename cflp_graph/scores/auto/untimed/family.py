@@ -11,6 +11,8 @@ from ....data.arrays import Array, Ints, run_starts
 Named = dict[str, Array]
 SOURCES_IN_A_BATCH = 64
 """Enough to fill the processor's vectors, and few enough that a value for each of them at each node stays in cache."""
+MOST_VALUES_IN_A_BATCH = 2**25
+"""Nodes times sources. A small core can have millions of outsiders, and then gets fewer sources at a time."""
 
 
 class Described(NamedTuple):
@@ -36,9 +38,10 @@ class Family(ABC):
         """For each of these links, what the other two methods would give on the graph that lacks only that link."""
 
 
-def by_sources(first: Ints) -> Iterator[tuple[Ints, slice, Ints]]:
+def by_sources(first: Ints, nodes: int) -> Iterator[tuple[Ints, slice, Ints]]:
     """A few of the first ends at a time, with the range of their pairs and which of them each of those pairs has."""
     starts = np.append(np.flatnonzero(run_starts(first)), len(first))
-    for batch in range(0, len(starts) - 1, SOURCES_IN_A_BATCH):
-        bounds = starts[batch : batch + SOURCES_IN_A_BATCH + 1]
+    sources = int(np.clip(MOST_VALUES_IN_A_BATCH // nodes, 1, SOURCES_IN_A_BATCH))
+    for batch in range(0, len(starts) - 1, sources):
+        bounds = starts[batch : batch + sources + 1]
         yield first[bounds[:-1]], slice(bounds[0], bounds[-1]), np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))

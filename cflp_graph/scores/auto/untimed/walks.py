@@ -49,7 +49,7 @@ class Walks(Family):
     def _densities(self, first: Ints, second: Ints, shortest: int) -> Floats:
         """Lengths by pairs. Those below `shortest` are left at zero."""
         densities = np.zeros((self._longest + 1, len(first)), np.float32)
-        for sources, pairs, source_of_pair in by_sources(first):
+        for sources, pairs, source_of_pair in by_sources(first, self._graph.nodes):
             cells = second[pairs].astype(np.int64) * len(sources) + source_of_pair
             for length, at_nodes in enumerate(self._steps(sources)):
                 if length >= shortest:
