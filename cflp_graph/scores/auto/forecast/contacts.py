@@ -8,7 +8,7 @@ from ....data.arrays import Array, Floats, Ints, Mask, offsets_of, run_starts
 from ....data.snapshot import Snapshot
 from ....splits.task import Task
 from ...kernels.affinity import members_reached
-from ..shared.activity import LEAST_AGE, Activity
+from ..shared.activity import LEAST_AGE, Activity, Messages
 from ..shared.entries import link_of_each_entry
 from .near_pairs import Groups
 from .recency import LONG_TERM, SHORT_TERM, SortedValues
@@ -55,10 +55,11 @@ class Contacts:
         self._clock = SortedValues(np.nextafter(activity.link_ages, np.inf))  # a link of the same age is not since
         self._link_ages = self._in_links(activity.link_ages)
         self._link_of_entry = link_of_each_entry(snapshot)
-        self._recipients = activity.messages.recipients()
+        self._messages = Messages(activity)
+        self._recipients = self._messages.recipients()
 
         contact_ages = self._in_links(activity.contact_ages)
-        sizes = activity.messages.size_by_contact().astype(np.float32)
+        sizes = self._messages.size_by_contact().astype(np.float32)
         self.strengths: dict[str, Floats] = {}
         """By term and link: the logarithm of a decayed count of contacts. A message to many counts for less."""
         for term, decay in TERMS.items():
@@ -99,11 +100,11 @@ class Contacts:
         return replace(neighbours, offsets=np.append(neighbours.offsets, len(neighbours.rows)))
 
     def messages(self) -> Gatherings:
-        return self._gatherings(np.arange(len(self._activity.messages.sizes)))
+        return self._gatherings(np.arange(len(self._messages.sizes)))
 
     def spells(self) -> Gatherings:
         """As `messages`, with those that one node sent close in time taken together."""
-        messages = self._activity.messages
+        messages = self._messages
         length = self._activity.age_of(np.array(self._snapshot.history.start)) / SPELLS_IN_A_HISTORY
         return self._gatherings(
             np.flatnonzero(run_starts(messages.senders) | run_starts(np.floor(messages.ages / length)))
@@ -119,7 +120,7 @@ class Contacts:
         rows = np.empty(len(nodes), np.int32)
         listed = members_reached(offsets, nodes, self.row_of, LARGEST_GATHERING, met_in, sizes, reached, rows)
         useful = np.flatnonzero(reached)
-        ages = self._in_links(self._activity.messages.ages[starts[useful]])
+        ages = self._in_links(self._messages.ages[starts[useful]])
         return Gatherings(offsets_of(reached[useful]), rows[:listed], ages, sizes[useful] - 1)
 
     def traits(self) -> dict[str, Array]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ....data.arrays import Floats
+from ..shared.likelihood import within_classes
 from ..shared.supplied import Supplied
 from .inputs import Inputs, TrainingSet
 from .members import Member
@@ -19,7 +20,8 @@ class SuppliedMember(Member):
 
     def fit(self, training: TrainingSet, seed: int) -> None:
         linked = training.linked
-        self._supplied = self._supplied.fit(training.inputs.features, linked, training.balanced_weights, seed)
+        weights = within_classes(training.balanced_weights, linked)
+        self._supplied = self._supplied.fit(training.inputs.features, linked, weights, seed)
         self._sampling_offset = float(np.log(linked.sum() / (~linked).sum())) - training.base_log_odds
 
     def log_odds(self, inputs: Inputs, simpler: Mapping[str, Floats]) -> Floats:

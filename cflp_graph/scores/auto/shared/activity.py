@@ -113,10 +113,6 @@ class Activity:
             traits[f"log1p_active_links_{speed}"] = np.log1p(self.sum_by_node(decayed(self.link_idle_times, life)))
         return {name: values.astype(np.float32) for name, values in traits.items()}
 
-    @cached_property
-    def messages(self) -> "Messages":
-        return Messages(self)
-
 
 class Messages:
     """A message is the contacts of one node, its sender, at one instant. The other ends are its recipients.

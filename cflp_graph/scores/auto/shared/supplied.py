@@ -9,7 +9,6 @@ from scipy.special import logit
 
 from ....data.arrays import Floats, Mask
 from ..table import FeatureTable
-from .likelihood import within_classes
 from .openmp import one_openmp_thread
 
 Classifier = Any
@@ -25,7 +24,7 @@ class Supplied:
     classifier: Classifier
 
     def fit(self, features: FeatureTable, hit: Mask, weights: Floats, seed: int) -> "Supplied":
-        """`weights` say how many candidates each example represents. `seed` fills any `random_state` that is unset."""
+        """`weights` have a mean of 1 in each class. `seed` fills any `random_state` that is unset."""
         from sklearn.base import clone  # slow to import
 
         classifier = clone(self.classifier)
@@ -33,7 +32,7 @@ class Supplied:
             if name.rpartition("__")[2] == "random_state" and value is None:
                 classifier.set_params(**{name: seed})
         with one_openmp_thread():
-            return Supplied(_fit_weighted(classifier, features.to_frame(), hit, within_classes(weights, hit), seed))
+            return Supplied(_fit_weighted(classifier, features.to_frame(), hit, weights, seed))
 
     def log_odds(self, features: FeatureTable) -> Floats:
         frame = features.to_frame()
