@@ -16,7 +16,7 @@ from cflp_graph.scores.auto import learning
 from cflp_graph.scores.auto.attributes import Attributes
 from cflp_graph.scores.auto.shared.supplied import Supplied
 from cflp_graph.scores.auto.table import FeatureTable
-from cflp_graph.scores.auto.untimed import ridge
+from cflp_graph.scores.auto.untimed import family, ridge
 from cflp_graph.scores.auto.untimed.distance import FARTHEST
 from cflp_graph.scores.auto.untimed.features import Reach, UntimedFeatures
 from cflp_graph.scores.auto.untimed.near_misses import NearMisses
@@ -69,6 +69,34 @@ def test_a_link_that_is_left_out_is_not_counted_for_its_ends_attributes():
         left_out = Attributes(graph, task).columns(*key_pairs(key), own_links=1)
         removed = Attributes(graph.without(key), task).columns(*key_pairs(key))
         assert np.ravel(left_out) == pytest.approx(np.ravel(removed), abs=0.01)  # the graph's totals keep the link
+
+
+@pytest.mark.parametrize("values", [["x"] * 80, [None] + ["x"] * 79, ["y"] + ["x"] * 79, ["x", None] * 40])
+def test_an_attribute_that_says_nothing_does_not_give_the_left_out_links_away(values):
+    plain = of_networkx(nx.random_geometric_graph(80, 0.2, seed=0))
+    graph = Snapshot(plain.ids, plain.core, plain.links, pd.DataFrame({"team": values}))
+    without, with_team = (
+        learning.learn(graph, Task(features=features), rng()).pairs(*unlinked_pairs(graph))
+        for features in [(), ("team",)]
+    )
+    assert with_team.sum() == pytest.approx(without.sum(), rel=0.15)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_largest_float_is_an_attribute_like_any_other():
+    plain = random_graph(20, 0, 0.3, seed=0)
+    shares = np.append(rng().random(18), [np.finfo(float).max] * 2)
+    graph = Snapshot(plain.ids, plain.core, plain.links, pd.DataFrame({"share": shares}))
+    assert np.isfinite(Attributes(graph, Task(features=("share",))).columns(*np.triu_indices(20, 1))).all()
+
+
+def test_a_huge_fringe_is_walked_from_fewer_sources_at_a_time_to_the_same_result(monkeypatch):
+    graph = random_graph(20, 80, 0.05, seed=0)
+    first, second = unlinked_pairs(graph)
+    usual = UntimedFeatures(graph, Task(), EVERYTHING).table(first, second)
+    monkeypatch.setattr(family, "MOST_VALUES_IN_A_BATCH", 3 * graph.nodes)
+    assert max(len(sources) for sources, _, _ in family.by_sources(first, graph.nodes)) == 3
+    assert np.array_equal(UntimedFeatures(graph, Task(), EVERYTHING).table(first, second).columns, usual.columns)
 
 
 @pytest.mark.parametrize("shape", GRAPHS)

@@ -8,6 +8,9 @@ from ...data.snapshot import Snapshot
 from ...splits.task import Task
 from .table import FeatureFamily
 
+LARGEST_NUMBER = 1e100
+"""Some files mark a gap with the largest float, on which arithmetic would overflow."""
+
 
 class Attributes(FeatureFamily):
     """What each of `task.features` says of a pair. With none, it has no columns. No value is ever NaN."""
@@ -28,6 +31,11 @@ class Attributes(FeatureFamily):
 def is_of_attribute(feature: str) -> bool:
     """Their names are the attribute's, a colon, and what is measured."""
     return ":" in feature
+
+
+def is_ratio_of_links(feature: str) -> bool:
+    """Whether it compares the links between the ends' values with those expected."""
+    return feature.endswith((":log_link_density", ":log_links_over_expected"))
 
 
 class _Categories(FeatureFamily):
@@ -98,6 +106,7 @@ class _Numbers(FeatureFamily):
             float, na_value=np.nan
         )
         numbers[np.isinf(numbers)] = np.nan
+        numbers = numbers.clip(-LARGEST_NUMBER, LARGEST_NUMBER)
         self._standardised = _standardised(numbers, numbers[snapshot.linked & ~np.isnan(numbers)])
 
     def columns(self, first: Ints, second: Ints, own_links: int = 0) -> list[Array]:

@@ -13,8 +13,9 @@ from ....data.arrays import Floats
 from ...kernels.forecasts import add_curves
 from ..attributes import is_of_attribute
 from ..shared.optimum import least_loss
+from ..shared.scaling import LEAST_SPREAD
 from ..table import ENDS
-from .inputs import LEAST_SPREAD, Inputs, TrainingSet
+from .inputs import Inputs, TrainingSet
 from .members import Member
 
 BEND = 1.0

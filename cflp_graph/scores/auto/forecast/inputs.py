@@ -1,36 +1,11 @@
 """Prepare features and labels for the blend's members, once for them all."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ....data.arrays import Floats
 from ..core.examples import Examples
 from ..core.sampling import Sampling
 from ..table import FeatureTable
-
-LEAST_SPREAD = 1e-4
-"""A feature whose standard deviation is no more than this counts as constant."""
-
-
-@dataclass(frozen=True)
-class Scaler:
-    """Brings each feature to a weighted mean of 0 and a variance of 1."""
-
-    mean: Floats
-    scale: Floats
-
-    @staticmethod
-    def fit(features: FeatureTable, weights: Floats) -> "Scaler":
-        mean = np.average(features.columns, axis=1, weights=weights)
-        spread = np.sqrt(np.average((features.matrix - mean) ** 2, axis=0, weights=weights))
-        scale = np.where(spread > LEAST_SPREAD, 1 / np.maximum(spread, LEAST_SPREAD), 0)
-        return Scaler(mean, scale)
-
-    def transform(self, features: FeatureTable) -> FeatureTable:
-        columns = features.columns - self.mean[:, None]
-        columns *= self.scale[:, None]
-        return FeatureTable(features.names, columns)
 
 
 class Inputs:

@@ -7,7 +7,8 @@ import numpy as np
 
 from ....data.arrays import Floats
 from ..shared.line import Line
-from .inputs import Inputs, Scaler, TrainingSet
+from ..shared.scaling import Scaler
+from .inputs import Inputs, TrainingSet
 
 LINEAR_PENALTY = 1 / 0.03
 

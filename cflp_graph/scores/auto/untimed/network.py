@@ -11,6 +11,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ....data.arrays import Floats, Mask
+from ..attributes import is_ratio_of_links
+from ..shared.scaling import inverse_spreads
 from ..table import FeatureTable
 
 HIDDEN_UNITS = 32
@@ -25,6 +27,9 @@ MEMORY_OF_MEAN = 0.9
 MEMORY_OF_SQUARE = 0.99
 """Of the gradient, in Adam (Kingma and Ba 2015)."""
 LEAST_SPREAD = 1e-3
+LEAST_SPREAD_OF_A_RATIO = 0.25
+"""Where an attribute says little, its ratios differ by hardly more than the link that is left out of their counts.
+Magnified, that would give the link away."""
 PAIRS_IN_A_BATCH = 2_048
 
 
@@ -55,8 +60,9 @@ class Network:
     def fit(features: FeatureTable, linked: Mask, offsets: Floats, rng: np.random.Generator) -> "Network":
         """`offsets` are what the sampling adds to each example's log-odds."""
         mean = features.columns.mean(axis=1, dtype=float)
-        spread = features.columns.std(axis=1)
-        scale = np.where(spread > LEAST_SPREAD, 1 / np.maximum(spread, LEAST_SPREAD), 0)
+        scale = inverse_spreads(features.columns.std(axis=1), LEAST_SPREAD)
+        ratios = [is_ratio_of_links(name) for name in features.names]
+        scale[ratios] = np.minimum(scale[ratios], 1 / LEAST_SPREAD_OF_A_RATIO)
         inputs = np.ones((len(features), len(mean) + 1), np.float32)
         inputs[:, :-1] = (features.matrix - mean.astype(np.float32)) * scale
 
