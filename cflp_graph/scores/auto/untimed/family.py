@@ -11,7 +11,7 @@ from ....data.arrays import Array, Ints, run_starts
 Named = dict[str, Array]
 SOURCES_IN_A_BATCH = 64
 """Enough to fill the processor's vectors, and few enough that a value for each of them at each node stays in cache."""
-MOST_VALUES_IN_A_BATCH = 2**25
+MOST_VALUES_IN_A_BATCH = 2**27
 """Nodes times sources. A small core can have millions of outsiders, and then gets fewer sources at a time."""
 
 
