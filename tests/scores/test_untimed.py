@@ -193,3 +193,12 @@ def test_a_large_core_gets_a_shortlist(split, monkeypatch):
     assert 0.9 < scorer.coverage(*split.test) < 1
     assert top_pairs(scorer, 50).scores == pytest.approx(every[:-51:-1])
     assert every.sum() == pytest.approx(len(split.test_keys), rel=0.25)
+
+
+def test_a_hub_that_knows_everyone_does_not_make_every_pair_off_the_shortlist_likely(monkeypatch):
+    monkeypatch.setattr(learning, "MOST_CORE_FOR_ALL_PAIRS", 100)
+    monkeypatch.setattr(learning, "SHORTLIST", 1_000)
+    hub = [(200, member) for member in range(200)]
+    graph = graph_of(201, 201, [*nx.random_geometric_graph(200, 0.15, seed=0).edges, *hub])
+    chances = learning.learn(graph, Task(growth=0.25), rng()).pairs(*unlinked_pairs(graph))
+    assert chances.sum() < 0.25 * len(graph.core_keys)

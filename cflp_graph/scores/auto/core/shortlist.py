@@ -81,7 +81,9 @@ def _additive_model(snapshot: Snapshot, sampling: Sampling, examples: Examples) 
     strata = sampling.strata(examples.features)
     zero = strata == Stratum.ZERO_RA
     low = strata == Stratum.LOW_RA
-    base_rate = (weights[zero & linked].sum() + 0.5) / (weights[zero].sum() + 1)
+    # A hub can leave no pair without a common neighbour. The imagined half link is then shared by all off the list.
+    pairs = zero if (zero & linked).any() else zero | low
+    base_rate = (weights[zero & linked].sum() + 0.5) / (weights[pairs].sum() + 1)
 
     node_weights = neighbour_weights(snapshot)
     log1p_sums = examples.features.select([CommonNeighbours.name_of_sum(name) for name in node_weights])
