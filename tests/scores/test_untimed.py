@@ -144,7 +144,7 @@ def test_the_network_learns_a_bend_and_undoes_the_sampling():
     rates = np.where(values[1] > 0, 0.5, 0.05)
     drawn = linked | (rng(2).random(len(rates)) < rates)
     table = FeatureTable(("bent", "stratum"), values)
-    network = Network.fit(table.rows(drawn), linked[drawn], -np.log(rates[drawn]), rng())
+    network = Network.fit(table.rows(drawn), linked[drawn], -np.log(rates[drawn]), "stratum", rng())
     assert np.abs(network.log_odds(table) - log_odds).mean() < 0.15
 
 
@@ -166,6 +166,15 @@ def test_a_users_trees_learn_on_folds_and_expect_about_the_hits_that_they_get(sp
     ranking, length = Ranking.of(scorer, split), len(split.test_keys)
     assert ranking.precision > 0.9 * Ranking.of(fitted("ra", split.train), split).precision
     assert top_pairs(scorer, length).scores.sum() == pytest.approx(ranking.precision * length, rel=0.25)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_with_few_links_pairs_with_two_common_neighbours_come_before_those_with_none(seed):
+    graph = of_networkx(nx.gnm_random_graph(6, 7, seed=seed))
+    first, second = unlinked_pairs(graph)
+    scores = learning.learn(graph, Task(), rng()).pairs(first, second)
+    common = fitted("cn", graph).pairs(first, second)
+    assert scores[common >= 2].min(initial=1) > scores[common == 0].max(initial=0)
 
 
 def test_a_pairs_chance_does_not_depend_on_the_others_that_are_asked_for(split):

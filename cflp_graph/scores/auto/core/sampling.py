@@ -49,7 +49,7 @@ class Sampling:
     """By stratum, the chance that a non-link is drawn."""
 
     @staticmethod
-    def for_folds(folds: list[Split], shortlist: int = 0) -> "Sampling":
+    def for_folds(folds: list[Split], shortlist: int = 0, fewest_non_links: int = FEWEST_NON_LINKS) -> "Sampling":
         """The top stratum has room for at least `shortlist` pairs."""
         snapshot = folds[0].whole
         room = max(HIGH_RA_PAIRS_PER_LINK * len(snapshot.core_keys), shortlist)
@@ -58,7 +58,7 @@ class Sampling:
 
         held_out = max(len(fold.test_keys) for fold in folds)
         links = min(held_out, MOST_LINKS)
-        non_links = max(NON_LINKS_PER_LINK * links, FEWEST_NON_LINKS)
+        non_links = max(NON_LINKS_PER_LINK * links, fewest_non_links)
         # Pairs with no common neighbour are found among random ones. A hub can leave too few of them to look for.
         fewest_to_look_for = pair_count(snapshot.core) // MOST_TRIES_FOR_A_PAIR
         stratum_sizes[Stratum.ZERO_RA] = max(stratum_sizes[Stratum.ZERO_RA], fewest_to_look_for)

@@ -16,12 +16,15 @@ from .features import UntimedFeatures
 from .near_misses import NearMisses
 from .network import Network
 
+FEWEST_NON_LINKS = 20_000
+"""In each stratum. Fewer would miss the rare kinds, such as a hub with a member who has no link."""
+
 
 def from_left_out_links(features: UntimedFeatures, shortlist: int, rng: np.random.Generator) -> Lesson | None:
     """None if there are no links, or no unlinked pairs, to learn from."""
     snapshot, task = features.snapshot, features.task
     every_link = Split(snapshot, task, snapshot.core_keys, hidden_keys=snapshot.core_keys[:0])
-    sampling = Sampling.for_folds([every_link], shortlist)
+    sampling = Sampling.for_folds([every_link], shortlist, FEWEST_NON_LINKS)
     drawn = sampling.draw_pairs(snapshot, task, rng)
     non_links = Examples.of(drawn[~is_among(drawn, snapshot.core_keys)], features.table, linked=False)
     examples = Examples.concatenate([_links(features, sampling.link_rate, rng), non_links])
@@ -39,7 +42,8 @@ def from_left_out_links(features: UntimedFeatures, shortlist: int, rng: np.rando
     rates = sampling.non_link_rates[sampling.strata(shown.features)]
     rates = rates + (1 - rates) * rates_as_near_misses
 
-    network = Network.fit(shown.features, shown.linked, np.log(sampling.link_rate / rates), rng)
+    offsets = np.log(sampling.link_rate / rates)
+    network = Network.fit(shown.features, shown.linked, offsets, "log1p_common_neighbours", rng)
     return Lesson(MissingLinks(features, network.log_odds, task.growth), sampling, examples)
 
 

@@ -18,6 +18,10 @@ from ..table import FeatureTable
 HIDDEN_UNITS = 32
 PENALTY = 10.0
 """On half the squared weights, against the log-loss summed over the examples."""
+FEW_LINKS = 30
+"""With so few to learn from, the penalty is doubled."""
+LEADING_SLOPE = 0.5
+"""In log-odds for each standard deviation."""
 EXAMPLES_IN_A_STEP = 512
 PASSES = 15
 FEWEST_STEPS = 400
@@ -57,8 +61,13 @@ class Network:
     """For the features as they are, not standardised."""
 
     @staticmethod
-    def fit(features: FeatureTable, linked: Mask, offsets: Floats, rng: np.random.Generator) -> "Network":
-        """`offsets` are what the sampling adds to each example's log-odds."""
+    def fit(
+        features: FeatureTable, linked: Mask, offsets: Floats, leading_feature: str, rng: np.random.Generator
+    ) -> "Network":
+        """`offsets` are what the sampling adds to each example's log-odds.
+
+        The penalty draws the model towards the `leading_feature` alone, which so decides where examples are few.
+        """
         mean = features.columns.mean(axis=1, dtype=float)
         scale = inverse_spreads(features.columns.std(axis=1), LEAST_SPREAD)
         ratios = [is_ratio_of_links(name) for name in features.names]
@@ -66,7 +75,10 @@ class Network:
         inputs = np.ones((len(features), len(mean) + 1), np.float32)
         inputs[:, :-1] = (features.matrix - mean.astype(np.float32)) * scale
 
-        layers = _Layers.within(_trained(inputs, linked, offsets.astype(np.float32), rng).astype(float))
+        leading = features.names.index(leading_feature)
+        offsets = offsets.astype(np.float32) + LEADING_SLOPE * inputs[:, leading]
+        layers = _Layers.within(_trained(inputs, linked, offsets, rng).astype(float))
+        layers.inner[leading, -1] += LEADING_SLOPE
         layers.inner[:-1] *= scale[:, None]
         layers.inner[-1] -= mean @ layers.inner[:-1]
         return Network(layers)
@@ -90,7 +102,7 @@ def _trained(inputs: Floats, linked: Mask, offsets: Floats, rng: np.random.Gener
     layers.inner[:-1, :-1] = rng.normal(size=(width - 1, HIDDEN_UNITS)) / np.sqrt(2 * width)
     layers.inner[-1, -1] = logit(linked.mean()) - offsets.mean()
     layers.outer[:] = rng.normal(size=HIDDEN_UNITS) / np.sqrt(4 * HIDDEN_UNITS)
-    decay[:] = PENALTY / examples
+    decay[:] = PENALTY * (1 + (FEW_LINKS / linked.sum()) ** 2) / examples
     _Layers.within(decay).inner[-1] = 0
 
     steps = int(np.clip(PASSES * examples / EXAMPLES_IN_A_STEP, FEWEST_STEPS, MOST_STEPS))
