@@ -45,6 +45,8 @@ class Predictor:
     plain: Scorer
     calibration: Calibration | None
     pnr: bool
+    start: float | None
+    """Where the record ends, whatever part of the fringe is used."""
 
     @staticmethod
     def fit(whole: Snapshot, task: Task, method: Method, trial: Trial, pnr: bool = False) -> "Predictor":
@@ -60,7 +62,7 @@ class Predictor:
             except NoValidationFolds:
                 if pnr:
                     raise
-        return Predictor(d, plain, calibration, pnr)
+        return Predictor(d, plain, calibration, pnr, _start(whole, task))
 
     @property
     def snapshot(self) -> Snapshot:
@@ -92,13 +94,6 @@ class Predictor:
         if len(times) <= self.new_links:
             return None
         return float(self.start - times[-self.new_links - 1])
-
-    @cached_property
-    def start(self) -> float | None:
-        """Where the record ends."""
-        if self.task.window is not None:
-            return self.task.window.start
-        return self.snapshot.history.end if self.snapshot.timed and len(self.snapshot.links) else None
 
     def chances(self, scores: Floats) -> Floats:
         if self.calibration is None:
@@ -191,6 +186,12 @@ class Predictor:
         members = np.bincount(pairs[nodes < graph.core], minlength=len(first))
         via = (names[start:stop] for start, stop in pairwise(offsets_of(sizes).tolist()))
         return {"via": np.fromiter(via, object, len(first)), "via_core": members, "via_fringe": sizes - members}
+
+
+def _start(whole: Snapshot, task: Task) -> float | None:
+    if task.window is not None:
+        return task.window.start
+    return whole.history.end if whole.timed and len(whole.links) else None
 
 
 def _other_ends(keys: Ints, node: int) -> Ints:

@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from graphs import graph_of, rng
+from graphs import graph_of, in_order, rng
 
 from cflp_graph import limits, workers
+from cflp_graph.analysis.method import Method
 from cflp_graph.analysis.prediction import Predictor
 from cflp_graph.data.arrays import pair_keys
 from cflp_graph.errors import LimitError
@@ -15,6 +16,7 @@ from cflp_graph.scores import two_paths
 from cflp_graph.scores.registry import find_score
 from cflp_graph.scores.scorer import Scorer
 from cflp_graph.splits import candidates
+from cflp_graph.splits.seeds import Trial
 from cflp_graph.splits.task import PairKind, Task, Window
 
 
@@ -37,7 +39,7 @@ def predictor_of(seed, kind, score):
     snapshot = graph_of(core, nodes, ends, generator.integers(100, size=contacts))
     task = Task(forecast=True, pairs=kind, window=Window(100, 145))
     scorer = Patchy(snapshot, task) if score == "patchy" else find_score(score).scorer(snapshot, task, generator)
-    return Predictor(0, scorer, None, False)
+    return Predictor(0, scorer, None, False, None)
 
 
 def every_pair(predictor, allowed):
@@ -94,7 +96,7 @@ def test_rows_give_a_ties_contacts_and_common_neighbours():
     snapshot = graph_of(3, 5, ends, np.array([1, 9, 2, 3, 4, 5, 6]))
     for evidence, via in ((None, ["3", "2"]), (np.array([False, True]), ["2"])):
         task = Task(pairs=PairKind.EXISTING, window=Window(10, 12), evidence=evidence)
-        predictor = Predictor(0, find_score("cn").scorer(snapshot, task, rng()), None, False)
+        predictor = Predictor(0, find_score("cn").scorer(snapshot, task, rng()), None, False, None)
         best = predictor.rows(predictor.top_for(1, 1, np.ones(5, bool))).iloc[0]
         assert best[["source", "target", "via", "last_contact", "contacts"]].tolist() == ["1", "0", via, 9, 2]
 
@@ -118,3 +120,12 @@ def test_too_many_rows_are_refused(monkeypatch):
     predictor = predictor_of(0, PairKind.CORE, "cn")
     with pytest.raises(LimitError, match="limit of 10 rows"):
         predictor.top_per_member(3, np.ones(predictor.snapshot.nodes, bool))
+
+
+def test_a_forecast_starts_where_the_record_ends_whatever_fringe_it_uses():
+    early = [(member, member + 1, 10 * member) for member in range(9)]
+    late = [(member % 10, 10, 100 + member) for member in range(20)]
+    contacts = np.array(early + late)
+    whole = graph_of(10, 11, contacts[:, :2], contacts[:, 2])
+    method = Method(find_score("cn"), in_order(whole), d=0)
+    assert Predictor.fit(whole, Task(forecast=True), method, Trial(0)).start == whole.history.end > 100
