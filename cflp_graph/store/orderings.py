@@ -24,10 +24,6 @@ class BuiltInOrdering:
     def orders_nodes(self) -> bool:
         return self.node_query is not None
 
-    @property
-    def orders_groups(self) -> bool:
-        return self.group_query is not None
-
 
 def built_in() -> dict[str, BuiltInOrdering]:
     """Every built-in ordering by name, those that can order nodes first."""

@@ -20,7 +20,7 @@ from .bolt import Database, Run, cypher
 from .changes import consistently
 from .explore import plain
 from .link_only_runs import lists_of_link_only_run, migrate_link_only_runs
-from .predictions import Lists, count_links, prediction_runs, put_rows, read_rows
+from .predictions import Lists, count_links, prediction_runs, put_rows
 from .reading import read_network
 from .records import Record, State, existing_record
 from .writer import writing
@@ -143,11 +143,6 @@ def _fingerprint(database: Database, name: str) -> str | None:
         return consistently(database, name, lambda record: read_network(database, record).fingerprint())
     except InputError:  # an edit in Cypher broke it, so it has changed
         return None
-
-
-def predicted_rows(database: Database, name: str, run_id: str) -> pd.DataFrame:
-    """The rows that a prediction was saved with, whatever has happened to the dataset since."""
-    return read_rows(database, name, prediction_run(database, name, run_id))
 
 
 def prediction_run(database: Database, name: str, run_id: str) -> dict[str, Any]:

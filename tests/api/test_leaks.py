@@ -14,7 +14,7 @@ from cflp_graph.store.orderings import built_in
 
 CUTOFF = 700
 ORDERINGS = [(name, None) for name, ordering in built_in().items() if ordering.orders_nodes]
-ORDERINGS += [(name, "region") for name, ordering in built_in().items() if ordering.orders_groups]
+ORDERINGS += [(name, "region") for name, ordering in built_in().items() if ordering.group_query]
 
 
 def node_table():

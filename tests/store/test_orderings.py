@@ -39,8 +39,8 @@ def star(store):
 def test_each_ordering_says_what_it_orders():
     found = orderings.built_in()
     assert found["most-connected"].orders_nodes
-    assert found["most-connected"].orders_groups
-    assert found["random"].orders_groups
+    assert found["most-connected"].group_query
+    assert found["random"].group_query
     assert found["random"].shuffled
     assert not found["proximity"].orders_nodes
     assert all(ordering.description.endswith(".") for ordering in found.values())

@@ -11,7 +11,7 @@ import pytest
 import cflp_graph as cflp
 from cflp_graph.store import predictions, runs
 from cflp_graph.store.bolt import Database
-from cflp_graph.store.predictions import Lists
+from cflp_graph.store.predictions import Lists, read_rows
 from cflp_graph.store.records import existing_record
 
 RING = [("a", "b"), ("b", "c"), ("c", "d"), ("d", "e"), ("e", "f"), ("f", "a"), ("a", "x"), ("c", "x"), ("d", "y")]
@@ -91,7 +91,7 @@ def test_the_links_are_the_latest_of_each_list(store, monkeypatch):
         if step % 6 == 5:
             load(store)
         assert links(store) == sorted(link for rows in latest.values() for link in rows)
-        kept = runs.predicted_rows(store._database, "kept", run)
+        kept = read_rows(store._database, "kept", runs.prediction_run(store._database, "kept", run))
         assert list(zip(kept["source"], kept["target"], strict=True)) == pairs
 
 
