@@ -55,7 +55,7 @@ class _Heaps:
 def list_lengths(candidates: Candidates, count: int, allowed: Mask) -> Ints:
     """How long each member's list will be. Refuses too many rows."""
     lengths: Ints = np.minimum(candidates.counts_by_member(allowed), min(count, len(allowed)))
-    limits.PREDICTIONS.check(lengths.sum(), f"--per-node {count}")
+    limits.PREDICTIONS.check(lengths.sum(), f"The list for --per-node {count}")
     return lengths
 
 

@@ -37,7 +37,7 @@ class ListOptions:
             raise InputError("--per-node lists every member. For one node's list, give --for with --top.")
         if per_node is None:
             count = checked_count(TOP if top is None else top, "--top")
-            PREDICTIONS.check(count, "--top")
+            PREDICTIONS.check(count, "The list that --top asks for")
         else:
             count = checked_count(per_node, "--per-node")
         tests = (only,) if isinstance(only, str) else tuple(only or ())

@@ -36,7 +36,10 @@ def report(
     names: o.Names,
     by: o.By = None,
     horizon: o.Horizon = None,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", show_default="NAME-report.html")] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="Where to write the page.", metavar="FILE", show_default="NAME-report.html"),
+    ] = None,
     seed: o.Seed = 0,
 ) -> None:
     """Write one self-contained HTML page with the answer, the evidence and the predictions."""

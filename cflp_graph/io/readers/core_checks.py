@@ -28,7 +28,7 @@ def recorded_among(network: Network, chosen: Mask) -> Mask:
     core = chosen & found.members
     if not core.any():
         raise InputError(f"{_finding(network, found)} The other core option chooses none of them.")
-    within = f"the {core.sum():,} of them that the other option chooses" if core.sum() < found.size else "the recorded"
+    within = f"the {core.sum():,} of them that the other option chooses" if core.sum() < found.size else "those alone"
     note(f"{_finding(network, found)} The core is {within}.")
     _note_core_of_one(core)
     return core
@@ -73,8 +73,7 @@ def _note_core_of_one(core: Mask) -> None:
     if core.sum() == 1:
         note(
             "A core of one has no pairs of its own. For who will be in touch again, run: "
-            "cflp predict NAME --pairs existing. For ties that may lapse, use --pairs fading; "
-            "for new ties with outsiders, --pairs fringe."
+            "cflp predict NAME --pairs existing. For ties that may lapse, use --pairs fading."
         )
 
 

@@ -56,7 +56,7 @@ def _account(run: CheckedRun) -> str:
     if status is Status.NO_ROWS:
         return "No rows are stored for it."
     if status is Status.WAITING:
-        return "Nothing of its horizon has been loaded yet."
+        return "No later data has been loaded yet."
     if status is Status.NOT_COVERED:
         return "The dataset lacks its horizon, or the history that places it, so it cannot be judged."
     if not run.judged:

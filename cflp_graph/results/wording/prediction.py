@@ -90,8 +90,10 @@ def _meaning(result: Prediction, spell: Spelling) -> str:
         return f"There are too few {'core links' if is_core else 'links to outsiders'} to estimate probabilities."
     links = plural(result.new_links or 0, "new link")
     among = f"the core's next {links}" if is_core else f"the next {links} between the core and its known fringe"
+    if result.start is None:
+        return f"A probability is the chance of being among {among}, or among as many missing ones."
     text = f"A probability is the chance of being among {among}."
-    if result.new_links_took and result.start is not None:
+    if result.new_links_took:
         took = clock.show_length(result.new_links_took)
         end = clock.show_briefly(result.start, result.new_links_took)
         text += f" That many lately took about {took}, up to the record's end ({end}); "
