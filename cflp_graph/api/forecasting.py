@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ..analysis.evaluation import MetricOptions, evaluate
+from ..analysis.evaluation import Measured, MetricOptions, evaluate
 from ..analysis.experiment import Experiment
 from ..analysis.method import D, Method
 from ..analysis.per_node import list_lengths
@@ -62,11 +62,14 @@ class Fitting:
             return source, whole, task, self._experiment(source) if check else None
 
         source, whole, task, experiment = from_one_version(database, name, request, read)
+        # The trial comes first, and its data goes, so that it never shares the memory with millions of rows.
+        trial = self._tried(experiment) if isinstance(experiment, Experiment) else experiment
+        del experiment
         result = self._fit(database, source, whole, task)._list(lists)
-        if isinstance(experiment, InputError):
-            result = replace(result, check_error=experiment)
-        elif experiment is not None:
-            result = self._checked(result, experiment)
+        if isinstance(trial, InputError):
+            result = replace(result, check_error=trial)
+        elif trial is not None:
+            result = replace(result, check=Evaluation.of(result.dataset, trial, result.clock, result.framing))
         if write:
             self._save(database, source.record, source.fingerprint, result, lists, write_back)
         return result
@@ -88,13 +91,12 @@ class Fitting:
         except InputError as error:
             return error
 
-    def _checked(self, result: Prediction, experiment: Experiment) -> Prediction:
+    def _tried(self, experiment: Experiment) -> Measured | InputError:
         metric_options = MetricOptions(["pnr" if self.pnr else "none"], lists=False)
         try:
-            measured = evaluate(experiment, [self.score], self.d, metric_options)
+            return evaluate(experiment, [self.score], self.d, metric_options)
         except InputError as error:
-            return replace(result, check_error=error)
-        return replace(result, check=Evaluation.of(result.dataset, measured, result.clock, result.framing))
+            return error
 
     def _save(
         self,
