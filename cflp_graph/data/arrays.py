@@ -34,7 +34,9 @@ def distinct(values: Array) -> Array:
 
 def pair_keys(first: Array, second: Array) -> Ints:
     """One sortable integer for each unordered pair of node numbers."""
-    keys: Ints = (np.minimum(first, second).astype(np.int64) << 32) | np.maximum(first, second)
+    keys: Ints = np.minimum(first, second).astype(np.int64)
+    keys <<= 32
+    keys |= np.maximum(first, second)
     return keys
 
 

@@ -27,14 +27,13 @@ class Links:
             keys.sort()
             keys = keys[run_starts(keys)]
         else:
-            times = times[proper]
             order = np.argsort(keys, kind="stable")
-            is_repeat = ~run_starts(keys[order])[1:]
-            goes_back = times[order][1:] < times[order][:-1]
-            if (is_repeat & goes_back).any():
-                order = np.lexsort((times, keys))
             keys = keys[order]
-            times = times[order]
+            times = times[proper][order]
+            is_repeat = ~run_starts(keys)[1:]
+            goes_back = times[1:] < times[:-1]
+            if (is_repeat & goes_back).any():
+                times = times[np.lexsort((times, keys))]
             fresh = run_starts(keys) | run_starts(times)
             keys = keys[fresh]
             times = times[fresh]
@@ -50,10 +49,7 @@ class Links:
 
     @property
     def keys(self) -> Ints:
-        keys = self.source.astype(np.int64)
-        keys <<= 32
-        keys |= self.target
-        return keys
+        return pair_keys(self.source, self.target)
 
     @property
     def sizes(self) -> Ints:

@@ -10,12 +10,12 @@ from ..errors import CflpError
 from ..messages import plural
 from ..results import Evaluation, Prediction
 from ..results.check import CheckedRun
+from ..results.wording.prediction import NAMED_NEIGHBOURS
 from ..splits.task import PairKind
 from .contents import LEARNED_SCORE, Contents, Forecast
 from .members import HEADINGS
 from .phrases import deadline, moment, share
 
-NAMED_NEIGHBOURS = 2
 FEW_PICKS = 20
 """A share that rests on fewer is rough."""
 MOST_STORED_RUNS = 20

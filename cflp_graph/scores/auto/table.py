@@ -54,8 +54,10 @@ class FeatureTable:
     def select(self, names: Sequence[str]) -> "FeatureTable":
         return FeatureTable(tuple(names), np.array([self[name] for name in names]))
 
-    def rows(self, which: Mask | Ints | slice) -> "FeatureTable":
-        return FeatureTable(self.names, self.columns[:, which])
+    def rows(self, which: Mask | slice) -> "FeatureTable":
+        if isinstance(which, slice):
+            return FeatureTable(self.names, self.columns[:, which])
+        return FeatureTable(self.names, self.columns.compress(which, axis=1))  # quicker, and stays column by column
 
     @staticmethod
     def concatenate(tables: "Sequence[FeatureTable]") -> "FeatureTable":

@@ -53,5 +53,5 @@ class LikelyPairTrees(Member):
 def _with_curves(inputs: Inputs, by_curves: Floats, rows: Mask) -> FeatureTable:
     """The features of these rows, with what the sampling adds to their log-odds, and the curves' answer after that."""
     offsets = inputs.sampling_offsets[rows]
-    columns = [inputs.features.columns.compress(rows, axis=1), offsets, by_curves[rows] + offsets]
+    columns = [inputs.features.rows(rows).columns, offsets, by_curves[rows] + offsets]
     return FeatureTable((*inputs.features.names, "sampling_offset", Curves.name), np.vstack(columns, dtype=np.float32))
