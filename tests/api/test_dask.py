@@ -66,9 +66,9 @@ def test_blocks_of_rows_give_the_local_results(net, client, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "work"),
     [
-        ({"pairs": "fringe"}, {"_lessons", "_listed"}),
-        ({"pairs": "existing"}, {"_draw", "_chances"}),
-        ({"pairs": "fringe", "per_node": 3, "check": False}, {"_lessons", "_listed", "_top_of_piece"}),
+        ({"pairs": "fringe"}, {"_drawn", "_listed"}),
+        ({"pairs": "existing"}, {"_drawn", "_chances"}),
+        ({"pairs": "fringe", "per_node": 3, "check": False}, {"_drawn", "_listed", "_top_of_piece"}),
         ({"per_node": 3, "score": "ra", "check": False}, {"_top_of_piece"}),
     ],
     ids=["fringe", "existing", "fringe per node", "core per node"],

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .... import workers
 from ....data.arrays import Floats, Ints, Mask, distinct, is_among, key_pairs
 from ....data.snapshot import Snapshot
 from ....splits.split import Split
 from ....splits.splitters import FOLDS
+from ..shared.folds import Draw, from_each_fold
 from ..table import FeatureTable
 from .sampling import Sampling
 
@@ -51,8 +51,7 @@ class Examples:
         return 1 / np.where(self.linked, sampling.link_rate, non_link_rates)
 
     def where(self, keep: Mask) -> "Examples":
-        features = FeatureTable(self.features.names, self.features.columns.compress(keep, axis=1))
-        return Examples(features, self.linked[keep], self.keys[keep], self.folds[keep])
+        return Examples(self.features.rows(keep), self.linked[keep], self.keys[keep], self.folds[keep])
 
     @staticmethod
     def concatenate(parts: "list[Examples]") -> "Examples":
@@ -64,24 +63,13 @@ class Examples:
         )
 
 
-Draw = Callable[[Split, np.random.Generator], Examples]
-
-
 def fold_count(snapshot: Snapshot, most: int) -> int:
     wanted = math.ceil(HELD_OUT_LINKS * FOLDS / len(snapshot.core_keys))
     return int(np.clip(wanted, FEWEST_FOLDS, most))
 
 
-def examples_of_each_fold(folds: list[Split], draw: Draw, rng: np.random.Generator) -> list[Examples]:
-    jobs = list(enumerate(rng.integers(2**32, size=len(folds)).tolist()))
-    at_once = len(folds[0].whole.links) <= MOST_LINKS_FOR_FOLDS_AT_ONCE
-    return list(workers.each(_draw_job, (folds, draw), jobs, "Learning", threads=at_once))
-
-
-def _draw_job(shared: tuple[list[Split], Draw], job: tuple[int, int]) -> Examples:
-    folds, draw = shared
-    number, seed = job
-    return draw(folds[number].unbuilt(), np.random.default_rng(seed))
+def examples_of_each_fold(folds: list[Split], draw: Draw[Examples], rng: np.random.Generator) -> list[Examples]:
+    return from_each_fold(draw, folds, rng, at_once=len(folds[0].whole.links) <= MOST_LINKS_FOR_FOLDS_AT_ONCE)
 
 
 def labelled(fold: Split, drawn: Ints, describe: Describe, link_rate: float, rng: np.random.Generator) -> Examples:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,13 +11,14 @@ from ....data.arrays import Floats, Ints
 from ....data.snapshot import Snapshot
 from ....splits.split import Split
 from ....splits.splitters import FEWEST_LINKS, FOLDS, validation_folds
-from ....splits.task import Task
+from ....splits.task import Task, Window
 from ...classes import ClassScores
 from ...local_path import LOCAL_PATH
 from ...odds import rescaled
 from ...scorer import Scorer
 from ..shared.calibration import HIGHEST_CHANCE
 from ..shared.estimator import Estimator, Sample
+from ..shared.folds import from_each_fold
 from ..shared.supplied import Supplied
 from ..shared.trees_and_line import TreesAndLine
 from .examples import lessons_of
@@ -69,17 +71,17 @@ def _lessons_of_folds(
     # How many members have no link yet can depend on the future.
     past = snapshot.with_core(np.flatnonzero(snapshot.seen)) if task.forecast else snapshot
     folds = [fold for fold in validation_folds(past, task, count, rng) if len(fold.test_keys)]
-    jobs = list(enumerate(rng.integers(2**32, size=len(folds)).tolist()))
-    return list(workers.each(_lessons, folds, jobs, "Learning"))
+    if not folds:
+        return []
+    return from_each_fold(partial(_lessons, folds[0].task.window), folds, rng)
 
 
-def _lessons(folds: list[Split], job: tuple[int, int]) -> tuple[Sample, Tally]:
-    number, seed = job
-    latest, window = folds[0].task.window, folds[number].task.window
+def _lessons(latest: Window | None, fold: Split, rng: np.random.Generator) -> tuple[Sample, Tally]:
+    window = fold.task.window
     relevance = 1.0
     if latest is not None and window is not None:
         relevance = RELEVANCE ** ((latest.start - window.start) / window.length)
-    return lessons_of(folds[number].unbuilt(), relevance, np.random.default_rng(seed))
+    return lessons_of(fold, relevance, rng)
 
 
 def _listed(shared: tuple[Features, Estimator], members: Ints) -> tuple[Ints, Floats]:

@@ -4,6 +4,7 @@ Few ties are steady enough to fade, so `fading` too learns from all of them, and
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from ....splits.task import PairKind, Task
 from ...scorer import Scorer
 from ...ties import DECAY, TieScorer
 from ..shared.estimator import Estimator, Sample
+from ..shared.folds import from_each_fold
 from ..shared.supplied import Supplied
 from ..shared.trees_and_line import TreesAndLine
 from .features import TieFeatures
@@ -79,7 +81,6 @@ class _Drawing:
     """Ties that go on and ties that lapse are each drawn at a rate of their own, which is the same in every fold."""
 
     task: Task
-    folds: list[Split]
     going_on_rate: float
     lapsing_rate: float
 
@@ -93,20 +94,17 @@ def _sample(snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Sample 
     lapsing = sum(fold.task.candidates(snapshot).count for fold in folds) - going_on
     if not going_on or not lapsing:
         return None
-    drawing = _Drawing(task, folds, min(EXAMPLES_OF_EACH_CLASS / going_on, 1), min(EXAMPLES_OF_EACH_CLASS / lapsing, 1))
-    jobs = list(enumerate(rng.integers(2**32, size=len(folds)).tolist()))
+    drawing = _Drawing(task, min(EXAMPLES_OF_EACH_CLASS / going_on, 1), min(EXAMPLES_OF_EACH_CLASS / lapsing, 1))
     # On a long record the folds take turns, so that only one is in memory.
-    samples = workers.each(_draw, drawing, jobs, "Learning", threads=count > FEWEST_FOLDS)
-    return Sample.concatenate(list(samples))
+    return Sample.concatenate(from_each_fold(partial(_draw, drawing), folds, rng, at_once=count > FEWEST_FOLDS))
 
 
-def _draw(drawing: _Drawing, job: tuple[int, int]) -> Sample:
-    number, seed = job
-    fold, kind = drawing.folds[number].unbuilt(), drawing.task.pairs
+def _draw(drawing: _Drawing, fold: Split, rng: np.random.Generator) -> Sample:
+    kind = drawing.task.pairs
     keys = fold.train.links.keys
     goes_on = is_among(keys, fold.test_keys)
     rates = np.where(goes_on, drawing.going_on_rate, drawing.lapsing_rate)
-    drawn = np.flatnonzero(np.random.default_rng(seed).random(len(keys)) < rates)
+    drawn = np.flatnonzero(rng.random(len(keys)) < rates)
 
     hit = ~goes_on if kind is PairKind.FADING else goes_on
     is_candidate = is_among(drawn, _places_of_candidates(fold.train, replace(fold.task, pairs=kind)))
