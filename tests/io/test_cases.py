@@ -1,6 +1,7 @@
 """Each row of tests/cases/expected.csv."""
 
 import csv
+import re
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from reading import links, load, saved
 
 from cflp_graph.data.network import Role
 from cflp_graph.errors import InputError
+from cflp_graph.io.readers.core import CoreRule
 
 CASES = Path(__file__).parents[1] / "cases"
 ROWS = list(csv.DictReader((CASES / "expected.csv").read_text(encoding="utf-8").splitlines()))
@@ -20,11 +22,19 @@ def one_file_each(folder):
     return folder
 
 
+def options_of(text):
+    options = dict(re.findall(r"--(\S+) ?((?!--)\S*)", text))
+    if "core" in options:
+        options["core"] = CoreRule(listed=CASES / options["core"])
+    if options.pop("core-recorded", None) is not None:
+        options["core"] = CoreRule(recorded=True)
+    return options
+
+
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row['file']} {row['options']}".strip())
 def test_case(row, tmp_path):
     path = one_file_each(tmp_path) if row["file"] == "one-file-each" else CASES / row["file"]
-    words = row["options"].split()
-    options = {name.removeprefix("--"): value for name, value in zip(words[::2], words[1::2], strict=True)}
+    options = options_of(row["options"])
     if row["message"]:
         with pytest.raises(InputError) as refusal:
             load(path, **options)

@@ -123,3 +123,12 @@ def test_a_quoted_cell_may_span_batches(tmp_path, monkeypatch):
 def test_refusals_name_the_cause(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         load(saved(tmp_path, text))
+
+
+@pytest.mark.parametrize("mark", [",", ";", "\t"])
+def test_the_lines_of_a_quoted_cell_do_not_choose_the_delimiter(tmp_path, mark):
+    body = '"Dear all | and ""you""\n' + "# one | two\n\nthree | four\r\n" * 50 + '"'
+    text = "".join(mark.join([*ends, body]) + "\n" for ends in PATH)
+    grid = delimited.read_grid(text, "mail.csv")
+    assert [tuple(row[:2]) for row in grid.rows.to_pylist()] == PATH
+    assert grid.sizes.tolist() == [3, 3]

@@ -1,11 +1,10 @@
 """Delimited text to a grid of cells, with each row's line number."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +28,7 @@ from .reader import Reader
 from .unread import refuse_by_opening
 
 SAMPLE_LINES = 60
+SAMPLE_CHARACTERS = 1 << 20
 LINES_IN_A_BATCH = 200_000
 COMMENT_MARKS = "#%"
 SPACE = " "
@@ -47,6 +47,8 @@ _DATE_AND_TIME = re.compile(
     r"(?<!\S)\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4} \d{1,2}:\d\d\S*(?: [AP]M)?(?: (?:[+-]\d\d:?\d\d|UTC|GMT))?(?!\S)"
 )
 _ATTRIBUTES = re.compile(r"(?<= )\{'[^\r\n]*\}(?![^\r\n])")
+_QUOTED_CELL = rf'(?<![^\s{MARKS}])"(?:[^"]++|"")*+"(?![^\s{MARKS}])'
+_RECORD = re.compile(rf'[ \t]*[{COMMENT_MARKS}][^\r\n]*|(?:[^"\r\n]++|{_QUOTED_CELL}|")++')
 
 csv.field_size_limit(2**31 - 1)  # a mail's body or its list of recipients can be long
 
@@ -65,7 +67,7 @@ def read(path: Path, expected: Expected) -> Tables:
 
 def _list_delimiter(text: str) -> str:
     """The commonest mark, however rare: most rows of an adjacency list may be too short to hold one."""
-    rows = [line for line in text[: 1 << 20].splitlines() if line.lstrip()[:1] not in COMMENT_MARKS]
+    rows = [line for line in _top_records(text) if line.lstrip()[:1] not in COMMENT_MARKS]
     rows_with = {mark: sum(mark in row for row in rows) for mark in MARKS}
     return max(MARKS, key=rows_with.__getitem__) if any(rows_with.values()) else SPACE
 
@@ -73,13 +75,15 @@ def _list_delimiter(text: str) -> str:
 def read_list(path: Path, expected: Expected) -> list[Table]:
     """An id may hold spaces or commas, so whole lines compete with cells."""
     text = read_text(path)
-    lines = read_grid(text, path.name, NO_DELIMITER, expected.ids)
     cells = read_grid(text, path.name, None, expected.ids)
     every_cell = pd.DataFrame({"id": cells.rows.flatten().to_pylist()}, dtype=TEXT)
     # Ids that run on along the lines form no columns.
     ragged = len(set(cells.sizes)) > 1 or cells.width > limits.COLUMNS.most
     runs_on = len(cells) == 1 or (ragged and is_one_of(every_cell["id"], expected.ids).mean() > 0.8)
     split = Table.of_frame(every_cell, path.name) if runs_on else table_of(cells, expected)
+    if containing(every_cell["id"], "[\r\n]").any():  # a cell of several lines, so a line is no row
+        return [split]
+    lines = read_grid(text, path.name, NO_DELIMITER, expected.ids)
     if (lines.column(0).str.len() > limits.ID_LENGTH.most).any():
         return [split]
     return [table_of(lines, expected), split]
@@ -87,7 +91,7 @@ def read_list(path: Path, expected: Expected) -> list[Table]:
 
 def read_grid(text: str, name: str, delimiter: str | None = None, ids: pd.Index | None = None) -> Grid:
     """Split the text at `delimiter`, or at the one that it appears to use. `ids` are never comments."""
-    top = [line.strip(" \r\n") for line in io.StringIO(text[: 1 << 20], newline="") if line.strip()]
+    top = _top_records(text)
     sample = list(islice((line for line in top if line[0] not in COMMENT_MARKS), SAMPLE_LINES))
     konect = _KONECT.fullmatch(top[0]) if top else None
     if delimiter is None and sample and all(map(_MOVIELENS_ROW.fullmatch, sample)):
@@ -99,6 +103,13 @@ def read_grid(text: str, name: str, delimiter: str | None = None, ids: pd.Index 
     if marked:
         grid = _with_comments(grid, marked, delimiter, ids)
     return _as_konect(grid, konect[1], konect[2]) if konect else grid
+
+
+def _top_records(text: str) -> list[str]:
+    """The first rows and comments, each as one line: the lines inside a quoted cell say nothing of the layout."""
+    found = takewhile(lambda record: record.start() < SAMPLE_CHARACTERS, _RECORD.finditer(text))
+    records = (record[0][:SAMPLE_CHARACTERS] for record in found)
+    return [record.replace("\r", " ").replace("\n", " ").strip(" ") for record in records if record.strip()]
 
 
 def _delimiter(sample: list[str]) -> str:
