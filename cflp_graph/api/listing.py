@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..data.arrays import Mask
+from ..data.filters import Filter
 from ..data.names import find_name, find_node
-from ..data.network import Network, Role
 from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..limits import PREDICTIONS
@@ -41,9 +41,8 @@ class ListOptions:
         else:
             count = checked_count(per_node, "--per-node")
         tests = (only,) if isinstance(only, str) else tuple(only or ())
-        for test in tests:
-            if "=" not in test:
-                raise InputError(f"--only takes ATTRIBUTE=VALUE, as in status=active, not {test!r}.")
+        for text in tests:
+            Filter.parse(text, "--only")  # refused before anything is read
         shown = show.split(",") if isinstance(show, str) else show or ()
         owner = None if for_ is None else str(for_)
         return ListOptions(count, owner, per_node is not None, tests, tuple(name.strip() for name in shown))
@@ -51,7 +50,8 @@ class ListOptions:
     def parameters(self) -> dict[str, object]:
         """As a saved run keeps them."""
         length = "per_node" if self.per_node else "top"
-        return {length: self.count, "for": self.for_, "only": self.only}
+        only = [Filter.parse(text, "--only").dumps() for text in self.only]
+        return {length: self.count, "for": self.for_, "only": only}
 
 
 class Directory:
@@ -61,7 +61,7 @@ class Directory:
         self._dataset = dataset
         self._snapshot = snapshot
         self._members_only = pairs is PairKind.CORE
-        self._having: dict[str, Mask] = {}
+        self._having: dict[Filter, Mask] = {}
 
     @cached_property
     def _ends(self) -> pd.Index:
@@ -75,18 +75,22 @@ class Directory:
     def attribute(self, name: str) -> str:
         return find_name(name, self._snapshot.attributes.columns, "node attribute", also="and load --nodes adds more")
 
-    def allowed(self, tests: Sequence[str]) -> Mask:
-        """The nodes that have one of the values given for each attribute, or that it is not about."""
-        passing: dict[str, Mask] = {}
-        for test in tests:
-            name = self.attribute(test.partition("=")[0].strip())
-            if test not in self._having:
-                from ..io.readers.core import having  # the readers are slow to import
-
-                self._having[test] = having(self._network, test) | self._exempt(name)
-            passing[name] = passing.get(name, False) | self._having[test]
+    def allowed(self, tests: Sequence[str], *, stored: bool = False) -> Mask:
+        """The nodes that pass every `!=`, and one `=` for each attribute. A run's own tests are `stored`."""
         allowed = np.ones(self._snapshot.nodes, bool)
-        for passes in passing.values():
+        alternatives: dict[str, Mask] = {}
+        for text in tests:
+            test = Filter.loads(text) if stored else Filter.parse(text, "--only")
+            name = self.attribute(test.name)
+            if test not in self._having:
+                from ..io.readers.where import having  # the readers are slow to import
+
+                self._having[test] = having(self._snapshot.attributes, len(allowed), test) | self._exempt(name)
+            if test.sign == "!=":
+                allowed &= self._having[test]
+            else:
+                alternatives[name] = alternatives.get(name, False) | self._having[test]
+        for passes in alternatives.values():
             allowed &= passes
         return allowed
 
@@ -106,9 +110,3 @@ class Directory:
             if has_it[side].mean() < has_it[other_side].mean() / 2:
                 exempt[side] = ~has_it[side]
         return exempt
-
-    @cached_property
-    def _network(self) -> Network:
-        snapshot = self._snapshot
-        roles = np.where(np.arange(snapshot.nodes) < snapshot.core, Role.CORE, Role.FRINGE).astype(np.int8)
-        return Network(snapshot.ids, roles, snapshot.links, snapshot.attributes)

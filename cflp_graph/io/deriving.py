@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..data.filters import Filter
 from ..data.network import Network, Role
 from ..errors import InputError
 from .loading import within_limits
-from .readers.core import CoreRule, choose_core, having
+from .readers.core import CoreRule, choose_core
+from .readers.where import having
 
 
 def with_other_core(network: Network, rule: CoreRule, within: str | None) -> Network:
@@ -17,7 +19,8 @@ def with_other_core(network: Network, rule: CoreRule, within: str | None) -> Net
             "To keep the present one, give only --parts or --pseudonymise."
         )
     if within is not None:
-        network = network.over(network.ids[having(network, within)])
+        inside = having(network.attributes, len(network.ids), Filter.parse(within, "--within"))
+        network = network.over(network.ids[inside])
     network = replace(network, rules=replace(network.rules, part_of_top=False))
     return within_limits(choose_core(network.without_isolates(keep_core=False), rule, has_roles=True))
 

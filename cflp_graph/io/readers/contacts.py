@@ -25,7 +25,7 @@ from .ids import read_ids
 from .phones import withheld
 from .sides import has_kind, is_two_mode, kinds_of, with_kind
 from .times import Times, read_times
-from .where import parse_test, passing
+from .where import passing, row_filter
 
 MASS_MAIL_RECIPIENTS = 10
 BAD_ROWS_NAMED = 5
@@ -67,7 +67,7 @@ class Reading:
                 raise InputError(f"--epoch is a date such as 1904-01-01, or unknown, not {self.epoch!r}.") from error
 
     def expected(self) -> Expected:
-        given = [self.source, self.target, self.time, *(parse_test(test)[0] for test in self.where)]
+        given = [self.source, self.target, self.time, *(row_filter(test).name for test in self.where)]
         named = {simplified(name) for name in given if isinstance(name, str) and not name.isdecimal()} - {"none"}
         header = True if named and self.header is None else self.header
         layout = self.layout and find_name(self.layout, ("edges", "matrix", "adjacency"), "layout")

@@ -1,7 +1,6 @@
 """Choose the core: from a list, by a pattern, by an attribute, by activity or by who was recorded."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,20 +10,20 @@ import numpy as np
 import pandas as pd
 
 from ...data.arrays import Mask
-from ...data.names import find_name, listed
+from ...data.filters import Filter
+from ...data.names import listed
 from ...data.network import Network, Role, is_one_of
 from ...data.rules import Rules
 from ...errors import InputError
 from ...messages import note, plural
 from ...splits.cutoffs import TEST_FRACTION, cutoff_of
-from ..tables.cells import text_of
 from ..tables.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
 from .core_checks import checked_for_width, note_what_was_found, recorded_among
 from .identities import canonical_ids
 from .nodes import read_id_list
 from .recorded import find_recorded, newly_recorded
 from .times import read_cutoff
-from .where import compile_pattern
+from .where import compile_pattern, having
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class CoreRule:
 
     listed: str | Path | Iterable[Any] | None = None
     match: str | None = None
-    where: str | None = None
+    where: str | Filter | None = None
     top: int | None = None
     cutoff: object = None
     everyone: bool = False
@@ -50,6 +49,13 @@ class CoreRule:
             raise InputError("When loading, --cutoff goes with --core-top: it ends the time in which activity counts.")
         if self.recorded and self.all_recorded:
             raise InputError("Give only one of --core-recorded and --all-recorded.")
+
+    @property
+    def test(self) -> Filter | None:
+        if not isinstance(self.where, str):
+            return self.where
+        # A label is no typed filter, and may hold any character.
+        return Filter.loads(self.where) if self.by_label else Filter.parse(self.where, "--core-where")
 
     @property
     def choices(self) -> int:
@@ -74,7 +80,7 @@ class CoreRule:
     def of(rules: Rules) -> "CoreRule":
         return CoreRule(
             match=rules.core_match,
-            where=rules.core_where,
+            where=Filter.loads(rules.core_where) if rules.core_where else None,
             top=rules.core_top,
             cutoff=rules.cutoff,
             everyone=rules.everyone,
@@ -117,21 +123,22 @@ def continue_core(network: Network, rule: CoreRule, old: Network) -> Network:
     if not kept.given or network.rules.two_mode:
         return network
     members = is_one_of(network.ids, old.ids[old.roles == Role.CORE])
-    if kept.where is not None and not _has_value(network, kept.where):
+    if kept.test is not None and not _has_value(network, kept.test):
         core = members
     else:
         network, core = _selected(network, kept)
-    if kept.where is not None:
-        core = core | _passed_before(network, old, kept.where)
+    if kept.test is not None:
+        core = core | _passed_before(network, old, kept.test)
     if kept.recorded:
         core = members | (core & newly_recorded(network, old, members | _recorded_outside(network, old, kept)))
-    elif kept.where is not None:
+    elif kept.test is not None:
         core = core | members  # a leaver's mail was recorded
     return _with_core(network, kept, core)
 
 
 def _repeats(rule: CoreRule, kept: CoreRule) -> bool:
-    return rule.listed is None and replace(rule, recorded=kept.recorded, all_recorded=kept.all_recorded) == kept
+    alike = replace(rule, where=rule.test, recorded=kept.recorded, all_recorded=kept.all_recorded)
+    return rule.listed is None and alike == kept
 
 
 def _narrowed(kept: CoreRule, old: Network) -> CoreRule:
@@ -165,8 +172,8 @@ def _selected(network: Network, rule: CoreRule) -> tuple[Network, Mask]:
         network, core = _listed(network, rule.listed)
     elif rule.match is not None:
         core = _matching(network, rule.match)
-    elif rule.where is not None:
-        core = having(network, rule.where)
+    elif rule.test is not None:
+        core = having(network.attributes, len(network.ids), rule.test)
     elif rule.top is not None:
         core, cutoff = _most_active(network, rule.top, rule.cutoff)
     else:
@@ -184,7 +191,7 @@ def _with_core(network: Network, rule: CoreRule, core: Mask) -> Network:
         network.rules,
         everyone=rule.everyone,
         core_match=rule.match,
-        core_where=rule.where,
+        core_where=rule.test.dumps() if rule.test else None,
         core_top=rule.top,
         cutoff=rule.cutoff,
         core_recorded=rule.recorded and rule.listed is None,  # a list is complete, so an append adds no one
@@ -193,38 +200,19 @@ def _with_core(network: Network, rule: CoreRule, core: Mask) -> Network:
     return replace(network, roles=roles, rules=rules)
 
 
-def _passed_before(network: Network, old: Network, test: str) -> Mask:
+def _passed_before(network: Network, old: Network, test: Filter) -> Mask:
     """Someone's first contacts may come in the same append as the news that they have left."""
     try:
-        return is_one_of(network.ids, old.ids[having(old, test) & ~old.linked])
+        return is_one_of(network.ids, old.ids[having(old.attributes, len(old.ids), test) & ~old.linked])
     except InputError:
         return np.zeros(len(network.ids), bool)
 
 
-def _has_value(network: Network, test: str) -> bool:
+def _has_value(network: Network, test: Filter) -> bool:
     try:
-        return bool((having(network, test) & network.linked).any())
+        return bool((having(network.attributes, len(network.ids), test) & network.linked).any())
     except InputError:
         return False
-
-
-def having(network: Network, test: str) -> Mask:
-    """Which nodes pass `ATTRIBUTE=VALUE`, in any letter case."""
-    name, equals, value = (part.strip() for part in test.partition("="))
-    if not equals:
-        raise InputError(f"{test!r} is not ATTRIBUTE=VALUE, as in country=Germany.")
-    name = find_name(name, network.attributes.columns, "node attribute", also="and --nodes adds more")
-    values = network.attributes[name].dropna().map(text_of)
-    found = values.index[values.map(_folded) == _folded(value)]
-    if not len(found):
-        raise InputError(
-            f"No node has {name} = {value!r}. The commonest values: {listed(values.value_counts().index[:8])}."
-        )
-    return np.isin(np.arange(len(network.ids)), found)
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
 
 
 def take_exported_roles(network: Network) -> tuple[Network, bool]:

@@ -1,26 +1,26 @@
-"""Keep the rows that pass a test such as `rating>0`."""
+"""The rows or the nodes that pass a filter."""
 
 import operator
 import re
+import unicodedata
 
 import numpy as np
+import pandas as pd
 
 from ...data.arrays import Mask
 from ...data.clock import Clock
+from ...data.filters import SIGNS, Filter
+from ...data.names import find_name, listed
 from ...errors import InputError
-from ..tables.cells import NUMBER
+from ..tables.cells import NUMBER, text_of
 from ..tables.table import Table
 from .times import Times, read_cutoff, read_time, read_times
 
-_TEST = re.compile(r"\s*(.+?)\s*(<=|>=|!=|==|=|<|>|~)\s*(.*?)\s*", re.DOTALL)
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-def parse_test(test: str) -> tuple[str, str, str]:
-    parts = _TEST.fullmatch(test)
-    if not parts:
-        raise InputError(f"--where {test!r} is not COLUMN, one of = != < <= > >= ~, and a value, as in 'rating>0'.")
-    return parts[1], parts[2], re.sub(r"""^(["'])(.*)\1$""", r"\2", parts[3])
+def row_filter(text: str) -> Filter:
+    return Filter.parse(text, "--where", SIGNS, "COLUMN")
 
 
 def compile_pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
@@ -30,22 +30,24 @@ def compile_pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
         raise InputError(f"{pattern!r} is not a regular expression: {error}.") from error
 
 
-def passing(table: Table, test: str, day_first: bool | None, epoch: str | None = None) -> Mask:
-    column, sign, value = parse_test(test)
-    index = table.find(column)
+def passing(table: Table, text: str, day_first: bool | None, epoch: str | None = None) -> Mask:
+    test = row_filter(text)
+    index = table.find(test.name)
+    test.refuse_other_operator(table.header[index] if table.header else "")
+    sign, value = test.sign, test.value
     if sign in _COMPARE:
         cells = read_times(table.columns[index], table.label(index), day_first)
         if not cells.known.any():
-            raise InputError(f"--where {test!r}: {table.label(index)} holds neither numbers nor dates.")
+            raise InputError(f"--where {text!r}: {table.label(index)} holds neither numbers nor dates.")
         bound = _bound(value, cells, day_first, epoch)
         return np.array(cells.known & _COMPARE[sign](cells.values, bound))
-    text = table.text(index).fillna("")
+    texts = table.text(index).fillna("")
     if sign == "~":
         pattern = compile_pattern(value)
-        return np.array([bool(pattern.search(cell)) for cell in text.tolist()], bool)
-    equal = np.array(text.str.lower() == value.lower(), bool)
+        return np.array([bool(pattern.search(cell)) for cell in texts.tolist()], bool)
+    equal = np.array(texts.str.lower() == value.lower(), bool)
     if re.fullmatch(NUMBER, value):  # 5 is also 5.0, but not the id 005
-        equal |= np.array(text.str.replace(r"[.,]0+$", "", regex=True) == re.sub(r"\.0+$", "", value), bool)
+        equal |= np.array(texts.str.replace(r"[.,]0+$", "", regex=True) == re.sub(r"\.0+$", "", value), bool)
     return ~equal if sign == "!=" else equal
 
 
@@ -54,3 +56,23 @@ def _bound(value: str, cells: Times, day_first: bool | None, epoch: str | None) 
     if cells.dates or re.fullmatch(NUMBER, value):
         return read_time(value, dates=cells.dates, day_first=day_first)
     return read_cutoff(value, Clock.of(cells.values[cells.known], dates=False, epoch=epoch), day_first)
+
+
+def having(attributes: pd.DataFrame, nodes: int, test: Filter) -> Mask:
+    """Which nodes pass `=` or `!=`, in any letter case. One without the attribute passes neither."""
+    name = find_name(test.name, attributes.columns, "node attribute", also="and --nodes adds more")
+    test.refuse_other_operator(name)
+    values = attributes[name].dropna().map(text_of)
+    equal = np.array(values.map(_folded) == _folded(test.value), bool)
+    if test.option and not equal.any():
+        raise InputError(
+            f"No node has {name} = {test.value!r}. The commonest values: {listed(values.value_counts().index[:8])}."
+        )
+    found = values.index[~equal if test.sign == "!=" else equal]
+    if test.option and not len(found):
+        raise InputError(f"No node has a {name} other than {test.value!r}, and one without any does not pass.")
+    return np.isin(np.arange(nodes), found)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold().strip()
