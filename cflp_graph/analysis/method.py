@@ -12,16 +12,24 @@ from ..splits.seeds import Purpose, Trial
 from ..splits.task import PairKind, Task
 from .recommendation import recommend
 
+MOST_CONNECTED = "most-connected"
 D = int | str
 """A number of steps, "all", or "auto" for the number that the training links recommend."""
 
 
-def checked_d(d: D) -> D:
-    if str(d).lower() in ("all", "auto"):
-        return str(d).lower()
-    if not str(d).isdecimal():
+def checked_d(d: D, order: object = MOST_CONNECTED, by: str | None = None) -> D:
+    """Give `order` and `by` too where all that they do is to choose the first `d` steps."""
+    text = str(d).lower()
+    if text not in ("all", "auto") and not text.isdecimal():
         raise InputError(f"--d is a whole number from 0, all or auto, not {d!r}.")
-    return int(d)
+    d = int(text) if text.isdecimal() else text
+    may_leave_some_out = str(order).lower().endswith(".cypher")
+    if d == 0 or (d == "all" and not may_leave_some_out):
+        for option, given in (("--by", by is not None), ("--order", order != MOST_CONNECTED)):
+            if given:
+                amount = "none" if d == 0 else "all"
+                raise InputError(f"{option} has no effect when {amount} of the fringe is used. Take a part with --d.")
+    return d
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..analysis.models import Model, block_model, lattice_model
+from ..errors import InputError
 from ..results import Snr
 from .help import explained
 
@@ -91,6 +92,8 @@ def lattice(
 
 
 def _result(name: str, model: Model, published: bool, samples: int | None, seed: int) -> Snr:
+    if seed and samples is None:
+        raise InputError("--seed has no effect without --simulate.")
     rows = model.moments(published)
     if samples is not None:
         rows = rows.join(model.simulate(samples, np.random.default_rng(seed)))

@@ -1,6 +1,8 @@
 import pytest
 from typer.main import get_command
 
+import cflp_graph as cflp
+from cflp_graph.analysis.method import checked_d
 from cflp_graph.cli import app
 
 
@@ -43,3 +45,22 @@ def test_no_command_takes_a_single_option_twice(cli):
 def test_an_option_that_would_be_ignored_is_refused(cli, command, message):
     result = cli(*command.split(), status=2)
     assert message in result.stderr and not result.stdout
+
+
+@pytest.mark.parametrize(
+    ("d", "options"),
+    [("all", {"by": "team"}), ("ALL", {"order": "random"}), ("0", {"by": "team"}), (0, {"order": "own.cypher"})],
+)
+def test_an_order_of_all_or_none_of_the_fringe_is_refused(d, options):
+    with pytest.raises(cflp.InputError, match=f"{next(iter(options))}` has no effect"):
+        checked_d(d, **options)
+
+
+@pytest.mark.parametrize(("d", "order"), [(3, "random"), ("auto", "random"), ("all", "leaves-some-out.cypher")])
+def test_an_order_that_chooses_a_part_is_accepted(d, order):
+    assert checked_d(d, order, "team") == d
+
+
+def test_python_refuses_a_seed_with_nothing_to_simulate():
+    with pytest.raises(cflp.InputError, match="no effect"):
+        cflp.snr.lattice(c=10, v=-8, w=1, max_d=2, seed=1)
