@@ -183,7 +183,12 @@ def _spots(advice: Advice, values: dict[int, tuple[float, Gain]], axes: _Axes) -
     for d, left, width in zip(chosen, edges, np.diff(edges).round(1), strict=False):
         accuracy, gain = values[d]
         x, y = axes.point(d, accuracy)
-        text = f"With {d:,}{', the number to keep' if d == advice.keep else ''}: accuracy {accuracy:.3f}"
+        amount = f"{d:,}"
+        if d == advice.steps:
+            amount = f"all {amount} known then"  # more may have come since, so it is no number to keep
+        elif d == advice.keep:
+            amount += ", the number to keep"
+        text = f"With {amount}: accuracy {accuracy:.3f}"
         change = f"Change {signed(gain.mean)}, 95% interval {interval(gain)}" if d else ""
         spots.append(Spot(x=x, y=y, left=left, width=width, text=text, interval=change))
     return spots

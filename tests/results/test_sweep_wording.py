@@ -35,7 +35,7 @@ def summary(*curves, name="mail", by=None, basis=BASIS, windows=()):
 def test_the_answer_comes_first_and_says_how_sure_before_the_interval():
     heading, keep, export, sure, accuracy = summary(curve(0.05, 0.2, 0.05))[0].splitlines()
     assert heading.startswith("mail: some of the fringe helps, and the rest hurts.")
-    assert keep.endswith("the first 4 of the 5 outsiders, in the order most-connected: ada, bo, cy and 1 more.")
+    assert keep.endswith("4 of the 5 outsiders seen in training, in the order most-connected: ada, bo, cy and 1 more.")
     assert export.endswith("cflp export mail kept.csv --d 4")
     assert "very sure that some helps, and fairly sure that the rest hurts" in sure
     assert accuracy.endswith("+0.200 (95% interval +0.160 to +0.240).")
@@ -44,8 +44,8 @@ def test_the_answer_comes_first_and_says_how_sure_before_the_interval():
 @pytest.mark.parametrize(
     ("gains", "keep"),
     [
-        ((-0.1, 0, 0.1), "Keep: none of the 5 outsiders. Use --d 0."),
-        ((0.01, 0.02, 0.01), "Keep: all 5 outsiders. That is the safe choice"),
+        ((-0.1, 0, 0.1), "Keep: none of the outsiders. Use --d 0."),
+        ((0.01, 0.02, 0.01), "Keep: all the outsiders. That is the safe choice"),
         ((-0.03, 0.03, 0.06), "Keep: the first 4"),  # all is no safe choice where it clearly loses to less
     ],
 )
@@ -60,6 +60,12 @@ def test_where_the_data_cannot_tell_the_advice_suits_the_split(split, advice):
     answer = summary(curve(0, 0, 0), basis=replace(BASIS, split=split))[0]
     assert "the data cannot tell" in answer
     assert advice in answer
+
+
+def test_all_is_not_given_as_a_number_since_more_may_have_come_after_training():
+    helps = curve(0.2, 0.2, 0)
+    helps = replace(helps, verdict=replace(helps.verdict, recommended_d=5))
+    assert "Keep: all the outsiders, as every command does" in summary(helps)[0]
 
 
 def test_a_difference_known_to_be_tiny_needs_no_more_evidence():

@@ -60,13 +60,18 @@ def _keep(part: DatasetSweep, curve: Curve, verdict: Verdict, spell: Spelling) -
     now = latest(curve)
     steps = int(now.d[-1])
     d = verdict.advised_d(steps)
+    # The sweep counts only those seen in training, and all or none is advice about the later ones too.
     whole = plural(steps, "outsider") if part.by is None else f"{plural(steps, 'group')} of outsiders by {part.by}"
+    whole += " seen in training"
     if d == steps and verdict.finding is Finding.UNCLEAR:
-        yield f"Keep: all {whole}. That is the safe choice: no harm was shown, and dropping them may lose a real gain."
+        yield (
+            "Keep: all the outsiders. That is the safe choice: "
+            "no harm was shown, and dropping them may lose a real gain."
+        )
     elif d == steps:
-        yield f"Keep: all {whole}, as every command does by default."
+        yield "Keep: all the outsiders, as every command does by default."
     elif d == 0:
-        yield f"Keep: none of the {whole}. {spell('Use --d 0.')}"
+        yield f"Keep: none of the outsiders. {spell('Use --d 0.')}"
     elif now.added is None:
         yield f"Keep: {d:,} of the {whole}, in the order {curve.order}. {spell(f'Use --d {d}.')}"
     else:
