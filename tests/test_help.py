@@ -61,3 +61,9 @@ def test_the_commands_help_lists_what_is_registered(cli):
     words = set(re.findall(r"[\w-]+", cli("evaluate", "--help").stdout))
     assert {*registered(), *built_in()} <= words
     assert "Parquet" in cli("load", "--help").stdout
+
+
+@pytest.mark.parametrize("command", ["", "predict", "load", "db", "db stop", "snr", "snr sbm"])
+def test_no_flag_is_shown_as_taking_a_value(cli, command):
+    shown = cli(*command.split(), "--help").stdout
+    assert "--help" in shown and "bool" not in shown.lower()

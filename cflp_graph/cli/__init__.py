@@ -13,9 +13,10 @@ from ..errors import CflpError
 from . import analyses, checking, data, evaluating, interrupt, models, pages, server, splitting, streams, sweeping
 from .groups import with_groups
 from .output import NoteHandler, say
-from .strict import StrictCommand
+from .strict import PlainHelpGroup, StrictCommand
 
 app = typer.Typer(
+    cls=PlainHelpGroup,
     help="Link prediction in partly observed networks. New here? Try: cflp demo",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -38,8 +39,8 @@ PANELS: dict[str, list[Any]] = {
 for panel, commands in PANELS.items():
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(with_groups(command))
-app.add_typer(models.app, name="snr", rich_help_panel="Analysis")
-app.add_typer(server.app, name="db", rich_help_panel="Server")
+app.add_typer(models.app, name="snr", cls=PlainHelpGroup, rich_help_panel="Analysis")
+app.add_typer(server.app, name="db", cls=PlainHelpGroup, rich_help_panel="Server")
 for group in (app, models.app, server.app):
     for registered in group.registered_commands:
         registered.cls = StrictCommand
@@ -63,14 +64,12 @@ def main() -> None:
     logging.getLogger("cflp_graph").addHandler(NoteHandler())
     with streams.checked():
         status = _run()
-        if status == interrupt.STATUS:
-            interrupt.leave()
     sys.exit(status)
 
 
 def _run() -> int:
     try:
-        with interrupt.watching():
+        with interrupt.ending_quietly(), interrupt.watching():
             app(prog_name="cflp")
     except SystemExit as ending:
         return ending.code if isinstance(ending.code, int) else 0

@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -14,13 +15,40 @@ from .output import say
 STATUS = 130
 SECONDS_TO_UNWIND = 1.0
 
+_leaving = threading.Lock()
+
 
 def leave() -> NoReturn:
     from rich.console import Console
 
+    _leaving.acquire()  # the watcher may come here too
     Console(stderr=True).show_cursor()  # a progress bar may have hidden it
     say("Interrupted. Nothing is left half-changed.")
     os._exit(STATUS)
+
+
+@contextmanager
+def ending_quietly() -> Iterator[None]:
+    """Ctrl-C may strike anywhere, as inside a lock or the driver, so the errors that follow it mean nothing."""
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        if not interrupted:  # a second would cut the tidying short
+            interrupted = True
+            sys.unraisablehook = lambda _: None
+            threading.excepthook = lambda _: None
+            raise KeyboardInterrupt
+
+    before = signal.getsignal(signal.SIGINT)
+    if before is not signal.SIG_IGN:  # as it is in a script's background job
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        if interrupted:
+            leave()
+        signal.signal(signal.SIGINT, before)
 
 
 @contextmanager

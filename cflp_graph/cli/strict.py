@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from typer import Context
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from ..errors import InputError
 from .choices import filled_in
@@ -22,10 +22,21 @@ class StrictCommand(TyperCommand):
         return super().parse_args(ctx, args)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        parameter: Any
-        for parameter in self.params:
-            parameter.help = filled_in(parameter.help or "")
+        _complete_help(self.get_params(ctx))
         super().format_help(ctx, formatter)
+
+
+class PlainHelpGroup(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        _complete_help(self.get_params(ctx))
+        super().format_help(ctx, formatter)
+
+
+def _complete_help(parameters: list[Any]) -> None:
+    for parameter in parameters:
+        parameter.help = filled_in(parameter.help or "")
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""  # or Typer shows <bool>, as if it took a value
 
 
 def refuse(context: Context, *options: str, without: str) -> None:

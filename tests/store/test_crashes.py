@@ -122,7 +122,8 @@ def test_a_command_stopped_while_its_batches_are_in_flight(store, tmp_path, how)
     while store.query(staged, {"name": "net\0new"}).empty and command.poll() is None:
         time.sleep(0.02)
     command.send_signal(how)
-    assert b"Traceback" not in command.communicate()[1]
+    said = command.communicate()[1].decode()
+    assert "Traceback" not in said, said
     assert command.returncode == (130 if how == signal.SIGINT else -how)
     assert state() == old
 
