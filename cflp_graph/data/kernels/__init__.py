@@ -8,12 +8,13 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
+from ..version import VERSION
+
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # numba notices an edit only to the file of the cached function, not to the kernels that it calls.
-_HERE = Path(__file__).parent
-_FILES = sorted(_HERE.parents[1].glob("*/kernels/*.py"))
-_EDITION = zlib.crc32(repr([file.stat().st_mtime_ns for file in _FILES]).encode())
+_FILES = sorted(Path(__file__).parents[2].glob("*/kernels/*.py"))
+_EDITION = zlib.crc32(b"".join([VERSION.encode(), *map(Path.read_bytes, _FILES)]))
 
 # Kernels allocate nothing, so they can do without reference counting, which is slow inside a loop.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
@@ -24,14 +25,14 @@ index = cast(Callable[[Any], int], np.uint64)
 
 def compiled(function: Function) -> Function:
     """Compile on first use, and keep the result wherever numba finds a writable place."""
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(Path(usual or _HERE / "__pycache__", f"cflp-{_EDITION:x}"))
+    name = function.__qualname__
+    function.__qualname__ = f"{name}_{_EDITION:x}"  # numba names its files after this, wherever it keeps them
     try:
         return cast(Function, numba.njit(function, **_OPTIONS, cache=True))
     except RuntimeError:  # there is no such place
         return cast(Function, numba.njit(function, **_OPTIONS))
     finally:
-        numba.config.CACHE_DIR = usual
+        function.__qualname__ = name
 
 
 def inlined(function: Function) -> Function:
