@@ -168,3 +168,12 @@ def test_the_bipartite_attribute_gives_the_sides():
 def test_a_symmetric_matrix_in_memory_keeps_every_entry_as_two_mode():
     counts = load(sparse.csr_array([[1, 1], [1, 0]]), two_mode=True).counts()
     assert (counts.core, counts.fringe, counts.core_fringe) == (2, 2, 3)
+
+
+@pytest.mark.parametrize("zone", ["Europe/Paris", "+01:00", "GMT+01:00"])
+def test_gexf_times_are_in_the_graphs_zone(tmp_path, zone):
+    text = f"""<gexf xmlns="http://gexf.net/1.3"><graph mode="dynamic" timeformat="dateTime" timezone="{zone}">
+    <nodes><node id="a"/><node id="b"/><node id="c"/></nodes>
+    <edges><edge source="a" target="b" timestamp="2024-01-01T01:00:00"/>
+    <edge source="b" target="c" timestamp="2024-01-01T00:00:00Z"/></edges></graph></gexf>"""
+    assert load(saved(tmp_path, text, "zoned.gexf")).links.times.tolist() == [1704067200, 1704067200]

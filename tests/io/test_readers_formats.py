@@ -124,3 +124,22 @@ def test_a_graph_keeps_its_nodes_and_attributes(tmp_path):
 def test_unusable_objects(source, cause):
     with pytest.raises(InputError, match=cause):
         load(source)
+
+
+def test_a_parquet_folder_has_every_parts_columns_and_its_partitions_as_written(tmp_path):
+    for source, columns in (("007", {"target": ["a"]}), ("7", {"target": ["b"], "cc": ["c"]})):
+        (tmp_path / f"source={source}").mkdir()
+        pd.DataFrame(columns).to_parquet(tmp_path / f"source={source}" / "part.parquet")
+    assert links(load(tmp_path)) == [("007", "a"), ("7", "b"), ("7", "c")]
+
+
+@pytest.mark.parametrize("inside", ["", "year=2024"])
+@pytest.mark.parametrize(
+    ("log", "title"), [("_delta_log/0.json", "Delta"), (".hoodie/x", "Hudi"), ("metadata/v1.metadata.json", "Iceberg")]
+)
+def test_a_table_with_a_log_is_refused(tmp_path, log, title, inside):
+    saved(tmp_path, "{}", log)
+    (tmp_path / "year=2024").mkdir()
+    pd.DataFrame({"source": ["a"], "target": ["b"]}).to_parquet(tmp_path / "year=2024" / "part.parquet")
+    with pytest.raises(InputError, match=title):
+        load(tmp_path / inside)

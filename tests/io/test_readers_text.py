@@ -132,3 +132,15 @@ def test_the_lines_of_a_quoted_cell_do_not_choose_the_delimiter(tmp_path, mark):
     grid = delimited.read_grid(text, "mail.csv")
     assert [tuple(row[:2]) for row in grid.rows.to_pylist()] == PATH
     assert grid.sizes.tolist() == [3, 3]
+
+
+@pytest.mark.parametrize("mark", [",", "\t"])
+def test_a_no_break_space_is_a_space_within_an_id(tmp_path, mark):
+    file = saved(tmp_path, f"from{mark}to\nAda\xa0Lind{mark}Bo\nAda Lind{mark}Cy\n")
+    assert links(load(file)) == [("Ada Lind", "Bo"), ("Ada Lind", "Cy")]
+
+
+def test_a_no_break_space_divides_no_cells(tmp_path):
+    assert links(load(saved(tmp_path, "Ada\xa0Lind Bo\nBo Cy\n"))) == [("Ada Lind", "Bo"), ("Bo", "Cy")]
+    file = saved(tmp_path, "Ada\xa0Lind,1\nBo\xa0Chen,1\nCy\xa0Okoro,2\n")
+    assert links(load(file, header=False))[0] == ("1", "Ada Lind")

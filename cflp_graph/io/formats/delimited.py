@@ -18,7 +18,7 @@ from ...data.network import is_one_of
 from ...errors import InputError
 from ...messages import plural, progress
 from ..tables import vocabulary
-from ..tables.cells import TEXT, containing
+from ..tables.cells import NO_BREAK_SPACE, TEXT, containing
 from ..tables.files import read_text, suffix
 from ..tables.grid import Grid, has_text, trimmed
 from ..tables.header import Expected, table_of
@@ -118,6 +118,7 @@ def _delimiter(sample: list[str]) -> str:
         if len(vocabulary.positions(names, vocabulary.EDGE | vocabulary.NODE)) > 1:
             return mark
     bare = [re.sub(r'"[^"]*"', "x", _ATTRIBUTES.sub("x", line)) for line in sample]
+    bare = [re.sub(NO_BREAK_SPACE, "x", line) for line in bare]  # Python would split at it
     bare = [line for line in bare if "\t" in line or not _DECIMAL_COMMA.fullmatch(line)]
     usual = [mark for mark in MARKS if 2 * sum(mark in line for line in bare) >= max(len(sample), 1)]
     evenly_spaced = len({len(line.split()) for line in bare}) == 1
@@ -259,7 +260,7 @@ def _commented_header(grid: Grid, marked: Marked, delimiter: str) -> list[str] |
     if not len(grid.rows) or vocabulary.names_both_ends(grid.rows[0].as_py()):
         return None
     for line in [line for number, line in marked.items() if number < grid.lines[0]][::-1]:
-        line = line.lstrip(COMMENT_MARKS).strip()
+        line = line.lstrip(COMMENT_MARKS).removeprefix("Fields:").strip()
         for names in (_cells(line, delimiter), re.split(r"[\s,;]+", line)):
             if len(names) == grid.width and vocabulary.names_both_ends(names):
                 return [name.strip() for name in names]

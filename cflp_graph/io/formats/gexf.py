@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
+import pandas as pd
+
 from ...errors import InputError
 from ...messages import note, plural
 from ..tables import vocabulary
@@ -40,7 +42,7 @@ def read(path: Path, expected: Expected) -> Tables:
     return from_networkx(graph, path.name, expected.two_mode)
 
 
-def _beginnings(item: Element) -> list[str]:
+def _beginnings(item: Element, zone: str) -> list[str]:
     """When a node or an edge appears: by its spells, or else its own start, or else an edge's changing values."""
     spells = [*item.findall(f"{_IN}spells/*"), *item.findall(f"{_IN}slices/*")]
     values = item.findall(f"{_IN}attvalues/*") if item.tag == _IN + "edge" else []
@@ -50,18 +52,27 @@ def _beginnings(item: Element) -> list[str]:
             times += re.findall(r"[^\s<>\[\],]+", element.get("timestamps", ""))
             times += re.findall(r"[\[(]\s*([^\s,]+)\s*,", element.get("intervals", ""))
         if times := [time for time in dict.fromkeys(times) if "inf" not in time.lower()]:
-            return times
+            return [_in_utc(time, zone) for time in times]
     return []
+
+
+def _in_utc(time: str, zone: str) -> str:
+    """The graph's `timezone` holds for the dates that have none of their own."""
+    if not zone or not re.fullmatch(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?", time):
+        return time
+    local = pd.Timestamp(time).tz_localize(zone, ambiguous=True, nonexistent="shift_forward")
+    return str(local.tz_convert("UTC").isoformat())
 
 
 def _edge_times(graph: Element, name: str) -> list[list[str]]:
     """Each edge's times, or nothing if the graph has none."""
     edges = list(graph.iter(_IN + "edge"))
-    of_the_slice = _beginnings(graph) if graph.get("mode") == "slice" else []
-    times = [_beginnings(edge) or of_the_slice for edge in edges]
+    zone = re.sub("^GMT(?=[+-])", "UTC", graph.get("timezone", ""))  # Java's name for an offset
+    of_the_slice = _beginnings(graph, zone) if graph.get("mode") == "slice" else []
+    times = [_beginnings(edge, zone) or of_the_slice for edge in edges]
     if all(times):
         return times
-    of_nodes = {node.get("id"): _beginnings(node) for node in graph.iter(_IN + "node")}
+    of_nodes = {node.get("id"): _beginnings(node, zone) for node in graph.iter(_IN + "node")}
     known = [time for each in (*times, *of_nodes.values()) for time in each]
     if not known:
         return []

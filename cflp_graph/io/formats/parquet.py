@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow as pa
@@ -44,9 +45,17 @@ def _read_folder(path: Path) -> pa.Table:
 
     parts = sorted(_parts(path))
     limits.FILE_BYTES.check(sum(part.stat().st_size for part in parts), path.name)
-    whole = dataset.dataset(list(map(str, parts)), partitioning="hive", partition_base_dir=str(path))
-    check_width(whole.schema.names, path.name)
-    return whole.to_table()
+    files = list(map(str, parts))
+    schemas = [part.physical_schema for part in dataset.dataset(files).get_fragments()]
+    stored = pa.unify_schemas(schemas, promote_options="permissive")
+    # Left to infer a partition's type, Arrow would make 7 of 007.
+    folders = (name for part in parts for name in part.relative_to(path).parent.parts)
+    keys = dict.fromkeys(unquote(name.partition("=")[0]) for name in folders if "=" in name)
+    partitions = pa.schema([(key, pa.string()) for key in keys if key not in stored.names])
+    schema = pa.unify_schemas([stored, partitions])
+    check_width(schema.names, path.name)
+    partitioning = dataset.partitioning(partitions, flavor="hive")
+    return dataset.dataset(files, schema, partitioning=partitioning, partition_base_dir=str(path)).to_table()
 
 
 def _parts(folder: Path) -> Iterator[Path]:

@@ -21,6 +21,7 @@ def registered() -> tuple[Reader, ...]:
 
 def reader_for(path: Path) -> Reader:
     """The reader that recognises the content, or else the ending. Any other file is delimited text."""
+    unread.refuse_by_log(path)
     for reader in registered():
         if reader.recognises and reader.recognises(path):
             return reader

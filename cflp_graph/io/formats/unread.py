@@ -9,6 +9,16 @@ from ..tables.files import suffix
 
 AS_GRAPH = "Save it as GraphML or as a CSV of links."
 AS_TABLE = "Save its table as CSV or Parquet."
+_DAY = r"\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}\.?"
+# Each language has its own words around the time of day, such as `à`, `klo` and `p. m.`
+_TIME_OF_DAY = r"[^\d\n]{0,12}\d{1,2}[:.h]\d\d(?:[:.]\d\d)?[^\d\n\]]{0,14}?"
+_CHAT_STAMP = rf"[\u200e\u200f]?(?:\[(?:{_DAY}{_TIME_OF_DAY}|{_TIME_OF_DAY}{_DAY})\]|{_DAY}{_TIME_OF_DAY}\s[-\u2013])\s"
+# Tables whose folders keep deleted and replaced rows. Only this log says which Parquet files count.
+_TABLE_LOGS = {
+    "a Delta Lake table": "_delta_log",
+    "a Hudi table": ".hoodie",
+    "an Iceberg table": "metadata/*.metadata.json",
+}
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,14 @@ _FORMATS = (
     _Format("a Gephi or Cytoscape project", (".gephi", ".cys")),
     _Format("XML or HTML", (".xml", ".html", ".htm", ".xgmml"), r"<\?xml|<!doctype|<html"),
     _Format("JSON under another ending", (), r'(?:\[\s*)?\{\s*"[^"]*"\s*:', "End its name in .json or .jsonl."),
+    _Format(
+        "a chat log such as WhatsApp exports",
+        (),
+        rf"(?={_CHAT_STAMP})(?:[^\n]*\n)*?{_CHAT_STAMP}[^:\n]+: ",
+        "It says who wrote each message, but not to whom. Load a table of senders and recipients.",
+    ),
+    _Format("a calendar", (".ics", ".ical", ".vcs"), "BEGIN:VCALENDAR", "Save who met whom as a CSV of links."),
+    _Format("an address book", (".vcf",), "BEGIN:VCARD", AS_TABLE),
     _Format("an R data file", (".rds", ".rda", ".rdata"), advice=AS_TABLE),
     _Format("a Stata, SPSS or SAS file", (".dta", ".sav", ".sas7bdat"), advice=AS_TABLE),
     _Format("a Python pickle", (".pkl", ".pickle", ".gpickle"), advice=AS_TABLE),
@@ -52,6 +70,15 @@ def refuse_by_ending(path: Path) -> None:
     for known in _FORMATS:
         if ending in known.endings:
             raise known.refusal(path)
+
+
+def refuse_by_log(path: Path) -> None:
+    table = path.absolute()
+    while "=" in table.name:  # a partition of it
+        table = table.parent
+    for title, log in _TABLE_LOGS.items():
+        if path.is_dir() and any(table.glob(log)):
+            raise _Format(title, (), advice="Write its current rows to a new Parquet folder.").refusal(table)
 
 
 def refuse_by_opening(path: Path, text: str) -> None:

@@ -13,12 +13,10 @@ from ...errors import InputError
 from ..tables import vocabulary
 from ..tables.cells import as_text, matches
 from ..tables.table import Column, Table
-from .times import CLOCK, COMPACT_DATE, looks_like_dates, read_times
+from .times import CLOCK, COMPACT_DATE, WIDEST_CLOCK_RATIO, looks_like_dates, read_times
 
 # Clock readings since 1970 or any earlier epoch are above this from 1973 on. Weights seldom all are.
 SMALLEST_CLOCK_READING = 10**8
-# And they stay within a factor of ten, which large amounts seldom do.
-WIDEST_CLOCK_RATIO = 10
 MOST_UNNAMED_COLUMNS = 4
 MIDNIGHT = "T00:00:00"
 _DIRECTION = (
@@ -170,7 +168,9 @@ def _ends(table: Table, source: Column | None, target: Column | None, time: int 
                 f"Which columns of {table.name} are the two ends of a link? Name them with --source and "
                 f"--target: it has {listed(map(table.label, range(len(table.columns))))}."
             )
+        guessed = free[: ends.count(None)]
         ends = [free.pop(0) if end is None else end for end in ends]
+        _refuse_chat_log(table, guessed, [end for end in ends if end is not None])
     first, second = ends
     if first is None or second is None or first == second:
         raise InputError("--source and --target name the same column.")
@@ -179,9 +179,11 @@ def _ends(table: Table, source: Column | None, target: Column | None, time: int 
 
 def _named_ends(header: list[str]) -> tuple[list[int], list[int]]:
     """The columns that the header offers as the source, and as the target."""
+    names = list(map(simplified, header))
+    if known := vocabulary.ends_of_known_log(names):
+        return [known[0]], [known[1]]
     sources = _best_named(header, vocabulary.SOURCE, vocabulary.RARER_SOURCE)
     targets = _best_named(header, vocabulary.TARGET, vocabulary.RARER_TARGET)
-    names = list(map(simplified, header))
     for first, second in vocabulary.END_PAIRS:
         if not targets and first in names and second in names and sources in ([], [names.index(first)]):
             return [names.index(first)], [names.index(second)]
@@ -217,6 +219,28 @@ def _refuse_phone_log(table: Table, free: list[int]) -> None:
             )
 
 
+def _refuse_chat_log(table: Table, guessed: list[int], ends: list[int]) -> None:
+    """A chat names only each message's author. What people wrote must not be stored as nodes."""
+    prose = [index for index in ends if _is_prose(table, index)]
+    for index in guessed:
+        is_named = index in vocabulary.positions(table.header, vocabulary.MESSAGE_TEXT)
+        if prose == [index] or (is_named and matches(_sample(table, index), r".*(?:\s|[^\x00-\x7f]).*").any()):
+            raise InputError(
+                f"{table.name} looks like a chat log: {table.label(index)} holds what was written, and not to whom. "
+                "Name the two ends of a link with --source and --target."
+            )
+
+
+def _is_prose(table: Table, index: int) -> bool:
+    """Phrases of any length that seldom repeat and, unlike names, end in a word without a capital."""
+    if table.header and vocabulary.kind_of_node(table.header[index]) in vocabulary.KINDS:
+        return False
+    sample = _sample(table, index)
+    if 2 * matches(sample, r".*\s\p{Ll}\S*").sum() <= len(sample):
+        return False
+    return bool(2 * sample.nunique() > len(sample) and sample.str.count(" ").nunique() > 2)
+
+
 def _ends_seem_elsewhere(table: Table, free: list[int]) -> bool:
     """Whether the third column shares far more values with one of the first two than those do together."""
     first, second, third = (set(as_text(table.columns[index].head(5000)).dropna()) for index in free[:3])
@@ -224,8 +248,17 @@ def _ends_seem_elsewhere(table: Table, free: list[int]) -> bool:
     def overlap(one: set[str], other: set[str]) -> float:
         return len(one & other) / max(len(one | other), 1)
 
+    # Rising numbers that are never a target, before two columns that share ids, are times: SocioPatterns' `t i j`.
+    shares_ids = bool(second & third) and 3 * len(third) > len(second)
+    if shares_ids and first.isdisjoint(second) and _rises(_numbers(_sample(table, free[0]))):
+        return True
     bar = max(2 * overlap(first, second), 0.25)
     return any(len(end & third) > 2 and overlap(end, third) > bar for end in (first, second))
+
+
+def _rises(values: Array) -> bool:
+    steps = np.diff(values)
+    return bool((steps >= 0).all() and np.count_nonzero(steps) > 1)
 
 
 def _time(table: Table, samples: dict[int, pd.Series]) -> int | None:

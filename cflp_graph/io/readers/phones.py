@@ -26,8 +26,10 @@ _WITHHELD_WORDS = (
     r"|anonym|unbekannt|anonyme|inconnu|masqué|anoniem|onbekend|desconocido|oculto)"
     r"(?: (?:number|caller|call|id))?[>)\]]?|-+|\?+|x{4,}|\+anonymous|(?:sip:)?anonymous@anonymous\.invalid)"
 )
-# Android's codes, a switch's zeros, and ANONYMOUS and RESTRICTED as a keypad spells them.
-_WITHHELD_CODES = r"-[123]|\+?0{4,}|\+?266696687|\+?7378742833"
+# Android's codes, a switch's zeros, and ANONYMOUS, RESTRICTED and UNAVAILABLE as a keypad spells them.
+_WITHHELD_CODES = r"-[123]|\+?(?:0{4,}|266696687|7378742833|86282452253)"
+# BLOCKED and UNKNOWN, which are short enough to be ordinary ids.
+_SHORT_WITHHELD_CODES = "(?:2562533|8656696)"
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,10 @@ def region_named(name: str) -> str:
 def withheld(ids: pd.Index) -> Mask:
     """Which ids stand for a caller who gave no number. Among ids that are no phone numbers, none does."""
     text = pd.Series(ids)
-    absent = matches(text, f"{_WITHHELD_WORDS}|{_WITHHELD_CODES}")
+    absent = matches(text, rf"{_WITHHELD_WORDS}|{_WITHHELD_CODES}|\+{_SHORT_WITHHELD_CODES}")
+    without_plus = matches(text, _SHORT_WITHHELD_CODES)
+    if without_plus.any() and not matches(text[~without_plus], r"\d{7}").any():
+        absent |= without_plus
     if not absent.any():
         return absent
     others = ids[~absent]
@@ -143,8 +148,24 @@ def _number(text: str, region: str | None) -> _Number | None:
     return _Number(international, sure=in_full and phonenumbers.is_valid_number(number))
 
 
+def _neighbours(national: list[str], international: set[str], region: str) -> int:
+    """How many national numbers lie in the same block of a hundred as an international one, as a firm's lines do."""
+    blocks = {number[:-2] for number in international}
+    endings = {block[-4:] for block in blocks}
+    digits = {text: re.sub(r"\D", "", text) for text in national}
+    numbers = _parsed([text for text in national if digits[text][-6:-2] in endings], region)
+    # 0049 30… is +49 30… from most countries, and so says nothing.
+    return sum(
+        number.international[:-2] in blocks and not digits[text].endswith(number.international[1:])
+        for text, number in numbers.items()
+    )
+
+
 def _likeliest_region(national: list[str], international: set[str]) -> str | None:
-    """Of the international numbers' countries, the one that clearly explains most of the national ones."""
+    """Of the international numbers' countries, the one that clearly explains most of the national ones.
+
+    To be valid there is not enough: most British numbers are valid German ones too.
+    """
     import phonenumbers
 
     codes = {phonenumbers.parse(text).country_code or 0 for text in international}
@@ -155,9 +176,8 @@ def _likeliest_region(national: list[str], international: set[str]) -> str | Non
     evidence = {}
     for region in regions:
         numbers = _parsed(sample, region).values()
-        seen = sum(number.international in international for number in numbers)
         fitting = sum(number.sure or number.international in international for number in numbers)
-        if fitting >= len(sample) / 2:
+        if fitting >= len(sample) / 2 and (seen := _neighbours(national, international, region)):
             evidence[region] = (seen, fitting)
     best = [region for region in evidence if evidence[region] == max(evidence.values())]
     return best[0] if len(best) == 1 else None

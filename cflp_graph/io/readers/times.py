@@ -20,6 +20,8 @@ _MONTH = (
 )
 _WORDED_DATE = rf"[^@]*{_MONTH}[^@]*\b\d{{4}}\b[^@]*|\d{{4}}\W+{_MONTH}.*|\d{{1,2}}[- ]{_MONTH}[- ]\d\d\b.*"
 _GROUPED = r"[+-]?\d{1,3}(?:%s\d{3})+(?:%s\d+)?"
+# The readings of one clock stay within a factor of ten, which large amounts seldom do.
+WIDEST_CLOCK_RATIO = 10
 COMPACT_DATE = r"(?:19|20)\d{6}"
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?i:[ap]m)?(?: ?(?:[+-][\d:]+|[A-Z]+))?"
 # The zones of RFC 5322, and other abbreviations that have one meaning.

@@ -21,6 +21,7 @@ BOM = "\ufeff"
 NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _FORMULA = "\\s*[=+\\-@\uff1d\uff0b\uff0d\uff20].*|[\t\r\n].*"  # with the full-width signs
 _BLANK = "[\\s\x0b\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
+NO_BREAK_SPACE = "[\xa0\u2007\u202f]"
 WHOLE_WITH_POINT = r"-?\d+\.0"
 # Besides formulas, whatever load would read as something else: a comment, a gap, the header again,
 # a number with a needless point, or an address to tidy.
@@ -64,13 +65,13 @@ def as_text(column: pd.Series) -> pd.Series:
 
 
 def composed(text: pd.Series) -> pd.Series:
-    """With one spelling for each accented letter. macOS writes the accent as a character of its own."""
+    """With one spelling for a space and for each accented letter. macOS writes the accent as a character of its own."""
     foreign = containing(text, r"[^\x00-\x7f]")
     if not foreign.any():
         return text
     cells = text.to_numpy(object, copy=True)
     cells[foreign] = [unicodedata.normalize("NFC", cell) for cell in cells[foreign]]
-    return pd.Series(cells, text.index, dtype=TEXT)
+    return pd.Series(cells, text.index, dtype=TEXT).str.replace(NO_BREAK_SPACE, " ", regex=True)
 
 
 def escape(text: pd.Series, *, reloadable: bool, attribute: bool = False) -> pd.Series:

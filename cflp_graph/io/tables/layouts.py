@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from ... import limits
 from ...data.names import simplified
-from . import adjacency, vocabulary
+from . import adjacency, logs, vocabulary
 from .grid import ROWS_TYPE, Grid
 from .header import TOP_ROWS, Expected, table_of
 from .matrices import evident_matrix, links_of_matrix
@@ -30,20 +30,12 @@ def laid_out(grid: Grid, expected: Expected) -> Table:
             return links_of_matrix(grid, expected)
         if not has_usual_header:
             adjacency.refuse_lookalike(grid)
-    return _without_delivery_status(table_of(grid, expected))
+    return logs.as_contacts(table_of(grid, expected), expected)
 
 
 def _has_usual_header(grid: Grid) -> bool:
     rows = pc.list_slice(grid.rows[:TOP_ROWS], 0, limits.COLUMNS.most).to_pylist()
     return any(len(vocabulary.positions(row, vocabulary.EDGE)) > 1 for row in rows)
-
-
-def _without_delivery_status(table: Table) -> Table:
-    """Microsoft 365's trace writes each recipient as `bo@example.com##Receive, Deliver`."""
-    columns = list(table.columns)
-    for index in vocabulary.positions(table.header, frozenset({"recipientstatus"})):
-        columns[index] = columns[index].str.replace("##[^;]*", "", regex=True)
-    return replace(table, columns=columns)
 
 
 def _without_feature_list(grid: Grid) -> Grid:

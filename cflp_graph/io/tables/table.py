@@ -1,7 +1,8 @@
 """Rows and columns, from whatever source, that still know their line numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -66,6 +67,15 @@ class Table:
         if self.verbatim and isinstance(column.dtype, pd.StringDtype):
             return column.mask(column == "")
         return as_text(column)
+
+    def keeping(self, rows: Mask) -> "Table":
+        return replace(
+            self,
+            columns=[column[rows].reset_index(drop=True) for column in self.columns],
+            lines=self.lines[rows],
+            overlong=None if self.overlong is None else self.overlong[rows],
+            places=list(compress(self.places, rows)),
+        )
 
     def label(self, index: int) -> str:
         return repr(self.header[index]) if self.header and self.header[index] else f"column {index + 1}"

@@ -35,12 +35,23 @@ RARER_TARGET = _phone_variants("called callee dialed dialled terminating to dest
 """Those of call records and Microsoft 365's message trace. They count where a header has no commoner name."""
 END_PAIRS = (("u", "i"), ("i", "j"))
 """Names that are the ends only together."""
+_KNOWN_LOGS = (
+    # The number that was dialled comes first, since the final one is often the voicemail's.
+    ("callingpartynumber", "originalcalledpartynumber"),
+    ("callingpartynumber", "finalcalledpartynumber"),
+    ("senderaddress", "recipientaddress", "eventid"),
+    ("sender", "recipients", "eventid"),
+)
+"""The source, the target and any further mark of Cisco's and Exchange's logs, whose `destNodeId` and `source` are
+parts of the server."""
+MESSAGE_TEXT = _words("message messages msg text content contents body messagetext messagebody comment tweet subject")
 COPIES = _words("cc bcc ccaddress bccaddress ccemail bccemail")
 RECIPIENT_LISTS = COPIES | {"to", "recipients", "toaddress"}
 OTHER_PARTY = _words("number phonenumber phone telephone address contact contactnumber")
 """In one phone's log."""
 TIME = _words(
-    "time t ts timestamp date datetime when sent sentat datesent created createdat unixtime unixts epoch year"
+    "time t ts timestamp date datetime when sent sentat datesent created createdat unixtime unixts epoch year "
+    "datetimeutc datetimeorigination"
 )
 WEIGHT = _words("weight rating score count value amount duration length size sign")
 NODE = _words("id ids node nodes nodeid core member members email address user userid name cflprole")
@@ -79,6 +90,13 @@ def positions(header: list[str] | None, names: frozenset[str]) -> list[int]:
 
 def names_both_ends(header: list[str]) -> bool:
     return bool(positions(header, SOURCE | RARER_SOURCE) and positions(header, TARGET | RARER_TARGET))
+
+
+def ends_of_known_log(names: list[str]) -> tuple[int, int] | None:
+    for source, target, *marks in _KNOWN_LOGS:
+        if {source, target, *marks} <= set(names):
+            return names.index(source), names.index(target)
+    return None
 
 
 def kind_of_node(name: str) -> str:
