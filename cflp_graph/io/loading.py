@@ -19,7 +19,10 @@ from .readers.contacts import NAME, Reading
 from .readers.core import CoreRule, choose_core, continue_core, take_exported_roles
 from .readers.nodes import NodeColumns, read_node_table
 from .readers.sources import as_path, read
+from .readers.units import on_clock_of
 from .updating import named_as_stored, note_changes, with_attributes
+
+_EPOCH_WITHOUT_NUMBERS = "--epoch is for times that are numbers of seconds, and these are not."
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,8 @@ class Incoming:
         places = network.ids.get_indexer(old.ids[before])
         roles[places] = old.roles[before]
         network = replace(network, roles=roles, cutoff=old.cutoff, rules=joined.rules)
-        network = within_limits(continue_core(self._remembering(network), self.rule, old))
+        network = self._remembering(network, keeps_epoch=self._is_converted_to(old))
+        network = within_limits(continue_core(network, self.rule, old))
         if moved := int(np.sum(network.roles[network.ids.get_indexer(old.ids[before])] != old.roles[before])):
             note(f"{plural(moved, 'node')} moved between the core and the fringe.")
         if self.nodes is not None or has_attributes:
@@ -81,18 +85,32 @@ class Incoming:
             raise InputError("A two-mode network cannot be joined with one that has one kind of node.")
         if not (self.has_roles or old.rules.two_mode):
             new = replace(new, roles=np.where(new.roles == Role.CORE, Role.FRINGE, new.roles).astype(np.int8))
-        network = old.joined(new)
+        network = old.joined(on_clock_of(old, new))
         rules = replace(network.rules, aliases=new.rules.aliases, phone_region=new.rules.phone_region)
         declared = _declared(new, read)
         return with_attributes(replace(network, rules=rules), declared), not declared.empty
 
-    def _remembering(self, network: Network) -> Network:
+    def _is_converted_to(self, old: Network) -> bool:
+        """Whether `--epoch` describes the new numbers alone, because the stored times have a calendar already."""
+        new = self.network
+        if new is None or self.reading.epoch in (None, old.rules.epoch) or not old.clock.has_calendar:
+            return False
+        if new.dates:
+            raise InputError(_EPOCH_WITHOUT_NUMBERS)
+        if new.clock.has_calendar and new.clock != old.clock and not (old.dates or old.rules.epoch):
+            raise InputError(
+                "The stored times were taken for Unix times by their size, so --epoch could mean them too. "
+                "If it does, load all the files again with --replace and --epoch. If not, write the new times as dates."
+            )
+        return new.clock.has_calendar
+
+    def _remembering(self, network: Network, *, keeps_epoch: bool = False) -> Network:
         rules = _with_filters(network.rules, self.reading)
         if self.reading.keys is not None:
             rules = replace(rules, keys=self.reading.keys, prefixed=self.reading.prefixed or ())
-        if self.reading.epoch is not None:
+        if self.reading.epoch is not None and not keeps_epoch:
             if network.dates or not network.timed:
-                raise InputError("--epoch is for times that are numbers of seconds, and these are not.")
+                raise InputError(_EPOCH_WITHOUT_NUMBERS)
             rules = replace(rules, epoch=str(self.reading.epoch))
         return replace(network, rules=rules)
 

@@ -282,3 +282,11 @@ def test_an_append_never_merges_two_labels(graph):
 def test_only_a_query_that_names_every_type_runs_as_it_is(pattern):
     assert not may_follow_predictions("MATCH (a)-[r:RANG|MET*1..2]->(b)<-[:AT {x: 1}]-(c) RETURN a, b")
     assert may_follow_predictions(f"MATCH (a)-[:RANG]->(b){pattern}(c) RETURN a, c")
+
+
+def test_the_advice_keeps_times_that_have_another_name(graph):
+    graph.query("MATCH (:Human)-[r:WORKS_AT]->() SET r.since = date('2020-01-01')", write=True)
+    with pytest.raises(cflp.InputError, match=r"RETURN a, b, coalesce\(r.at, r.since\) AS time"):
+        graph.load("own", cypher=EVERYTHING, key="id", time="at")
+    advised = "MATCH (a:Human)-[r]->(b) RETURN a, b, coalesce(r.at, r.since) AS time"
+    assert (graph.load("own", cypher=advised, key="id").network().links.times == 1577836800).sum() == 20

@@ -148,3 +148,45 @@ def test_a_leaver_stays_in_the_core():
     new = appended(old, nodes=staff.assign(status=["active", "left", "active"]))
     assert attributes(new)["bo"] == {"status": "left"}
     assert (old.counts().core, new.counts().core) == (2, 3)
+
+
+SECOND = 1_704_067_200
+SPELLINGS = [SECOND, SECOND * 1000, SECOND * 10**6, SECOND * 10**9, "2024-01-01"]
+
+
+@pytest.mark.parametrize("stored", SPELLINGS)
+@pytest.mark.parametrize("new", SPELLINGS)
+def test_an_append_takes_the_stored_unit(stored, new):
+    old = load([("a", "b", stored)], time=3)
+    network = appended(old, [("b", "c", new)], time=3)
+    assert network.links.times.tolist() == 2 * old.links.times.tolist()
+    assert (network.clock, network.dates) == (old.clock, old.dates)
+
+
+def test_files_of_one_load_take_the_first_unit(tmp_path):
+    first = saved(tmp_path, f"from,to,time\na,b,{SECOND}\n", "1.csv")
+    second = saved(tmp_path, f"from,to,time\nb,c,{SECOND}500\n", "2.csv")
+    assert load([first, second]).links.times.tolist() == [SECOND, SECOND + 0.5]
+
+
+def test_an_append_takes_the_stored_epoch():
+    old = load([("a", "b", 5)], time=3, epoch="2024-01-01")
+    for network in (
+        appended(old, [("b", "c", 7)], time=3, epoch="2024-01-02"),
+        appended(old, [("b", "c", "2024-01-02 00:00:07")], time=3),
+    ):
+        assert (network.links.times.tolist(), network.clock) == ([5, 86407], old.clock)
+
+
+@pytest.mark.parametrize(
+    ("stored", "epoch", "new"),
+    [(SECOND, None, 20240131), (45000, None, SECOND), (5, "2024-01-01", SECOND * 1000), (5, None, "2024-01-01")],
+)
+def test_times_that_cannot_be_placed_are_refused(stored, epoch, new):
+    with pytest.raises(InputError, match=r"cannot be joined|another unit"):
+        appended(load([("a", "b", stored)], time=3, epoch=epoch), [("b", "c", new)], time=3, epoch=epoch)
+
+
+def test_a_count_may_grow_to_the_size_of_unix_times():
+    old = load([("a", "b", 99_000_000)], time=3)
+    assert appended(old, [("b", "c", 101_000_000)], time=3).links.times.tolist() == [99_000_000, 101_000_000]

@@ -6,19 +6,23 @@ import numpy as np
 import pandas as pd
 
 from ...data.arrays import Mask
+from ...data.clock import Clock
 from ...data.names import listed
 from ...data.network import Network
 from ...errors import InputError
 from ...messages import note, plural
-from ..readers.columns import choose_columns
+from ..readers.columns import Columns, choose_columns
 from ..readers.contacts import Reading
-from ..readers.times import Times, read_times
+from ..readers.times import Times, looks_like_dates, read_times
+from ..readers.units import converted
 from ..readers.where import passing
-from ..tables.cells import as_text
+from ..tables import vocabulary
+from ..tables.cells import as_text, matches
 from ..tables.table import Table
 from .nodes import TYPE
 
 CHOICES = ("earliest", "skip")
+_YEAR_OR_UNIX_TIME = r"(?:19|20)\d\d|1\d{9}(?:\d{3})?"
 _WAYS = (
     "To keep the times, give --untimed earliest, which counts those links as there from the start, "
     "or --untimed skip, which leaves them out."
@@ -46,6 +50,18 @@ def with_untimed_settled(table: Table, reading: Reading, choice: str | None, sto
     if not untimed.any():
         return table
     found = f"The query has {plural(int(untimed.sum()), 'row')} without a time{_types(table, untimed)}."
+    if columns.time and (others := _other_times(table, columns, untimed)):
+        names = [table.header[index] for index in (columns.time[0], *others) if table.header]
+        found += (
+            f" Such rows seem to have one in {listed(map(table.label, others))}. To keep it, return all the times in "
+            f"one column and of one type, as in RETURN a, b, coalesce({', '.join(f'r.{name}' for name in names)}) "
+            "AS time."
+        )
+        if choice is None and reading.keys is not None:
+            raise InputError(f"{found} If it is not when the link began, give --untimed earliest or --untimed skip.")
+        if choice is None:
+            note(found)
+            return table
     if choice is None:
         if reading.keys is not None:
             raise InputError(f"{found} {_WAYS} Or give --time none to ignore all times.")
@@ -53,9 +69,9 @@ def with_untimed_settled(table: Table, reading: Reading, choice: str | None, sto
         return table
     if choice == "skip":
         note(f"{found} They were left out.")
-        kept = [column[~untimed].reset_index(drop=True) for column in table.columns]
-        return replace(table, columns=kept, lines=table.lines[~untimed])
-    times = _from_the_start(read_times(cells, "the query's times", reading.day_first), untimed, wanted, stored)
+        return table.keeping(~untimed)
+    known = read_times(cells, "the query's times", reading.day_first)
+    times = _from_the_start(known, untimed, wanted, stored, reading.epoch)
     note(f"{found} They count as there from the start. Any that came later can flatter an evaluation.")
     if not columns.time:
         return replace(table, header=[*(table.header or []), "time"], columns=[*table.columns, times])
@@ -64,18 +80,32 @@ def with_untimed_settled(table: Table, reading: Reading, choice: str | None, sto
     return replace(table, columns=filled)
 
 
+def _other_times(table: Table, columns: Columns, rows: Mask) -> list[int]:
+    """The unused columns in which these rows have dates, years or Unix times, as `WORKS_AT.since` may."""
+    used = {columns.source, *columns.targets, *columns.time, *vocabulary.positions(table.header, vocabulary.WEIGHT)}
+    cells = {index: table.text(index)[rows].dropna() for index in range(len(table.columns)) if index not in used}
+    return [
+        index
+        for index, text in cells.items()
+        if len(text) and (looks_like_dates(text) or matches(text, _YEAR_OR_UNIX_TIME).all())
+    ]
+
+
 def _types(table: Table, rows: Mask) -> str:
     if TYPE not in (table.header or []):
         return ""
     return f" ({listed(sorted(table.text(table.find(TYPE))[rows].dropna().unique()))})"
 
 
-def _from_the_start(times: Times, untimed: Mask, wanted: Mask, stored: Network | None) -> pd.Series:
+def _from_the_start(times: Times, untimed: Mask, wanted: Mask, stored: Network | None, epoch: str | None) -> pd.Series:
     """An append takes the dataset's own start, so that the same link read again is no new contact."""
     dates = times.dates
     if stored is not None and stored.links.times is not None:
         start = stored.links.times.min()
         dates = dates if times.known.any() else stored.dates
+        clock = Clock.of(times.values[times.known], dates=dates, epoch=epoch)
+        if times.known.any() and clock != stored.clock and clock.has_calendar and stored.clock.has_calendar:
+            start = converted(np.array([start]), stored.clock, clock)[0]
     elif (times.known & wanted).any():
         start = times.values[times.known & wanted].min()
     else:
