@@ -21,6 +21,9 @@ BO = "/o=example/ou=staff group (ab12)/cn=recipients/cn=1f-reed, bo"
         ("b@x (Reed, b@old (home)), =?iso-8859-1?Q?c@old,_Cy?= <c@x>", ["b@x", "c@x"]),
         ("=?utf-8?Q?Ada_=3Ca=40x=3E?=", ["a@x"]),
         ("Sad :( <a@x>, b@x", ["a@x", "b@x"]),
+        ("Bo.Chen Jr.@x, Di.Mies Haber@x, Cy Roe@x", ["bo.chen jr.@x", "di.mies haber@x", "cy roe@x"]),
+        ('Bo <"bo chen"@x>, Ann Lee alee@x, Cy cy@x', ["bo chen@x", "alee@x", "cy@x"]),
+        ("m@y@ @end|ng |rom ex@mp|e@com (Maya)", ["m*y*@ex*mp|e*com"]),
         ("undisclosed-recipients:;", []),
     ],
 )

@@ -57,12 +57,14 @@ def test_an_owner_with_two_addresses_is_found_without_a_sent_folder(tmp_path):
     assert list(network.rules.owners) == core(network) == ["ann@x.org", "bo@x.org"]
 
 
-@pytest.mark.parametrize(
-    ("own", "advice"), [(["Ann <ann@x.org>", "Ann <ann@acme.com>"], "keep the 1 recorded"), (["ann@x.org"], "no owner")]
-)
-def test_a_wide_pattern_stops_though_it_misses_most_owners(tmp_path, own, advice):
-    with pytest.raises(InputError, match=advice):
-        load(saved(tmp_path, mbox(personal(*own)), "all.mbox"), CoreRule(match="@acme"))
+def test_a_wide_pattern_stops_though_it_misses_the_owner(tmp_path):
+    with pytest.raises(InputError, match="no owner"):
+        load(saved(tmp_path, mbox(personal("ann@x.org")), "all.mbox"), CoreRule(match="@acme"))
+
+
+def test_an_owner_with_two_addresses_is_a_core_of_one(tmp_path):
+    file = saved(tmp_path, mbox(personal("Ann <ann@x.org>", "Ann <ann@acme.com>")), "all.mbox")
+    assert core(load(file, CoreRule(match="@acme"))) == ["ann@acme.com"]
 
 
 @pytest.mark.parametrize("nobody", ["NULL", "None", "-", "?", "Blocked ID", "xxxxxxxxxx", "+anonymous"])

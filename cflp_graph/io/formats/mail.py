@@ -1,7 +1,9 @@
 """Mailboxes to a table of senders, recipients and dates."""
 
+import re
+from collections.abc import Mapping
 from contextlib import closing, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
@@ -10,13 +12,14 @@ import pandas as pd
 from ...data.names import listed
 from ...errors import InputError
 from ...messages import note, plural
-from ..mail.collecting import Mail, collect
+from ..mail.collecting import Mail, collect, collect_texts
 from ..mail.files import ending, files_at
 from ..mail.filing import UNWANTED
 from ..mail.kinds import ENDINGS, OUTLOOK_ENDINGS, kind_of, start_of
 from ..mail.lists import as_replies, subscribed_lists
 from ..mail.message import Message
 from ..mail.owners import owners_of
+from ..tables import vocabulary
 from ..tables.cells import TEXT
 from ..tables.files import parsing
 from ..tables.header import Expected
@@ -24,11 +27,19 @@ from ..tables.table import Table, Tables
 from .reader import Reader
 
 FILES_LOOKED_AT = 100
+CELLS_LOOKED_AT = 10
+_PATH = re.compile(r".*[^\W\d].*[/\\].+")
 INDEX_ENDINGS = (".msf", ".dat", ".plist", ".index", ".log", ".cache", ".toc")
 CONVERT_OUTLOOK = (
     "cflp does not read Outlook's PST and OST files. Convert each with `readpst -r -o FOLDER FILE`, from the package "
     "pst-utils or libpst, and load FOLDER. Or export the mail from Outlook as CSV."
 )
+
+
+@dataclass(frozen=True)
+class MailTable(Table):
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """The other addresses of the mailboxes' owners, each with its owner's main one."""
 
 
 def is_mail(path: Path) -> bool:
@@ -50,40 +61,67 @@ def is_mail(path: Path) -> bool:
 
 
 def read(path: Path, _: Expected) -> Tables:
-    mail = collect(path)
+    return _tables(collect(path), path.name)
+
+
+def in_cells(table: Table) -> Tables | None:
+    """The mail of a table with a whole message in each row, and maybe the path of its file. None for other tables."""
+    if table.header and vocabulary.names_both_ends(table.header):
+        return None
+    tops = [[cell for cell in column.head(CELLS_LOOKED_AT) if isinstance(cell, str)] for column in table.columns]
+    holding = [index for index, top in enumerate(tops) if 2 * sum(map(_is_message, top)) > len(top)]
+    if not holding:
+        return None
+    paths = [index for index, top in enumerate(tops) if 2 * len(list(filter(_PATH.fullmatch, top))) > len(top)]
+    files = table.text(paths[0]).fillna("") if paths else map(table.place, range(len(table)))
+    places = (tuple(re.split(r"[/\\]", file)) for file in files)
+    texts = table.text(holding[0]).fillna("")
+    return _tables(collect_texts(zip(places, texts, strict=True)), table.name)
+
+
+def _is_message(cell: str) -> bool:
+    return "\n" in cell and kind_of(("",), cell.lstrip().encode(errors="replace")) is not None
+
+
+def _tables(mail: Mail, title: str) -> Tables:
     skipped = _skipped(mail)
     if mail.outlook_files and not mail.messages:
         raise InputError(f"Cannot read {listed(mail.outlook_files)}: {CONVERT_OUTLOOK}")
     if not mail.messages:
         account = f" Skipped {' and '.join(skipped)}." if skipped else ""
-        raise InputError(f"{path} holds no mail to load: an mbox, a Maildir, or files of one message each.{account}")
+        raise InputError(f"{title} holds no mail to load: an mbox, a Maildir, or files of one message each.{account}")
     if mail.outlook_files:
         note(f"Skipped {listed(mail.outlook_files)}: {CONVERT_OUTLOOK}")
     names = sorted((address, name) for address, name in mail.names if name)
     if messages := as_replies(mail.messages):
-        note(f"{path.name} is a mailing list's archive, so each reply links its author to the one replied to.")
+        note(f"{title} is a mailing list's archive, so each reply links its author to the one replied to.")
         if unlinked := len(mail.messages) - len(messages):
             skipped.append(f"{plural(unlinked, 'post')} answering nothing in the archive")
-        owners: list[str] = []
+        owners: dict[str, str] = {}
     else:
         messages = mail.messages
-        owners, unknown = owners_of(messages, names)
+        owners, unknown = owners_of(messages, names, title)
         if owners and unknown:
-            note(
-                f"The mail does not show whose these are: {listed('/'.join(place) or path.name for place in unknown)}."
-            )
-    table = replace(_table(messages, path.name), remarks=skipped, display_names=names)
-    return Tables(replace(table, owners=owners, mailing_lists=subscribed_lists(messages, set(owners))))
+            note(f"The mail does not show whose these are: {listed('/'.join(place) or title for place in unknown)}.")
+    table = replace(
+        _table(messages, title),
+        remarks=skipped,
+        display_names=names,
+        owners=sorted(set(owners.values())),
+        aliases={address: main for address, main in owners.items() if address != main},
+        mailing_lists=subscribed_lists(messages, set(owners)),
+    )
+    return Tables(table)
 
 
-def _table(messages: list[Message], name: str) -> Table:
+def _table(messages: list[Message], name: str) -> MailTable:
     columns = {
         "From": pd.Series([message.sender for message in messages], dtype=TEXT),
         "To": pd.Series([message.recipients for message in messages], dtype=object),
         "Date": pd.to_datetime([message.date for message in messages], utc=True, errors="coerce"),
     }
     table = Table.of_frame(pd.DataFrame(columns), name, unit="message", verbatim=True)
-    return replace(table, places=[message.place for message in messages])
+    return replace(MailTable(**vars(table)), places=[message.place for message in messages])
 
 
 def _skipped(mail: Mail) -> list[str]:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Generator, Iterator
@@ -18,6 +19,8 @@ Place = tuple[str, ...]
 Files = Generator[tuple[Place, IO[bytes]], None, None]
 
 TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+_APPLE_ATTACHMENT = re.compile(r"(?:^|/)Attachments/\d+/[\d.]+/|\.emlxpart$")
+_ENCRYPTED = 0x1
 
 
 def is_collection(path: Path) -> bool:
@@ -61,7 +64,7 @@ def _on_disk(path: Path) -> Iterator[tuple[Place, Path]]:
         folders = Path(folder).relative_to(path).parts
         for name in sorted(names):
             file = Path(folder, name)
-            if file.is_file():
+            if file.is_file() and not _APPLE_ATTACHMENT.search(file.relative_to(path).as_posix()):
                 yield (*folders, name), file
 
 
@@ -75,13 +78,18 @@ def _within(place: Place, stream: IO[bytes], *, is_given: bool) -> Files:
     if name.endswith(".zip"):
         with zipfile.ZipFile(stream) as archive:
             for entry in archive.infolist():
-                if not entry.is_dir():
+                if entry.is_dir() or _APPLE_ATTACHMENT.search(entry.filename):
+                    continue
+                inside = (*folders, *Path(entry.filename).parts)
+                if entry.flag_bits & _ENCRYPTED and not is_given:  # a saved attachment must not stop the load
+                    yield inside, io.BytesIO()
+                else:
                     with archive.open(entry) as member:
-                        yield from _unpacked((*folders, *Path(entry.filename).parts), member)
+                        yield from _unpacked(inside, member)
     elif name.endswith(TAR_ENDINGS):
         with tarfile.open(fileobj=stream) as tar:
             for item in tar:
-                if item.isfile() and (content := tar.extractfile(item)):
+                if item.isfile() and not _APPLE_ATTACHMENT.search(item.name) and (content := tar.extractfile(item)):
                     yield from _unpacked((*folders, *Path(item.name).parts), content)
     else:
         yield from _unpacked(place, stream)

@@ -13,15 +13,21 @@ WANTED = (
     *("from", "to", "cc", "bcc", "date", "delivered-to"),
     *("message-id", "in-reply-to", "references", "list-id", "list-post", "reply-to", "x-original-from"),
     *("x-gmail-labels", "x-mozilla-status", "x-mozilla-status2", "x-status", "x-spam-flag", "x-unsent"),
+    *("x-mozilla-draft-info", "x-libpst-forensic-sender", "x-libpst-forensic-bcc", "content-type", "subject"),
+    *("auto-submitted", "return-path", "precedence", "x-autoreply", "x-autorespond", "x-ms-exchange-inbox-rules-loop"),
 )
 PIECE_BYTES = 1 << 18
 MOST_HEADER_BYTES = 1 << 24  # far more than any mail server accepts
+MOST_MEASURED_BYTES = 1 << 26  # a body is held in memory while its stated length is checked
 FIELD_NAME = rb"[!-9;-~]+[ \t]*:"
 
 _OPENING = b"\nFrom "
 _HEAD_END = re.compile(rb"\n(?:\r?\n|From (?![ \t]*:))")
 _FIELD = re.compile(rf"\n({'|'.join(WANTED)})[ \t]*:(.*(?:\n[ \t].*)*)".encode(), re.I)
 _ENVELOPE_THEN_FIELD = re.compile(rb"\nFrom (.*)\n(?:>From .*\n)?" + FIELD_NAME)
+_CONTENT_LENGTH = re.compile(rb"\ncontent-length:[ \t]*(\d{1,10})\s*?(?:\n|\Z)", re.I)
+_BODY_END = re.compile(rb"[\r\n]{0,4}(?:(?<=\n)From |\Z)")
+_BODY_END_BYTES = 10
 _TIME_AND_YEAR = re.compile(r"\d:\d\d.{0,40} \d{4}\b")
 
 
@@ -31,8 +37,8 @@ def fields_of(head: bytes) -> Fields:
     for raw_name, raw_value in _FIELD.findall(head):
         name = raw_name.decode().lower()
         value = raw_value.decode(errors="replace").replace("\r", "").replace("\n", "").strip()
-        if name in ("to", "cc", "bcc"):
-            fields["to"] = f"{fields['to']}, {value}" if "to" in fields else value
+        if name in ("to", "cc", "bcc", "x-libpst-forensic-bcc"):
+            fields["to"] = f"{fields['to']}; {value}" if "to" in fields else value
         elif name not in fields:
             fields[name] = value
     return fields
@@ -67,7 +73,7 @@ def _opens_message(envelope: str, fields: Fields) -> bool:
 
 
 def _heads(start: bytes, rest: IO[bytes]) -> Iterator[bytes]:
-    """From each line that starts with "From " to the next blank line."""
+    """From each line that starts with "From " to the next blank line, but not within a body of known length."""
     text = b"\n" + start
     position = 0
     while True:
@@ -76,7 +82,18 @@ def _heads(start: bytes, rest: IO[bytes]) -> Iterator[bytes]:
             unfinished = text[max(position, len(text) - len(_OPENING)) :]
         elif end := _HEAD_END.search(text, opening + 1):
             position = end.start()
-            yield text[opening:position]
+            head = text[opening:position]
+            yield head
+            stated = _CONTENT_LENGTH.search(head)
+            if stated and end[0].endswith(b"\n") and int(stated[1]) <= MOST_MEASURED_BYTES:
+                body_end = end.end() + int(stated[1])
+                if (missing := body_end + _BODY_END_BYTES - len(text)) > 0:
+                    text = text[position:] + rest.read(max(missing, PIECE_BYTES))
+                    body_end -= position
+                    position = 0
+                # The length is often stale, so it counts only if the next message or the file's end is there.
+                if body_end <= len(text) and _BODY_END.match(text, body_end):
+                    position = body_end - 1
             continue
         elif len(text) - opening > MOST_HEADER_BYTES:
             position = opening + 1

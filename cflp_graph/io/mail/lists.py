@@ -28,9 +28,7 @@ def as_replies(messages: list[Message]) -> list[Message] | None:
         return message.has_list_header or not message.recipients or not lists.isdisjoint(message.recipients)
 
     def author(message: Message) -> str | None:
-        if message.sender not in lists:
-            return message.sender
-        return None if message.author in lists else message.author
+        return None if message.sender in lists else message.sender
 
     if sum(map(is_post, messages)) < LEAST_SHARE_OF_POSTS * len(messages):
         return None

@@ -5,17 +5,18 @@ import re
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
-from ..tables.addresses import addresses, named_addresses
+from ..tables.zones import ZONES
 from .files import Place
 from .headers import ENVELOPE, Fields
+from .people import Person, first_address, recipients_of, sender_of
 
 FIRST_YEAR = 1971
 
 _MESSAGE_ID = re.compile(r"<([^<>]+)>")
-# List archives hide addresses from harvesters: "ada at example.com (Ada)".
-_HIDDEN_AT = re.compile(r"(?:^|(?<=<))([^\s<>@]+)(?: at | en |\(a\))([^\s<>@]+\.[^\s<>@]+)(?=$|>| \()")
+_NAMED_ZONE = re.compile(rf"(?<=:\d\d) +\(?({'|'.join(ZONES)})( DST)?\b\)?(?! *[+-]\d)", re.I)
+_LOOSE_OFFSET = re.compile(r"(?<=:\d\d) +(?:GMT|UTC)?([+-])(\d\d?):?(\d\d)?\b")
 _ENVELOPE_DATE = re.compile(
-    r"([A-Z][a-z]{2}) +(\d\d?) (\d\d?:\d\d(?::\d\d)?)( [+-]\d{4}| [A-Z]{3})? (\d{4})( [+-]\d{4})?"
+    r"([A-Z][a-z]{2}) +(\d\d?) (\d\d?:\d\d(?::\d\d)?)( [+-]\d{4}| [A-Z]{3,4})? (\d{4})( [+-]\d{4})?"
 )
 
 
@@ -34,8 +35,6 @@ class Message:
     """The id of the message that it replies to."""
     has_list_header: bool
     list_address: str | None
-    author: str | None
-    """Who wrote it, should the sender be a list that puts its own address in their place."""
 
     @property
     def place(self) -> str:
@@ -47,36 +46,27 @@ class Message:
         return {self.sender, *self.recipients} if self.sender else set(self.recipients)
 
 
-def message_of(
-    fields: Fields, file: Place, number: int | None, names: set[tuple[str, str]], *, in_sent_folder: bool
-) -> Message:
+def message_of(fields: Fields, file: Place, number: int | None, names: set[Person], *, in_sent_folder: bool) -> Message:
     """Adds to `names` each address with its display name."""
-    origin = fields.get("from", "")
-    senders = (named_addresses(origin) or named_addresses(_HIDDEN_AT.sub(r"\1@\2", origin)))[:1]
-    recipients = named_addresses(fields.get("to", ""))
-    names.update(senders, recipients)
-    has_list_header = "list-id" in fields or "list-post" in fields
+    recipients = recipients_of(fields)
+    sender = sender_of(fields, recipients)
+    names.update(recipients, [sender] if sender else [])
     ids = _MESSAGE_ID.findall(fields.get("message-id", ""))
     answered = _MESSAGE_ID.findall(fields.get("in-reply-to", ""))[:1]
     answered = answered or _MESSAGE_ID.findall(fields.get("references", ""))[-1:]
     return Message(
         file=file,
         number=number,
-        sender=senders[0][0] if senders else None,
+        sender=sender[0] if sender else None,
         recipients=[address for address, _ in recipients],
         date=_date(fields),
         in_sent_folder=in_sent_folder,
-        delivered_to=_first_address(fields.get("delivered-to")),
+        delivered_to=first_address(fields.get("delivered-to")),
         id=ids[0] if ids else None,
         answers=answered[0] if answered else None,
-        has_list_header=has_list_header,
-        list_address=_first_address(fields.get("list-post")),
-        author=_first_address(fields.get("x-original-from") or fields.get("reply-to")) if has_list_header else None,
+        has_list_header="list-id" in fields or "list-post" in fields,
+        list_address=first_address(fields.get("list-post")),
     )
-
-
-def _first_address(text: str | None) -> str | None:
-    return next(iter(addresses(text)), None) if text else None
 
 
 def _date(fields: Fields) -> datetime.datetime | None:
@@ -90,10 +80,16 @@ def _date(fields: Fields) -> datetime.datetime | None:
     return date if (date - datetime.datetime.now(datetime.UTC)).days < 1 else None
 
 
+def _with_plain_offset(text: str) -> str:
+    """Python knows only the American zones by name, and reads neither GMT+2 nor +02:00."""
+    text = _NAMED_ZONE.sub(lambda zone: f" {ZONES[zone[1].upper()] + bool(zone[2]):+03d}00", text)
+    return _LOOSE_OFFSET.sub(lambda offset: f" {offset[1]}{offset[2]:0>2}{offset[3] or '00'}", text)
+
+
 def _parsed(text: str) -> datetime.datetime | None:
     try:
-        parse = datetime.datetime.fromisoformat if text[:4].isdecimal() else parsedate_to_datetime
-        date = parse(text)
+        is_iso = text[:4].isdecimal()
+        date = datetime.datetime.fromisoformat(text) if is_iso else parsedate_to_datetime(_with_plain_offset(text))
         return date.astimezone(datetime.UTC) if date.tzinfo else date.replace(tzinfo=datetime.UTC)
     except (ValueError, OverflowError):
         return None

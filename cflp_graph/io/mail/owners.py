@@ -1,12 +1,13 @@
 """Whose mailboxes these are. Without good evidence, nobody is named."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from itertools import takewhile
 
 from .files import Place
 from .filing import folder_named
+from .likeness import Names, is_named_by
 from .message import Message
+from .people import Person
 
 NEARLY_ALL = 0.8
 """The share of a mailbox's messages that an owner must be on, if nothing else shows who they are."""
@@ -43,35 +44,80 @@ def _above_usual_folder(folder: Place) -> Place | None:
     return None
 
 
-def owners_of(messages: list[Message], names: Iterable[tuple[str, str]]) -> tuple[list[str], list[Place]]:
-    """The owners' addresses, and the mailboxes whose owner the mail does not show."""
-    names_of = defaultdict(set)
-    for address, name in names:
-        names_of[address].add(name.casefold())
+def owners_of(messages: list[Message], people: list[Person], title: str) -> tuple[dict[str, str], list[Place]]:
+    """Each address of an owner with that owner's main one, and the mailboxes whose owner the mail does not show.
+
+    `title` is the name of the top folder.
+    """
+    names = Names(people)
     boxes = mailboxes(messages)
-    found = {place: _owner(box, names_of) for place, box in boxes.items()}
-    owners = {address for addresses in found.values() for address in addresses}
+    found = {place: _owners(box, names, people, (title, *place)[-1]) for place, box in boxes.items()}
+    owners = _by_main_address([addresses for in_box in found.values() for addresses in in_box])
     if not owners and len(boxes) > 1:  # one person's mail, filed by correspondent
-        owners = _on_nearly_all(messages, names_of)
-    unknown = [place for place, box in boxes.items() if not found[place] and _share_with(owners, box) < NEARLY_ALL]
-    return sorted(owners), unknown
+        owners = _by_main_address(_on_nearly_all(messages, people))
+    known = set(owners)
+    unknown = [place for place, box in boxes.items() if not found[place] and _share_with(known, box) < NEARLY_ALL]
+    return owners, unknown
 
 
-def _owner(box: list[Message], names_of: dict[str, set[str]]) -> set[str]:
-    """The addresses of one mailbox's owner."""
+def _by_main_address(owners: list[list[str]]) -> dict[str, str]:
+    """An address that several owners use is none's, unless it is the main address of one."""
+    users = defaultdict(set)
+    for main, *others in owners:
+        for address in others:
+            users[address].add(main)
+    mains = {addresses[0]: addresses[0] for addresses in owners}
+    return {address: min(found) for address, found in users.items() if len(found) == 1} | mains
+
+
+def _owners(box: list[Message], names: Names, people: list[Person], folder: str) -> list[list[str]]:
+    """The addresses of a mailbox's owner, the main one first. Only mail delivered to several people has several."""
     appearances = _appearances(box)
     sent_from = Counter(message.sender for message in box if message.in_sent_folder and message.sender)
     delivered_to = Counter(message.delivered_to for message in box if message.delivered_to)
-    owner = _frequent(delivered_to) & appearances.keys()
-    if sent_from:
-        # An assistant may send most of the mail, but the owner receives it.
-        main = max(sorted(_frequent(sent_from) or sent_from), key=appearances.__getitem__)
-        owner |= {main} | {address for address in sent_from if names_of[address] & names_of[main]}
-        owner |= {address for address in _frequent(sent_from) - owner if _receives_without(address, main, box)}
-    personal = [message for message in box if not message.has_list_header or owner & message.people] or box
-    if _share_with(owner, personal) >= 0.5 or (sent_from and len(_frequent(sent_from)) == 1):
-        return owner
-    return _on_nearly_all(box, names_of)
+    received_by = Counter(address for message in box for address in set(message.recipients))
+    usual = {address for address, count in received_by.items() if count >= LEAST_SHARE_OF_AN_ADDRESS * len(box)}
+    # Any other folder may be named after a correspondent.
+    is_mailbox = any(_above_usual_folder(message.file) is not None for message in box)
+    named = {address for address in usual | _frequent(sent_from) if is_mailbox and is_named_by(address, folder)}
+    delivered = _frequent(delivered_to) & appearances.keys()
+    if not (candidates := named | (_frequent(sent_from) or set(sent_from) or delivered)):
+        return _on_nearly_all(box, people)
+    # An assistant may send most of the mail, but the owner receives it.
+    main = max(
+        sorted(candidates), key=lambda address: (address in named and address in sent_from, appearances[address])
+    )
+    owner = {main} | _other_addresses(main, box, sent_from, usual, names)
+    owner |= {address for address in delivered if sent_from and not names.are_colleagues(address, main)}
+    recorded = owner | delivered
+    personal = [message for message in box if not message.has_list_header or recorded & message.people] or box
+    sent_most = 2 * sum(sent_from[address] for address in owner) > sent_from.total()
+    if not (sent_most or main in named or _share_with(recorded, personal) >= 0.5):
+        return _on_nearly_all(box, people)
+    ranked = sorted(
+        owner, key=lambda address: ("@" not in address, -sent_from[address], -appearances[address], address)
+    )
+    return [ranked, *([address] for address in delivered - owner)]
+
+
+def _other_addresses(main: str, box: list[Message], sent_from: Counter[str], usual: set[str], names: Names) -> set[str]:
+    others = {address for address in sent_from if names.are_alike(address, main)}
+    received = [message for message in box if not message.in_sent_folder]
+    # Mail to another address of the owner arrives here by itself. Mail to a colleague has the owner on it too.
+    own = others | {main}
+    alone = [message for message in received if own.isdisjoint(message.people)]
+    arrivals = Counter(address for message in alone for address in set(message.recipients))
+    in_all = Counter(address for message in received for address in set(message.recipients))
+    senders = _frequent(sent_from)
+    for address in (usual | senders) & arrivals.keys():
+        if 2 * arrivals[address] <= in_all[address] or arrivals[address] < LEAST_SHARE_OF_AN_ADDRESS * len(received):
+            continue
+        also_sends = address in senders and not names.are_colleagues(address, main)
+        # Exchange knows the sender by an address of its own, and outsiders write to the internet one.
+        is_internet_form = "@" not in main and 2 * arrivals[address] > len(alone)
+        if also_sends or is_internet_form or names.are_alike(address, main):
+            others.add(address)
+    return others
 
 
 def _appearances(box: list[Message]) -> Counter[str]:
@@ -89,23 +135,16 @@ def _share_with(addresses: set[str], box: list[Message]) -> float:
     )
 
 
-def _receives_without(address: str, main: str, box: list[Message]) -> bool:
-    """Mail to another address of the owner arrives here by itself. Mail to a colleague has the owner on it too."""
-    received = [message for message in box if address in message.recipients]
-    return bool(received) and _share_with({main}, received) < 0.5
-
-
-def _on_nearly_all(box: list[Message], names_of: dict[str, set[str]]) -> set[str]:
+def _on_nearly_all(box: list[Message], people: list[Person]) -> list[list[str]]:
     """The one address on nearly every message, or else the addresses of the one display name that is."""
     if len(box) < FEWEST_MESSAGES:
-        return set()
+        return []
     appearances = _appearances(box)
-    if common := {address for address, count in appearances.items() if count >= NEARLY_ALL * len(box)}:
-        return common if len(common) == 1 else set()
+    if common := [address for address, count in appearances.items() if count >= NEARLY_ALL * len(box)]:
+        return [common] if len(common) == 1 else []
     bearers = defaultdict(set)
-    for address, count in appearances.items():
-        if count >= LEAST_SHARE_OF_AN_ADDRESS * len(box):
-            for name in names_of[address]:
-                bearers[name].add(address)
-    people = {frozenset(addresses) for addresses in bearers.values() if _share_with(addresses, box) >= NEARLY_ALL}
-    return set(*people) if len(people) == 1 else set()
+    for address, name in people:
+        if appearances[address] >= LEAST_SHARE_OF_AN_ADDRESS * len(box):
+            bearers[name.casefold()].add(address)
+    found = {frozenset(addresses) for addresses in bearers.values() if _share_with(addresses, box) >= NEARLY_ALL}
+    return [sorted(found.pop(), key=lambda address: (-appearances[address], address))] if len(found) == 1 else []

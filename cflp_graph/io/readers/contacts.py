@@ -16,6 +16,7 @@ from ...data.network import Network, Role, text_index
 from ...data.rules import Rules
 from ...errors import InputError
 from ...messages import note, plural
+from ..formats.mail import MailTable
 from ..tables import vocabulary
 from ..tables.cells import BOM, WHOLE_WITH_POINT, containing, matches
 from ..tables.header import Expected
@@ -126,6 +127,7 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     roles = np.full(len(ends.ids), Role.CORE, np.int8)
     rules = Rules(
         owners=list(table.owners) or (),
+        aliases=table.aliases if isinstance(table, MailTable) else {},
         two_mode=two_mode,
         kinds=list(reading.kinds or kinds) or (),
         epoch=reading.epoch,

@@ -1,5 +1,6 @@
 """Who is who: give each node one id, however the files spell it, and say what its address tells."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...data.names import listed
 from ...data.network import Network, Role, is_one_of, text_index
 from ...data.rules import Rules
 from ...errors import InputError
@@ -73,9 +75,12 @@ def identified(network: Network, reading: Reading, stored: Network | None) -> Ne
     network = _respelled(network, numbers)
 
     pairs = [(numbers.nodes.get(alias, alias), numbers.nodes.get(node, node)) for alias, node in pairs]
-    aliases = resolved([*before.aliases.items(), *pairs])
+    # What has just been read can have aliases only from its mailboxes.
+    of_owners = {} if exported else network.rules.aliases
+    aliases = resolved([*(before.aliases.items() if exported or stored is not None else ()), *pairs])
     if reading.aliases is not None:
         _check_aliases(aliases, network, stored)
+    aliases = _with_owners(aliases, of_owners, settled)
     network = _aliased(network, aliases)
     network = replace(network, rules=replace(network.rules, aliases=aliases, phone_region=numbers.region))
     if network.rules.two_mode and stored is not None:
@@ -117,6 +122,22 @@ def _given_aliases(source: Any, network: Network, settled: pd.Index) -> list[tup
         aliases, nodes = (on_their_side(text_index(ids), network, None) for ids in zip(*pairs, strict=True))
         return list(zip(aliases, nodes, strict=True))
     return pairs
+
+
+def _with_owners(aliases: dict[str, str], of_owners: Mapping[str, str], settled: pd.Index) -> dict[str, str]:
+    """Make each mailbox's owner one node. Ids that are stored, or that the user's aliases name, stay as they are."""
+    fixed = {*aliases, *aliases.values()}
+    addresses_of = defaultdict(list)
+    for address, main in of_owners.items():
+        addresses_of[main].append(address)
+    pairs = []
+    for main, others in addresses_of.items():
+        kept = [address for address in (main, *others) if address in fixed or address in settled]
+        pairs += [(address, (kept or [main])[0]) for address in (main, *others) if address not in kept]
+    if pairs := [(address, node) for address, node in pairs if address != node]:
+        shown = listed(f"{address} as {node}" for address, node in pairs)
+        note(f"A mailbox's owner is one node, so these addresses are read as one: {shown}.")
+    return resolved([*aliases.items(), *pairs])
 
 
 def _respelled(network: Network, numbers: phones.Spellings) -> Network:
@@ -204,7 +225,7 @@ def _with_domains(network: Network, stored: Network | None) -> Network:
 
 def _addresses(ids: pd.Index) -> pd.Index:
     marked = ids[np.array(ids.str.contains("@", regex=False), bool)]
-    return marked[matches(pd.Series(marked), r"[^\s@]+@[^\s@/]+")]
+    return marked[matches(pd.Series(marked), r"[^@<]*[^\s@]@[^\s@/>]+")]
 
 
 def _values(network: Network, attribute: str) -> pd.Series:

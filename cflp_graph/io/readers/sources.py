@@ -13,12 +13,14 @@ from scipy import sparse
 
 from ...data.network import Network, Role, text_index
 from ...errors import InputError
+from ..formats import mail
 from ..formats.registry import reader_for
 from ..tables import graphs
 from ..tables.table import Table, Tables, table_of_data_frame
 from ..tables.vocabulary import MAILING_LIST
 from .contacts import Reading, read_contacts
 from .nodes import annotate, attributes_of
+from .units import on_clock_of
 
 
 def as_path(source: Any) -> Any:
@@ -37,7 +39,18 @@ def _joined(first: Network, second: Network) -> Network:
     if first.rules.two_mode != second.rules.two_mode:
         raise InputError("Some of these files have two kinds of node, and others one. Load them apart.")
     owners = sorted({*first.rules.owners, *second.rules.owners})
-    return replace(first.joined(second), rules=replace(first.rules, owners=owners or ()))
+    # Where two files differ on an owner's main address, the first one's stays.
+    known = {*first.rules.aliases, *first.rules.aliases.values()}
+    aliases = dict(first.rules.aliases)
+    for address, main in second.rules.aliases.items():
+        if address not in known:
+            aliases[address] = aliases.get(main, main)
+        elif main not in known:
+            aliases[main] = aliases.get(address, address)
+            known.add(main)
+    return replace(
+        first.joined(on_clock_of(first, second)), rules=replace(first.rules, owners=owners or (), aliases=aliases)
+    )
 
 
 def _check_options_apply(parts: list[Any], reading: Reading) -> None:
@@ -54,6 +67,8 @@ def _check_options_apply(parts: list[Any], reading: Reading) -> None:
 
 def _read_one(source: Any, reading: Reading) -> Network:
     tables = _tables(source, reading)
+    if reading.source is None and reading.target is None:
+        tables = mail.in_cells(tables.rows) or tables
     network = read_contacts(tables.rows, reading)
     if lists := [address for address in tables.rows.mailing_lists if address in network.ids]:
         network = annotate(network, pd.DataFrame({MAILING_LIST: "yes"}, text_index(lists), dtype=object))

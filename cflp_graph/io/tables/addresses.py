@@ -24,6 +24,10 @@ _TOKEN = re.compile(
     re.I,
 )
 _ONLY_QUOTED = re.compile(rf'"([^\s"@]+@[^\s"@]+|{_EXCHANGE})"', re.I)
+_QUOTED_LOCAL_PART = re.compile(r'(?<![^\s<])"([^"@<>]+)"(@[\w.-]+)>?$')
+# The archives of R's lists put @ and | for some letters, and one of these phrases for the @.
+_MASKED = re.compile(r'([^\s<>,;"(]+) (?:@end\|ng \|rom|@ending from|m@iii@g oii|m@ili@g off) ([^\s<>,;")]+)')
+_MASK = str.maketrans("as.@ilf", "****|||")
 _WRAPPED_EXCHANGE = re.compile(r"imceaex-(_o=.+)@[^@]+")
 
 
@@ -48,6 +52,16 @@ def named_addresses(text: str) -> list[tuple[str, str]]:
     return found
 
 
+def masked(address: str) -> str:
+    """With one sign for all the letters that an archive's masks confuse."""
+    local, _, domain = address.lower().rpartition("@")
+    return f"{local.translate(_MASK)}@{domain.translate(_MASK)}"
+
+
+def words_of(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.casefold())
+
+
 def decoded(text: str) -> str:
     """A header's encoded words as text. Those that are broken stay as they are."""
     if "=?" not in text:
@@ -60,17 +74,34 @@ def decoded(text: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _in_part(part: str) -> tuple[tuple[str, str], ...]:
+    part = _MASKED.sub(lambda found: masked(f"{found[1]}@{found[2].replace('@', '.')}"), part)
+    if quoted := _QUOTED_LOCAL_PART.search(part):
+        return ((_comparable(quoted[1] + quoted[2]), _name(part[: quoted.start()].removesuffix("<"), "")),)
     tokens = list(_TOKEN.finditer(part))
     found = [token for token in tokens if token["angled"]] or [token for token in tokens if token["bare"]]
     if len(found) == 1:
         (token,) = found
-        return ((_comparable(token["angled"] or token["bare"]), _name(part[: token.start()], part[token.end() :])),)
+        before, address, after = part[: token.start()], token["angled"] or token["bare"], part[token.end() :]
+        if token["bare"] and _starts_address(before, address):
+            before, address = "", before + address
+        return ((_comparable(address), _name(before, after)),)
     if found:
         return tuple((_comparable(token["angled"] or token["bare"]), "") for token in found)
     if quoted := _ONLY_QUOTED.fullmatch(part):
         return ((_comparable(quoted[1]), ""),)
     plain = decoded(part)  # some programs encode the address along with the name
     return _in_part(plain) if "<" in plain and "=?" in part and "=?" not in plain else ()
+
+
+def _starts_address(before: str, rest: str) -> bool:
+    """Whether the words before an address are its start, as in `Bo.Chen Jr.@x`, and no name, as in `Bo bo@x`."""
+    if "@" not in rest or not re.fullmatch(r"(?:[\w.'-]+ )+", before):
+        return False
+    local = rest.partition("@")[0].casefold()
+    if local.endswith("."):
+        return True
+    is_echoed = any(word in local for word in words_of(before) if len(word) > 1)
+    return not is_echoed and re.match(r"\S+ $|\w+\.\w\w", before) is not None
 
 
 def _comparable(address: str) -> str:
