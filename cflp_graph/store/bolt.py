@@ -88,6 +88,9 @@ class Database:
         self.uri = uri
         self.name = database
         self._driver = _driver(uri, auth)
+        # Only a cluster needs bookmarks. A server that was purged or restored would wait in vain to reach an old one.
+        is_routed = urlsplit(uri).scheme.startswith("neo4j")
+        self._bookmarks = self._driver.execute_query_bookmark_manager if is_routed else None
         self._has_answered = False
         self._closed = False
         self._recent = RecentReads()
@@ -213,7 +216,7 @@ class Database:
                 keeper.join()
 
     def _last_commit(self) -> frozenset[str]:
-        """Even a read's bookmark names the database's latest transaction, and our later reads wait for that one."""
+        """Even a read's bookmark names the database's latest transaction, and our later reads see that one."""
         with self._own_errors(), self._session(write=False) as session:
             session.execute_read(lambda transaction: transaction.run(pinned("RETURN 1")).consume())
             return session.last_bookmarks().raw_values
@@ -222,7 +225,7 @@ class Database:
         return self._driver.session(
             database=self.name,
             default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
-            bookmark_manager=self._driver.execute_query_bookmark_manager,
+            bookmark_manager=self._bookmarks,
             max_transaction_retry_time=seconds_to_retry if self._has_answered else 0,
         )
 
