@@ -4,7 +4,7 @@ Neo4j's files keep what was deleted, so a backup and a purge both start from a c
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,9 +14,9 @@ from ..server import backup as folders
 from ..server.address import DATABASE
 from ..server.private import PrivateServer
 from ..server.temporary import temporary_server
-from ..store import copying
+from ..store import changes, copying, erasing
+from ..store.bolt import Database
 from ..store.records import FORMAT
-from .store import connect
 
 if TYPE_CHECKING:
     from neo4j import Session
@@ -29,7 +29,7 @@ def backup(server: PrivateServer, file: Path) -> None:
     if not file.parent.is_dir():
         raise InputError(f"There is no folder {file.parent}.")
     with folders.stopped(server) as scratch:
-        fresh, _ = _clean_copy(server, scratch)
+        fresh, _ = _clean_copy(server, scratch, forget_the_absent=False)
         folders.dump(server, fresh, scratch, file)
 
 
@@ -48,6 +48,7 @@ def restore(server: PrivateServer, file: Path, *, unmarked: bool = False) -> Pat
             with _opened(server, fresh, scratch) as session:
                 marked = copying.is_marked(session)
                 format = copying.newest_format(session)
+                copying.renew_versions(session)
         except ServerError as error:
             raise InputError(
                 f"Neo4j Community {server.release.version} cannot open {file}, and nothing was changed. ({error})"
@@ -72,15 +73,16 @@ def purge(server: PrivateServer) -> None:
             f"{server.home / 'data'} is a link, and a purge would leave its target. Set CFLP_HOME instead."
         )
     with folders.stopped(server) as scratch:
-        fresh, size = _clean_copy(server, scratch)
+        fresh, size = _clean_copy(server, scratch, forget_the_absent=True)
         # The copy is about to be the only one, and the disk may have filled while it closed.
         with _opened(server, fresh, scratch) as session:
             _require_size(session, size)
+            copying.renew_versions(session)
         folders.discard_history(server, scratch)
         folders.swap(server, fresh, scratch / "purged", scratch)
 
 
-def _clean_copy(server: PrivateServer, scratch: Path) -> tuple[Path, list[int]]:
+def _clean_copy(server: PrivateServer, scratch: Path, *, forget_the_absent: bool) -> tuple[Path, list[int]]:
     """A closed data folder with a copy of the graph, and the graph's size."""
     note("Copying the graph into a new database. Other commands wait meanwhile.")
     fresh = folders.empty_data(server, scratch)
@@ -89,7 +91,10 @@ def _clean_copy(server: PrivateServer, scratch: Path) -> tuple[Path, list[int]]:
         temporary_server(server, server.home / "data", scratch) as old,
         temporary_server(server, fresh, scratch) as new,
     ):
-        connect(old.uri(), auth=auth, database=DATABASE).close()  # which finishes an interrupted drop or replace
+        with closing(Database(old.uri(), auth, DATABASE)) as database:
+            changes.clear_leftovers(database)
+            if forget_the_absent:
+                erasing.forget_the_absent(database)
         with (
             copying.opened(old.uri(), auth, DATABASE) as source,
             copying.opened(new.uri(), auth, DATABASE) as target,

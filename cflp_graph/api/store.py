@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from ..data.forgetting import without_strangers
 from ..errors import InputError
 from ..results import Info
 from ..splits.horizons import HorizonLike
-from ..store import changes, explore, records, runs
+from ..store import changes, erasing, explore, records, runs
 from ..store.bolt import Database
 from .help import explained
 
@@ -317,6 +318,8 @@ class Store:
             core, core_match, core_where, core_top, cutoff, recorded=core_recorded, all_recorded=all_recorded
         )
         new_core = rule.given or core_recorded or all_recorded or within is not None
+        if seed and parts is None:
+            raise InputError("--seed has no effect without --parts.")
         if parts is not None and new_core:
             raise InputError("--parts divides the present core, so it goes with no other core and no --within.")
         if keep and pseudonymise is None:
@@ -335,18 +338,21 @@ class Store:
         else:
             each = core_parts(network, parts, seed)
             derived = {f"{new}-{index}": part for index, part in enumerate(each, 1)}
-        for derived_name in derived:
+        for derived_name, part in derived.items():
             records.check_name(derived_name)
+            derived[derived_name] = without_strangers(part)
         changes.save(self._database, derived, overwrite=replace)
         return [self[derived_name] for derived_name in derived]
 
-    def drop(self, name: str) -> None:
+    def drop(self, name: str, *, node: str | None = None) -> None:
         """Delete a dataset with its runs and predictions, also those written back to your own nodes.
 
         Parameters
         ----------
         name : str
             The dataset's name.
+        node : str, optional
+            Erase only the person with this id: their node, links and aliases, and the predictions that name them.
 
         Examples
         --------
@@ -354,7 +360,10 @@ class Store:
         >>> "pair" in store
         False
         """
-        changes.drop(self._database, name)
+        if node is None:
+            changes.drop(self._database, name)
+        else:
+            erasing.erase(self._database, name, str(node))
 
     @explained
     def fetch(self, recipe: str, *, from_: str | Path | None = None, replace: bool = False) -> "Dataset":
@@ -436,6 +445,7 @@ class Store:
         *,
         by: str | None = None,
         horizon: HorizonLike | None = None,
+        as_of: Any = None,
         seed: int = 0,
     ) -> Path:
         """Write one HTML report that compares several datasets.
@@ -447,6 +457,7 @@ class Store:
         {page}
         {by}
         {report_horizon}
+        {as_of}
         {seed}
 
         Returns
@@ -460,4 +471,4 @@ class Store:
         """
         from .reporting import write_report
 
-        return write_report([self[name] for name in names], Path(file), by, horizon, seed)
+        return write_report([self[name]._at(as_of) for name in names], Path(file), by, horizon, seed)

@@ -140,12 +140,17 @@ def export(
     say(message)
 
 
-def drop(name: o.Name, yes: o.Yes = False) -> None:
+def drop(
+    name: o.Name,
+    node: Annotated[str | None, Option(metavar="ID", help="Erase only this person from it.")] = None,
+    yes: o.Yes = False,
+) -> None:
     """Delete a dataset, its runs and its predictions, also those written back. cflp db purge then erases its traces."""
+    person = "" if node is None else f"{node!r} from "
     with o.opened() as store:
-        o.confirm(f"Delete the dataset {store[name].name!r}?", yes)
-        store.drop(name)
-    say(f"Dropped {name!r}.")
+        o.confirm(f"Delete {person}the dataset {store[name].name!r}?", yes)
+        store.drop(name, node=node)
+    say(f"Dropped {person}{name!r}.")
 
 
 def query(

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from .. import limits
+from ..data.forgetting import without_strangers
 from ..data.names import listed
 from ..data.network import Network, Role
 from ..data.rules import Rules
@@ -51,8 +52,11 @@ class Export:
             ".mtx": _matrix_market,
             ".graphml": _graphml,
         }
+        ending = self.file.suffix.lower()
+        if ending in (".mtx", ".graphml"):  # these hold only the graph
+            network = network.over(network.ids[network.roles != Role.UNLINKED])
         with replacing_together(self.files) as streams:
-            write[self.file.suffix.lower()](network, *streams)
+            write[ending](without_strangers(network), *streams)
         return self.files
 
 
@@ -131,7 +135,6 @@ def _parquet(network: Network, links: BinaryIO, nodes: BinaryIO) -> None:
 def _matrix_market(network: Network, matrix: BinaryIO, nodes: BinaryIO) -> None:
     from scipy import io, sparse
 
-    network = network.over(network.ids[network.roles != Role.UNLINKED])
     ends = (network.links.target, network.links.source)
     size = len(network.ids)
     lower = sparse.coo_array((np.ones(len(network.links)), ends), shape=(size, size))
@@ -144,7 +147,7 @@ def _graphml(network: Network, file: BinaryIO) -> None:
 
     limits.GRAPHML_LINKS.check(len(network.links), "The dataset")
     graph = nx.Graph()
-    for row in _nodes(network)[network.roles != Role.UNLINKED].to_dict("records"):
+    for row in _nodes(network).to_dict("records"):
         simple = {
             name: value if isinstance(value, str | int | float | None) else str(value) for name, value in row.items()
         }

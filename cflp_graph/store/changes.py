@@ -56,20 +56,20 @@ def save(database: Database, datasets: Mapping[str, Network], *, overwrite: bool
                 migrate_link_only_runs(writer)
                 writer.enter(State.STAGING)
                 writer.put(network, writer.staged)
-                commits.append(writer.entering(State.RETIRING, **_described(network)))
+                commits.append(writer.entering(State.RETIRING, **described(network)))
                 if not keep_runs:
                     commits.append(partial(_delete_runs, name=writer.name))
             else:
                 writer.create_record()
                 writer.put(network, writer.name)
-                commits.append(writer.entering(State.READY, **_described(network)))
+                commits.append(writer.entering(State.READY, **described(network)))
         database.transact(lambda run: [commit(run) for commit in commits], write=True)
 
 
 def _delete_runs(run: Run, name: str) -> Rows:
     """Their rows then belong to no run, and are cleared away with the old nodes."""
     write_back.delete(run, name)
-    return run(cypher("write/delete_runs"), dataset=name)
+    return run(cypher("write/delete_runs"), dataset=name, run=None)
 
 
 def grow(database: Database, name: str, grown: Callable[[Network], Network]) -> None:
@@ -84,7 +84,7 @@ def grow(database: Database, name: str, grown: Callable[[Network], Network]) -> 
         database.check_room(difference.counts())
         writer.enter(State.STAGING)
         writer.put(difference, writer.staged)
-        writer.enter(State.MERGING, **_described(new))
+        writer.enter(State.MERGING, **described(new))
 
 
 def drop(database: Database, name: str) -> None:
@@ -125,7 +125,8 @@ def consistently(database: Database, name: str, read: Callable[[Record], Result]
                 return result
 
 
-def _described(network: Network) -> dict[str, Any]:
+def described(network: Network) -> dict[str, Any]:
+    """The properties of its record."""
     return asdict(network.counts()) | {
         "timed": network.timed,
         "dates": network.dates,

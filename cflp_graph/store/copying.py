@@ -55,6 +55,11 @@ def size(session: neo4j.Session) -> list[int]:
     return _rows(session, "size")[0]
 
 
+def renew_versions(session: neo4j.Session) -> None:
+    """Another database has other internal ids, and counts its commits anew, so no open Store may trust what it read."""
+    _rows(session, "renew_versions")
+
+
 def is_marked(session: neo4j.Session) -> bool:
     return MARK in [name for name, _ in _rows(session, "constraints")]
 

@@ -11,12 +11,17 @@ import pandas as pd
 from neo4j.graph import Node, Path, Relationship
 
 from ..data.clock import Clock
-from ..data.names import find_name
+from ..data.names import find_name, find_node
+from ..data.network import Role
 from ..errors import InputError
 from ..io.readers.times import read_cutoff
+from ..splits.task import PairKind
 from .bolt import QUERIES, Database, cypher, pinned
 from .edits import check_nodes, checking
+from .predictions import prediction_run
+from .reading import read_ids
 from .records import Record, existing_record
+from .schema import LABELS
 
 TEXT_PARAMETERS = ("dataset", "id", "node", "other")
 
@@ -103,6 +108,7 @@ def ask(database: Database, query: str, parameters: Mapping[str, Any], *, write:
     record = existing_record(database, parameters["dataset"])
     if saved.name.startswith("mend-"):
         return _answer(database, pinned(saved.text), parameters, write)
+    parameters |= _as_stored(database, saved, record.name, parameters)
     if saved.name == "predictions":  # no fault of a link changes it
         check_nodes(database, record.name)
         return _answer(database, saved.text, parameters, write)
@@ -117,6 +123,30 @@ def ask(database: Database, query: str, parameters: Mapping[str, Any], *, write:
         kind = "times that are plain numbers of no known calendar" if record.timed else "no times"
         raise InputError(f"Dataset {record.name!r} has {kind}, so it has no months. Load dates, or give --epoch.")
     return answer
+
+
+def _as_stored(database: Database, saved: SavedQuery, name: str, parameters: Mapping[str, Any]) -> dict[str, str]:
+    """The parameters that name a node, a run or a kind of pairs. An unknown one must not pass for an empty answer."""
+    given = {key: str(value) for key, value in parameters.items() if value is not None}
+    roles = [Role.CORE] if saved.name == "bridges" else list(Role)
+    found: dict[str, str] = {
+        key: _node_id(database, name, given[key], roles) for key in ("node", "other") if key in given
+    }
+    if "run" in given:
+        found["run"] = prediction_run(database, name, given["run"])["run"]
+    if "pairs" in given:
+        found["pairs"] = find_name(given["pairs"], [kind.value for kind in PairKind], "kind of pairs")
+    return found
+
+
+def _node_id(database: Database, name: str, given: str, roles: list[Role]) -> str:
+    for role in roles:
+        ((found, _),) = database.read(cypher("write/find_nodes", LABELS[role]), dataset=name, ids=[given])
+        if found:
+            return given
+    ids = read_ids(database, name, roles)
+    place = "the core of" if roles == [Role.CORE] else "dataset"
+    return str(ids[find_node(given, ids, f"{place} {name!r}")])
 
 
 def clock_of(database: Database, record: Record) -> Clock:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..errors import InputError
 from .bolt import Database, Rows, cypher
 from .claim import Claim
 from .schema import LABELS
@@ -51,8 +52,8 @@ def put_rows(claim: Claim, run_id: str, rows: pd.DataFrame, lists: Lists) -> dic
 def read_rows(database: Database, name: str, run: Mapping[str, Any]) -> pd.DataFrame:
     """The rows of a run, given the properties of its CflpRun."""
     if "rows_kept" in run:
-        pages = list(_pages(database, name, run["run"]))
-        return pd.concat(pages, ignore_index=True) if pages else frame_of([])
+        found = list(pages(database, name, run["run"]))
+        return pd.concat(found, ignore_index=True) if found else frame_of([])
     links = [
         link
         for label in LABELS.values()
@@ -64,6 +65,13 @@ def read_rows(database: Database, name: str, run: Mapping[str, Any]) -> pd.DataF
 def prediction_runs(database: Database, name: str) -> list[dict[str, Any]]:
     """The properties of each, newest first."""
     return [properties for (properties,) in database.read(cypher("export/prediction_runs"), dataset=name)]
+
+
+def prediction_run(database: Database, name: str, run_id: str) -> dict[str, Any]:
+    for run in prediction_runs(database, name):
+        if run["run"] == run_id:
+            return run
+    raise InputError(f"Dataset {name!r} has no stored prediction {run_id!r}. cflp runs lists those there are.")
 
 
 def count_links(database: Database, name: str) -> Counter[str]:
@@ -89,7 +97,7 @@ def link(claim: Claim, run_id: str) -> None:
         if lists in newer or (lists.owned and everyones in newer):
             continue
         rewritten = [other.owner for other in newer if lists.per_node and other.pairs == lists.pairs]
-        for page in _pages(claim.database, claim.name, run["run"]):
+        for page in pages(claim.database, claim.name, run["run"]):
             _create_links(claim, run["run"], lists, page[~page["source"].isin(rewritten)])
         newer.add(lists)
 
@@ -105,7 +113,7 @@ def frame_of(rows: Rows) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
 
 
-def _pages(database: Database, name: str, run_id: str) -> Iterator[pd.DataFrame]:
+def pages(database: Database, name: str, run_id: str) -> Iterator[pd.DataFrame]:
     for page in count():
         found = database.read(cypher("export/run_rows"), dataset=name, run=run_id, page=page)
         if not found:

@@ -1,7 +1,7 @@
 """Read nodes and links as columns, a bounded page at a time."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any, NamedTuple
@@ -82,6 +82,10 @@ def read_nodes(database: Database, name: str, role: Role) -> Nodes:
     if len(nodes) != count_nodes(database, name, role):
         check_nodes(database, name)
     return nodes
+
+
+def read_ids(database: Database, name: str, roles: Iterable[Role] = Role) -> pd.Index:
+    return text_index([]).append([read_nodes(database, name, role).ids for role in roles])
 
 
 def count_nodes(database: Database, name: str, role: Role) -> int:

@@ -4,6 +4,7 @@ import json
 import uuid
 from collections.abc import Mapping
 from dataclasses import asdict
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,10 @@ from .bolt import Database, Run, cypher
 from .changes import consistently
 from .explore import plain
 from .link_only_runs import lists_of_link_only_run, migrate_link_only_runs
-from .predictions import Lists, count_links, prediction_runs, put_rows
-from .reading import read_network
+from .predictions import Lists, count_links, put_rows
+from .predictions import prediction_run as prediction_run
 from .records import Record, State, existing_record
+from .snapshots import read_fingerprint
 from .writer import writing
 
 LEADING = ["run", "dataset", "kind", "created", "current", "score"]
@@ -52,7 +54,7 @@ def save(
     shared = {
         "run": run_id,
         "kind": kind,
-        "parameters": json.dumps(parameters, default=lambda value: str(value)[:200]),
+        "parameters": storable_parameters(parameters),
         "seed": parameters["seed"],
         "package_version": VERSION,
         "fingerprint": fingerprint,
@@ -67,12 +69,14 @@ def save(
         writer.entering(State.LINKING, linking=run_id)(run)
         return write_back.replace(run, name, run_id, predicted, lists or Lists()) if to_own_graph else 0
 
+    # Before the lock is taken, since that is a commit, after which the whole dataset would be read again.
+    version = None if predictions is None else _version_if_unchanged(database, record, fingerprint)
     with writing(database, name) as writer:
-        version = existing_record(database, name).version
+        now = existing_record(database, name)
         if predictions is None:
             writer.transact(create)
-        elif version != record.version:
-            raise CflpError(f"Dataset {name!r} changed during the prediction, so nothing was written. Run it again.")
+        elif now.version != version:
+            raise CflpError(f"Dataset {name!r} has changed since the fit, so nothing was written. Predict afresh.")
         else:
             migrate_link_only_runs(writer)
             writer.enter(State.STAGING)
@@ -86,6 +90,25 @@ def save(
                 earlier = f", in place of {replaced:,} earlier" if replaced else ""
                 note(f"Wrote {plural(len(predictions), 'PREDICTED relationship')} between your own nodes{earlier}.")
     note(f"Saved as run {run_id}; cflp runs lists it.")
+
+
+def _version_if_unchanged(database: Database, record: Record, fingerprint: str | None) -> str | None:
+    """The data itself is compared: an edit in Cypher keeps the version, and a purge renews it."""
+
+    def read(now: Record) -> str | None:
+        same_meaning = (now.dates, now.rules.epoch) == (record.dates, record.rules.epoch)
+        return now.version if same_meaning and read_fingerprint(database, now) == fingerprint else None
+
+    return consistently(database, record.name, read)
+
+
+def storable_parameters(parameters: Mapping[str, Any]) -> str:
+    """As JSON. Test links that were given as a table or a list name people, and are left out."""
+    test = parameters.get("test")
+    is_path = isinstance(test, str | PathLike) and "\n" not in str(test)  # an earlier version stored a table's text
+    if test is not None and not is_path:
+        parameters = {**parameters, "test": "(given in Python)"}
+    return json.dumps(parameters, default=lambda value: str(value)[:200])
 
 
 def saved(database: Database, name: str | None) -> pd.DataFrame:
@@ -140,16 +163,9 @@ def id_rules_of(run: Mapping[str, Any]) -> Rules:
 
 def _fingerprint(database: Database, name: str) -> str | None:
     try:
-        return consistently(database, name, lambda record: read_network(database, record).fingerprint())
+        return consistently(database, name, lambda record: read_fingerprint(database, record))
     except InputError:  # an edit in Cypher broke it, so it has changed
         return None
-
-
-def prediction_run(database: Database, name: str, run_id: str) -> dict[str, Any]:
-    for run in prediction_runs(database, name):
-        if run["run"] == run_id:
-            return run
-    raise InputError(f"Dataset {name!r} has no stored prediction {run_id!r}. cflp runs lists those there are.")
 
 
 def _known_values(frame: pd.DataFrame) -> list[dict[str, Any]]:

@@ -20,6 +20,11 @@ from .records import Record
 Order = str | Path
 
 
+def read_fingerprint(database: Database, record: Record) -> str:
+    key = (record.name, record.version, "fingerprint")
+    return database.recent_reads().get(key, lambda: read_network(database, record).fingerprint())
+
+
 class SnapshotReader:
     """The core is read first, because its links decide the cutoff at which the fringe is ordered."""
 
@@ -49,7 +54,7 @@ class SnapshotReader:
         return self._snapshot(nodes, self.core.links.joined(outer), attributes)
 
     def fingerprint(self) -> str:
-        return self._once("fingerprint", lambda: read_network(self._database, self.record).fingerprint())
+        return read_fingerprint(self._database, self.record)
 
     def _once(self, part: Hashable, read: Callable[[], Part]) -> Part:
         return self._recent.get((self.record.name, self.record.version, part), read)

@@ -58,6 +58,12 @@ def delete(run: Run, name: str, pairs: str | None = None, owner: str | None = No
     return int(run(query, writer=WRITER, dataset=name, pairs=pairs, owner=owner, element=element)[0][0])
 
 
+def delete_rows(run: Run, name: str, run_id: str, rows: pd.DataFrame, lists: Lists) -> None:
+    owners = rows["source"].tolist() if lists.owned else [""] * len(rows)
+    keys = [list(key) for key in zip(rows["rank"].tolist(), owners, strict=True)]
+    run(cypher("own_graph/delete_rows"), writer=WRITER, dataset=name, run=run_id, rows=keys)
+
+
 def _origins(run: Run, name: str, ids: Sequence[str]) -> dict[str, Origin]:
     origins: dict[str, Origin] = {}
     for label in LABELS.values():

@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,7 +14,7 @@ from cflp_graph.server import PrivateServer, processes
 from cflp_graph.server import backup as folders
 
 # Neo4j packs short and plain strings into fewer bits, where no search would find them.
-SECRET = "Erased~Person"
+SECRET = "erased~person"  # in lower case, as an id with an @ is stored
 PADDING = "~é@" * 30
 OWN_GRAPH = """
 CREATE (a:Own:`Odd ``label` {name: 'a', `odd ``key`: 'Zoë 李', bytes: $bytes, no_bytes: $no_bytes, empty: [],
@@ -37,7 +38,8 @@ OWN_SCHEMA = [
     "OPTIONS {indexConfig: {`fulltext.analyzer`: 'english'}}",
     "CREATE VECTOR INDEX own_vector FOR (n:Own) ON n.reals OPTIONS {indexConfig: {`vector.dimensions`: 2}}",
 ]
-VALUES = "[key IN keys(x) | key + valueType(x[key]) + toString(size([] + x[key])) + reduce(text = '', "
+VALUES = "[key IN keys(x) WHERE NOT (x:CflpDataset AND key IN ['version', 'writer']) | "  # a purge renews these
+VALUES += "key + valueType(x[key]) + toString(size([] + x[key])) + reduce(text = '', "
 VALUES += "value IN [] + x[key] | text + ' ' + toString(value))]"
 CONTENTS = [
     f"MATCH (x) RETURN labels(x) + {VALUES}",
@@ -102,7 +104,10 @@ def test_a_backup_and_a_purge_keep_all_but_what_was_deleted(fresh_server, cli):
     assert "nothing was changed" in cli("db", "restore", "bad.dump", "--yes", status=2).stderr
     assert contents() == since
 
-    cli("db", "restore", "all.dump", "--yes")
+    with cflp.connect() as store:
+        store.load("seen", [("a", "b")])  # by a store that stays open, and has seen commits that the dump has not
+        cli("db", "restore", "all.dump", "--yes")
+        assert list(store) == ["replaced"]
     assert contents() == before
     assert traces(home / "data-before-restore")
 
@@ -115,6 +120,34 @@ def test_a_backup_and_a_purge_keep_all_but_what_was_deleted(fresh_server, cli):
     assert traces(home) == []
     assert not (home / "scratch").exists()
     assert contents() == before
+
+
+def test_a_purge_leaves_no_trace_of_one_person_and_an_open_store_carries_on(fresh_server, cli):
+    person, alias = f"{SECRET}{PADDING}", f"{SECRET}{PADDING}-at-home"
+    ring = [person, *"bcdefg"]
+    pairs = [*zip(ring, ring[1:] + ring[:1], strict=True), (alias, "x"), ("d", "x")]
+    with cflp.connect() as store:
+        for name in ("dropped", "deleted"):
+            network = store.load(name, pairs, core=ring, aliases={alias: person, "bee": "b"}).network()
+            owned = replace(network, rules=replace(network.rules, owners=[person, "b"]))
+            dataset = store.load(name, owned, replace=True)
+            for lists in ({"top": 50}, {"per_node": 3}, {"for_": person}):
+                dataset.predict(score="cn", check=False, write=True, **lists)
+        cli("drop", "dropped", "--node", person, "--yes")
+        store.query("MATCH (n:Core {dataset: 'deleted', id: $id}) DETACH DELETE n", {"id": person}, write=True)
+        model = store["dropped"].fit("cn")
+        before = model.predict(5).to_frame()
+        assert traces(fresh_server.home)
+
+        cli("db", "purge", "--yes")
+        assert traces(fresh_server.home) == []
+        model.predict(5, write=True)
+        for name in ("dropped", "deleted"):
+            assert store[name].predict(5, score="cn", check=False).to_frame().equals(before)
+            rules = store[name].network().rules
+            assert (rules.owners, rules.aliases) == (["b"], {"bee": "b"})
+        assert store.runs("deleted")["rows_kept"].tolist() == store.runs("dropped")["rows_kept"].tolist()[:2]
+        assert store.runs("deleted")["rows_kept"].min() > 0
 
 
 def test_a_foreign_dump_is_refused_unless_asked_for_and_then_replaces_a_database_that_cannot_start(

@@ -52,7 +52,8 @@ def save(store, lists, pairs):
     record = existing_record(store._database, "kept")
     rows = pd.DataFrame(pairs, columns=["source", "target"])
     rows = rows.assign(rank=np.arange(len(rows)) + 1, score=1.0, probability=np.nan)
-    runs.save(store._database, record, "f", "predict", {"seed": 0}, pd.DataFrame([{"score": "cn"}]), rows, lists)
+    seen = store["kept"].network().fingerprint()
+    runs.save(store._database, record, seen, "predict", {"seed": 0}, pd.DataFrame([{"score": "cn"}]), rows, lists)
     return run_ids(store)[-1]
 
 
@@ -91,7 +92,7 @@ def test_the_links_are_the_latest_of_each_list(store, monkeypatch):
         if step % 6 == 5:
             load(store)
         assert links(store) == sorted(link for rows in latest.values() for link in rows)
-        kept = read_rows(store._database, "kept", runs.prediction_run(store._database, "kept", run))
+        kept = read_rows(store._database, "kept", predictions.prediction_run(store._database, "kept", run))
         assert list(zip(kept["source"], kept["target"], strict=True)) == pairs
 
 

@@ -1,0 +1,1 @@
+MATCH (d:CflpDataset) SET d.version = randomUUID()
