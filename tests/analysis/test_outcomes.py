@@ -176,4 +176,4 @@ def test_a_part_of_the_window_that_was_never_loaded_is_pointed_out():
     stored = stored_list(contacts, "fading")
     assert outcome_of(stored, snapshot_of(contacts)).gap is None
     gap = outcome_of(stored, snapshot_of([contact for contact in contacts if not 65 <= contact[2] < 72])).gap
-    assert (gap.start, gap.end) == (64, 72)
+    assert (gap.start, gap.end) == (65, 72)
