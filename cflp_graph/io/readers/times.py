@@ -11,6 +11,7 @@ from ...data.arrays import Array, Mask
 from ...data.clock import Clock
 from ...errors import InputError
 from ..tables.cells import NUMBER, TEXT, as_text, matches
+from ..tables.zones import ZONES
 
 _SHORT_DATE = r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d{2})(?:[ T,]+(.*))?"
 _ISO_DATE = r"\d{4}[-/.]\d{1,2}(?:[-/.]\d{1,2}(?:[ T].*)?)?|\d{8}(?:T| \d\d?:).*"
@@ -24,12 +25,6 @@ _GROUPED = r"[+-]?\d{1,3}(?:%s\d{3})+(?:%s\d+)?"
 WIDEST_CLOCK_RATIO = 10
 COMPACT_DATE = r"(?:19|20)\d{6}"
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?i:[ap]m)?(?: ?(?:[+-][\d:]+|[A-Z]+))?"
-# The zones of RFC 5322, and other abbreviations that have one meaning.
-_ZONES_BY_HOURS = {
-    -8: "PST", -7: "PDT MST", -6: "MDT CST", -5: "CDT EST", -4: "EDT", 0: "UT UTC GMT WET",
-    1: "WEST CET", 2: "CEST EET", 3: "EEST", 9: "JST", 10: "AEST", 11: "AEDT",
-}  # fmt: skip
-ZONES = {zone: hours for hours, zones in _ZONES_BY_HOURS.items() for zone in zones.split()}
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,7 @@ class _Top:
         return [index for index in range(self.width) if matches(body.column(index), _VALUE).mean() > 0.9]
 
     def _values(self, index: int) -> list[int]:
-        return [place for place, cell in enumerate(self.rows[index]) if re.fullmatch(_VALUE, cell[:200])]
+        return [place for place, cell in enumerate(self.rows[index]) if re.fullmatch(_VALUE, cell[:200], re.S)]
 
     def _is_sparse(self, index: int) -> bool:
         return sum(map(bool, self.rows[index])) < min(2, self.width)
