@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .api.store import Store, connect
     from .data import generate
     from .data.network import Network
-    from .results import Check, Evaluation, Info, Pnr, Prediction, Prefix, Snr, Sweep, combine
+    from .results import Check, Evaluation, Health, Info, Pnr, Prediction, Prefix, Snr, Sweep, combine
     from .splits.training_graph import TrainingGraph
 
 __version__ = VERSION
@@ -26,6 +26,7 @@ __all__ = [
     "Check",
     "Dataset",
     "Evaluation",
+    "Health",
     "Info",
     "InputError",
     "LimitError",

@@ -59,6 +59,12 @@ class Basis:
 class NothingToRankError(InputError):
     """A split has no test link, or no negative."""
 
+    cause = "with no hit, or only hits, it has nothing to rank"
+
+
+class UnobservedError(NothingToRankError):
+    cause = "the record has a gap there"
+
 
 @dataclass(frozen=True)
 class Experiment:
@@ -161,10 +167,10 @@ def rankable(experiments: Sequence[Experiment]) -> list[Experiment]:
             refused.append((experiment, error))
     if not kept:
         raise refused[-1][1]
-    for experiment, _ in refused:
+    for experiment, refusal in refused:
         assert experiment.splitter.training_ends is not None
         start = experiment.snapshot.clock.show(experiment.splitter.training_ends)
-        note(f"Left out the window from {start}: with no hit, or only hits, it has nothing to rank.")
+        note(f"Left out the window from {start}: {refusal.cause}.")
     return kept
 
 
@@ -172,6 +178,11 @@ def _check(split: Split) -> None:
     window = split.task.window
     if not len(split.train.links):
         raise InputError("No link is left to train on. Choose a later --cutoff, or --split random.")
+    if window is not None and (gap := split.whole.health.spoiling(window.start, window.end)):
+        span = f"{split.whole.clock.show(gap.start)} to {split.whole.clock.show(gap.end)}"
+        raise UnobservedError(
+            f"The record has a gap from {span}, so no window there is judged. Choose another --cutoff."
+        )
     if window is not None and (not len(split.test_keys) or split.negatives < 1):
         clock = split.whole.clock
         outcome = "Every candidate is" if len(split.test_keys) else "No candidate is"

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.arrays import Ints, Mask, distinct, is_among, key_pairs, pair_keys
+from ..data.health import Stretch
 from ..data.network import Counts
 from ..data.snapshot import Snapshot
 from ..splits.candidates import Ties
@@ -16,8 +17,10 @@ MOST_DRIFT = 0.2
 """Late rows and removed nodes change the past a little. Beyond this share, its candidates are no longer the run's."""
 MOST_LATE_START = 0.05
 """A file of the window alone has its first contact a little after the start: at most this share of the window."""
-LEAST_GAP = 0.2
-"""A pause of this share of the horizon so far, and twice any in as long a time before, suggests a missing file."""
+MOST_LEFT_OVER = 0.1
+"""A horizon is over once what is left of it is an ordinary pause, such as a night, and under this share of it."""
+LEAST_SHARE_TO_JUDGE = 0.4
+"""Of the usual contacts. A thinner stretch in a window is taken for missing files."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,8 +77,8 @@ class Outcome:
     """How many the dataset now gives for the run's start."""
     new_links: int | None = None
     """Without a window, how many have come."""
-    gap: Window | None = None
-    """An unusually long part of the horizon with no contact at all."""
+    gap: Stretch | None = None
+    """What keeps the horizon open or unjudged: a part of it with far fewer contacts than usual."""
 
 
 def untested(stored: StoredList, status: Status = Status.WAITING) -> Outcome:
@@ -94,21 +97,34 @@ def outcome_of(stored: StoredList, now: Snapshot, eligible: Mask | None = None) 
         return _undated(stored, now, eligible)
     if not now.timed or not len(now.links):
         return untested(stored, Status.NOT_COVERED)
-    if stored.until is not None:
+    # Unless the record is known to be whole, its thin end may be only the first of the files.
+    thin = None if now.ending else now.health.thin_end
+    end = now.history.end if thin is None else thin.start
+    if stored.until is None:
+        outcome = _among_next_links(stored, now, end, eligible)
+    else:
         window = Window(stored.start, stored.until)
-        elapsed = float(np.clip((now.history.end - window.start) / window.length, 0, 1))
-        return replace(_within(window, stored, now, elapsed, eligible), until=stored.until)
-    return _among_next_links(stored, now, eligible)
+        outcome = replace(_within(window, stored, now, _elapsed(window, now, end), eligible), until=stored.until)
+    return replace(outcome, gap=thin) if outcome.status is Status.OPEN else outcome
 
 
-def _among_next_links(stored: StoredList, now: Snapshot, eligible: Mask | None) -> Outcome:
+def _elapsed(window: Window, now: Snapshot, end: float) -> float:
+    times = now.links.times
+    assert times is not None
+    pauses = np.diff(np.sort(times[(window.start <= times) & (times < end)]))
+    if now.ending is None and window.end - end < min(2 * pauses.max(initial=0), MOST_LEFT_OVER * window.length):
+        return 1.0
+    return float(np.clip((end - window.start) / window.length, 0, 1))
+
+
+def _among_next_links(stored: StoredList, now: Snapshot, whole_until: float, eligible: Mask | None) -> Outcome:
     """The horizon ends with the last of so many new core links, and any others of that instant."""
     assert stored.start is not None and stored.new_links is not None
     first = now.links.first[now.within_core]
     if not _is_near(int(np.sum(first < stored.start)), stored.known_links):  # old links would look new
         return untested(stored, Status.NOT_COVERED)
     times = np.sort(first[first >= stored.start])[: stored.new_links]
-    come = int(np.sum(times < now.history.end))
+    come = int(np.sum(times < whole_until))
     end = np.nextafter(float(times[-1]), np.inf) if len(times) == stored.new_links else np.inf
     outcome = _within(Window(stored.start, end), stored, now, come / stored.new_links, eligible)
     if outcome.status is Status.NOT_COVERED:
@@ -121,7 +137,10 @@ def _within(window: Window, stored: StoredList, now: Snapshot, elapsed: float, e
     in_contact = links.count_between(window.start, window.end) > 0
     if not in_contact.any():
         return untested(stored, Status.NOT_COVERED if elapsed else Status.WAITING)
-    past = now.before(window.start)
+    gap = now.health.spoiling(window.start, min(window.end, now.history.end), LEAST_SHARE_TO_JUDGE)
+    if gap is not None and (now.ending or gap is not now.health.thin_end):
+        return replace(untested(stored, Status.NOT_COVERED), gap=gap)
+    past = now.as_of(window.start)
     if not len(past.links) and now.history.start > window.start + MOST_LATE_START * window.length:
         return untested(stored, Status.NOT_COVERED)
 
@@ -135,6 +154,8 @@ def _within(window: Window, stored: StoredList, now: Snapshot, elapsed: float, e
     met = is_among(keys, links.keys[in_contact])
     is_hit = ~met if stored.pairs is PairKind.FADING else met
 
+    if stored.pairs is PairKind.FADING and len(past.links):
+        window = Window.after(past, window.end)
     pool = _Pool.of(stored, past, Task(pairs=stored.pairs, window=window), now, eligible)
     owners = sources[judged] if stored.owned else None
     candidates = pool.count(None if owners is None or stored.per_node else owners[:1])
@@ -148,24 +169,7 @@ def _within(window: Window, stored: StoredList, now: Snapshot, elapsed: float, e
         hits=int(np.sum(is_hit & judged)),
         chance=pool.chance(owners) if is_the_runs else np.nan,
         candidates=candidates,
-        gap=_gap(now, Window(window.start, min(window.end, now.history.end))),
     )
-
-
-def _gap(now: Snapshot, covered: Window) -> Window | None:
-    def longest_pause(period: Window) -> Window:
-        times = now.links.times
-        assert times is not None
-        inside = np.sort(times[(period.start <= times) & (times < period.end)])
-        moments = np.concatenate([[period.start], inside, [period.end]])
-        longest = int(np.diff(moments).argmax())
-        return Window(float(moments[longest]), float(moments[longest + 1]))
-
-    if covered.length <= 0:
-        return None
-    pause = longest_pause(covered)
-    usual = longest_pause(covered.earlier(covered.length))
-    return pause if pause.length > max(LEAST_GAP * covered.length, 2 * usual.length) else None
 
 
 def _undated(stored: StoredList, now: Snapshot, eligible: Mask | None) -> Outcome:

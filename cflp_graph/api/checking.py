@@ -20,27 +20,30 @@ from ..splits.task import PairKind
 from ..store import runs
 from ..store.bolt import Database
 from ..store.changes import consistently
-from ..store.predictions import Lists, prediction_runs, read_rows
+from ..store.predictions import Lists, prediction_run, prediction_runs, read_rows
 from ..store.reading import read_network
 from ..store.records import Record
 from .earlier_ids import present_ids
 from .listing import Directory
+from .reading import known_at, read_as_of
 
 Run = Mapping[str, Any]
 
 
-def check(database: Database, name: str, run: str | None = None) -> Check:
+def check(database: Database, name: str, run: str | None = None, as_of: Any = None) -> Check:
     """How each stored prediction did, the oldest first, or only the one with this id."""
 
-    def read(record: Record) -> tuple[list[tuple[Run, pd.DataFrame]], Network | None]:
-        found = prediction_runs(database, name) if run is None else [runs.prediction_run(database, name, str(run))]
+    def read(record: Record) -> tuple[list[tuple[Run, pd.DataFrame]], Record, Network | None]:
+        found = prediction_runs(database, name) if run is None else [prediction_run(database, name, str(run))]
         stored: list[tuple[Run, pd.DataFrame]] = [(each, read_rows(database, name, each)) for each in found[::-1]]
-        return stored, read_network(database, record) if stored else None
+        return stored, record, read_network(database, record) if stored else None
 
-    stored, network = consistently(database, name, read)
+    stored, record, network = consistently(database, name, read)
     if network is None:
         return Check(dataset=name, runs=())
     now = Snapshot.of(network)
+    if (time := read_as_of(as_of, record, now)) is not None:
+        now = known_at(time, now, record)
     fingerprint = network.fingerprint()
     checked = tuple(
         _checked(each, rows, now, network.rules, each["fingerprint"] == fingerprint) for each, rows in stored
@@ -62,6 +65,8 @@ def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, rules: Rules, unchange
         candidates=run.get("candidates"),
         counts=runs.counts_of(run),
     )
+    was_backdated = json.loads(run["parameters"]).get("as_of") is not None
+    has_no_news = unchanged and not was_backdated and now.ending is None
     return CheckedRun(
         run=run["run"],
         made=run["created"].to_native(),
@@ -74,7 +79,7 @@ def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, rules: Rules, unchange
         new_links=stored.new_links,
         candidates=stored.candidates,
         clock=runs.clock_of(run),
-        outcome=untested(stored) if unchanged else outcome_of(stored, now, _eligible(run, lists, now)),
+        outcome=untested(stored) if has_no_news else outcome_of(stored, now, _eligible(run, lists, now)),
     )
 
 
@@ -104,7 +109,7 @@ def _eligible(run: Run, lists: Lists, now: Snapshot) -> Mask | None:
     if not only:
         return None
     try:
-        allowed = Directory(run["dataset"], now, PairKind(lists.pairs)).allowed(only)
+        allowed = Directory(run["dataset"], now, PairKind(lists.pairs)).allowed(only, stored=True)
     except InputError:  # the attribute is gone, and with it the run's candidates
         return np.zeros(now.nodes, bool)
     if lists.owner in now.ids:

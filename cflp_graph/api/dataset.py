@@ -10,10 +10,10 @@ import numpy as np
 
 from ..analysis.distributions import distributions
 from ..analysis.evaluation import HITS_K, MetricOptions
-from ..analysis.method import D, Method, checked_d
+from ..analysis.method import MOST_CONNECTED, D, Method, checked_d
 from ..data.network import Network
 from ..errors import InputError
-from ..results import Check, Evaluation, Info, Pnr, Prediction, Prefix, Sweep
+from ..results import Check, Evaluation, Health, Info, Pnr, Prediction, Prefix, Sweep
 from ..scores.registry import ScoreLike, find_score, find_scores
 from ..splits.horizons import HorizonLike
 from ..splits.seeds import Trial
@@ -28,7 +28,7 @@ from .forecasting import Fitting
 from .help import explained
 from .listing import ListOptions
 from .model import Model
-from .reading import Request, from_one_version, read_prefix
+from .reading import Request, from_one_version, read_prefix, read_whole
 from .splits import Splits, read_splits
 from .splitting import SplitOptions
 from .sweeping import sweep_dataset
@@ -39,7 +39,6 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 Scores = ScoreLike | Sequence[ScoreLike]
-MOST_CONNECTED = "most-connected"
 
 
 class Dataset:
@@ -59,8 +58,13 @@ class Dataset:
     60
     """
 
-    def __init__(self, database: Database, name: str) -> None:
+    def __init__(self, database: Database, name: str, as_of: Any = None) -> None:
         self._database, self.name = database, name
+        self._as_of = as_of
+
+    def _at(self, as_of: Any) -> Dataset:
+        """For a report, all of whose calls stop at one time."""
+        return Dataset(self._database, self.name, as_of)
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r})"
@@ -77,11 +81,36 @@ class Dataset:
         >>> mail.info().core_core
         200
         """
+        if self._as_of is not None:
+            return Info(self.name, **vars(read_whole(self._database, self.name, self._as_of).counts()), timed=True)
         return changes.consistently(
             self._database,
             self.name,
             lambda record: Info(record.name, **vars(reading.count(self._database, self.name)), timed=record.timed),
         )
+
+    def health(self, *, as_of: Any = None) -> Health:
+        """Find the record's gaps, thin stretches and mass mail, and the members who went quiet.
+
+        Parameters
+        ----------
+        as_of : str, number or datetime, optional
+            The time up to which the record should be whole. Nothing from then on is used.
+
+        Returns
+        -------
+        Health
+
+        Examples
+        --------
+        >>> list(mail.health().to_frame())
+        ['finding', 'who', 'start', 'end', 'detail']
+        """
+        with working():
+            snapshot = read_whole(self._database, self.name, as_of)
+            if not snapshot.timed or not len(snapshot.links):
+                raise InputError(f"Dataset {self.name!r} has no contacts with times, so it has no history to examine.")
+            return Health.of(self.name, snapshot)
 
     def network(self) -> Network:
         """Read everything that is stored into memory.
@@ -136,7 +165,7 @@ class Dataset:
         d = checked_d(d)
         if score is not None and d != "auto":
             raise InputError("A prefix depends on the score only with --d auto. Give that, or drop the score.")
-        request = Request([order], by, [find_score(score or "cn")])
+        request = Request([order], by, [find_score(score or "cn")], as_of=self._as_of)
         with working():
             steps, snapshot = read_prefix(self._database, self.name, request, d, cutoff, Trial(seed))
             return Prefix(snapshot.adjacency.matrix, snapshot.ids.to_numpy(object), snapshot.core, steps)
@@ -186,7 +215,7 @@ class Dataset:
         orders = [order] if isinstance(order, str | Path) else list(order)
         options = SplitOptions(**split)
         task = TaskOptions(pairs="core", horizon=horizon)
-        request = Request(orders or [MOST_CONNECTED], by, scores, task, fingerprint=save)
+        request = Request(orders or [MOST_CONNECTED], by, scores, task, fingerprint=save, as_of=self._as_of)
         with working(executor):
             return sweep_dataset(self._database, self.name, request, options, steps=steps, verdict=verdict, save=save)
 
@@ -248,9 +277,9 @@ class Dataset:
         if score is None:
             score = "cn" if task.kind(existing_record(self._database, self.name)) is PairKind.CORE else "auto"
         scores = find_scores(score)
-        d = checked_d(d)
+        d = checked_d(d, order, by)
         metric_options = MetricOptions.asked(pnr=pnr, pnr_published=pnr_published, bins=bins, k=k)
-        request = Request([order], by, scores, task, fingerprint=save)
+        request = Request([order], by, scores, task, fingerprint=save, as_of=self._as_of)
         fractions = np.atleast_1d(split.pop("test_fraction", None)).tolist() or [None]
         splits = [SplitOptions(test_fraction=fraction, **split) for fraction in fractions]
         with working(executor):
@@ -341,8 +370,8 @@ class Dataset:
         'jaccard'
         """
         chosen = find_score(score)
-        d = checked_d(d)
-        request = Request([order], by, [chosen], TaskOptions(pairs="core"))
+        d = checked_d(d, order, by)
+        request = Request([order], by, [chosen], TaskOptions(pairs="core"), as_of=self._as_of)
         options = SplitOptions(seed=seed)
         whole, task = from_one_version(
             self._database, self.name, request, lambda source: source.for_prediction(options)
@@ -360,6 +389,7 @@ class Dataset:
         pairs: str | None = None,
         horizon: HorizonLike | None = None,
         features: str | Sequence[str] | None = None,
+        as_of: Any = None,
         pnr: bool = False,
         d: D = "all",
         order: Order = MOST_CONNECTED,
@@ -374,6 +404,7 @@ class Dataset:
         ----------
         {score}
         {task}
+        {as_of}
         {method}
         {d}
         {order}
@@ -392,7 +423,7 @@ class Dataset:
         """
         task = TaskOptions(pairs=pairs, horizon=horizon, features=features)
         options = SplitOptions(test_fraction=test_fraction, trials=1, seed=seed)
-        fitting = Fitting(find_score(score), task, options, pnr, checked_d(d), order, by)
+        fitting = Fitting(find_score(score), task, options, pnr, checked_d(d, order, by), order, by, as_of)
         with working(executor):
             return fitting.model(self._database, self.name)
 
@@ -408,6 +439,7 @@ class Dataset:
         pairs: str | None = None,
         horizon: HorizonLike | None = None,
         features: str | Sequence[str] | None = None,
+        as_of: Any = None,
         score: ScoreLike = "auto",
         pnr: bool = False,
         d: D = "all",
@@ -426,6 +458,7 @@ class Dataset:
         ----------
         {lists}
         {task}
+        {as_of}
         {score}
         {method}
         {d}
@@ -449,17 +482,19 @@ class Dataset:
         lists = ListOptions.asked(top, for_, per_node, only, show)
         task = TaskOptions(pairs=pairs, horizon=horizon, features=features)
         options = SplitOptions(test_fraction=test_fraction, trials=1, seed=seed)
-        fitting = Fitting(find_score(score), task, options, pnr, checked_d(d), order, by)
+        fitting = Fitting(find_score(score), task, options, pnr, checked_d(d, order, by), order, by, as_of)
         with working(executor):
             return fitting.prediction(self._database, self.name, lists, check=check, write=write, write_back=write_back)
 
-    def check(self, run: str | None = None) -> Check:
+    @explained
+    def check(self, run: str | None = None, *, as_of: Any = None) -> Check:
         """Compare the predictions that were stored with `write=True` with what has been loaded since.
 
         Parameters
         ----------
         run : str, optional
             The id of one run, as `Store.runs` lists it. Without it, every stored prediction is checked.
+        {as_of}
 
         Returns
         -------
@@ -471,7 +506,7 @@ class Dataset:
         >>> mail.check().to_frame()["listed"].tolist()[-1]
         3
         """
-        return checking.check(self._database, self.name, run)
+        return checking.check(self._database, self.name, run, as_of)
 
     @explained
     def export(
@@ -515,7 +550,13 @@ class Dataset:
 
     @explained
     def report(
-        self, file: str | Path, *, by: str | None = None, horizon: HorizonLike | None = None, seed: int = 0
+        self,
+        file: str | Path,
+        *,
+        by: str | None = None,
+        horizon: HorizonLike | None = None,
+        as_of: Any = None,
+        seed: int = 0,
     ) -> Path:
         """Write a self-contained HTML report.
 
@@ -524,6 +565,7 @@ class Dataset:
         {page}
         {by}
         {report_horizon}
+        {as_of}
         {seed}
 
         Returns
@@ -537,4 +579,4 @@ class Dataset:
         """
         from .reporting import write_report
 
-        return write_report([self], Path(file), by, horizon, seed)
+        return write_report([self._at(as_of)], Path(file), by, horizon, seed)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -40,10 +41,14 @@ class Fitting:
     d: D
     order: Order
     by: str | None
+    as_of: Any = None
+
+    def _request(self, *, attributes: bool, fingerprint: bool) -> Request:
+        return Request([self.order], self.by, [self.score], self.task, attributes, fingerprint, self.as_of)
 
     def model(self, database: Database, name: str) -> Model:
         """Ready for any list, so it reads the attributes, and what a saved run needs."""
-        request = Request([self.order], self.by, [self.score], self.task, attributes=True, fingerprint=True)
+        request = self._request(attributes=True, fingerprint=True)
         read = from_one_version(database, name, request, lambda source: (source, *source.for_prediction(self.split)))
         return self._fit(database, *read)
 
@@ -52,7 +57,7 @@ class Fitting:
     ) -> Prediction:
         write = write or write_back
         attributes = bool(lists.only or lists.show)
-        request = Request([self.order], self.by, [self.score], self.task, attributes=attributes, fingerprint=write)
+        request = self._request(attributes=attributes, fingerprint=write)
 
         def read(source: Source) -> tuple[Source, Ordered, Task, Experiment | InputError | None]:
             if write_back:
@@ -71,14 +76,16 @@ class Fitting:
         elif trial is not None:
             result = replace(result, check=Evaluation.of(result.dataset, trial, result.clock, result.framing))
         if write:
-            self._save(database, source.record, source.fingerprint, result, lists, write_back)
+            self._save(database, source.record_as_read, source.fingerprint, result, lists, write_back)
         return result
 
     def _fit(self, database: Database, source: Source, whole: Ordered, task: Task) -> Model:
         method = Method(self.score, whole.orderings[0], self.d)
         predictor = Predictor.fit(whole.snapshot, task, method, Trial(self.split.seed), self.pnr)
         framing = framing_of(source, self.task, task.features, task.window.start if task.window else None)
-        save = partial(self._save, database, source.record, source.fingerprint)
+        if task.window is not None and source.as_of is None:
+            framing = replace(framing, thin_end=whole.snapshot.health.thin_end)
+        save = partial(self._save, database, source.record_as_read, source.fingerprint)
         return Model(source.record.name, self.score.name, predictor, framing, save)
 
     def _experiment(self, source: Source) -> Experiment | InputError:
@@ -109,7 +116,7 @@ class Fitting:
     ) -> None:
         if write_back:
             check_possible(record)
-        method = {"pnr": self.pnr, "d": self.d, "order": self.order, "by": self.by}
+        method = {"pnr": self.pnr, "d": self.d, "order": self.order, "by": self.by, "as_of": self.as_of}
         parameters = lists.parameters() | method | vars(self.task) | vars(self.split)
         replaced = Lists(result.pairs, result.owner, result.per_node)
         runs.save(

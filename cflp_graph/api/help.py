@@ -40,7 +40,7 @@ _SHARED = {
         per_node : int, optional
             In place of `top`, list this many pairs for every member. `source` is then a list's owner.
         only : str or list of str, optional
-            Tests such as "status=active", which both ends must pass, except the node of `for_`. Values for one
+            Tests such as "status=active" or "dept!=HR", which both ends must pass, except the node of `for_`. Values for one
             attribute are alternatives. A node without the attribute fails, unless its side (members or outsiders)
             has the attribute less than half as often as the other side, as with outsiders and a staff table.
         show : str or list of str, optional
@@ -75,6 +75,11 @@ _SHARED = {
         giant_component : bool, default False
             Use the largest component alone. For a temporal split, it is that of the training links.
         """,
+    "as_of": """
+        as_of : str, number or datetime, optional
+            The record is whole up to this time, and nothing from then on is used. Without it, the contacts tell where
+            the record ends, and a thin end counts as only partly loaded.
+        """,
     "seed": """
         seed : int, default 0
             Seeds everything that is left to chance.
@@ -97,7 +102,7 @@ _SHARED = {
         core_match : str, optional
             The core is the ids that contain a match of this regular expression.
         core_where : str, optional
-            The core is the nodes with this attribute, as in "country=Germany".
+            The core is the nodes with this attribute, as in "country=Germany" or "dept!=HR".
         core_top : int, optional
             The core is this many nodes with the most partners before `cutoff`.
         cutoff : str, number or datetime, optional

@@ -44,6 +44,8 @@ class Request:
     """Whether the nodes' attributes are wanted, even if none is a feature."""
     fingerprint: bool = False
     """Whether the run will be saved, and so must say which data it saw."""
+    as_of: Any = None
+    """The time up to which the record is whole. Nothing later is read."""
 
 
 @dataclass(frozen=True)
@@ -69,25 +71,40 @@ class Source:
         attributes = request.attributes or bool(request.task.feature_names)
         self._reader = SnapshotReader(database, record, contacts=contacts, attributes=attributes)
         self._whole: Ordered | None = None
+        self.as_of = read_as_of(request.as_of, record, self._reader.core)
         self.fingerprint = self._reader.fingerprint() if request.fingerprint else None
+
+    @property
+    def record_as_read(self) -> Record:
+        """With the counts as of the time up to which it is read."""
+        return self.record if self.as_of is None else replace(self.record, counts=self.whole().snapshot.counts())
 
     def whole(self) -> Ordered:
         if self._whole is None:
-            self._whole = self._read(self._fringe)
+            whole = self._read(self._fringe)
+            if self.as_of is not None:
+                check_core_predates(self.record, self.as_of, whole.snapshot.clock)
+                whole = replace(whole, snapshot=known_at(self.as_of, whole.snapshot, self.record))
+            self._whole = whole
         return self._whole
+
+    @property
+    def _core(self) -> Snapshot:
+        """The members and their links, and perhaps more."""
+        return self._reader.core if self.as_of is None else self.whole().snapshot
 
     def for_prediction(self, options: SplitOptions) -> tuple[Ordered, Task]:
         """All the data, except stray contacts after the end of the record where a window follows that."""
         whole = self.whole()
         task = self._task(whole.snapshot, options)
         if not self._request.task.has_window(self.record):
-            return whole, task
+            return whole, task.within_reach(whole.snapshot)
         if options.test_fraction is not None:
             raise InputError("This forecast is for a length of time, so give --horizon and not --test-fraction.")
         window = self._request.task.next_window(whole.snapshot, self._kind)
         if window.start <= whole.snapshot.links.last.max():
             whole = self._ordered_at(window.start)
-            whole = Ordered(whole.snapshot.before(window.start), whole.orderings)
+            whole = Ordered(whole.snapshot.as_of(window.start, is_whole=False), whole.orderings)
         return whole, replace(task, window=window)
 
     def experiments(self, options: SplitOptions) -> list[Experiment]:
@@ -123,8 +140,8 @@ class Source:
         if self._kind is PairKind.FRINGE and options.test is not None:
             raise InputError("--test gives links between members, so it is for --pairs core.")
         if options.windows is not None:
-            return options.periods(self._reader.core, self.record)
-        return [options.splitter(self._reader.core, self.record)]
+            return options.periods(self._core, self.record)
+        return [options.splitter(self._core, self.record)]
 
     def _task(self, snapshot: Snapshot, options: SplitOptions) -> Task:
         if self._request.task.feature_names and not any(score.uses_attributes for score in self._request.scores):
@@ -139,9 +156,9 @@ class Source:
         """Numbered by what was known at `cutoff`, so that not even a tie can be broken by the future."""
         if cutoff is None:
             return self.whole()
-        if self._whole is None:
+        if self._whole is None and self.as_of is None:
             return self._read(self._reader.fringe(cutoff, self._request.by))
-        whole = self._whole.snapshot
+        whole = self.whole().snapshot
         places = places_as_of(whole, cutoff)
         fringe = replace(self._fringe, cutoff=cutoff, nodes=self._fringe.nodes[places])
         orderings = fringe.orderings(self._request.orders)
@@ -149,7 +166,7 @@ class Source:
 
     @cached_property
     def _fringe(self) -> Fringe:
-        return self._reader.fringe(None, self._request.by)
+        return self._reader.fringe(self.as_of, self._request.by)
 
     def _read(self, fringe: Fringe) -> Ordered:
         orderings = fringe.orderings(self._request.orders)
@@ -160,6 +177,36 @@ class Source:
         whole = self.whole().snapshot
         snapshot = whole.with_nodes(np.arange(whole.core), whole.core + whole.ids[whole.core :].argsort())
         return Ordered(snapshot, [Ordering.one_by_one(BY_ID, snapshot.ids[snapshot.core :])])
+
+
+def read_as_of(given: Any, record: Record, snapshot: Snapshot) -> float | None:
+    if given is None:
+        return None
+    if not record.timed:
+        raise InputError(f"--as-of needs times, and dataset {record.name!r} has none.")
+    return read_cutoff(given, snapshot.clock)
+
+
+def known_at(time: float, snapshot: Snapshot, record: Record) -> Snapshot:
+    """The record as if it had been loaded then, without the members whom only a later contact names."""
+    past = snapshot.as_of(time)
+    if not len(past.links):
+        raise InputError(f"Dataset {record.name!r} has no contact before --as-of {snapshot.clock.show(time)}.")
+    rules = record.rules
+    core_can_grow = rules.everyone or rules.two_mode or rules.core_match or rules.core_where or rules.core_recorded
+    return past.with_core(np.flatnonzero(past.seen)) if core_can_grow else past
+
+
+def read_whole(database: Database, name: str, as_of: Any) -> Snapshot:
+    """Every contact that has a core end, up to `as_of` if that is given."""
+
+    def read(record: Record) -> Snapshot:
+        reader = SnapshotReader(database, record, contacts=True)
+        time = read_as_of(as_of, record, reader.core)
+        snapshot = reader.with_fringe(reader.fringe(time, None).nodes, time)
+        return snapshot if time is None else known_at(time, snapshot, record)
+
+    return consistently(database, name, read)
 
 
 def _check_can_learn(record: Record, kind: PairKind) -> None:
@@ -193,6 +240,11 @@ def read_prefix(
     database: Database, name: str, request: Request, d: D, cutoff: Any, trial: Trial
 ) -> tuple[int, Snapshot]:
     """The number of steps and their induced subgraph. Only a recommendation reads more of the fringe than that."""
+
+    if request.as_of is not None:  # a report's, which takes all the fringe
+        whole = from_one_version(database, name, request, Source.whole)
+        ordering = whole.orderings[0]
+        return len(ordering), whole.snapshot.with_fringe(ordering.prefix(whole.snapshot.core, len(ordering)))
 
     def read(record: Record) -> tuple[int, Snapshot]:
         reader = SnapshotReader(database, record, contacts=request.scores[0].uses_contacts)

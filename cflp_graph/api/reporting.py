@@ -27,13 +27,15 @@ Outcome = TypeVar("Outcome")
 class Reportable(Protocol):
     """The calls that a report makes on a `Dataset`."""
 
+    _as_of: Any
+
     def info(self) -> Info: ...
 
     def prefix(self, *, by: str | None) -> Prefix: ...
 
-    def fit(self, score: str, *, pairs: str, horizon: HorizonLike | None, seed: int) -> Model: ...
+    def fit(self, score: str, *, pairs: str, horizon: HorizonLike | None, as_of: Any, seed: int) -> Model: ...
 
-    def check(self) -> Check: ...
+    def check(self, *, as_of: Any) -> Check: ...
 
     def sweep(self, score: Sequence[str], *, by: str | None, seed: int) -> Sweep: ...
 
@@ -82,12 +84,13 @@ def gather(dataset: Reportable, by: str | None, horizon: HorizonLike | None, see
         info=info,
         by=by,
         horizon=typed_horizon,
+        as_of=None if dataset._as_of is None else str(dataset._as_of),
         seed=seed,
         room=room,
         whole=whole,
         names=display_names(next(iter(models.values()))._predictor.snapshot),
         forecasts={kind: errors.get(kind) or _or_why_not(partial(forecast, kind)) for kind in _kinds(info)},
-        check=dataset.check(),
+        check=dataset.check(as_of=dataset._as_of),
         members=gather_members(models, room.member_bytes),
         study=study,
     )
@@ -121,7 +124,9 @@ def _fit_each_kind(
     fitted = {}
     # Core pairs have no default horizon, so they come last and take that of the others.
     for kind in reversed(_kinds(info)):
-        model = _or_why_not(partial(dataset.fit, LEARNED_SCORE, pairs=kind, horizon=typed, seed=seed))
+        model = _or_why_not(
+            partial(dataset.fit, LEARNED_SCORE, pairs=kind, horizon=typed, as_of=dataset._as_of, seed=seed)
+        )
         if typed is None and isinstance(model, Model):
             typed = horizon_of(model)
         fitted[kind] = model

@@ -13,6 +13,8 @@ from ..store.records import Record
 
 MOST_DEFAULT_WINDOWS = 4
 """For more windows than this, a default horizon is shorter, so that they leave half of the history before them."""
+SHORTEST_IN_GRAINS = 0.85
+"""Four weeks may stand for a month."""
 MOST_OVERSHOOT = 0.1
 """A test window may run past the end of the data by this share of its length: a quarter's mail ends hours early."""
 
@@ -57,15 +59,19 @@ class TaskOptions:
         history = snapshot.history
         horizon = self._horizon(snapshot, history.length)
         _check_history(horizon, history.start, history.end, kind, windows=1)
-        return Window(history.end, horizon.after(history.end))
+        _check_end(snapshot, horizon)
+        return Window.after(snapshot, horizon.after(history.end))
 
     def test_windows(self, snapshot: Snapshot, kind: PairKind, cutoff: float | None, count: int) -> list[Window]:
         """Consecutive windows that start at `cutoff` or, without one, of which the last ends where the record does."""
         history = snapshot.history
         if cutoff is None:
             horizon = self._horizon(snapshot, history.length * min(MOST_DEFAULT_WINDOWS / count, 1))
-            _check_history(horizon, history.start, history.end, kind, windows=count)
-            bounds = [horizon.after(history.end, number) for number in range(-count, 1)]
+            end = history.end
+            while gap := snapshot.health.spoiling(horizon.after(end, -1), end):
+                end = gap.start
+            _check_history(horizon, history.start, end, kind, windows=count)
+            bounds = [horizon.after(end, number) for number in range(-count, 1)]
         else:
             clock = snapshot.clock
             if not history.start < cutoff < history.end:
@@ -81,12 +87,33 @@ class TaskOptions:
                     "Choose a shorter --horizon or an earlier --cutoff."
                 )
             bounds = [horizon.after(cutoff, number) for number in range(count + 1)]
+        if kind is PairKind.FADING:
+            return [Window.after(snapshot.as_of(start), end) for start, end in pairwise(bounds)]
         return [Window(start, end) for start, end in pairwise(bounds)]
 
     def _horizon(self, snapshot: Snapshot, history: float) -> Horizon:
-        if self.horizon is None:
-            return Horizon.round_for(history, snapshot.clock)
-        return Horizon.read(self.horizon, snapshot.clock)
+        clock, grain = snapshot.clock, snapshot.history.grain
+        horizon = Horizon.round_for(history, clock) if self.horizon is None else Horizon.read(self.horizon, clock)
+        if self.horizon is not None and horizon.length < SHORTEST_IN_GRAINS * grain:
+            raise InputError(
+                f"These dates are rounded to {clock.show_length(grain)}, so a horizon of {horizon} can hold none of "
+                "them. Choose a longer --horizon."
+            )
+        return horizon.in_whole(grain) if grain else horizon
+
+
+def _check_end(snapshot: Snapshot, horizon: Horizon) -> None:
+    """Refuse the thin ends that cannot be allowed for."""
+    thin, clock = snapshot.health.thin_end, snapshot.clock
+    if thin is None:
+        return
+    since = clock.show_briefly(thin.start, horizon.length)
+    fall = f"From {since} on, the record has {thin.share:.0%} of its usual contacts"
+    if snapshot.ending is not None and snapshot.ending.is_whole:
+        if not thin.share:
+            raise InputError(f"{fall}, so it is not whole up to --as-of. Append the rest, or give an earlier time.")
+    elif snapshot.history.grain:
+        raise InputError(f"{fall}. Append the rest, or give --as-of with the time up to which it is whole.")
 
 
 def _check_history(horizon: Horizon, start: float, end: float, kind: PairKind, windows: int) -> None:

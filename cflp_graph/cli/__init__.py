@@ -24,7 +24,17 @@ app = typer.Typer(
 )
 PANELS: dict[str, list[Any]] = {
     "Start": [pages.demo],
-    "Data": [data.load, data.fetch, data.derive, data.list_, data.info, data.export, data.drop, data.query],
+    "Data": [
+        data.load,
+        data.fetch,
+        data.derive,
+        data.list_,
+        data.info,
+        checking.health,
+        data.export,
+        data.drop,
+        data.query,
+    ],
     "Analysis": [
         sweeping.sweep,
         evaluating.evaluate,

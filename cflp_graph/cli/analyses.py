@@ -66,12 +66,14 @@ def predict(
     for_: Annotated[str | None, Option("--for", metavar="NODE", help="Only this node's pairs.")] = None,
     per_node: Annotated[int | None, Option(metavar="K", help="A list of K pairs for every member.")] = None,
     only: Annotated[
-        list[str] | None, Option(metavar="ATTR=VALUE", help="Only nodes with this attribute. Repeatable.")
+        list[str] | None,
+        Option(metavar="ATTR=VALUE", help="Only nodes with this value or, with !=, without it. Repeatable."),
     ] = None,
     shown: Annotated[
         list[str] | None, Option("--show", metavar="ATTR", help="Add this attribute of both ends. Repeatable.")
     ] = None,
     task: groups.Task,
+    as_of: o.AsOf = None,
     score: o.Score = "auto",
     pnr: Annotated[bool, Option("--pnr", help="Re-rank the score by PNR.")] = False,
     prefix: groups.Prefix,
@@ -98,6 +100,7 @@ def predict(
             only=only,
             show=o.each(shown),
             **task.keywords(),
+            as_of=as_of,
             score=score,
             pnr=pnr,
             **prefix.keywords(),

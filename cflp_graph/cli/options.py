@@ -52,6 +52,7 @@ Scores = Annotated[
 Bins = Annotated[int | None, Option(help="PNR's number of bins.", show_default="20, or 100 as published")]
 
 Horizon = Annotated[str | None, Option(metavar="H", help="How far ahead to look, as in 90d or 3mo.")]
+AsOf = Annotated[str | None, Option(metavar="TIME", help="The record is whole up to this time. Use nothing later.")]
 By = Annotated[str | None, Option(metavar="ATTR", help="Add the fringe in groups, by this attribute.")]
 
 

@@ -36,6 +36,7 @@ def report(
     names: o.Names,
     by: o.By = None,
     horizon: o.Horizon = None,
+    as_of: o.AsOf = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="Where to write the page.", metavar="FILE", show_default="NAME-report.html"),
@@ -45,7 +46,8 @@ def report(
     """Write one self-contained HTML page with the answer, the evidence and the predictions."""
     stem = "".join(letter if letter.isalnum() else "-" for letter in "-".join(names))[:80].strip("-") or "cflp"
     with o.opened() as store:
-        print(store.report(names, output or Path(f"{stem}-report.html"), by=by, horizon=horizon, seed=seed))
+        file = output or Path(f"{stem}-report.html")
+        print(store.report(names, file, by=by, horizon=horizon, as_of=as_of, seed=seed))
 
 
 def reproduce(

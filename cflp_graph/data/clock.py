@@ -12,6 +12,7 @@ from .times import show_time
 MINUTE = 60
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+MONTH = 365.25 / 12 * DAY
 YEAR_0 = -62_167_219_200
 """In Unix seconds."""
 FIRST_PLAUSIBLE, LAST_PLAUSIBLE = 10**8, 4 * 10**9
@@ -62,6 +63,10 @@ class Clock:
         start = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
         return start + datetime.timedelta(seconds=self.unix_seconds(time))
 
+    def time_of_moment(self, moment: datetime.datetime | float) -> float:
+        """The inverse of `moment`."""
+        return self.time_of(moment.timestamp()) if isinstance(moment, datetime.datetime) else moment
+
     def moments(self, times: Array) -> Array:
         """As `moment`, for a column."""
         import pandas as pd
@@ -71,6 +76,18 @@ class Clock:
         microseconds = np.round((times / self.per_second + self.epoch) * 1e6).astype(np.int64)
         dates: Array = pd.DatetimeIndex(microseconds.view("datetime64[us]"), tz="UTC").array
         return dates
+
+    def whole_months(self, length: float) -> int:
+        """How many calendar months this is, give or take their differences, or else 0."""
+        if self.per_second is None or not self.has_calendar:
+            return 0
+        months = length / self.per_second / MONTH
+        return round(months) if abs(months - round(months)) < 0.05 else 0
+
+    def months_after(self, time: float, months: int) -> float:
+        import pandas as pd
+
+        return self.time_of((pd.Timestamp(self.moment(time)) + pd.DateOffset(months=months)).timestamp())
 
     def show(self, time: float) -> str:
         if self.has_calendar:

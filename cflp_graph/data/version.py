@@ -1,3 +1,3 @@
 """The package's version, which saved runs and pages record."""
 
-VERSION = "0.1.0"
+VERSION = "0.3.0.dev0"

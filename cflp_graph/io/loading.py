@@ -20,7 +20,7 @@ from .readers.core import CoreRule, choose_core, continue_core, take_exported_ro
 from .readers.nodes import NodeColumns, read_node_table
 from .readers.sources import as_path, read
 from .readers.units import on_clock_of
-from .updating import named_as_stored, note_changes, with_attributes
+from .updating import named_as_stored, note_changes, note_gaps, with_attributes
 
 _EPOCH_WITHOUT_NUMBERS = "--epoch is for times that are numbers of seconds, and these are not."
 
@@ -76,6 +76,7 @@ class Incoming:
             note(f"{plural(moved, 'node')} moved between the core and the fringe.")
         if self.nodes is not None or has_attributes:
             note_changes(old, network)
+        note_gaps(old, network)
         return network
 
     def _joined(self, old: Network, read: Network) -> tuple[Network, bool]:

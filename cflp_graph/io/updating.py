@@ -1,4 +1,4 @@
-"""Let newer attributes win over those that a network has, and say what changed."""
+"""Let newer attributes win over those that a network has, and say what an append changed."""
 
 import re
 import reprlib
@@ -6,7 +6,9 @@ from collections import defaultdict
 
 import pandas as pd
 
+from ..data.history import History
 from ..data.network import Network
+from ..data.snapshot import Snapshot
 from ..messages import note, plural
 from .tables.cells import text_of
 
@@ -61,3 +63,16 @@ def note_changes(old: Network, new: Network) -> None:
 
 def _shown(value: object) -> str:
     return reprlib.repr(value) if isinstance(value, str | list) else text_of(value)
+
+
+def note_gaps(old: Network, new: Network) -> None:
+    """Point out a gap that an append leaves after the stored contacts."""
+    if old.links.times is None or new.links.times is None or not len(old.observed().links):
+        return
+    record = Snapshot.of(new)
+    earlier_end = History.of(old.links.times).end
+    length = record.history.length
+    for gap in record.health.stretches:
+        if gap.is_gap and gap.end > earlier_end:
+            start, end = (new.clock.show_briefly(time, length) for time in (gap.start, gap.end))
+            note(f"The record now has a gap from {start} to {end}. If a file is missing, append it too.")

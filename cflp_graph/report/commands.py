@@ -30,6 +30,8 @@ def commands(contents: Contents) -> list[str]:
         lines = [[*line, "--seed", str(contents.seed)] for line in lines]
     if contents.check.runs:
         lines.insert(-1, ["check"])
+    if contents.as_of is not None:
+        lines = [[*line, "--as-of", contents.as_of] for line in lines if line[0] in ("predict", "check", "report")]
     name = contents.info.name
     ending = ["--", name] if name.startswith("-") else [name]
     return [shlex.join(["cflp", *line, *ending]) for line in lines]

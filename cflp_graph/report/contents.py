@@ -70,6 +70,7 @@ class Contents:
     by: str | None
     horizon: str | None
     """As the command line takes it: the one given, or else the default. None without times."""
+    as_of: str | None = None
     seed: int
     room: Room
     whole: Prefix

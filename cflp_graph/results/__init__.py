@@ -4,6 +4,7 @@ from . import wording
 from .base import Block, Result
 from .check import Check
 from .evaluation import Evaluation
+from .health import Health
 from .info import Info, Prefix
 from .pnr import Pnr
 from .prediction import Prediction
@@ -15,6 +16,7 @@ __all__ = [
     "Check",
     "DatasetSweep",
     "Evaluation",
+    "Health",
     "Info",
     "Pnr",
     "Prediction",

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from ..data.clock import DAY, HOUR, MINUTE, Clock
+from ..data.clock import DAY, HOUR, MINUTE, MONTH, Clock
 from ..errors import InputError
 
 HorizonLike = str | float | datetime.timedelta
@@ -16,7 +16,6 @@ _SECONDS = {
     "s second": 1, "min minute": MINUTE, "h hr hour": HOUR, "d day": DAY, "w wk week": 7 * DAY,
 }  # fmt: skip
 _MONTHS = {"mo month": 1, "q quarter": 3, "y yr year": 12}
-DAYS_IN_A_MONTH = 365.25 / 12
 ROUND_SECONDS = (1, MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY, 30 * DAY, 90 * DAY, 180 * DAY, 365 * DAY)
 HORIZONS_IN_A_HISTORY = 8
 """A default horizon leaves about this many earlier windows to learn from, or more."""
@@ -49,7 +48,7 @@ class Horizon:
                 "These times are plain numbers, and neither dates nor Unix times. Give --horizon as a number in their "
                 "unit or, if they are seconds, load them with --epoch."
             )
-        length = amount * (seconds or months * DAYS_IN_A_MONTH * DAY) * clock.per_second
+        length = amount * (seconds or months * MONTH) * clock.per_second
         by_calendar = clock.has_calendar and (amount * months).is_integer()
         return Horizon(clock, length, int(amount * months) if by_calendar else 0)
 
@@ -68,8 +67,12 @@ class Horizon:
         """`count` horizons later or, if that is negative, earlier."""
         if not self.months:
             return time + count * self.length
-        moved = pd.Timestamp(self.clock.moment(time)) + pd.DateOffset(months=count * self.months)
-        return self.clock.time_of(moved.timestamp())
+        return self.clock.months_after(time, count * self.months)
+
+    def in_whole(self, grain: float) -> "Horizon":
+        """The nearest one, of at least that length, which holds the same number of dates wherever it starts."""
+        count = max(round(self.length / grain), 1)
+        return Horizon(self.clock, count * grain, count * self.clock.whole_months(grain))
 
     def __str__(self) -> str:
         return self.clock.show_length(self.length)

@@ -28,7 +28,7 @@ class Split:
     @cached_property
     def train(self) -> Snapshot:
         if self.start is not None:
-            return self.whole.before(self.start)
+            return self.whole.before(self.start) if self.task.window is None else self.whole.as_of(self.start)
         hidden = self.test_keys if self.hidden_keys is None else self.hidden_keys
         return self.whole.without(hidden) if len(hidden) else self.whole
 

@@ -160,6 +160,8 @@ class EarlierWindows(Splitter):
         step = float(
             np.clip(room / max(self.count - 1, 1), length / MOST_OVERLAPPING_WINDOWS, length * self.longest_step)
         )
+        if grain := snapshot.history.grain:
+            step = max(round(step / grain), 1) * grain
         for number in range(min(self.count, int(room / step + 1e-9) + 1)):
             (split,) = WindowSplit(latest.earlier(number * step)).split(snapshot, task)
             if len(split.test_keys) and first_contact < latest.start:
@@ -176,7 +178,8 @@ def validation_folds(
     if len(task.known_keys(snapshot)) < 2:
         return []
     if task.window is not None:
-        return list(EarlierWindows(count).split(snapshot, task))
+        windows = EarlierWindows(count).split(snapshot, task)
+        return [each for each in windows if not snapshot.health.spoiling(each.start or 0, each.end or 0)]
     if task.forecast and (earlier := list(EarlierCutoffs(count).split(snapshot, task))):
         return earlier
     return list(RepeatedKFold(count, folds, rng).split(snapshot, task))

@@ -1,6 +1,6 @@
 """What is to be predicted from a snapshot."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
@@ -37,6 +37,15 @@ class Window:
 
     start: float
     end: float
+    last_two: tuple[float, float] | None = field(default=None, compare=False, repr=False)
+    """Where the two horizons before it start, if time that was not observed is to be passed over."""
+
+    @staticmethod
+    def after(past: Snapshot, end: float) -> "Window":
+        """From where this record ends."""
+        start, health = past.history.end, past.health
+        length = health.observed_length(start, end)
+        return Window(start, end, (health.time_before_end(2 * length), health.time_before_end(length)))
 
     @property
     def length(self) -> float:
@@ -67,6 +76,11 @@ class Task:
         if self.pairs is PairKind.FRINGE:
             return UnlinkedFringePairs(snapshot)
         return Ties(snapshot, self._are_candidates(snapshot.links))
+
+    def within_reach(self, snapshot: Snapshot) -> "Task":
+        """Asking for no more new links than half the candidates. Where nearly all must link, a list says nothing."""
+        most = self.candidates(snapshot).count / 2 / max(len(self.known_keys(snapshot)), 1)
+        return replace(self, growth=most) if 0 < most < self.growth else self
 
     def known_keys(self, snapshot: Snapshot) -> Ints:
         """The snapshot's links that are of the kind to be predicted."""
@@ -102,6 +116,7 @@ class Task:
         start, length = self.window.start, self.window.length
         if self.pairs is PairKind.EXISTING:
             return links.first < start
-        lately = links.count_between(start - length, start) > 0
-        before_that = links.count_between(start - 2 * length, start - length) > 0
+        earlier, later = self.window.last_two or (start - 2 * length, start - length)
+        lately = links.count_between(later, start) > 0
+        before_that = links.count_between(earlier, later) > 0
         return lately & before_that

@@ -22,7 +22,6 @@ from .changes import consistently
 from .explore import plain
 from .link_only_runs import lists_of_link_only_run, migrate_link_only_runs
 from .predictions import Lists, count_links, put_rows
-from .predictions import prediction_run as prediction_run
 from .records import Record, State, existing_record
 from .snapshots import read_fingerprint
 from .writer import writing

@@ -8,6 +8,7 @@ from ...analysis.outcomes import Status
 from ...messages import plural
 from ..base import Block, Spelling, summarise
 from ..check import Check, CheckedRun
+from .forecast import shortfall, thin_end
 
 PART_OF_A_HORIZON = (
     "While a horizon is open, compare precision with chance, which covers the same time. Expected is for the whole "
@@ -26,7 +27,7 @@ def _summary(result: Check, spell: Spelling) -> list[Block]:
     blocks: list[Block] = [table]
     if result.end is not None:
         blocks.append(f"The record ends {'on' if result.clock.per_second else 'at'} {result.clock.show(result.end)}.")
-    blocks.append("\n".join(f"{run.run} ({_title(run)}): {_account(run)}" for run in result.runs))
+    blocks.append("\n".join(f"{run.run} ({_title(run)}): {_account(run, spell)}" for run in result.runs))
     if any(run.outcome.status is Status.OPEN and not run.undecided for run in result.runs):
         blocks.append(PART_OF_A_HORIZON)
     return blocks
@@ -51,17 +52,19 @@ def _title(run: CheckedRun) -> str:
     return f"{kind} by {run.score}" if run.owner is None else f"{kind} for {run.owner}, by {run.score}"
 
 
-def _account(run: CheckedRun) -> str:
+def _account(run: CheckedRun, spell: Spelling) -> str:
     status = run.outcome.status
     if status is Status.NO_ROWS:
         return "No rows are stored for it."
     if status is Status.WAITING:
         return "No later data has been loaded yet."
     if status is Status.NOT_COVERED:
-        return "The dataset lacks its horizon, or the history that places it, so it cannot be judged."
+        return (
+            _gap(run, spell) or "The dataset lacks its horizon, or the history that places it, so it cannot be judged."
+        )
     if not run.judged:
         return _left_out(run)
-    sentences = [_silence(run) if run.undecided else _hits(run), _basis(run), _left_out(run), _gap(run)]
+    sentences = [_silence(run) if run.undecided else _hits(run), _basis(run), _left_out(run), _gap(run, spell)]
     return " ".join(filter(None, sentences))
 
 
@@ -116,12 +119,13 @@ def _left_out(run: CheckedRun) -> str:
     return f"{plural(run.outcome.left_out, 'row')} cannot be judged: {causes}."
 
 
-def _gap(run: CheckedRun) -> str:
+def _gap(run: CheckedRun, spell: Spelling) -> str:
     gap = run.outcome.gap
     if gap is None:
         return ""
-    start, end = (run.clock.show_briefly(time, gap.length) for time in (gap.start, gap.end))
-    return f"There is no contact at all from {start} to {end}. If a file is missing, these figures are wrong."
+    if run.outcome.status is Status.OPEN:
+        return thin_end(gap, run.clock, spell)
+    return f"{shortfall(gap, run.clock)}, so it is not judged. Append what is missing."
 
 
 def _amount(hits: float) -> str:

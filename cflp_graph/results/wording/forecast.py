@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ...data.clock import Clock
+from ...data.health import Stretch
 from ...messages import plural
 from ..base import Spelling, shown
 from ..framing import Framing
@@ -60,6 +61,16 @@ def outcome(pairs: str, hits: int, candidates: int) -> str:
     }[pairs]
 
 
+def shortfall(stretch: Stretch, clock: Clock) -> str:
+    span = period(stretch.start, stretch.end, clock)
+    return f"In {span}, the record has {stretch.share:.0%} of its usual contacts"
+
+
+def thin_end(stretch: Stretch, clock: Clock, spell: Spelling) -> str:
+    advice = "That end counts as only partly loaded. Append the rest or, if the fall is real, say so with --as-of."
+    return f"{shortfall(stretch, clock)}. {spell(advice)}"
+
+
 def caveats(framing: Framing, length: float, clock: Clock, spell: Spelling) -> list[str]:
     """Sentences on what was decided for the user, for a window of this `length` if there is one."""
     sentences = []
@@ -69,6 +80,8 @@ def caveats(framing: Framing, length: float, clock: Clock, spell: Spelling) -> l
             verb = "was" if framing.stray_contacts == 1 else "were"
             ending += f"; {plural(framing.stray_contacts, 'stray later contact')} {verb} set aside"
         sentences.append(f"{ending}.")
+    if framing.thin_end is not None:
+        sentences.append(thin_end(framing.thin_end, clock, spell))
     if framing.default_horizon:
         sentences.append(spell("The horizon is a round length that suits this history; --horizon sets another."))
     if framing.features:

@@ -49,8 +49,7 @@ def _table(result: Prediction) -> pd.DataFrame:
 
 def _day(moment: pd.Timestamp | float, result: Prediction) -> str:
     clock = result.clock
-    time = clock.time_of(moment.timestamp()) if isinstance(moment, pd.Timestamp) else moment
-    return clock.show_briefly(time, result.window.length if result.window else 0)
+    return clock.show_briefly(clock.time_of_moment(moment), result.window.length if result.window else 0)
 
 
 def reasons(rows: pd.DataFrame, pairs: str = "core") -> list[str]:

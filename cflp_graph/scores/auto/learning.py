@@ -13,6 +13,7 @@ from .core.learned import Learned, Lesson
 from .core.shortlist import Shortlisted
 from .forecast.learning import from_earlier_periods
 from .forecast.periods import earlier_periods, expected_growth
+from .observed import as_observed
 from .shared.supplied import Supplied
 from .untimed.features import Reach, UntimedFeatures
 from .untimed.folds import from_folds
@@ -28,13 +29,14 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, supplied: Su
     fallback = COMMON_NEIGHBOURS.fit(snapshot, task, rng)
     if len(snapshot.core_keys) < FEWEST_LINKS:
         return fallback
-    if task.window is not None:
-        task = replace(task, growth=expected_growth(snapshot, task.window))
-    if task.forecast and not earlier_periods(snapshot, task):
-        task = replace(task, forecast=False, window=None)  # its links all came at once, so time tells nothing
+    past, posed = as_observed(snapshot, task)
+    if posed.window is not None:
+        posed = replace(posed, growth=expected_growth(past, posed.window))
+    if posed.forecast and not earlier_periods(past, posed):
+        posed = replace(posed, forecast=False, window=None)  # its links all came at once, so time tells nothing
 
     shortlist = 0 if snapshot.core <= MOST_CORE_FOR_ALL_PAIRS else SHORTLIST
-    lesson = _lesson(snapshot, task, shortlist, rng, supplied)
+    lesson = _lesson(past, posed, shortlist, rng, supplied)
     if lesson is None:
         return fallback
     return Shortlisted(snapshot, task, lesson) if shortlist else Learned(snapshot, task, lesson.model)

@@ -8,6 +8,7 @@ from ....data.arrays import Array, Floats
 from ....data.snapshot import Snapshot
 from ....splits.task import Task
 from ...scorer import Scorer
+from ..observed import presence
 from .examples import Examples
 from .sampling import Sampling
 
@@ -39,6 +40,7 @@ class Learned(Scorer):
     def __init__(self, snapshot: Snapshot, task: Task, model: Model) -> None:
         super().__init__(snapshot, task)
         self._model = model
+        self._presence = presence(snapshot, task)
         self._scores_by_block: dict[int, Floats] = {}
 
     def pairs(self, first: Array, second: Array) -> Floats:
@@ -47,7 +49,7 @@ class Learned(Scorer):
         for start in range(0, len(first), self._model.pairs_at_once):
             batch = order[start : start + self._model.pairs_at_once]
             scores[batch] = self._model.chances(first[batch], second[batch])
-        return scores
+        return scores * self._presence[first] * self._presence[second]
 
     def block_scores(self, start: int, first: Array, second: Array) -> Floats:
         if start not in self._scores_by_block:  # the metrics and the top list each pass over every pair

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from .... import limits, workers
-from ....data.arrays import Floats, Ints
+from ....data.arrays import Floats, Ints, key_pairs
 from ....data.snapshot import Snapshot
 from ....splits.split import Split
 from ....splits.splitters import FEWEST_LINKS, FOLDS, validation_folds
@@ -16,6 +16,7 @@ from ...classes import ClassScores
 from ...local_path import LOCAL_PATH
 from ...odds import rescaled
 from ...scorer import Scorer
+from ..observed import as_observed, presence
 from ..shared.calibration import HIGHEST_CHANCE
 from ..shared.estimator import Estimator, Sample
 from ..shared.folds import from_each_fold
@@ -47,7 +48,8 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, supplied: Su
         return LOCAL_PATH.fit(snapshot, task, rng)
     task = replace(task, forecast=task.window is not None)
     count = min(math.ceil(LINKS_IN_ALL_FOLDS / known), CONTACTS_IN_ALL_FOLDS // contacts, MOST_FOLDS)
-    lessons = _lessons_of_folds(snapshot, task, max(count, 1), rng)
+    past, posed = as_observed(snapshot, task)
+    lessons = _lessons_of_folds(past, posed, max(count, 1), rng)
     if not lessons:
         return LOCAL_PATH.fit(snapshot, task, rng)
     samples, tallies = zip(*lessons, strict=True)
@@ -57,12 +59,14 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, supplied: Su
     if estimator is None:
         return LOCAL_PATH.fit(snapshot, task, rng)
 
-    features = Features(snapshot, task)
+    features = Features(past, posed)
     blocks = features.shortlist.blocks(np.arange(snapshot.core))
     keys, chances = zip(*workers.each(_listed, (features, estimator), blocks, "Scoring pairs"), strict=True)
     classes = ClassScores.of(snapshot, levels_of(features.prominence), Rates.fit(list(tallies)).chances)
     classes = replace(classes, table=_for_task(classes.table, task))
-    return Forecast(snapshot, task, classes, np.concatenate(keys), _for_task(np.concatenate(chances), task))
+    listed = np.concatenate(keys)
+    present = presence(snapshot, task)[key_pairs(listed)[0]]
+    return Forecast(snapshot, task, classes, listed, present * _for_task(np.concatenate(chances), task))
 
 
 def _lessons_of_folds(

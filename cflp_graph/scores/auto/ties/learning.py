@@ -17,6 +17,8 @@ from ....splits.splitters import EarlierWindows
 from ....splits.task import PairKind, Task
 from ...scorer import Scorer
 from ...ties import DECAY, TieScorer
+from ..observed import as_observed, presence
+from ..shared.calibration import HIGHEST_CHANCE
 from ..shared.estimator import Estimator, Sample
 from ..shared.folds import from_each_fold
 from ..shared.supplied import Supplied
@@ -47,15 +49,21 @@ class LearnedTies(TieScorer):
 def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, supplied: Supplied | None = None) -> Scorer:
     """With too little to learn from, this is the decayed count, which gives no probabilities."""
     _check_limits(snapshot)
-    sample = _sample(snapshot, task, rng)
+    past, posed = as_observed(snapshot, task)
+    sample = _sample(past, posed, rng)
     estimator = None if sample is None else Estimator.fit(sample, rng, supplied or TreesAndLine(LINE_PENALTY))
     if estimator is None:
         return DECAY.scorer(snapshot, task, rng)
 
     places = _places_of_candidates(snapshot, task)
     blocks = np.array_split(places, len(places) // TIES_IN_A_BLOCK + 1)
-    chances = workers.each(_chances, (TieFeatures(snapshot, task), estimator), blocks, "Scoring ties")
-    return LearnedTies(snapshot, task, snapshot.links.keys[places], np.concatenate(list(chances)))
+    chances = np.concatenate(
+        list(workers.each(_chances, (TieFeatures(past, posed), estimator), blocks, "Scoring ties"))
+    )
+    factors = presence(snapshot, task)
+    present = factors[snapshot.links.source[places]] * factors[snapshot.links.target[places]]
+    chances = present * chances + (1 - present) * HIGHEST_CHANCE * (task.pairs is PairKind.FADING)
+    return LearnedTies(snapshot, task, snapshot.links.keys[places], chances)
 
 
 def _check_limits(snapshot: Snapshot) -> None:

@@ -1,0 +1,101 @@
+"""Whether a record is sound."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..data.clock import Clock
+from ..data.health import Stretch
+from ..data.snapshot import Snapshot
+from ..messages import plural
+from .base import Result
+
+COLUMNS = ["finding", "who", "start", "end", "detail"]
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Health(Result):
+    """What is amiss in a record, from `Dataset.health`. Forecasts and their checks allow for the same findings.
+
+    Attributes
+    ----------
+    dataset : str
+        The dataset's name.
+    start, end : float
+        The span of the record in the data's own unit, without stray dates.
+    clock : Clock
+        Its `moment(time)` turns such a time into a date, where the data has a calendar.
+    findings : pandas.DataFrame
+        As `to_frame` gives them, with times in the data's own unit.
+    volume : pandas.DataFrame
+        The `start` and `end` of each period, its `contacts`, and how many `members` had any.
+    thin_end : Stretch or None
+        The `start` of the time up to the end that has far fewer contacts than usual, and their `share`.
+    sound : bool
+        Whether there is no thin end.
+
+    Examples
+    --------
+    >>> mail.health().sound
+    True
+    """
+
+    dataset: str
+    start: float
+    end: float
+    clock: Clock
+    findings: pd.DataFrame
+    volume: pd.DataFrame
+    thin_end: Stretch | None
+
+    @staticmethod
+    def of(dataset: str, snapshot: Snapshot) -> "Health":
+        """The findings on this `snapshot` of the `dataset` with that name."""
+        history, clock = snapshot.history, snapshot.clock
+        volume = snapshot.health.volume()
+        return Health(
+            dataset=dataset,
+            start=history.start,
+            end=history.end,
+            clock=clock,
+            findings=pd.DataFrame(_findings(snapshot), columns=COLUMNS).astype({"start": float, "end": float}),
+            volume=_dated(volume, clock),
+            thin_end=snapshot.health.thin_end,
+        )
+
+    @property
+    def sound(self) -> bool:
+        return self.thin_end is None
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each `finding`, with `who` it is about, its `start` and `end`, and a `detail` in words.
+
+        A finding is "thin end", "gap", "thin stretch", "mass mail", "went quiet", "stray dates" or "rounded dates".
+        """
+        return _dated(self.findings, self.clock)
+
+
+def _dated(frame: pd.DataFrame, clock: Clock) -> pd.DataFrame:
+    return frame.assign(**{name: clock.moments(frame[name].to_numpy()) for name in ("start", "end")})
+
+
+def _findings(snapshot: Snapshot) -> list[tuple[str, str | None, float, float, str]]:
+    health, history, times = snapshot.health, snapshot.history, snapshot.links.times
+    assert times is not None
+    rows: list[tuple[str, str | None, float, float, str]] = []
+    for stretch in reversed(health.stretches):
+        kind = "thin end" if stretch is health.thin_end else "gap" if stretch.is_gap else "thin stretch"
+        rows.append((kind, None, stretch.start, stretch.end, f"{stretch.share:.0%} of the usual contacts"))
+    for mail in reversed(health.mass_mail):
+        rows.append(
+            ("mass mail", snapshot.ids[mail.sender], mail.time, mail.time, plural(mail.recipients, "recipient"))
+        )
+    for quiet in sorted(health.quiet_members, key=lambda each: -each.since):
+        detail = f"{plural(quiet.contacts, 'contact')}, for a usual {quiet.usual:,.0f}"
+        rows.append(("went quiet", snapshot.ids[quiet.member], quiet.since, history.end, detail))
+    for strays in (times[times >= history.end], times[times < history.start]):
+        if len(strays):
+            rows.append(("stray dates", None, strays.min(), strays.max(), plural(len(strays), "contact")))
+    if history.grain:
+        rows.append(("rounded dates", None, history.start, history.end, snapshot.clock.show_length(history.grain)))
+    return rows

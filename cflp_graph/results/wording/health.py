@@ -1,0 +1,31 @@
+"""A record's health in words: the verdict on its end, its volume, and the findings."""
+
+import pandas as pd
+
+from ...messages import plural
+from ..base import Block, Spelling, summarise
+from ..health import Health
+from .forecast import thin_end
+
+SHOWN_OF_EACH_KIND = 10
+
+
+@summarise.register
+def _summary(result: Health, spell: Spelling) -> list[Block]:
+    clock = result.clock
+
+    def brief(times: pd.Series) -> list[str]:
+        return [clock.show_briefly(time, result.end - result.start) for time in times]
+
+    start, end = brief(pd.Series([result.start, result.end]))
+    verdict = "Its end is sound." if result.thin_end is None else thin_end(result.thin_end, clock, spell)
+    volume = result.volume.drop(columns="end")
+    volume["start"] = brief(volume["start"].map(clock.time_of_moment))
+    blocks: list[Block] = [f"The record of {result.dataset!r} runs from {start} to {end}. {verdict}", volume]
+    if result.findings.empty:
+        return [*blocks, "There is no gap, thin stretch or mass mail, and no member went quiet."]
+    shown = result.findings.groupby("finding").head(SHOWN_OF_EACH_KIND)
+    blocks.append(shown.assign(start=brief(shown["start"]), end=brief(shown["end"])))
+    if more := len(result.findings) - len(shown):
+        blocks.append(spell(f"--format csv has {plural(more, 'more finding')}."))
+    return blocks

@@ -1,0 +1,42 @@
+"""The record as `auto` learns from it, with the findings of `cflp health` allowed for."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...data.arrays import Floats
+from ...data.health import QUIET_SHARE
+from ...data.links import Links
+from ...data.snapshot import Snapshot
+from ...splits.task import Task, Window
+
+
+def as_observed(snapshot: Snapshot, task: Task) -> tuple[Snapshot, Task]:
+    """The same links, without the time that was not observed, and with mass mail as if it had opened the record.
+
+    Such a message links its sender for good, but says nothing of who is active, or of how fast links come.
+    """
+    if not task.forecast or not snapshot.timed or not len(snapshot.links):
+        return snapshot, task
+    health, links = snapshot.health, snapshot.links
+    assert links.times is not None
+    if health.mass_mail:
+        source, target, _ = links.contacts()
+        links = Links.from_contacts(source, target, np.where(health.is_mass_mail, snapshot.history.start, links.times))
+    assert links.times is not None
+    times = health.observed(links.times)
+    if times is snapshot.links.times:
+        return snapshot, task
+    if (window := task.window) is not None:
+        task = replace(
+            task, window=Window(window.start, window.start + health.observed_length(window.start, window.end))
+        )
+    return snapshot.with_links(replace(links, times=times)), task
+
+
+def presence(snapshot: Snapshot, task: Task) -> Floats:
+    """For each node, what its probabilities of a contact are multiplied by. Too few go quiet to learn it."""
+    factors = np.ones(snapshot.nodes)
+    if task.forecast and snapshot.timed:
+        factors[[quiet.member for quiet in snapshot.health.quiet_members]] = QUIET_SHARE
+    return factors
