@@ -22,6 +22,10 @@ THIN_SHARE = 0.7
 GAP_SHARE = 0.1
 LEAST_MISSING_CYCLES = 0.6
 """A stretch must lack this much of a cycle's contacts. A long weekend does not."""
+LEAST_MISSING_DAYS = 2.5
+"""The same where a cycle is a day. A weekend does not."""
+CYCLES_BETWEEN_LULLS = 13
+"""Silences that come more often, as nights do in plain numbers, are the record's rhythm."""
 CYCLES_TO_RESUME = 0.125
 STANDARD_ERRORS = 4
 MOST_UNOBSERVED = 0.2
@@ -31,7 +35,7 @@ VOLUME_PERIODS = 25
 
 FEWEST_RECIPIENTS, MANY_RECIPIENTS = 10, 100
 LARGE_SHARE_OF_LINKS = 0.05
-MESSAGES_IN_A_HABIT = 4
+TIMES_IN_A_HABIT = 4
 
 QUIET_SHARE = 0.05
 FEWEST_QUIET_CYCLES = 3
@@ -89,9 +93,9 @@ class Findings:
         messages = self._messages(int(many_members / 2))
         is_mass = np.zeros(len(messages), bool)
         for column, many in (("members", many_members), ("recipients", many_nodes)):
-            by_sender = messages.sort_values(column).groupby("sender")
-            habit = by_sender.nth(-MESSAGES_IN_A_HABIT).set_index("sender")[column]
-            is_mass |= (messages[column] >= many) & (messages[column] > 2 * messages["sender"].map(habit).fillna(0))
+            # Where times are coarse, many nodes have many contacts at one instant.
+            habit = np.maximum(_habit(messages, column, "sender"), _habit(messages, column, "time"))
+            is_mass |= (messages[column] >= many) & (messages[column] > 2 * habit)
         found = messages[is_mass].sort_values("time")
         return [MassMail(*row) for row in found[["sender", "time", "recipients"]].itertuples(index=False)]
 
@@ -144,6 +148,7 @@ class Findings:
         if len(counts) < FEWEST_CYCLES * self._cycle:
             return []
         usual, spread = _usual(counts, self._cycle)
+        least_missing = LEAST_MISSING_DAYS if self._cycle == DAY // HOUR else LEAST_MISSING_CYCLES
         found = []
         for start, stop in _runs_below(counts, THIN_SHARE * usual):
             if counts[stop:].sum() < CYCLES_TO_RESUME * self._cycle * usual[start:].mean():
@@ -151,12 +156,12 @@ class Findings:
             expected, share = usual[start:stop].sum(), counts[start:stop].sum() / usual[start:stop].sum()
             cycles = (stop - start) / self._cycle
             error = np.sqrt(1 / expected + (0 if share < GAP_SHARE else spread**2 / cycles))
-            is_long = (1 - share) * cycles >= LEAST_MISSING_CYCLES
+            is_long = (1 - share) * cycles >= least_missing
             if start and is_long and 1 - share >= STANDARD_ERRORS * error:
                 found.append((slice(start, stop), float(share)))
             if stop == len(counts):
                 break
-        return found
+        return _without_lulls(found, len(counts) / self._cycle)
 
     @cached_property
     def stretches(self) -> list[Stretch]:
@@ -216,6 +221,9 @@ class Findings:
         """The contacts, and the members who had any, in each of up to 25 periods."""
         history, clock = self._history, self._clock
         edges = np.linspace(history.start, history.end, min(VOLUME_PERIODS // 2, len(self._edges)) + 1)
+        if self._times.dtype.kind == "i" and not clock.has_calendar:  # each period must hold as many whole numbers
+            width = np.ceil(history.length / VOLUME_PERIODS)
+            edges = np.append(np.arange(history.start, history.end, width), history.end)
         if clock.has_calendar:
             first, last = (pd.Timestamp(clock.moment(time)).tz_localize(None) for time in (history.start, history.end))
             for frequency in "DWMQY":
@@ -278,6 +286,21 @@ class Findings:
         return members, counts.reshape(len(members), cycles), self._edges[sound[:: self._cycle]]
 
 
+def _habit(messages: pd.DataFrame, size: str, by: str) -> Floats:
+    """For each message, the size that is reached time and again among those that share `by` with it, or else 0."""
+    habits = messages.sort_values(size).groupby(by).nth(-TIMES_IN_A_HABIT).set_index(by)[size]
+    sizes: Floats = messages[by].map(habits).fillna(0).to_numpy(float)
+    return sizes
+
+
+def _without_lulls(stretches: list[tuple[slice, float]], cycles: float) -> list[tuple[slice, float]]:
+    """Without the stretches that are at most twice as long as the silences that keep coming."""
+    silences = sorted(steps.stop - steps.start for steps, share in stretches if share < GAP_SHARE)
+    often = max(TIMES_IN_A_HABIT, int(cycles / CYCLES_BETWEEN_LULLS))
+    lull = silences[-often] if len(silences) >= often else 0
+    return [(steps, share) for steps, share in stretches if steps.stop - steps.start > 2 * lull]
+
+
 def _steps(times: Array, history: History, clock: Clock) -> tuple[Floats, int]:
     """The edges of the steps in which contacts are counted, up to the record's end, and the steps in a cycle."""
     if history.grain:
@@ -305,7 +328,8 @@ def _usual(counts: Ints, cycle: int) -> tuple[Floats, float]:
     level = counted.dropna().rolling(width, center=True, min_periods=1).median()
     level.iloc[-(width // 2) :] = counted.dropna().tail(width).median()
     level = level.reindex(totals.index).ffill().bfill()
-    spread = 1.48 * (counted / level - 1).abs().median()  # a standard deviation that the stretches do not move
+    deviations = (counted / level - 1).abs()[level > 0]
+    spread = 1.48 * deviations.median()  # a standard deviation that the stretches do not move
     usual = np.outer(level, padded.sum(axis=0) / max(totals.sum(), 1)).ravel()
     return usual[-len(counts) :], float(np.nan_to_num(spread))
 

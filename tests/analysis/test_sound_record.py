@@ -172,3 +172,40 @@ def test_a_run_closes_once_its_window_is_whole():
     assert (partly.status, partly.gap.share < 0.4) == (Status.OPEN, True)
     assert checked(few_mailboxes(END - 30, END), as_of=END).status is Status.CLOSED
     assert checked(thinned(END - 25, END - 10, 0)).status is Status.NOT_COVERED
+
+
+def health_of(times, clock):
+    generator = rng()
+    source = generator.integers(30, size=len(times))
+    target = (source + generator.geometric(0.1, len(times))) % 200
+    links = Links.from_contacts(source, target, np.asarray(times, np.int64))
+    return Health.of("even", Snapshot(text_index(range(200)), 30, links, clock=clock))
+
+
+def office_hours(days):
+    workdays = [day for day in range(days) if day % 7 < 5]
+    return np.repeat(workdays, 200) * DAY + rng().integers(9 * 3600, 17 * 3600, 200 * len(workdays))
+
+
+@pytest.mark.parametrize(
+    ("times", "clock"),
+    [
+        (office_hours(19), Clock(1, 0)),
+        (office_hours(82), Clock()),
+        (np.zeros(500), Clock()),
+        (np.repeat([2000, 2001, 2002], 1000), Clock()),
+        *((rng(seed).uniform(0, 700 * DAY, 50), Clock(1, 0)) for seed in range(8)),
+    ],
+)
+def test_weekends_coarse_times_and_sparse_records_are_no_findings(times, clock):
+    assert health_of(times, clock).findings.empty
+
+
+def test_a_gap_stands_out_among_the_weekends_of_plain_numbers():
+    times = office_hours(82)
+    health = health_of(times[(times < 35 * DAY) | (times > 49 * DAY)], Clock())
+    assert health.findings["finding"].tolist() == ["gap"]
+
+
+def test_the_volume_of_years_is_by_whole_years():
+    assert health_of(np.repeat(np.arange(2000, 2020), 50), Clock()).volume["start"].tolist() == [*range(2000, 2020)]
