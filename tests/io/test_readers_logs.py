@@ -20,6 +20,11 @@ NEW_YEAR = 1704067200
         "\u200e[14.03.24, 09:00:11] ",
         "[3/14/24, 9:00:11\u202fPM] ",
         "[09:00, 14/03/2024] ",
+        "14/03/2024, 9:00 in the afternoon - ",
+        "\u200f14\u200f/3\u200f/2024، 9:00 م - ",
+        "14/03/2014, 09:00:01: ",
+        "Mar 14, 2015, 9:00 PM - ",
+        "9:00PM, Mar 14 - ",
     ],
 )
 def test_whatsapp_is_refused_in_any_locale(tmp_path, stamp):
@@ -35,6 +40,26 @@ def test_message_texts_are_nodes_only_if_named(tmp_path, header):
     with pytest.raises(InputError, match="chat log"):
         load(file)
     assert len(load(file, source=2, target=3).links) == 4
+
+
+def test_a_dash_and_a_colon_in_later_cells_are_no_chat(tmp_path):
+    text = "2024-03-14 09:00,Ada - HR,Bo,Re: keys\n2024-03-14 10:00,Bo,Cy,keys\n"
+    assert len(load(saved(tmp_path, text), time=1, source=2, target=3).links) == 2
+
+
+def test_cisco_s_escaped_numbers_and_conference_bridges_are_no_further_people(tmp_path):
+    calls = [("\\+14085550101", "2001"), ("+14085550101", "2002"), ("2001", "b00105401002")]
+    text = "cdrRecordType,callingPartyNumber,originalCalledPartyNumber\n" + "".join(f"1,{a},{b}\n" for a, b in calls)
+    assert list(load(saved(tmp_path, text)).ids) == ["+14085550101", "2001", "2002"]
+
+
+@pytest.mark.parametrize(
+    "form", ["{0} em example.com ({0})", "{0} på example.com ({0})", "{0} <a***@example.com>", "{0} <a@xxxxxxx>"]
+)
+def test_an_archive_s_masks_neither_lose_nor_merge_authors(tmp_path, form):
+    post = "From x Mon Jan 1 10:00:00 2024\nFrom: {}\nIn-Reply-To: <{}@x>\nMessage-ID: <{}@x>\n\nHello.\n\n"
+    posts = [post.format(form.format(name), number, number + 1) for number, name in enumerate(["ada", "al", "amy"])]
+    assert len(load(saved(tmp_path, "".join(posts), "list.mbox")).ids) == 3
 
 
 def test_names_of_several_words_are_no_chat():

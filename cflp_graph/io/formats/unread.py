@@ -9,10 +9,11 @@ from ..tables.files import suffix
 
 AS_GRAPH = "Save it as GraphML or as a CSV of links."
 AS_TABLE = "Save its table as CSV or Parquet."
-_DAY = r"\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}\.?"
+_DAY = r"(?:\d{1,4}\u200f?[-/.] ?\d{1,2}\u200f?[-/.] ?\d{1,4}\.?|(?:\w{3} \d\d?|\d\d? \w{3})(?:,? \d{4})?)"
 # Each language has its own words around the time of day, such as `à`, `klo` and `p. m.`
-_TIME_OF_DAY = r"[^\d\n]{0,12}\d{1,2}[:.h]\d\d(?:[:.]\d\d)?[^\d\n\]]{0,14}?"
-_CHAT_STAMP = rf"[\u200e\u200f]?(?:\[(?:{_DAY}{_TIME_OF_DAY}|{_TIME_OF_DAY}{_DAY})\]|{_DAY}{_TIME_OF_DAY}\s[-\u2013])\s"
+_TIME_OF_DAY = r"[^\d\n]{0,12}\d{1,2}[:.h]\d\d(?:[:.]\d\d)?[^\d\n\]\t,;|]{0,20}?"
+_MOMENT = rf"(?:{_DAY}{_TIME_OF_DAY}|{_TIME_OF_DAY},? {_DAY})"
+_CHAT_STAMP = rf"[\u200e\u200f]?(?:\[{_MOMENT}\]|{_MOMENT}(?:\s[-\u2013]|(?<=[\dM]):))\s"
 # Tables whose folders keep deleted and replaced rows. Only this log says which Parquet files count.
 _TABLE_LOGS = {
     "a Delta Lake table": "_delta_log",

@@ -14,8 +14,9 @@ Person = tuple[str, str]
 """An id and a display name, which may be empty."""
 
 # List archives hide addresses from harvesters: "ada at example.com (Ada)", or "ad...@example.com".
-_HIDDEN_AT = re.compile(r"(?:^|(?<=<))([^\s<>@]+)(?: at | en |\(a\))([^\s<>@]+\.[^\s<>@]+)(?=$|>| \()")
-_CUT_SHORT = re.compile(r"(?:\.\.\.|…)(?:@|$)")
+_AT = r" at | en |\(a\)| [^\s<>@A-Z]{1,5} (?=\S+ \()"  # Mailman translates the word, and then gives a name
+_HIDDEN_AT = re.compile(rf"(?:^|(?<=<))([^\s<>@]+)(?:{_AT})([^\s<>@]+\.[^\s<>@]+)(?=$|>| \()")
+_CUT_SHORT = re.compile(r"(?:\.\.\.|…|\*\*\*)(?:@| at )|@\S*(?:\.\.\.|…|xxxx)(?:[>\s]|$)")
 _VIA = re.compile(r"(.+) via (.+)")
 
 
@@ -46,7 +47,7 @@ def sender_of(fields: Fields, recipients: list[Person]) -> Person | None:
     if is_list or address == first_address(fields.get("list-post")):
         author = via[1].strip("'\"") if via else name
         return _author(fields, recipients, address, author) or (author if via else address, author)
-    if name and _CUT_SHORT.search(address):  # many people share what is left
+    if name and _CUT_SHORT.search(origin):  # many people share what is left
         return f"{'-'.join(words_of(name))}+{address}", name
     return address, name
 

@@ -14,23 +14,34 @@ from .header import Expected
 from .table import Table
 
 _SQL_TYPE = r"INTEGER|UNIQUEIDENTIFIER|VARCHAR\(\d+\)"
+_CONFERENCE_BRIDGE = r"b\d{7,}"
 
 
 def as_contacts(table: Table, expected: Expected) -> Table:
     if not table.header:
         return table
     names = list(map(simplified, table.header))
-    if "cdrrecordtype" in names:  # Cisco's second row gives each column's type
-        types = matches(table.columns[names.index("cdrrecordtype")], _SQL_TYPE)
-        table = _without(table, types, "row", "of column types")
+    ends = vocabulary.ends_of_known_log(names)
+    if "cdrrecordtype" in names:
+        table = _cisco_calls(table, names.index("cdrrecordtype"), ends or ())
     if "recipientstatus" in names:  # Microsoft 365's trace writes `bo@example.com##Receive, Deliver`
         index = names.index("recipientstatus")
         table = _with_column(table, index, table.columns[index].str.replace("##[^;]*", "", regex=True))
-    ends = vocabulary.ends_of_known_log(names)
     user_chooses_events = "eventid" in expected.names
     if ends and {"eventid", "messageid"} <= set(names) and not user_chooses_events:
         table = _one_row_for_each_message(table, names.index("messageid"), *ends)
     return table
+
+
+def _cisco_calls(table: Table, record_type: int, ends: tuple[int, ...]) -> Table:
+    """Cisco's second row gives each column's type. It escapes a plus, and writes a conference as a party."""
+    table = _without(table, matches(table.columns[record_type], _SQL_TYPE), "row", "of column types")
+    is_conference = np.zeros(len(table), bool)
+    for end in ends:
+        numbers = table.text(end).str.removeprefix("\\")
+        is_conference |= matches(numbers, _CONFERENCE_BRIDGE)
+        table = _with_column(table, end, numbers)
+    return _without(table, is_conference, "call", "with a conference bridge")
 
 
 def _one_row_for_each_message(table: Table, message: int, sender: int, recipients: int) -> Table:
