@@ -40,9 +40,9 @@ _SHARED = {
         per_node : int, optional
             In place of `top`, list this many pairs for every member. `source` is then a list's owner.
         only : str or list of str, optional
-            Tests such as "status=active" or "dept!=HR", which both ends must pass, except the node of `for_`. Values for one
-            attribute are alternatives. A node without the attribute fails, unless its side (members or outsiders)
-            has the attribute less than half as often as the other side, as with outsiders and a staff table.
+            Tests such as "status=active" or "dept!=HR", which both ends must pass, except the node of `for_`.
+            Values for one attribute are alternatives. A node without the attribute fails, unless its side (members or
+            outsiders) has it less than half as often as the other side, as with outsiders and a staff table.
         show : str or list of str, optional
             Node attributes to add, as the columns `source_ATTR` and `target_ATTR`.
         """,

@@ -67,7 +67,7 @@ def predict(
     per_node: Annotated[int | None, Option(metavar="K", help="A list of K pairs for every member.")] = None,
     only: Annotated[
         list[str] | None,
-        Option(metavar="ATTR=VALUE", help="Only nodes with this value or, with !=, without it. Repeatable."),
+        Option(metavar="ATTR=VALUE", help="Only nodes with this value or, with !=, another. Repeatable."),
     ] = None,
     shown: Annotated[
         list[str] | None, Option("--show", metavar="ATTR", help="Add this attribute of both ends. Repeatable.")

@@ -57,7 +57,9 @@ def derive(
     new: Annotated[str, Argument(help="The new dataset's name.")],
     *,
     core: groups.Core,
-    within: Annotated[str | None, Option(metavar="ATTR=VALUE", help="Keep only the nodes of this region.")] = None,
+    within: Annotated[
+        str | None, Option(metavar="ATTR=VALUE", help="Keep only nodes with this value or, with !=, another.")
+    ] = None,
     parts: Annotated[int | None, Option(metavar="K", help="Deal the core into NEW-1 … NEW-K.")] = None,
     pseudonymise: Annotated[
         Path | None, Option(metavar="TABLE", help="Give random ids, and write this private table of the real ones.")

@@ -58,7 +58,7 @@ _reading = partial(_option, "Reading")
 class Core(Group):
     core: Annotated[Path | None, _core("A file of the core's ids.", "FILE")] = None
     core_match: Annotated[str | None, _core("Ids that match this.", "REGEX")] = None
-    core_where: Annotated[str | None, _core("Nodes with this attribute.", "ATTR=VALUE")] = None
+    core_where: Annotated[str | None, _core("Nodes with this value or, with !=, another.", "ATTR=VALUE")] = None
     core_top: Annotated[int | None, _core("The K with most partners before the cutoff.", "K")] = None
     cutoff: Annotated[str | None, _core("When activity stops counting for --core-top.", "TIME")] = None
     core_recorded: Annotated[bool, _core("Find whose contacts were recorded.", flag="--core-recorded")] = False

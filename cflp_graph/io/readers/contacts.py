@@ -326,10 +326,10 @@ def _examples(table: Table, columns: Columns, faults: dict[str, Mask], unusable:
 
 
 def _warn_of_lookalikes(ids: pd.Index) -> None:
-    folded = ids.str.lower().str.replace("\xa0", " ", regex=False)
+    folded = ids.str.lower()
     if not folded.equals(ids) and len(repeated := folded[folded.duplicated()]):
         first, second = ids[folded == repeated[0]][:2]
-        note(f"Ids that differ only in letter case or kind of space stay apart, as {first!r} and {second!r} do.")
+        note(f"Ids that differ only in letter case stay apart, as {first!r} and {second!r} do.")
 
 
 def _warn_of_mass_mail(source: Array, target: Array, recipients: Array, links: int) -> None:

@@ -170,7 +170,7 @@ def _check_aliases(aliases: Mapping[str, str], network: Network, stored: Network
     elif len(taken := stored.ids[is_one_of(stored.ids, text_index(list(aliases)))]):
         raise InputError(
             f"{taken[0]!r} is a stored node, and an append cannot merge it into {aliases[taken[0]]!r}. "
-            "Load all the dataset's files again with --replace and --aliases. "
+            "Repeat the first load, with all the dataset's files and its other options, and add --replace --aliases. "
             "If only one of the two is stored, make the other its alias."
         )
 
