@@ -81,7 +81,7 @@ def test_a_window_with_no_hit_is_left_out(store):
         dataset.evaluate("ra", horizon="50d", cutoff=NEW_YEAR + 600 * DAY, windows=2)
 
 
-@pytest.mark.parametrize("options", [{"windows": 3}, {"split": "random", "trials": 3}, {"order": "random"}])
+@pytest.mark.parametrize("options", [{"windows": 3}, {"split": "random", "trials": 3}, {"order": "random", "d": 5}])
 def test_leads_are_differences_of_the_rows_in_one_result_or_combined(net, options):
     result = net.evaluate(["ra", "pa"], **options)
     leads = result.compare("pa")
