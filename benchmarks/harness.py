@@ -16,11 +16,11 @@ import numpy as np
 
 import cflp_graph as cflp
 from cflp_graph.api.reading import Request, read_experiments
-from cflp_graph.api.splitting import SplitOptions
+from cflp_graph.api.split_options import SplitOptions
 from cflp_graph.data.snapshot import Snapshot
+from cflp_graph.io.core.choosing import CoreRule
 from cflp_graph.io.loading import Incoming
-from cflp_graph.io.readers.contacts import Reading
-from cflp_graph.io.readers.core import CoreRule
+from cflp_graph.io.network.contacts import Reading
 from cflp_graph.io.recipes import Recipe
 from cflp_graph.scores.registry import find_score
 from cflp_graph.server import PrivateServer

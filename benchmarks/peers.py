@@ -16,7 +16,7 @@ import peers_gds
 from harness import Bench, geometric_mean, header, row
 
 from cflp_graph.analysis.top import top_pairs
-from cflp_graph.api.splitting import SplitOptions
+from cflp_graph.api.split_options import SplitOptions
 from cflp_graph.scores.registry import find_score
 from cflp_graph.splits.cutoffs import TEST_FRACTION, cutoff_of
 from cflp_graph.splits.splitters import RandomSplit, TemporalSplit

@@ -1,4 +1,6 @@
-"""The errors that the toolkit raises on purpose."""
+"""The errors that the toolkit raises on purpose, and the check of an option that says how many."""
+
+from numbers import Integral
 
 from .messages import in_python
 
@@ -34,3 +36,11 @@ class LimitError(CflpError):
 
 class ServerError(CflpError):
     """Neo4j could not be fetched, started or reached."""
+
+
+def checked_count(count: int, option: str) -> int:
+    if not isinstance(count, Integral) or isinstance(count, bool):
+        raise InputError(f"{option} is a whole number, not {count!r}.")
+    if count < 1:
+        raise InputError(f"{option} must be at least 1, not {count}.")
+    return int(count)

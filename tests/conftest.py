@@ -18,7 +18,7 @@ from hypothesis import HealthCheck, settings
 import cflp_graph as cflp
 from cflp_graph.server import PrivateServer
 from cflp_graph.server.config import ANY_PORTS, QUICK_COMPILER
-from cflp_graph.server.java import find_java
+from cflp_graph.server.program import find_java
 from cflp_graph.server.release import PINNED, Release
 
 ROOT = Path(__file__).resolve().parents[1]

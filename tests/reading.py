@@ -1,8 +1,8 @@
 """What the tests of the readers share."""
 
+from cflp_graph.io.core.choosing import CoreRule
 from cflp_graph.io.loading import Incoming
-from cflp_graph.io.readers.contacts import Reading
-from cflp_graph.io.readers.core import CoreRule
+from cflp_graph.io.network.contacts import Reading
 
 
 def load(data, core=None, nodes=None, node_columns=None, **reading):

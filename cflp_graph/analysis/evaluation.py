@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csgraph
 
 from .. import workers
-from ..data.arrays import Array
+from ..data.adjacency import Adjacency
+from ..data.arrays import Array, Ints, distinct
 from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..scores.auto import AUTO
@@ -17,7 +19,6 @@ from ..scores.scorer import Scorer
 from ..splits.seeds import Purpose
 from ..splits.split import Split
 from ..splits.task import PairKind
-from .distance import mean_distance
 from .experiment import Basis, Experiment, spread
 from .leads import HeldOut, Showing, link_parts
 from .method import D, Method
@@ -29,6 +30,7 @@ HITS_K = 20
 MOST_LINKS_SIDE_BY_SIDE = 300_000
 MOST_CORE_SIDE_BY_SIDE = 3_000
 Metrics = dict[str, float]
+SEARCH_BUDGET = 200_000_000  # links visited
 
 
 @dataclass(frozen=True)
@@ -214,3 +216,27 @@ def _measure(scorer: Scorer, plain: Scorer, split: Split, d: int, metric_options
         "test_links": length,
     }
     return _Outcome(metrics, link_parts(ranking) if members else None)
+
+
+def mean_distance(graph: Adjacency, first: Ints, second: Ints) -> float:
+    """Over the pairs that a path joins. Past a budget of searches, the far pairs' mean is that of a sample."""
+    near = np.zeros(len(first), bool)
+    for positions, neighbours in graph.common_neighbours(first, second):
+        near[positions] = np.diff(neighbours.indptr) > 0
+    first = first[~near]
+    second = second[~near]
+    if len(first):
+        components = csgraph.connected_components(graph.matrix, directed=False)[1]
+        joined = components[first] == components[second]
+        first = first[joined]
+        second = second[joined]
+    sources = np.random.default_rng(0).permutation(distinct(first))
+    searches = max(SEARCH_BUDGET // max(len(graph.indices), 1), 10)
+    far = [
+        csgraph.dijkstra(graph.matrix, unweighted=True, indices=source)[second[first == source]]
+        for source in sources[:searches]
+    ]
+    if not far:
+        return 2.0 if near.any() else np.nan
+    total = 2.0 * near.sum() + np.concatenate(far).mean() * len(first)
+    return float(total / (near.sum() + len(first)))

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import InputError
-from ..store.browser import for_browser
-from ..store.explore import is_name
+from ..store.explore import for_browser, is_name
 from .store import connect
 
 

@@ -1,6 +1,7 @@
 """Compare a dataset's stored predictions with what it holds now."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,9 +12,11 @@ import pandas as pd
 from ..analysis.outcomes import StoredList, outcome_of, untested
 from ..data.arrays import Mask
 from ..data.network import Network
+from ..data.origins import ORIGIN, Origin
 from ..data.rules import Rules
 from ..data.snapshot import Snapshot
 from ..errors import InputError
+from ..io.own_graph.keys import id_of
 from ..messages import note, plural
 from ..results.check import Check, CheckedRun
 from ..splits.task import PairKind
@@ -23,8 +26,7 @@ from ..store.changes import consistently
 from ..store.predictions import Lists, prediction_run, prediction_runs, read_rows
 from ..store.reading import read_network
 from ..store.records import Record
-from .earlier_ids import present_ids
-from .listing import Directory
+from .list_options import Directory
 from .reading import known_at, read_as_of
 
 Run = Mapping[str, Any]
@@ -115,3 +117,22 @@ def _eligible(run: Run, lists: Lists, now: Snapshot) -> Mask | None:
     if lists.owner in now.ids:
         allowed[now.ids.get_loc(lists.owner)] = True
     return allowed
+
+
+def present_ids(then: Rules, rules: Rules, now: Snapshot, start: float | None) -> Mapping[str, list[str]]:
+    """For each id under the rules of a run, the ids of the nodes that it can mean now. Empty if no id has changed.
+
+    Of two nodes that share a key, the run knew only one: that which had a contact before its `start`.
+    """
+    if set(then.prefixed) == set(rules.prefixed) or ORIGIN not in now.attributes:
+        return {}
+    bearers = defaultdict(list)
+    for node, text in now.attributes[ORIGIN].dropna().items():
+        origin = Origin.loads(text)
+        is_aliased = now.ids[node] != id_of(origin, rules.prefixed)
+        had_label = origin.label in then.keys or not then.keys  # a run on plain ids recorded no labels
+        if had_label and not is_aliased:
+            bearers[id_of(origin, then.prefixed)].append(node)
+    past = now.before(start) if start is not None and now.timed else now
+    known = {id: [node for node in nodes if past.linked[node]] or nodes for id, nodes in bearers.items()}
+    return {id: sorted(now.ids[nodes]) for id, nodes in known.items()}

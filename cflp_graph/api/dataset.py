@@ -23,16 +23,15 @@ from ..store.bolt import Database
 from ..store.records import existing_record
 from ..store.snapshots import Order
 from . import checking
-from .evaluating import evaluate_dataset
+from .experiments import evaluate_dataset, sweep_dataset
 from .forecasting import Fitting
 from .help import explained
-from .listing import ListOptions
+from .list_options import ListOptions
 from .model import Model
 from .reading import Request, from_one_version, read_prefix, read_whole
+from .split_options import SplitOptions
 from .splits import Splits, read_splits
-from .splitting import SplitOptions
-from .sweeping import sweep_dataset
-from .tasks import TaskOptions
+from .task_options import TaskOptions
 from .working import working
 
 if TYPE_CHECKING:

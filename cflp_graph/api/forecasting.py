@@ -23,11 +23,11 @@ from ..store.predictions import Lists
 from ..store.records import Record
 from ..store.snapshots import Order
 from ..store.write_back import check_possible
-from .listing import Directory, ListOptions
+from .list_options import Directory, ListOptions
 from .model import Model
 from .reading import Ordered, Request, Source, from_one_version
-from .splitting import SplitOptions
-from .tasks import TaskOptions
+from .split_options import SplitOptions
+from .task_options import TaskOptions
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any, TypeVar
 
-from .splitting import SplitOptions
+from .split_options import SplitOptions
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -14,7 +14,7 @@ from ..messages import note
 from ..results.framing import Framing
 from ..results.prediction import Prediction
 from .help import explained
-from .listing import Directory, ListOptions
+from .list_options import Directory, ListOptions
 from .working import working
 
 if TYPE_CHECKING:

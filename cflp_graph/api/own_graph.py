@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from ..data.names import find_name
 from ..data.network import Network
 from ..errors import InputError
+from ..io.core.choosing import CoreRule
+from ..io.network.columns import choose_columns
+from ..io.network.contacts import Reading
+from ..io.network.two_mode import is_two_mode
 from ..io.own_graph.keys import KeyOptions
 from ..io.own_graph.nodes import graph_tables, holds_graph, label_test, suggest_core_label
 from ..io.own_graph.untimed import CHOICES, with_untimed_settled
-from ..io.readers.columns import choose_columns
-from ..io.readers.contacts import Reading
-from ..io.readers.core import CoreRule
-from ..io.readers.sides import is_two_mode
 from ..io.tables.table import Table, Tables
 from ..messages import note, plural
 from ..store import own_graph, plain_ids

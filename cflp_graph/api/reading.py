@@ -14,7 +14,7 @@ from ..data.names import find_name
 from ..data.ordering import BY_ID, Ordering
 from ..data.snapshot import Snapshot
 from ..errors import InputError
-from ..io.readers.times import read_cutoff
+from ..io.network.times import read_cutoff
 from ..scores.score import Score
 from ..splits.seeds import Trial
 from ..splits.splitters import Splitter, WindowSplit
@@ -25,8 +25,8 @@ from ..store.fringe import Fringe, places_as_of
 from ..store.reading import Nodes
 from ..store.records import Record
 from ..store.snapshots import Order, SnapshotReader
-from .splitting import SplitOptions, check_core_predates
-from .tasks import TaskOptions
+from .split_options import SplitOptions, check_core_predates
+from .task_options import TaskOptions
 from .working import warming_up
 
 Result = TypeVar("Result")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..data.network import Network
 from ..errors import CflpError
-from ..io.pseudonyms import pseudonymised, write_pseudonyms
+from ..io.deriving import pseudonymised, write_pseudonyms
 from ..messages import note
 from ..store import changes, records
 from ..store.bolt import Database

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..analysis.models import Model, block_model, lattice_model
+from ..analysis.snr import Model, block_model, lattice_model
 from ..errors import InputError
 from ..results import Snr
 from .help import explained

@@ -23,8 +23,8 @@ from ..splits.task import Task
 from ..splits.training_graph import TrainingGraph
 from ..store.bolt import Database
 from .reading import Request, read_experiments
-from .splitting import SplitOptions
-from .tasks import TaskOptions
+from .split_options import SplitOptions
+from .task_options import TaskOptions
 
 MOST_WRITTEN_CANDIDATES = 5_000_000
 """More unlinked pairs than this are left to follow from the nodes and the training links."""
@@ -141,7 +141,7 @@ class Splits(list[Split]):
         --------
         >>> mail.splits().write("mail-splits")
         """
-        from ..io.table_folder import TableFolder
+        from ..io.export import TableFolder
 
         TableFolder(Path(folder).expanduser()).write(self._tables())
 

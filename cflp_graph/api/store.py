@@ -16,7 +16,7 @@ from ..store.bolt import Database
 from .help import explained
 
 if TYPE_CHECKING:
-    from ..io.readers.nodes import NodeColumns
+    from ..io.network.nodes import NodeColumns
     from ..io.tables.table import Column
     from .dataset import Dataset
 
@@ -211,9 +211,9 @@ class Store:
         >>> store.load("trio", [("ann", "bo"), ("bo", "cy")], core=["ann", "bo"]).info().fringe
         1
         """
+        from ..io.core.choosing import CoreRule
         from ..io.loading import Incoming, following
-        from ..io.readers.contacts import Reading
-        from ..io.readers.core import CoreRule
+        from ..io.network.contacts import Reading
         from .own_graph import QueryOptions
 
         records.check_name(name)
@@ -310,8 +310,8 @@ class Store:
         >>> store.derive("mail", "half", parts=2)
         [Dataset('half-1'), Dataset('half-2')]
         """
+        from ..io.core.choosing import CoreRule
         from ..io.deriving import core_parts, with_other_core
-        from ..io.readers.core import CoreRule
         from .sharing import save_pseudonymised
 
         rule = CoreRule(

@@ -10,10 +10,10 @@ import typer
 
 from ..data.version import VERSION
 from ..errors import CflpError
-from . import analyses, checking, data, evaluating, interrupt, models, pages, server, splitting, streams, sweeping
+from . import analyses, data, interrupt, pages, server, snr, streams
 from .groups import with_groups
 from .output import NoteHandler, say
-from .strict import PlainHelpGroup, StrictCommand
+from .parsing import PlainHelpGroup, StrictCommand
 
 app = typer.Typer(
     cls=PlainHelpGroup,
@@ -30,18 +30,18 @@ PANELS: dict[str, list[Any]] = {
         data.derive,
         data.list_,
         data.info,
-        checking.health,
+        analyses.health,
         data.export,
         data.drop,
         data.query,
     ],
     "Analysis": [
-        sweeping.sweep,
-        evaluating.evaluate,
+        analyses.sweep,
+        analyses.evaluate,
         analyses.pnr,
         analyses.predict,
-        checking.check,
-        splitting.split,
+        analyses.check,
+        analyses.split,
         analyses.runs,
     ],
     "Pages": [pages.report, pages.reproduce],
@@ -49,9 +49,9 @@ PANELS: dict[str, list[Any]] = {
 for panel, commands in PANELS.items():
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(with_groups(command))
-app.add_typer(models.app, name="snr", cls=PlainHelpGroup, rich_help_panel="Analysis")
+app.add_typer(snr.app, name="snr", cls=PlainHelpGroup, rich_help_panel="Analysis")
 app.add_typer(server.app, name="db", cls=PlainHelpGroup, rich_help_panel="Server")
-for group in (app, models.app, server.app):
+for group in (app, snr.app, server.app):
     for registered in group.registered_commands:
         registered.cls = StrictCommand
 

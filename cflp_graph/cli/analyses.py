@@ -3,12 +3,14 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Exit, Option
 
 from ..errors import InputError
+from ..messages import plural
 from . import groups
 from . import options as o
-from .output import Format, say, show, show_rows
+from .output import Format, say, show, show_blocks, show_rows
+from .parsing import refuse
 
 RUN_COLUMNS = [
     "run",
@@ -33,6 +35,115 @@ RUN_COLUMNS = [
     "rows_kept",
     "links_now",
 ]
+UNSOUND = 1
+
+
+def sweep(
+    context: Context,
+    names: o.Names,
+    *,
+    score: o.Scores = None,
+    order: Annotated[list[str] | None, Option(help="{orders}. Repeatable.", show_default="most-connected")] = None,
+    by: o.By = None,
+    horizon: o.Horizon = None,
+    steps: Annotated[int | None, Option(metavar="N", help="Report N log-spaced values of d, not every one.")] = None,
+    split: groups.Split,
+    plot: o.Plot = None,
+    snr: Annotated[bool, Option("--snr", help="Plot the empirical SNR under the accuracy.")] = False,
+    summary: Annotated[bool, Option("--summary", help="In CSV or JSON, a row for each curve's verdict.")] = False,
+    per_window: Annotated[
+        bool, Option("--per-window", help="In CSV or JSON, each window's own rows, not the pooled ones.")
+    ] = False,
+    save: o.Save = False,
+    scheduler: o.Scheduler = None,
+    format: o.Output = Format.TABLE,
+) -> None:
+    """Show how well core links are predicted as the fringe is added, and how much of it to use."""
+    if plot is None:
+        refuse(context, "--snr", without="--plot")
+    if format == Format.TABLE:
+        refuse(context, "--summary", without="--format csv or --format json")
+        refuse(context, "--per-window", without="--format csv or --format json")
+    if split.windows is None:
+        refuse(context, "--per-window", without="--windows")
+    verdict = format == Format.TABLE or summary or save or plot is not None
+    with o.opened() as store, o.dask_client(scheduler) as executor:
+        from ..results import combine
+
+        scores = o.each(score) or ["cn"]
+        orders = o.each(order) or ["most-connected"]
+        result = combine(
+            dataset.sweep(
+                scores,
+                orders,
+                by=by,
+                horizon=horizon,
+                steps=steps,
+                verdict=verdict,
+                save=save,
+                executor=executor,
+                **split.keywords(),
+            )
+            for dataset in [store[name] for name in names]
+        )
+    if summary:
+        show_rows(result.summary(per_window=per_window), format)
+    elif per_window:
+        show_rows(result.to_frame(per_window=True), format)
+    else:
+        show(result, format)
+    if plot:
+        result.plot(plot, snr=snr)
+        say(f"Saved {plot}")
+
+
+def evaluate(
+    names: o.Names,
+    *,
+    task: groups.Task,
+    score: o.Scores = None,
+    prefix: groups.Prefix,
+    split: groups.Split,
+    pnr: Annotated[bool, Option("--pnr", help="Also re-rank by PNR.")] = False,
+    pnr_published: Annotated[bool, Option("--pnr-published", help="Also re-rank as the PNR paper does.")] = False,
+    bins: o.Bins = None,
+    k: Annotated[int, Option("--k", help="The K of hits at K and of recall at K.")] = 20,
+    giant_component: Annotated[bool, Option("--giant-component", help="Use the largest component only.")] = False,
+    per_split: Annotated[bool, Option("--per-split", help="A row for each window and trial.")] = False,
+    plot: o.Plot = None,
+    save: o.Save = False,
+    scheduler: o.Scheduler = None,
+    format: o.Output = Format.TABLE,
+) -> None:
+    """Measure scores on held-out links: AUC, precision and more, exactly."""
+    keywords = task.keywords() | prefix.keywords() | split.keywords()
+    with o.opened() as store, o.dask_client(scheduler) as executor:
+        from ..results import combine
+        from ..results.wording.evaluation import describe_splits
+
+        result = combine(
+            dataset.evaluate(
+                o.each(score) or None,
+                pnr=pnr,
+                pnr_published=pnr_published,
+                bins=bins,
+                k=k,
+                giant_component=giant_component,
+                save=save,
+                executor=executor,
+                **keywords,
+            )
+            for dataset in [store[name] for name in names]
+        )
+    if not per_split:
+        show(result, format)
+    elif format == Format.TABLE:
+        show_blocks([*result.describe(), *describe_splits(result)])
+    else:
+        show_rows(result.per_split(), format)
+    if plot:
+        result.plot(plot)
+        say(f"Saved {plot}")
 
 
 def pnr(
@@ -134,3 +245,51 @@ def runs(
 
 def _to_the_minute(time: Any) -> Any:
     return str(time)[:16] if getattr(time, "tzinfo", None) else time
+
+
+def health(
+    name: o.Name,
+    *,
+    as_of: Annotated[str | None, Option(metavar="TIME", help="The record should be whole up to this time.")] = None,
+    format: o.Output = Format.TABLE,
+) -> None:
+    """Show gaps, thin stretches, mass mail and members who went quiet. Exit with 1 if the record's end is thin."""
+    with o.opened() as store:
+        result = store[name].health(as_of=as_of)
+    show(result, format)
+    if not result.sound:
+        raise Exit(UNSOUND)
+
+
+def check(
+    name: o.Name,
+    *,
+    run: Annotated[str | None, Option(metavar="ID", help="Only this run. cflp runs lists them.")] = None,
+    as_of: o.AsOf = None,
+    format: o.Output = Format.TABLE,
+) -> None:
+    """Show how the stored predictions did against what was loaded since."""
+    with o.opened() as store:
+        result = store[name].check(run=run, as_of=as_of)
+    show(result, format)
+
+
+def split(
+    name: o.Name,
+    folder: Annotated[Path, Argument(help="A new folder, for the Parquet files.")],
+    *,
+    task: groups.Task,
+    held_out: groups.Split,
+    giant_component: Annotated[bool, Option("--giant-component", help="Use the largest component only.")] = False,
+) -> None:
+    """Write the splits that evaluate uses, to train a model elsewhere."""
+    from ..io.export import TableFolder
+
+    TableFolder(folder)  # refuses a bad one before anything is read
+    with o.opened() as store:
+        splits = store[name].splits(giant_component=giant_component, **task.keywords(), **held_out.keywords())
+    splits.write(folder)
+    say(
+        f"Wrote {plural(len(splits), 'split')} to {folder}. To judge a model, put its scores in a Parquet file with "
+        "the columns split, source, target and score. Then run cflp evaluate with the same options and --score FILE."
+    )

@@ -9,7 +9,7 @@ from typer import Argument, Context, Option
 from . import groups
 from . import options as o
 from .output import Format, say, show, show_rows
-from .strict import refuse
+from .parsing import refuse
 
 if TYPE_CHECKING:
     from ..api.store import Store

@@ -9,7 +9,7 @@ from typer import Argument, Context, Option, Typer
 from ..errors import InputError
 from . import options as o
 from .output import Format, say, show_rows
-from .strict import refuse
+from .parsing import refuse
 
 if TYPE_CHECKING:
     from ..server import PrivateServer

@@ -1,7 +1,9 @@
-"""Write a network as CSV, Parquet, GraphML or MatrixMarket."""
+"""Write a network as CSV, Parquet, GraphML or MatrixMarket, and tables as a folder of Parquet files."""
 
+import os
 import re
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from .. import limits
 from ..data.forgetting import without_strangers
@@ -17,9 +20,9 @@ from ..data.names import listed
 from ..data.network import Network, Role
 from ..data.rules import Rules
 from ..errors import InputError
-from ..writing import replacing_together
+from ..writing import replacing, replacing_together
 from .formats.parquet import EXPORT_MARK
-from .readers.attribute_values import storable
+from .network.attribute_values import storable
 from .tables.cells import csv_text, escape, matches
 from .tables.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
 
@@ -160,3 +163,43 @@ def _graphml(network: Network, file: BinaryIO) -> None:
         firsts = firsts.set_column(2, "time", firsts["time"].cast(pa.string()))
     graph.add_edges_from((row.pop("source"), row.pop("target"), row) for row in firsts.to_pylist())
     nx.write_graphml(graph, file)
+
+
+@dataclass(frozen=True)
+class TableFolder:
+    path: Path
+
+    def __post_init__(self) -> None:
+        if os.path.lexists(self.path) and not self._is_replaceable():
+            raise InputError(f"{self.path} already exists. Choose a new folder, or remove that one.")
+        if not self.path.parent.is_dir():
+            raise InputError(f"There is no folder {self.path.parent} to make {self.path.name} in.")
+
+    def _is_replaceable(self) -> bool:
+        """Whoever works in the current folder would not see one that took its place."""
+        return self.path.is_dir() and not any(self.path.iterdir()) and not self.path.samefile(".")
+
+    def write(self, tables: Iterable[tuple[str, pd.DataFrame]]) -> None:
+        """Each table with its file's path inside the folder. They are made one at a time."""
+        target = self.path.resolve()
+        try:
+            with tempfile.TemporaryDirectory(prefix=".cflp-", dir=target.parent) as scratch:
+                draft = Path(scratch, "draft")
+                for name, frame in tables:
+                    (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                    with replacing(draft / name) as stream:
+                        pq.write_table(_arrow_table(frame), stream)
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                    target.rmdir()  # which fails if anything has come into it
+                draft.rename(target)
+        except OSError as error:
+            raise InputError(f"Cannot write {self.path}: {error.strerror or error}.") from error
+
+
+def _arrow_table(frame: pd.DataFrame) -> pa.Table:
+    columns = {}
+    for name, column in frame.items():
+        may_mix_types = column.dtype == object and pd.api.types.infer_dtype(column) != "string"
+        columns[name] = arrow_column(column.map(native)) if may_mix_types else pa.array(column)
+    return pa.table(columns)

@@ -7,19 +7,21 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
+from ..data.links import Links
 from ..data.network import Network, Role
 from ..data.origins import ORIGIN
 from ..data.rules import Rules
 from ..errors import InputError
 from ..messages import note, plural
-from .in_memory import filtered
-from .readers import identities
-from .readers.aliases import resolved
-from .readers.contacts import NAME, Reading
-from .readers.core import CoreRule, choose_core, continue_core, take_exported_roles
-from .readers.nodes import NodeColumns, read_node_table
-from .readers.sources import as_path, read
-from .readers.units import on_clock_of
+from .core.choosing import CoreRule, choose_core, continue_core, take_exported_roles
+from .network import identities
+from .network.aliases import resolved
+from .network.contacts import NAME, Reading
+from .network.filters import passing
+from .network.nodes import NodeColumns, read_node_table
+from .network.sources import as_path, read
+from .network.times import on_clock_of
+from .tables.table import Table
 from .updating import named_as_stored, note_changes, note_gaps, with_attributes
 
 _EPOCH_WITHOUT_NUMBERS = "--epoch is for times that are numbers of seconds, and these are not."
@@ -170,3 +172,31 @@ def within_limits(network: Network) -> Network:
     limits.NODES.check(len(network.ids), "The dataset")
     limits.LINKS.check(len(network.links), "The dataset")
     return network
+
+
+def filtered(network: Network, reading: Reading) -> Network:
+    """A network in memory under the options of a load. Its contacts have the columns source, target and time."""
+    untimed = isinstance(reading.time, str) and reading.time.lower() == "none"
+    for option in ("source", "target", "time", "header", "day_first", "layout"):
+        if getattr(reading, option) is not None and not (option == "time" and untimed):
+            raise InputError(f"A Network has no columns to choose or dates to read, so {option} does not apply.")
+    if reading.two_mode is not None and reading.two_mode != network.rules.two_mode:
+        raise InputError("A Network has its own roles, so two_mode does not apply. Give its links as a table.")
+    if not reading.where and not untimed:
+        return network
+    source, target, times = network.links.contacts()
+    frame = pd.DataFrame({"source": network.ids[source], "target": network.ids[target]})
+    if times is not None:
+        frame["time"] = pd.to_datetime(times, unit="s", utc=True) if network.dates else times
+    table = Table.of_frame(frame, "the network", verbatim=True)
+    keep = np.ones(len(frame), bool)
+    for test in reading.where:
+        keep &= passing(table, test, None, reading.epoch or network.rules.epoch)
+    if not keep.any():
+        raise InputError(f"No contact of the network passes --where {' and '.join(reading.where)}.")
+    if untimed or times is None:
+        links = Links.from_contacts(source[keep], target[keep])
+        network = replace(network, links=links, dates=False, cutoff=None, rules=replace(network.rules, cutoff=None))
+    else:
+        network = replace(network, links=Links.from_contacts(source[keep], target[keep], times[keep]))
+    return network.without_isolates(keep_core=True)

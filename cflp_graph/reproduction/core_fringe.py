@@ -9,8 +9,7 @@ from ..figures.curves import plot_snr
 from ..figures.networks import plot_core_fringe
 from ..results import Sweep
 from .datasets import PublicDatasets
-from .exhibit import Exhibit
-from .published import BEST_D, CORE_FRINGE
+from .exhibit import BEST_D, CORE_FRINGE, Exhibit
 
 COUNTS = ("core", "fringe", "core_core", "core_fringe")
 NODE_ORDERS = ["most-connected", "random"]

@@ -8,8 +8,7 @@ import pandas as pd
 from ..errors import InputError
 from ..figures.metrics import LABELS, plot_evaluation
 from .datasets import PublicDatasets
-from .exhibit import Exhibit
-from .published import PNR_NETWORKS, PRECISION, SEAL, SEAL_BASELINES
+from .exhibit import PNR_NETWORKS, PRECISION, SEAL, SEAL_BASELINES, Exhibit
 
 SCORES = ["cn", "jaccard", "ra", "lp", "spm"]
 AIRPORTS = "us-airports"

@@ -1,12 +1,12 @@
 """The private server's settings: loopback only, silent to the outside, sized from the machine."""
 
+import json
 import socket
 from contextlib import ExitStack, suppress
+from importlib.resources import files
 from pathlib import Path
 
 import psutil
-
-from .browser import commands_on_connecting
 
 HOST = "127.0.0.1"
 # Not Neo4j's own 7687 and 7474, which the user's server may want later.
@@ -15,6 +15,39 @@ ANY_PORTS = (0, 0)
 MEGABYTE = 2**20
 QUICK_COMPILER = "-XX:TieredStopAtLevel=1"  # the optimising one does not repay a short life
 OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
+# Left alone, Browser captions a node with a property called name, title or label, or else with whichever comes first.
+STYLE = {
+    "node": {
+        "diameter": "50px",
+        "color": "#A5ABB6",
+        "border-color": "#9AA1AC",
+        "border-width": "2px",
+        "text-color-internal": "#1A1A1A",
+        "font-size": "11px",
+    },
+    "relationship": {
+        "color": "#A5ABB6",
+        "shaft-width": "1px",
+        "font-size": "8px",
+        "padding": "3px",
+        "text-color-external": "#555555",
+        "text-color-internal": "#FFFFFF",
+        "caption": "<type>",
+    },
+    "node.Core": {"caption": "{id}", "diameter": "85px", "color": "#8CC8F0", "border-color": "#0072B2"},
+    "node.Fringe": {"caption": "{id}", "diameter": "85px", "color": "#E8E4DA", "border-color": "#A39E91"},
+    "node.CflpUnlinked": {"caption": "{id}", "diameter": "85px"},
+    "node.CflpRun": {"caption": "{kind}"},
+    "node.CflpRows": {"caption": "{page}"},
+    "relationship.LINK": {"caption": "", "padding": "0px", "color": "#8A909B"},
+    # A caption cuts a gap in a shaft that is no wider than its letters.
+    "relationship.PREDICTED": {
+        "caption": "{pairs} {rank}",
+        "color": "#D55E00",
+        "shaft-width": "14px",
+        "font-size": "11px",
+    },
+}
 
 
 def free_ports(wanted: tuple[int, int]) -> tuple[int, int]:
@@ -70,3 +103,11 @@ def settings(bolt_port: int, http_port: int) -> dict[str, str]:
         "db.tx_log.rotation.retention_policy": "keep_none",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
     }
+
+
+def commands_on_connecting() -> str:
+    """The value of `browser.post_connect_cmd`: one line, its commands without their colons."""
+    text = files("cflp_graph.cypher").joinpath("browser/examples.cypher").read_text(encoding="utf-8")
+    query = " ".join(line.strip() for line in text.splitlines() if not line.startswith("//"))
+    names = "dataset, node, other, limit, at, run, pairs, cutoff, by"
+    return f"style {json.dumps(STYLE)}; param [{{{names}}}] => {{ {query} }}"

@@ -1,4 +1,4 @@
-"""The user's own Cypher, and the saved queries of cypher/explore and cypher/mend."""
+"""The user's own Cypher, and the saved queries of cypher/explore and cypher/mend, also for Neo4j Browser."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from ..data.clock import Clock
 from ..data.names import find_name, find_node
 from ..data.network import Role
 from ..errors import InputError
-from ..io.readers.times import read_cutoff
+from ..io.network.times import read_cutoff
 from ..splits.task import PairKind
 from .bolt import QUERIES, Database, cypher, pinned
 from .edits import check_nodes, checking
@@ -24,6 +24,7 @@ from .records import Record, existing_record
 from .schema import LABELS
 
 TEXT_PARAMETERS = ("dataset", "id", "node", "other")
+NO_DATASETS = "RETURN 'There are no datasets yet. cflp demo stores one.' AS note"
 
 
 @dataclass(frozen=True)
@@ -177,3 +178,36 @@ def plain(value: Any) -> Any:
     if isinstance(value, list):
         return [plain(item) for item in value]
     return value.to_native() if hasattr(value, "to_native") else value
+
+
+def for_browser(database: Database, name: str | None, given: Mapping[str, Any]) -> str:
+    """A saved query with its values written in. With no name, a picture of the predictions, or else of the core."""
+    given = dict(given)
+    if "dataset" not in given and (name is None or "dataset" in find_saved(name).parameters):
+        given["dataset"] = database.read(cypher("browser/examples"))[0][0]
+        if given["dataset"] is None:
+            return NO_DATASETS
+    saved = find_saved(name or _first_picture(database, given["dataset"]))
+    parameters = saved.completed(given)
+    if "dataset" in parameters:
+        record = existing_record(database, parameters["dataset"])
+        if parameters.get("at") is not None:
+            parameters["at"] = read_at(parameters["at"], record, clock_of(database, record))
+    return written_in(saved.text, parameters)
+
+
+def written_in(query: str, parameters: Mapping[str, Any]) -> str:
+    """In one pass and outside comments, so that no value is ever read as Cypher."""
+    query = re.sub(r"^// \$\w+ = .*\n", "", query, flags=re.MULTILINE)
+    return re.sub(r"//.*|\$(\w+)", lambda found: _literal(parameters[found[1]]) if found[1] else found[0], query)
+
+
+def _first_picture(database: Database, dataset: str) -> str:
+    predicted = database.read(saved_queries()["draw-predictions"].text, dataset=dataset, limit=1)
+    return "draw-predictions" if predicted else "draw-core"
+
+
+def _literal(value: Any) -> str:
+    if not isinstance(value, str | int | float | None):
+        raise InputError(f"A saved query's parameter is text or a number, and {value!r} is neither.")
+    return json.dumps(value, ensure_ascii=False)  # Cypher reads JSON's escapes

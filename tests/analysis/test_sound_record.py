@@ -9,7 +9,7 @@ from graphs import rng
 
 from cflp_graph import InputError
 from cflp_graph.analysis.outcomes import Status, StoredList, outcome_of
-from cflp_graph.api.tasks import TaskOptions
+from cflp_graph.api.task_options import TaskOptions
 from cflp_graph.data.arrays import key_pairs
 from cflp_graph.data.clock import DAY, Clock
 from cflp_graph.data.links import Links

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from cflp_graph.io.recipes import Recipe
-from cflp_graph.reproduction.published import CORE_FRINGE, PRECISION, SEAL, SEAL_BASELINES
+from cflp_graph.reproduction.exhibit import CORE_FRINGE, PRECISION, SEAL, SEAL_BASELINES
 
 SCORES = ["cn", "jaccard", "ra", "aa"]
 

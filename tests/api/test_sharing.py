@@ -8,8 +8,8 @@ from reading import attributes, links, load
 
 import cflp_graph as cflp
 from cflp_graph.data.rules import Rules
-from cflp_graph.io.pseudonyms import pseudonymised
-from cflp_graph.io.readers.core import CoreRule
+from cflp_graph.io.core.choosing import CoreRule
+from cflp_graph.io.deriving import pseudonymised
 from cflp_graph.store import changes
 
 IDS = [f"=secret{number:02}" for number in range(30)]

@@ -9,7 +9,7 @@ from reading import links, load, saved
 
 from cflp_graph.data.network import Role
 from cflp_graph.errors import InputError
-from cflp_graph.io.readers.core import CoreRule
+from cflp_graph.io.core.choosing import CoreRule
 
 CASES = Path(__file__).parents[1] / "cases"
 ROWS = list(csv.DictReader((CASES / "expected.csv").read_text(encoding="utf-8").splitlines()))

@@ -6,14 +6,14 @@ import pandas as pd
 import pytest
 from reading import load
 
-from cflp_graph.api.listing import ListOptions
+from cflp_graph.api.list_options import ListOptions
 from cflp_graph.data.filters import Filter
 from cflp_graph.data.network import Role
 from cflp_graph.errors import InputError
+from cflp_graph.io.core.choosing import CoreRule
 from cflp_graph.io.deriving import with_other_core
 from cflp_graph.io.loading import Incoming
-from cflp_graph.io.readers.contacts import Reading
-from cflp_graph.io.readers.core import CoreRule
+from cflp_graph.io.network.contacts import Reading
 
 ROWS = pd.DataFrame({"source": list("abcde"), "target": list("bcdex"), "dept": ["ETS", "ETS", "Law", "IT", "IT"]})
 STAFF = pd.DataFrame({"id": list("abcde"), "dept": ROWS["dept"], "age": [">65", ">65", "<30", "<30", "<30"]})

@@ -4,10 +4,10 @@ from reading import attributes, links, load, saved
 
 from cflp_graph.data.network import Role
 from cflp_graph.errors import InputError
+from cflp_graph.io.core.choosing import CoreRule
 from cflp_graph.io.export import Export
 from cflp_graph.io.loading import Incoming, following
-from cflp_graph.io.readers.contacts import Reading
-from cflp_graph.io.readers.core import CoreRule
+from cflp_graph.io.network.contacts import Reading
 
 PAIRS = [("ann", "bo"), ("a.lee", "cy"), ("annie", "ann"), ("bo", "cy")]
 RATINGS = "user_id,item_id\n7,7\n7,8\n9,7\n"

@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 from reading import links, load, saved
 
 from cflp_graph.errors import InputError
+from cflp_graph.io.core.choosing import CoreRule
 from cflp_graph.io.formats import mail
 from cflp_graph.io.loading import Incoming
 from cflp_graph.io.mail import headers
-from cflp_graph.io.readers.contacts import Reading
-from cflp_graph.io.readers.core import CoreRule
+from cflp_graph.io.network.contacts import Reading
 from cflp_graph.io.tables.header import Expected
 
 

@@ -7,10 +7,10 @@ from reading import attributes, links, load, saved
 
 from cflp_graph.data.network import Role
 from cflp_graph.errors import InputError
+from cflp_graph.io.core.choosing import CoreRule
 from cflp_graph.io.export import Export
 from cflp_graph.io.loading import Incoming, following
-from cflp_graph.io.readers.contacts import Reading
-from cflp_graph.io.readers.core import CoreRule
+from cflp_graph.io.network.contacts import Reading
 
 RECORDED = CoreRule(recorded=True)
 CALLS = "from,to\n+447911123456,020 7946 0018\n07911123457,+442079460018\n"

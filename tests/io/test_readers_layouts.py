@@ -8,7 +8,7 @@ import pytest
 from reading import attributes, links, load, saved
 
 from cflp_graph.errors import InputError
-from cflp_graph.io.readers.columns import choose_columns
+from cflp_graph.io.network.columns import choose_columns
 from cflp_graph.io.tables.table import Table
 
 STAR = {("ada", "bo"), ("ada", "cy")}

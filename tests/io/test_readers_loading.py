@@ -5,10 +5,10 @@ import pytest
 from reading import links, load
 
 from cflp_graph.errors import InputError
+from cflp_graph.io.core.choosing import CoreRule
 from cflp_graph.io.deriving import core_parts, with_other_core
 from cflp_graph.io.loading import Incoming
-from cflp_graph.io.readers.contacts import Reading
-from cflp_graph.io.readers.core import CoreRule
+from cflp_graph.io.network.contacts import Reading
 
 CALLS = pd.DataFrame({"from": list("abacdbe"), "to": list("bcbdeea"), "time": range(7)})
 NODES = pd.DataFrame({"id": list("abcdez"), "town": list("xxyyxx"), "state": list("ssstss")})

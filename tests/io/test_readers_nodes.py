@@ -7,7 +7,7 @@ from reading import attributes, load, saved
 from cflp_graph.data.network import Role
 from cflp_graph.data.rules import Rules
 from cflp_graph.errors import InputError
-from cflp_graph.io.readers.core import CoreRule
+from cflp_graph.io.core.choosing import CoreRule
 
 PAIRS = [("1", "2"), ("2", "007"), ("007", "Zoë Lee"), ("#go", "a@x.org"), ("1", "3")]
 

@@ -5,7 +5,7 @@ import csv
 import pytest
 from reading import links, load
 
-from cflp_graph.io.readers.core import CoreRule
+from cflp_graph.io.core.choosing import CoreRule
 
 COUNTS = {
     "wild/Kanten.csv": (173, 334),

@@ -12,7 +12,7 @@ from reading import attributes, links, load, saved
 
 from cflp_graph.data.network import Role
 from cflp_graph.errors import InputError, LimitError
-from cflp_graph.io.readers.core import CoreRule
+from cflp_graph.io.core.choosing import CoreRule
 
 IDS = [f"n{number}" for number in range(20_000)]
 PAIRS = [("n0", "n1"), ("n1", "n2")]

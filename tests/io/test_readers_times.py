@@ -5,7 +5,7 @@ import pytest
 from reading import load
 
 from cflp_graph.errors import InputError
-from cflp_graph.io.readers.times import read_times
+from cflp_graph.io.network.times import read_times
 
 MIDNIGHT = 1_706_659_200  # 31 January 2024, UTC
 AFTERNOON = MIDNIGHT + 15 * 3600

@@ -13,11 +13,10 @@ from cflp_graph.data import generate
 from cflp_graph.data.links import Links
 from cflp_graph.data.network import Role
 from cflp_graph.errors import InputError
+from cflp_graph.io.core.choosing import CoreRule, choose_core
+from cflp_graph.io.core.recorded import find_recorded, greedy_cover, messages_of
 from cflp_graph.io.loading import Incoming
-from cflp_graph.io.readers.contacts import Reading
-from cflp_graph.io.readers.core import CoreRule, choose_core
-from cflp_graph.io.readers.cover import greedy_cover, messages_of
-from cflp_graph.io.readers.recorded import find_recorded
+from cflp_graph.io.network.contacts import Reading
 
 RECORDED = CoreRule(recorded=True)
 DOMAIN = CoreRule(match=r"@acme\.com$")

@@ -7,10 +7,10 @@ from reading import attributes, load, saved
 
 from cflp_graph.data.network import Role
 from cflp_graph.errors import InputError
+from cflp_graph.io.core.choosing import CoreRule
 from cflp_graph.io.deriving import core_parts
 from cflp_graph.io.loading import Incoming, following
-from cflp_graph.io.readers.contacts import Reading
-from cflp_graph.io.readers.core import CoreRule
+from cflp_graph.io.network.contacts import Reading
 
 PAIRS = [("ada", "bo"), ("bo", "cy")]
 STAFF = pd.DataFrame({"id": ["ada", "bo", "cy", "new"], "dept": ["Sales", "Legal", "Legal", "IT"], "floor": 1})

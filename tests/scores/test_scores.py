@@ -10,7 +10,7 @@ from graphs import analysed, fitted, graph_of, random_graph, rng, unlinked_pairs
 from scipy import sparse
 
 from cflp_graph import InputError, LimitError, generate
-from cflp_graph.analysis.distance import mean_distance
+from cflp_graph.analysis.evaluation import mean_distance
 from cflp_graph.scores.kernels import formulas
 from cflp_graph.scores.perturbation import perturbed
 from cflp_graph.scores.registry import find_scores, registered

@@ -9,7 +9,7 @@ import pytest
 
 import cflp_graph as cflp
 from cflp_graph.server import config
-from cflp_graph.server.browser import STYLE
+from cflp_graph.server.config import STYLE
 from cflp_graph.store.bolt import cypher
 from cflp_graph.store.explore import saved_queries
 

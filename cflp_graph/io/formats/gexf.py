@@ -10,10 +10,10 @@ import pandas as pd
 from ...errors import InputError
 from ...messages import note, plural
 from ..tables import vocabulary
+from ..tables.files import read_xml
 from ..tables.graphs import from_networkx, with_defaults
 from ..tables.header import Expected
 from ..tables.table import Tables
-from ..tables.xml import read_xml
 from .reader import Reader
 
 NAMESPACE = "http://www.gexf.net/1.2draft"

@@ -8,10 +8,10 @@ from xml.etree.ElementTree import Element, SubElement
 
 from ...errors import InputError
 from ...messages import note
+from ..tables.files import read_xml
 from ..tables.graphs import from_networkx, with_defaults
 from ..tables.header import Expected
 from ..tables.table import Tables
-from ..tables.xml import read_xml
 from .reader import Reader
 
 NAMESPACE = "http://graphml.graphdrawing.org/xmlns"

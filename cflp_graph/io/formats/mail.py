@@ -15,7 +15,7 @@ from ...messages import note, plural
 from ..mail.collecting import Mail, collect, collect_texts
 from ..mail.files import ending, files_at
 from ..mail.filing import UNWANTED
-from ..mail.kinds import ENDINGS, OUTLOOK_ENDINGS, kind_of, start_of
+from ..mail.headers import ENDINGS, OUTLOOK_ENDINGS, kind_of, start_of
 from ..mail.lists import as_replies, subscribed_lists
 from ..mail.message import Message
 from ..mail.owners import owners_of

@@ -9,10 +9,9 @@ import numpy as np
 from ... import limits
 from ...errors import InputError
 from ..tables.files import read_bytes
-from ..tables.graphs import check_shape, from_matrix
+from ..tables.graphs import check_shape, choose_matrix, from_matrix, from_variable
 from ..tables.header import Expected
 from ..tables.table import Tables
-from ..tables.variables import choose_matrix, from_variable
 from .reader import Reader
 
 _HDF5_VERSION = 2

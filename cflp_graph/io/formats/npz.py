@@ -8,10 +8,9 @@ import numpy as np
 
 from ... import limits
 from ..tables.files import read_bytes
-from ..tables.graphs import from_matrix
+from ..tables.graphs import choose_matrix, from_matrix, from_variable
 from ..tables.header import Expected
 from ..tables.table import Tables
-from ..tables.variables import choose_matrix, from_variable
 from .reader import Reader
 
 # As the Cora, Citeseer and Amazon benchmarks are published.

@@ -14,7 +14,7 @@ from ..tables.files import parsing
 from . import filing
 from .files import Place, files_at, is_collection, size_on_disk
 from .filing import UNWANTED, Filed
-from .kinds import Kind, headers_in, kind_of, start_of
+from .headers import Kind, headers_in, kind_of, start_of
 from .message import Message, message_of
 from .people import Person, addresses_of_stand_ins
 

@@ -8,8 +8,7 @@ from functools import lru_cache
 
 from ..tables.addresses import decoded
 from .files import Place
-from .headers import Fields
-from .kinds import APPLE_FLAGS
+from .headers import APPLE_FLAGS, Fields
 
 
 class Filed(Enum):

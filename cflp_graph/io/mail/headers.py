@@ -1,8 +1,13 @@
-"""Find the headers in a stream of mail, and pass over the bodies without splitting them into lines."""
+"""Tell how a file stores mail, and read its messages' headers without splitting the bodies into lines."""
 
+import codecs
+import io
 import re
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import IO
+
+from .files import Place, ending
 
 Fields = dict[str, str]
 """A message's headers, by their names in lower case. All its recipients are under `to`."""
@@ -29,6 +34,10 @@ _CONTENT_LENGTH = re.compile(rb"\ncontent-length:[ \t]*(\d{1,10})\s*?(?:\n|\Z)",
 _BODY_END = re.compile(rb"[\r\n]{0,4}(?:(?<=\n)From |\Z)")
 _BODY_END_BYTES = 10
 _TIME_AND_YEAR = re.compile(r"\d:\d\d.{0,40} \d{4}\b")
+START_BYTES = 1 << 16
+APPLE_FLAGS = "apple-flags"
+"""The key of the number that Apple Mail keeps after a message."""
+OUTLOOK_ENDINGS = (".pst", ".ost")
 
 
 def fields_of(head: bytes) -> Fields:
@@ -107,3 +116,60 @@ def _heads(start: bytes, rest: IO[bytes]) -> Iterator[bytes]:
             return
         text = unfinished + piece
         position = 0
+
+
+class Kind(Enum):
+    MBOX = auto()
+    MESSAGE = auto()
+    APPLE_MESSAGE = auto()
+    OUTLOOK = auto()
+
+
+_BY_ENDING = {".mbox": Kind.MBOX, ".mbx": Kind.MBOX, ".eml": Kind.MESSAGE, ".emlx": Kind.APPLE_MESSAGE}
+ENDINGS = tuple(_BY_ENDING)
+
+
+def start_of(stream: IO[bytes]) -> bytes:
+    return stream.read(START_BYTES).removeprefix(codecs.BOM_UTF8).lstrip(b"\r\n")
+
+
+def kind_of(place: Place, start: bytes) -> Kind | None:
+    """By content where the name does not say: mail programs name a file after its folder, or with a number."""
+    name = place[-1]
+    if start.startswith(b"!BDN") or ending(name) in OUTLOOK_ENDINGS:
+        return Kind.OUTLOOK
+    if not start or name.startswith("._"):
+        return None
+    if start.startswith(b"From ") and next(mbox_fields(start, io.BytesIO()), None):
+        return Kind.MBOX
+    if ending(name) in _BY_ENDING:
+        return _BY_ENDING[ending(name)]
+    if re.match(FIELD_NAME, start):
+        fields = fields_of(b"\n" + re.split(rb"\n\r?\n", start, maxsplit=1)[0])
+        if "from" in fields and fields.keys() & {"date", "to", "message-id"}:
+            return Kind.MESSAGE
+        if "date" in fields and "message-id" in fields:  # its sender may follow a very long list of recipients
+            return Kind.MESSAGE
+    return None
+
+
+def headers_in(kind: Kind, start: bytes, rest: IO[bytes]) -> Iterator[Fields]:
+    if kind is Kind.MBOX:
+        yield from mbox_fields(start, rest)
+    elif kind is Kind.MESSAGE:
+        yield message_fields(start, rest)
+    elif kind is Kind.APPLE_MESSAGE:
+        yield _apple_fields(start, rest)
+
+
+def _apple_fields(start: bytes, rest: IO[bytes]) -> Fields:
+    """An .emlx file is a line with the message's length, the message, and a property list."""
+    start += rest.read(MOST_HEADER_BYTES)
+    tail = start
+    while piece := rest.read(START_BYTES):
+        tail = tail[-START_BYTES:] + piece
+    fields = message_fields(start.partition(b"\n")[2], io.BytesIO())
+    properties = tail[tail.rfind(b"<plist") :]
+    if flags := re.search(rb"<key>flags</key>\s*<integer>(\d{1,20})<", properties):
+        fields[APPLE_FLAGS] = flags[1].decode()
+    return fields

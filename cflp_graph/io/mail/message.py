@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
-from ..tables.zones import ZONES
+from ..tables.vocabulary import ZONES
 from .files import Place
 from .headers import ENVELOPE, Fields
 from .people import Person, first_address, recipients_of, sender_of

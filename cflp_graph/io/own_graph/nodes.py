@@ -12,8 +12,8 @@ from ...data.network import Network
 from ...data.origins import ORIGIN, Origin, OwnNode, OwnRelationship
 from ...errors import InputError
 from ...messages import note
-from ..readers.contacts import Reading
-from ..readers.nodes import RESERVED
+from ..network.contacts import Reading
+from ..network.nodes import RESERVED
 from ..tables.cells import TEXT
 from ..tables.table import Table, Tables
 from ..tables.vocabulary import BOOKKEEPING

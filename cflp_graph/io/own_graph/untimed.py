@@ -11,11 +11,10 @@ from ...data.names import listed
 from ...data.network import Network
 from ...errors import InputError
 from ...messages import note, plural
-from ..readers.columns import Columns, choose_columns
-from ..readers.contacts import Reading
-from ..readers.times import Times, looks_like_dates, read_times
-from ..readers.units import converted
-from ..readers.where import passing
+from ..network.columns import Columns, choose_columns
+from ..network.contacts import Reading
+from ..network.filters import passing
+from ..network.times import Times, converted, looks_like_dates, read_times
 from ..tables import vocabulary
 from ..tables.cells import as_text, matches
 from ..tables.table import Table

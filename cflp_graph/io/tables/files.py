@@ -1,4 +1,4 @@
-"""A path to bytes or text, unpacked."""
+"""A path to bytes, text or an XML tree, unpacked."""
 
 import json
 import lzma
@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
+from xml.etree import ElementTree
+from xml.parsers import expat
 
 from bs4 import UnicodeDammit
 from fsspec.implementations.local import LocalFileSystem
@@ -100,3 +102,23 @@ def parsing(path: Path, kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise InputError(f"Cannot read {path} as {kind}: {str(error) or type(error).__name__}") from error
+
+
+def read_xml(path: Path, namespace: str) -> ElementTree.Element:
+    """The root, with the format's own elements in `namespace`, whichever version of it the file gives, or none."""
+
+    def refuse_entity(name: str, *_: object) -> None:
+        raise InputError(f"{path.name} declares the XML entity {name!r}, which could expand to any size. Write it out.")
+
+    content = read_bytes(path)
+    guard = expat.ParserCreate()
+    guard.EntityDeclHandler = refuse_entity
+    guard.Parse(content, True)
+    root = ElementTree.fromstring(content)
+    given = root.tag.rpartition("}")[0]
+    if given != "{" + namespace:
+        for element in root.iter():
+            prefix, _, name = element.tag.rpartition("}")
+            if prefix == given:
+                element.tag = f"{{{namespace}}}{name}"
+    return root

@@ -1,17 +1,23 @@
-"""Decide whether a grid's rows are links, an adjacency matrix or an adjacency list."""
+"""Decide whether a grid's rows are links, an adjacency matrix or an adjacency list, and give the table of links."""
 
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ... import limits
 from ...data.names import simplified
-from . import adjacency, logs, vocabulary
+from ...errors import InputError
+from . import logs, vocabulary
+from .cells import TEXT, containing, matches
 from .grid import ROWS_TYPE, Grid
 from .header import TOP_ROWS, Expected, table_of
 from .matrices import evident_matrix, links_of_matrix
 from .table import Table
+
+ROWS_TO_JUDGE = 20_000
 
 
 def laid_out(grid: Grid, expected: Expected) -> Table:
@@ -19,7 +25,7 @@ def laid_out(grid: Grid, expected: Expected) -> Table:
     if expected.ids is not None or not len(grid):
         return table_of(grid, expected)
     if expected.layout == "adjacency":
-        return adjacency.links_of_list(grid, expected)
+        return links_of_list(grid, expected)
     if expected.layout == "matrix":
         return links_of_matrix(grid, expected)
     grid = _without_feature_list(grid)
@@ -29,7 +35,7 @@ def laid_out(grid: Grid, expected: Expected) -> Table:
         if evident_matrix(grid, expected, has_usual_header=has_usual_header):
             return links_of_matrix(grid, expected)
         if not has_usual_header:
-            adjacency.refuse_lookalike(grid)
+            refuse_lookalike(grid)
     return logs.as_contacts(table_of(grid, expected), expected)
 
 
@@ -45,3 +51,65 @@ def _without_feature_list(grid: Grid) -> Grid:
         return grid
     rows: pa.Array = pc.list_slice(grid.rows, 0, len(names)).cast(ROWS_TYPE)
     return replace(grid, rows=rows)
+
+
+def links_of_list(grid: Grid, expected: Expected) -> Table:
+    has_header = _opens_with_header(grid) if expected.header is None else expected.header
+    if has_header:
+        grid = grid[1:]
+    cells = _cells(grid, 1)
+    nodes = grid.column(0)
+    if matches(nodes, r"[^:]+:(?:\s.*)?").all():  # as in `ada: bo, cy`
+        parts = nodes.str.partition(":")
+        nodes = parts[0].astype(TEXT)
+        cells = pd.concat([parts[2].astype(TEXT), cells]).sort_index(kind="stable")
+    # Neighbours may share one cell, divided by a mark that no node's id holds.
+    marks = "".join(mark for mark in ",;" if not containing(nodes, mark).any())
+    if matches(nodes, r"\d+").all():
+        marks += " "
+    if marks and containing(cells, f"[{marks}]").any():
+        cells = cells.str.split(f"[{marks}]", regex=True).explode().astype(TEXT)
+    cells = cells.str.strip()
+    cells = cells[cells != ""]
+    rows = cells.index.to_numpy(np.int64)
+    ends = [nodes.take(rows).reset_index(drop=True), cells.reset_index(drop=True)]
+    return Table(
+        grid.name, ["node", "neighbour"], ends, grid.lines[rows], grid.unit, written=True, remarks=grid.remarks
+    )
+
+
+def refuse_lookalike(grid: Grid) -> None:
+    """Read as links, an adjacency list would silently lose all but each node's first neighbour."""
+    top = grid[:ROWS_TO_JUDGE]
+    if top.sizes.max() <= 2 or top.column(0).duplicated().mean() > 0.01:
+        return
+    cells = _cells(top, 0)
+    place = cells.groupby(level=0).cumcount()[(cells != "").to_numpy(bool)].to_numpy()
+    cells = cells[cells != ""]  # a spreadsheet pads the short rows
+    if (place != cells.groupby(level=0).cumcount()).any():  # but a list has no gaps
+        return
+    sizes = cells.groupby(level=0).size()
+    if (sizes == sizes.mode()[0]).mean() > 0.8:
+        return
+    further = cells[place >= 2]
+    are_ids = len(further) > 1 and further.isin(cells[place < 2]).mean() > 0.5
+    if are_ids or sizes[sizes > 1].nunique() > 3:
+        raise InputError(
+            f"The rows of {grid.name} differ in length, as in an adjacency list. Give --layout adjacency if "
+            "each is a node and its neighbours, or --layout edges if each is one link."
+        )
+
+
+def _cells(grid: Grid, first_column: int) -> pd.Series:
+    """The cells from that column on, each under its row's index."""
+    rows = pc.list_slice(grid.rows, first_column)
+    return pd.Series(pd.arrays.ArrowStringArray(rows.flatten()), pc.list_parent_indices(rows).to_numpy()).astype(TEXT)
+
+
+def _opens_with_header(grid: Grid) -> bool:
+    first = grid.rows[0][0].as_py()
+    is_usual = simplified(first) in vocabulary.NODE | vocabulary.SOURCE | vocabulary.ACTORS
+    if is_usual and len(first) > 1:
+        return not _cells(grid[1:], 0).isin([first]).any()
+    is_number = matches(grid.column(0), r"\d+:?")
+    return len(grid) > 2 and not is_number[0] and bool(is_number[1:].all())

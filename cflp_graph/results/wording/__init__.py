@@ -1,5 +1,5 @@
 """Each result in words. Importing a module here registers its summary with `results.base.summarise`."""
 
-from . import check, evaluation, health, info, pnr, prediction, snr, sweep
+from . import check, dataset, evaluation, pnr, prediction, snr, sweep
 
-__all__ = ["check", "evaluation", "health", "info", "pnr", "prediction", "snr", "sweep"]
+__all__ = ["check", "dataset", "evaluation", "pnr", "prediction", "snr", "sweep"]

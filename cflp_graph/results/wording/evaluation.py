@@ -1,15 +1,19 @@
-"""An evaluation as a short table for each dataset."""
+"""An evaluation in words: a short table for each dataset, and which differences between scores are real."""
+
+from collections.abc import Sequence
 
 import pandas as pd
 
+from ...analysis.leads import among
 from ...messages import plural
 from ...splits.task import PairKind
 from ..base import Block, Spelling, summarise
-from ..comparison import labels_of
+from ..comparison import Entry, labels_of
 from ..evaluation import DatasetEvaluation, Evaluation
 from .basis import describe_basis
 from .forecast import caveats, figure, figures, percent
-from .leads import describe_leads
+
+JUDGED = {"auc": "AUC", "precision": "precision"}
 
 
 @summarise.register
@@ -84,3 +88,29 @@ def _with_spread(rows: pd.DataFrame, metric: str, varies: pd.Series) -> pd.Serie
     means = rows[metric].map(figure)
     spreads = rows[f"{metric}_std"].map(" ±{:.3f}".format)
     return means.mask(varies, means + spreads)
+
+
+def describe_leads(part: DatasetEvaluation) -> str:
+    entries = part.entries
+    sentences = [f"In {title}, {_standing(entries, metric)}." for metric, title in JUDGED.items()]
+    allowing = f", allowing for {len(entries)} rows being compared" if len(entries) > 2 else ""
+    return " ".join([*sentences, f"A clear lead is one at 95% confidence on the same test links{allowing}."])
+
+
+def _standing(entries: Sequence[Entry], metric: str) -> str:
+    best, *others = sorted(entries, key=lambda entry: -entry.row[metric])
+    behind: list[str] = []
+    close: list[str] = []
+    for other in others:
+        is_clear = among(best.lead_over(other, metric), len(entries)).sign > 0
+        (behind if is_clear else close).append(other.label)
+    if not behind:
+        return f"{best.label} cannot be told from {_listed(close, 'or')}"
+    ahead = f"{best.label} is clearly ahead of {_listed(behind, 'and')}"
+    return f"{ahead}, but cannot be told from {_listed(close, 'or')}" if close else ahead
+
+
+def _listed(names: Sequence[str], conjunction: str) -> str:
+    if len(names) == 1:
+        return names[0]
+    return f"{', '.join(names[:-1])} {conjunction} {names[-1]}"

@@ -1,12 +1,16 @@
-"""Sweep a stored dataset."""
+"""Sweep a stored dataset or evaluate scores on it, and save the run."""
 
+from ..analysis.evaluation import MetricOptions, backtest
 from ..analysis.experiment import Basis, rankable
+from ..analysis.method import D
 from ..analysis.sweep import sweep_windows
+from ..results.evaluation import Evaluation
 from ..results.sweep import DatasetSweep, Sweep, SweptWindow
 from ..store import runs
 from ..store.bolt import Database
+from .forecasting import framing_of
 from .reading import Request, read_experiments
-from .splitting import SplitOptions
+from .split_options import SplitOptions
 
 
 def sweep_dataset(
@@ -34,4 +38,30 @@ def sweep_dataset(
     if save:
         given = {"by": request.by, "steps": steps, "horizon": request.task.horizon} | vars(options)
         runs.save(database, source.record, source.fingerprint, "sweep", given, result.records())
+    return result
+
+
+def evaluate_dataset(
+    database: Database,
+    name: str,
+    request: Request,
+    options: SplitOptions,
+    d: D,
+    metric_options: MetricOptions,
+    *,
+    giant_component: bool,
+    save: bool,
+) -> Evaluation:
+    source, experiments = read_experiments(database, name, request, options)
+    if giant_component:
+        experiments = [experiment.on_giant_component() for experiment in experiments]
+    windows = rankable(experiments)
+    measured = backtest(windows, request.scores, d, metric_options)
+    framing = framing_of(source, request.task, windows[0].task.features, measured.basis.end)
+    left_out = len(experiments) - len(windows)
+    result = Evaluation.of(name, measured, windows[0].snapshot.clock, framing, left_out)
+    if save:
+        given = {"d": d, "order": request.orders[0], "by": request.by, "giant_component": giant_component}
+        given |= {"k": metric_options.k, "bins": metric_options.bins} | vars(request.task) | vars(options)
+        runs.save(database, source.record, source.fingerprint, "evaluate", given, result.to_frame())
     return result

@@ -20,7 +20,7 @@ from ..tables.table import Table, Tables, table_of_data_frame
 from ..tables.vocabulary import MAILING_LIST
 from .contacts import Reading, read_contacts
 from .nodes import annotate, attributes_of
-from .units import on_clock_of
+from .times import on_clock_of
 
 
 def as_path(source: Any) -> Any:

@@ -7,7 +7,7 @@ from typer import Context, Option, Typer
 
 from . import options as o
 from .output import Format, say, show
-from .strict import refuse
+from .parsing import refuse
 
 if TYPE_CHECKING:
     from ..results import Snr

@@ -1,17 +1,23 @@
-"""A record's health in words: the verdict on its end, its volume, and the findings."""
+"""A dataset in words: its counts, and the health of its record."""
 
 import pandas as pd
 
 from ...messages import plural
 from ..base import Block, Spelling, summarise
 from ..health import Health
+from ..info import Info
 from .forecast import thin_end
 
 SHOWN_OF_EACH_KIND = 10
 
 
 @summarise.register
-def _summary(result: Health, spell: Spelling) -> list[Block]:
+def _counts(result: Info, spell: Spelling) -> list[Block]:
+    return [result.to_frame()]
+
+
+@summarise.register
+def _health(result: Health, spell: Spelling) -> list[Block]:
     clock = result.clock
 
     def brief(times: pd.Series) -> list[str]:

@@ -22,11 +22,11 @@ from ..tables.cells import BOM, WHOLE_WITH_POINT, containing, matches
 from ..tables.header import Expected
 from ..tables.table import Column, Table
 from .columns import Columns, choose_columns
+from .filters import passing, row_filter
 from .ids import read_ids
 from .phones import withheld
-from .sides import has_kind, is_two_mode, kinds_of, with_kind
 from .times import Times, read_times
-from .where import passing, row_filter
+from .two_mode import has_kind, is_two_mode, kinds_of, with_kind
 
 MASS_MAIL_RECIPIENTS = 10
 BAD_ROWS_NAMED = 5

@@ -17,13 +17,13 @@ from ...data.rules import Rules
 from ...errors import InputError
 from ...messages import note, plural
 from ...splits.cutoffs import TEST_FRACTION, cutoff_of
+from ..network.filters import compile_pattern, having
+from ..network.identities import canonical_ids
+from ..network.nodes import read_id_list
+from ..network.times import read_cutoff
 from ..tables.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
-from .core_checks import checked_for_width, note_what_was_found, recorded_among
-from .identities import canonical_ids
-from .nodes import read_id_list
+from .checks import checked_for_width, note_what_was_found, recorded_among
 from .recorded import find_recorded, newly_recorded
-from .times import read_cutoff
-from .where import compile_pattern, having
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,13 @@ from ..data.clock import Clock
 from ..data.links import Links
 from ..data.names import find_name
 from ..data.snapshot import Snapshot
-from ..errors import InputError
-from ..io.readers.times import read_cutoff
+from ..errors import InputError, checked_count
+from ..io.network.times import read_cutoff
 from ..messages import note, plural
 from ..splits.cutoffs import TEST_FRACTION, cutoff_of
 from ..splits.periods import PeriodSplit, equal_periods, period_of
 from ..splits.splitters import GivenSplit, RandomSplit, Splitter, TemporalSplit, check_enough
 from ..store.records import Record
-from .counts import checked_count
 
 MOST_TESTED_SHARE = 0.6
 """By default, all the windows together hold no more than this share of the core links."""
@@ -157,8 +156,8 @@ def check_core_predates(record: Record, cutoff: float, clock: Clock) -> None:
 
 def _test_links(source: Any, snapshot: Snapshot, in_time: bool) -> Links:
     """Those between two members, with their own times if these can be compared with the dataset's."""
-    from ..io.readers.contacts import Reading
-    from ..io.readers.sources import read
+    from ..io.network.contacts import Reading
+    from ..io.network.sources import read
 
     try:
         network = read(source, Reading(time=None if in_time else "none"))

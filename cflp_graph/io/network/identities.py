@@ -20,7 +20,7 @@ from ..tables.vocabulary import ROLE_COLUMN
 from . import phones
 from .aliases import read_aliases, resolved
 from .contacts import NAME, Reading
-from .sides import on_their_side
+from .two_mode import on_their_side
 
 DOMAIN = "domain"
 _NO_IDS = text_index([])

@@ -1,13 +1,14 @@
-"""No option is accepted and ignored: refuse one that is repeated, or that has nothing to act on."""
+"""How commands are parsed: no option is accepted and ignored, and the help lists the registries' choices."""
 
+import re
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from typer import Context
 from typer.core import TyperCommand, TyperGroup
 
 from ..errors import InputError
-from .choices import filled_in
 
 
 class StrictCommand(TyperCommand):
@@ -45,3 +46,34 @@ def refuse(context: Context, *options: str, without: str) -> None:
         source = context.get_parameter_source(parameter.name or "")
         if parameter.opts[0] in options and source and source.name == "COMMANDLINE":
             raise InputError(f"{parameter.opts[0]} has no effect without {without}.")
+
+
+def _scores() -> list[str]:
+    from ..scores.registry import registered
+
+    return list(registered())
+
+
+def _orders() -> list[str]:
+    from ..store.orderings import built_in
+
+    return [*built_in(), "a .cypher file"]
+
+
+def _formats() -> list[str]:
+    from ..io.formats.registry import registered
+
+    return [reader.title for reader in registered()]
+
+
+_LISTS: dict[str, Callable[[], list[str]]] = {"scores": _scores, "orders": _orders, "formats": _formats}
+
+
+def filled_in(help: str) -> str:
+    """With the choices in place of `{scores}`, `{orders}` or `{formats}`."""
+
+    def choices(mark: re.Match[str]) -> str:
+        *others, last = _LISTS[mark[1]]()
+        return f"{', '.join(others)} or {last}"
+
+    return re.sub(r"\{(\w+)\}", choices, help)

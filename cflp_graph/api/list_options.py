@@ -11,10 +11,9 @@ from ..data.arrays import Mask
 from ..data.filters import Filter
 from ..data.names import find_name, find_node
 from ..data.snapshot import Snapshot
-from ..errors import InputError
+from ..errors import InputError, checked_count
 from ..limits import PREDICTIONS
 from ..splits.task import PairKind
-from .counts import checked_count
 
 TOP = 20
 Names = str | Sequence[str] | None
@@ -83,7 +82,7 @@ class Directory:
             test = Filter.loads(text) if stored else Filter.parse(text, "--only")
             name = self.attribute(test.name)
             if test not in self._having:
-                from ..io.readers.where import having  # the readers are slow to import
+                from ..io.network.filters import having
 
                 self._having[test] = having(self._snapshot.attributes, len(allowed), test) | self._exempt(name)
             if test.sign == "!=":

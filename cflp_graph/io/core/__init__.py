@@ -1,0 +1,1 @@
+"""Who is in the core: as the user chooses, held against who was recorded."""

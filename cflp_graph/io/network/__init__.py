@@ -1,0 +1,1 @@
+"""Tables to a `Network`: columns, ids, times and attributes. The way in is `sources.read`."""

@@ -1,1 +1,0 @@
-"""Tables to a `Network`: columns, ids, times, attributes and the core. The way in is `sources.read`."""
