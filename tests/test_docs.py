@@ -1,10 +1,13 @@
-"""The manual's commands, queries and code run, in the order in which each page shows them."""
+"""The manual's commands, queries and code run in each page's order, and do what the page says and shows."""
 
+import io
 import json
 import re
 import shlex
+from itertools import pairwise
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import typer.main
 
@@ -18,6 +21,7 @@ PAGES = {file.name: file for file in [ROOT / "README.md", *sorted((ROOT / "docs"
 COMMAND = typer.main.get_command(app)
 # Other tests run these: they stop the server, or are slow.
 ONLY_PARSED = ("db", "demo")
+FIGURE = re.compile(r"\(?\d[\d.,%)]*|[0-9a-f]{8}")
 CALLS = """
 UNWIND range(0, 59) AS number
 CREATE (person:Person:Caller {phone: CASE WHEN number < 30 THEN '+44' ELSE '+33' END + toString(number)})
@@ -34,7 +38,9 @@ def text_of(page):
 
 
 def blocks_of(page):
-    return re.findall(r"^```(sh|python|cypher)\n(.*?)^```", text_of(page), re.MULTILINE | re.DOTALL)
+    """Each block's language and code, and the output that is shown right after it, if any."""
+    block = r"^```(sh|python|cypher)\n(.*?)^```(?:\n\n```text\n(.*?)^```)?"
+    return re.findall(block, text_of(page), re.MULTILINE | re.DOTALL)
 
 
 def commands(group=COMMAND):
@@ -54,9 +60,9 @@ def reader(store, cli):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page)])
-def test_a_page_runs(page, reader, store, cli, request):
+def test_a_page_does_what_it_says(page, reader, store, cli, request):
     names = {}
-    for language, block in blocks_of(page):
+    for language, block, shown in blocks_of(page):
         if language == "python":
             Path("inbox.mbox").unlink(missing_ok=True)
             exec(block, names)
@@ -66,21 +72,80 @@ def test_a_page_runs(page, reader, store, cli, request):
                 Path(file[1]).write_text(block)
         else:
             for line in re.findall(r"(?:^|&& )cflp (.*)", block, re.MULTILINE):
-                run_line(line, cli, request)
+                printed = run_line(line, store, cli, request)
+            if shown:
+                check_shown(shown, printed, is_learned=line.startswith(("predict", "check")))
 
 
-def run_line(line, cli, request):
+def run_line(line, store, cli, request):
     line, *file = re.split(r" > (?=\S+$)", line)
     arguments = shlex.split(line, comments=True)
+    if arguments[0] in ONLY_PARSED:
+        assert f"Usage: cflp {arguments[0]}" in cli(*arguments, "--help").stdout
+        return ""
     if arguments[0] == "fetch" and "--from" not in arguments:
         arguments += ["--from", "data"]
     if "--from" in arguments:
-        arguments[arguments.index("--from") + 1] = request.getfixturevalue("data")
+        arguments[arguments.index("--from") + 1] = str(request.getfixturevalue("data"))
         arguments.append("--replace")
-    result = cli(*arguments, *["--help"] * (arguments[0] in ONLY_PARSED))
-    assert result.stdout or result.stderr
+    earlier_runs = set(store.runs().get("run", ()))
+    printed = cli(*arguments).stdout
+    options = dict(pairwise(arguments))
+    check_stored(arguments, options, store, earlier_runs)
+    check_files(arguments, options)
+    check_printed(arguments, options, printed)
     if file:
-        Path(file[0]).write_text(result.stdout)
+        Path(file[0]).write_text(printed)
+    return printed
+
+
+def check_stored(arguments, options, store, earlier_runs):
+    command, name, *rest = arguments
+    if command in ("load", "fetch"):
+        assert store[name].info().contacts > 0
+    elif command == "derive":
+        assert store[f"{rest[0]}-{options['--parts']}" if "--parts" in options else rest[0]].info().core > 0
+    elif command == "drop":
+        assert name not in store
+    elif command == "predict" and {"--write", "--write-back"} & set(rest):
+        (run,) = [run for run in store.runs(name).itertuples() if run.run not in earlier_runs]
+        assert run.links_now == run.rows_kept == int(options.get("--top", run.rows_kept)) > 0
+
+
+def check_files(arguments, options):
+    for option in options.keys() & {"--plot", "--communities"}:
+        assert Path(options[option]).read_bytes().startswith(b"\x89PNG")
+    if "--pseudonymise" in options:
+        assert list(pd.read_csv(options["--pseudonymise"])) == ["pseudonym", "id"]
+    if arguments[0] == "export":
+        read = pd.read_csv if arguments[2].endswith(".csv") else pd.read_parquet
+        assert len(read(arguments[2])[["source", "target"]])
+    elif arguments[0] == "split":
+        assert len(pd.read_parquet(Path(arguments[2], "splits.parquet"))) == int(options.get("--windows", 1))
+
+
+def check_printed(arguments, options, printed):
+    if options.get("--format") == "csv":
+        rows = pd.read_csv(io.StringIO(printed))
+        assert len(rows)
+        if "--per-node" in options:
+            assert rows.groupby("source").size().max() == int(options["--per-node"])
+        if "--show" in options:
+            assert f"target_{options['--show']}" in rows
+    elif "--top" in options:
+        assert re.findall(r"^ *(\d+) ", printed, re.MULTILINE)[-1] == options["--top"]
+    if arguments[0] in ("sweep", "evaluate", "pnr"):
+        asked = [value for option, value in pairwise(arguments) if option in ("--score", "--order")]
+        for name in [arguments[1], *",".join(asked).split(",")]:
+            assert re.search(rf"\b{name.removesuffix('.cypher')}\b", printed)
+
+
+def check_shown(shown, printed, is_learned):
+    """Word for word, where … stands for anything. A learner's figures and a run's id differ between machines."""
+    printed = " ".join(printed.replace("─", "").split())
+    for passage in shown.split("…"):
+        words = [r"\S+" if is_learned and FIGURE.fullmatch(word) else re.escape(word) for word in passage.split()]
+        assert re.search(" ".join(words), printed), passage
 
 
 def test_the_notebook_runs(store, cli):

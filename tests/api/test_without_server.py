@@ -1,8 +1,12 @@
-"""Every analysis runs on a snapshot in memory, and gives what the stored dataset does."""
+"""Every analysis runs on a snapshot in memory, and gives what NetworkX and scikit-learn do."""
 
+import math
+
+import networkx as nx
 import numpy as np
 import pytest
 from graphs import contacts
+from sklearn.metrics import roc_auc_score
 
 from cflp_graph.analysis.distributions import distributions
 from cflp_graph.analysis.evaluation import MetricOptions, evaluate
@@ -12,24 +16,52 @@ from cflp_graph.analysis.prediction import Predictor
 from cflp_graph.analysis.sweep import sweep
 from cflp_graph.data.ordering import Ordering
 from cflp_graph.data.snapshot import Snapshot
+from cflp_graph.io.core.choosing import CoreRule
+from cflp_graph.io.loading import Incoming
+from cflp_graph.io.network.contacts import Reading
 from cflp_graph.scores.registry import find_score
 from cflp_graph.splits.seeds import Trial
 from cflp_graph.splits.splitters import TemporalSplit
 from cflp_graph.splits.task import Task
 
+CUTOFF = 600
+SCORE = find_score("ra")
 
-def test_a_snapshot_of_a_network_gives_the_datasets_figures(store):
-    dataset = store.load("net", contacts(), core_match="^c")
-    snapshot = Snapshot.of(dataset.network())
-    ordering = Ordering.one_by_one("by id", snapshot.ids[snapshot.core :])
-    experiment = Experiment(snapshot, TemporalSplit(600), [ordering])
-    score, task = find_score("ra"), Task(forecast=True)
-    auc = pytest.approx(dataset.evaluate("ra", cutoff=600).to_frame()["auc"][0])
-    assert evaluate(experiment, [score], "all", MetricOptions()).rows["auc"][0] == auc
-    assert sweep(experiment, [score])[0].accuracy[-1] == auc
-    method, stored = Method(score, ordering), dataset.predict(5, score="ra", check=False).to_frame()
-    predictor = Predictor.fit(snapshot, task, method, Trial())
-    listed = predictor.top(5, np.ones(snapshot.nodes, bool))
-    assert predictor.rows(listed)["score"].tolist() == pytest.approx(stored["score"].tolist())
-    links = distributions(snapshot, task, method, Trial(), None, False).calibration.links
-    assert links.tolist() == dataset.pnr("ra").to_frame()["links"].tolist()
+
+@pytest.fixture(scope="module")
+def snapshot():
+    return Snapshot.of(Incoming.of(contacts(), Reading(), CoreRule(None, "^c"), None, None).fresh())
+
+
+@pytest.fixture(scope="module")
+def ordering(snapshot):
+    return Ordering.one_by_one("by id", snapshot.ids[snapshot.core :])
+
+
+def resource_allocation(rows):
+    """NetworkX's score of each pair of members that these contacts do not link."""
+    graph = nx.from_pandas_edgelist(rows)
+    unlinked = nx.non_edges(graph.subgraph(node for node in graph if node.startswith("c")))
+    return {frozenset(pair): round(score, 9) for *pair, score in nx.resource_allocation_index(graph, list(unlinked))}
+
+
+def test_evaluation_and_sweep_give_scikit_learns_auc(snapshot, ordering):
+    rows = contacts()
+    scores, whole = resource_allocation(rows[rows["time"] < CUTOFF]), nx.from_pandas_edgelist(rows)
+    auc = pytest.approx(roc_auc_score([whole.has_edge(*pair) for pair in scores], list(scores.values())))
+    experiment = Experiment(snapshot, TemporalSplit(CUTOFF), [ordering])
+    assert evaluate(experiment, [SCORE], "all", MetricOptions()).rows["auc"][0] == auc
+    assert sweep(experiment, [SCORE])[0].accuracy[-1] == auc
+
+
+def test_a_prediction_lists_the_highest_scores(snapshot, ordering):
+    predictor = Predictor.fit(snapshot, Task(forecast=True), Method(SCORE, ordering), Trial())
+    listed = predictor.rows(predictor.top(5, np.ones(snapshot.nodes, bool)))
+    highest = sorted(resource_allocation(contacts()).values(), reverse=True)[:5]
+    assert listed["score"].tolist() == pytest.approx(highest)
+
+
+def test_the_published_pnr_bins_every_pair_of_members(snapshot, ordering):
+    bins = distributions(snapshot, Task(forecast=True), Method(SCORE, ordering), Trial(), None, True).calibration
+    assert bins.non_links.sum() == len(resource_allocation(contacts()))
+    assert bins.links.sum() + bins.non_links.sum() == math.comb(snapshot.core, 2)
