@@ -4,7 +4,7 @@ import logging
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from keyword import iskeyword
@@ -62,6 +62,11 @@ def _as_keyword(option: re.Match[str]) -> str:
 def note(text: str) -> None:
     """Tell the user something. Python shows this level even when logging is not set up."""
     logger.warning("%s", in_python(text), extra={"for_command_line": text})
+
+
+def joined(names: Sequence[str], conjunction: str) -> str:
+    *others, last = names
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def plural(count: int, noun: str) -> str:

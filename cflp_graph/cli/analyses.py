@@ -9,9 +9,10 @@ from ..errors import InputError
 from ..messages import plural
 from . import groups
 from . import options as o
-from .output import Format, say, show, show_blocks, show_rows
+from .output import Format, save_plot, say, show, show_blocks, show_rows
 from .parsing import refuse
 
+GiantComponent = Annotated[bool, Option("--giant-component", help="Use the largest component only.")]
 RUN_COLUMNS = [
     "run",
     "dataset",
@@ -92,9 +93,7 @@ def sweep(
         show_rows(result.to_frame(per_window=True), format)
     else:
         show(result, format)
-    if plot:
-        result.plot(plot, snr=snr)
-        say(f"Saved {plot}")
+    save_plot(plot, lambda file: result.plot(file, snr=snr))
 
 
 def evaluate(
@@ -108,7 +107,7 @@ def evaluate(
     pnr_published: Annotated[bool, Option("--pnr-published", help="Also re-rank as the PNR paper does.")] = False,
     bins: o.Bins = None,
     k: Annotated[int, Option("--k", help="The K of hits at K and of recall at K.")] = 20,
-    giant_component: Annotated[bool, Option("--giant-component", help="Use the largest component only.")] = False,
+    giant_component: GiantComponent = False,
     per_split: Annotated[bool, Option("--per-split", help="A row for each window and trial.")] = False,
     plot: o.Plot = None,
     save: o.Save = False,
@@ -141,9 +140,7 @@ def evaluate(
         show_blocks([*result.describe(), *describe_splits(result)])
     else:
         show_rows(result.per_split(), format)
-    if plot:
-        result.plot(plot)
-        say(f"Saved {plot}")
+    save_plot(plot, result.plot)
 
 
 def pnr(
@@ -164,10 +161,8 @@ def pnr(
     with o.opened() as store:
         result = store[name].pnr(score, **prefix.keywords(), bins=bins, published=published, seed=seed)
     show(result, format)
-    for file, draw in ((plot, result.plot), (communities, result.plot_communities)):
-        if file:
-            draw(file)
-            say(f"Saved {file}")
+    save_plot(plot, result.plot)
+    save_plot(communities, result.plot_communities)
 
 
 def predict(
@@ -280,7 +275,7 @@ def split(
     *,
     task: groups.Task,
     held_out: groups.Split,
-    giant_component: Annotated[bool, Option("--giant-component", help="Use the largest component only.")] = False,
+    giant_component: GiantComponent = False,
 ) -> None:
     """Write the splits that evaluate uses, to train a model elsewhere."""
     from ..io.export import TableFolder

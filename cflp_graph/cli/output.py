@@ -4,8 +4,9 @@ import json
 import logging
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -44,6 +45,12 @@ def show(result: "Result", format: Format, *, single: bool = False) -> None:
         show_blocks(result.describe())
     else:
         show_rows(result.to_frame(), format, single=single)
+
+
+def save_plot(file: Path | None, draw: Callable[[Path], object]) -> None:
+    if file:
+        draw(file)
+        say(f"Saved {file}")
 
 
 def show_rows(frame: "pd.DataFrame", format: Format, *, single: bool = False, empty: str = "No rows.") -> None:

@@ -9,6 +9,7 @@ from typer import Context
 from typer.core import TyperCommand, TyperGroup
 
 from ..errors import InputError
+from ..messages import joined
 
 
 class StrictCommand(TyperCommand):
@@ -71,9 +72,4 @@ _LISTS: dict[str, Callable[[], list[str]]] = {"scores": _scores, "orders": _orde
 
 def filled_in(help: str) -> str:
     """With the choices in place of `{scores}`, `{orders}` or `{formats}`."""
-
-    def choices(mark: re.Match[str]) -> str:
-        *others, last = _LISTS[mark[1]]()
-        return f"{', '.join(others)} or {last}"
-
-    return re.sub(r"\{(\w+)\}", choices, help)
+    return re.sub(r"\{(\w+)\}", lambda mark: joined(_LISTS[mark[1]](), "or"), help)

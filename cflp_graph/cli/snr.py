@@ -1,16 +1,12 @@
 """`cflp snr`: the paper's random graph models."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Context, Option, Typer
 
 from . import options as o
-from .output import Format, say, show
+from .output import Format, save_plot, show
 from .parsing import refuse
-
-if TYPE_CHECKING:
-    from ..results import Snr
 
 app = Typer(help="The exact signal-to-noise ratio in random graph models.", no_args_is_help=True)
 
@@ -44,7 +40,8 @@ def sbm(
     result = snr.sbm(
         nc=nc, p=p, q=q, r=r, s=s, max_d=max_d, nf=nf, noise=noise, published=published, simulate=simulate, seed=seed
     )
-    _show(result, format, plot)
+    show(result, format)
+    save_plot(plot, result.plot)
 
 
 @app.command()
@@ -66,15 +63,6 @@ def lattice(
 
     if simulate is None:
         refuse(context, "--seed", without="--simulate")
-    _show(
-        snr.lattice(c=c, v=v, w=w, max_d=max_d, alpha=alpha, published=published, simulate=simulate, seed=seed),
-        format,
-        plot,
-    )
-
-
-def _show(result: "Snr", format: Format, plot: Path | None) -> None:
+    result = snr.lattice(c=c, v=v, w=w, max_d=max_d, alpha=alpha, published=published, simulate=simulate, seed=seed)
     show(result, format)
-    if plot:
-        result.plot(plot)
-        say(f"Saved {plot}")
+    save_plot(plot, result.plot)

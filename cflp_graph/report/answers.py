@@ -1,4 +1,4 @@
-"""Whether the outsiders help, how sure that is, and what to do, in plain sentences."""
+"""A curve's landmarks, and its verdict as the report's questions and answers."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,23 +7,10 @@ import numpy as np
 
 from ..analysis.paired import Gain
 from ..analysis.sweep import Curve
-from ..analysis.verdict import NEGLIGIBLE, Finding, Verdict
-from ..messages import plural
+from ..analysis.verdict import Finding, Verdict
+from ..messages import joined, plural
 from ..results.base import signed
-from .phrases import interval, sureness
-
-REPLIES = {
-    Finding.HELPS: "Yes. Ties between members are predicted better with the outsiders than without them.",
-    Finding.SOME_HELPS: "Some do. The best-connected outsiders help, and the rest add noise.",
-    Finding.HURTS: "No. Ties between members are predicted better without the outsiders.",
-    Finding.UNCLEAR: "The data cannot tell.",
-}
-AMONG_THE_SEEN = {
-    Finding.HELPS: "the outsiders help",
-    Finding.SOME_HELPS: "only the best-connected outsiders help",
-    Finding.HURTS: "the outsiders hurt",
-    Finding.UNCLEAR: "the data cannot tell",
-}
+from ..results.wording.fringe_advice import EVERYDAY, NO_HARM, interval, needs_more_data
 
 
 class Answer(NamedTuple):
@@ -77,15 +64,15 @@ class Advice:
 
     def answers(self) -> list[Answer]:
         return [
-            Answer("Do they help?", REPLIES[self.verdict.finding]),
+            Answer("Do they help?", f"{EVERYDAY.finding(self.verdict.finding).capitalize()}."),
             Answer("What should you do?", self._action()),
             Answer("How sure is that?", self._certainty()),
         ]
 
     def accuracies(self) -> str:
         landmarks = sorted(self.landmarks.items())
-        *others, last = (f"{accuracy:.3f} with {self.amount(d)}" for d, (accuracy, _) in landmarks)
-        return f"The accuracy is {', '.join(others)} and {last}."
+        accuracies = [f"{accuracy:.3f} with {self.amount(d)}" for d, (accuracy, _) in landmarks]
+        return f"The accuracy is {joined(accuracies, 'and')}."
 
     def _action(self) -> str:
         action = f"Keep {self.amount(self.keep)}" if self.keep else "Leave the outsiders out"
@@ -93,39 +80,18 @@ class Advice:
         if self.verdict.finding is not Finding.UNCLEAR:
             return f"{action}."
         if self.keep == self.steps:
-            return f"{action}. They did no clear harm, and dropping them may lose a real gain."
+            return f"{action}: {NO_HARM}."
         return f"{action}. That did clearly better than keeping them all."
 
     def _certainty(self) -> str:
         hidden = plural(self.curve.test_links, "hidden tie")
         if np.isinf(self.gain.margin):
             return f"Not sure at all, with only {hidden}. Load more data, and look again."
-        text = (
-            f"{self._sureness()}. On {hidden}, adding {self.amount(self.judged)} changed the accuracy by "
-            f"{signed(self.gain.mean)}. Allowing for luck, the true change is {interval(self.gain)} (the 95% interval)."
-        )
-        verdict = self.verdict
-        if verdict.finding is Finding.UNCLEAR and not self._is_negligible:
-            text += " More data would tell: four times as many ties would about halve that interval."
-        if verdict.seen_finding != verdict.finding:
-            text += f" Leaving out members who had no tie yet, {AMONG_THE_SEEN[verdict.seen_finding]}."
-        return text
-
-    @property
-    def _is_negligible(self) -> bool:
-        return max(-self.gain.low, self.gain.high) <= NEGLIGIBLE
-
-    def _sureness(self) -> str:
-        finding, gains = self.verdict.finding, self.verdict.gains
-        if finding is Finding.UNCLEAR:
-            if self._is_negligible:
-                return "Fairly sure that any change is too small to matter"
-            return "Not sure, since the change could be a gain or a loss"
-        if finding is Finding.SOME_HELPS:
-            harm = gains["recommended", "all"] if gains["recommended", "all"].sign > 0 else gains["all", "none"]
-            helps = sureness(gains["recommended", "none"])
-            return f"{helps} that some help, and {sureness(harm).lower()} that the rest add noise"
-        if self.gain.sign:
-            return sureness(self.gain)
-        clear = gains["all", "none"] if gains["all", "none"].sign else gains["recommended", "none"]
-        return f"{sureness(clear)} that they help, but not sure of the best number to keep"
+        sentences = [
+            f"{EVERYDAY.certainty(self.verdict, self.gain, self.curve.test_links).capitalize()}.",
+            f"On {hidden}, adding {self.amount(self.judged)} changed the accuracy by {signed(self.gain.mean)}.",
+            f"Allowing for luck, the true change is {interval(self.gain)} (the 95% interval).",
+        ]
+        if needs_more_data(self.verdict, self.gain):
+            sentences.append("More data would tell: four times as many ties would about halve that interval.")
+        return " ".join([*sentences, *EVERYDAY.exceptions(self.verdict)])

@@ -14,8 +14,8 @@ from ..data.arrays import Array, Floats, Ints
 from ..figures.canvas import COLOURS
 from ..figures.curves import decade_ticks
 from ..results.base import signed
+from ..results.wording.fringe_advice import interval
 from .answers import Advice
-from .phrases import interval
 
 LEFT, RIGHT, TOP, BOTTOM = 46, 380, 44, 226
 OVERHANG = 20

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.paired import Gain
+from ..messages import joined
 from ..results.base import signed
+from ..results.wording.fringe_advice import interval, sureness
 from .answers import Advice
 from .chart import Chart, gains_chart
-from .phrases import interval, sureness
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,14 +50,14 @@ def verdict(gains: Mapping[str, Gain]) -> tuple[str, str]:
     luck = f"Allowing for luck, the true difference is {interval(lead)} (the 95% interval)."
     if close := [name for name in others if leads[name].sign <= 0]:
         return (
-            f"It is too close to call between {', '.join([first, *close[:-1]])} and {close[-1]}.",
+            f"It is too close to call between {joined([first, *close], 'and')}.",
             f"{figures}, which could be luck. {luck} Follow each dataset’s own advice below.",
         )
     rest = others[0] if len(others) == 1 else "any other dataset"
     reply = f"{first} gains more from its outsiders than {rest}."
     if gains[first].sign <= 0:
         reply = f"{first} does better with its outsiders than {rest}, though it has no clear gain from them."
-    return reply, f"{sureness(lead)}. {figures}. {luck}"
+    return reply, f"{sureness(lead).capitalize()}. {figures}. {luck}"
 
 
 def _ranked(gains: Mapping[str, Gain]) -> list[str]:

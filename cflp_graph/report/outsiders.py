@@ -12,14 +12,13 @@ from ..messages import plural
 from ..results import Sweep
 from ..results.base import signed
 from ..results.sweep import influential_steps
+from ..results.wording.sweep import SMALLEST_NAMED_CHANGE
 from ..splits.splitters import FEWEST_LINKS
 from .answers import Advice
 from .chart import Chart, accuracy_chart, value_table
 from .contents import Contents
 
 INFLUENTIAL_STEPS = 5
-SMALLEST_INFLUENCE = 0.001
-"""Accuracies are shown to three places, so a smaller change would not even be seen in them."""
 KEPT_PER_ROW = 5
 """The list of outsiders to keep may be this many times as long as a forecast, as its rows are short."""
 
@@ -99,7 +98,7 @@ def _kept_note(advice: Advice, listed: int) -> str:
 
 def _influence(advice: Advice, contents: Contents) -> pd.DataFrame:
     steps = influential_steps(advice.curve, INFLUENTIAL_STEPS)
-    steps = [step for step in steps if abs(step.change) >= SMALLEST_INFLUENCE]
+    steps = [step for step in steps if abs(step.change) >= SMALLEST_NAMED_CHANGE]
     added = [step.added for step in steps]
     return pd.DataFrame(
         {

@@ -1,12 +1,9 @@
-"""The report's way to put times, shares and differences. A time without a calendar is told from the record's end."""
+"""The report's way to put times and shares. A time without a calendar is told from the record's end."""
 
 import pandas as pd
 
-from ..analysis.paired import Gain
 from ..data.clock import Clock
 from ..results import Prediction
-from ..results.base import signed
-from ..results.wording import fringe_advice
 from ..results.wording.forecast import percent
 from ..splits.task import Window
 
@@ -35,11 +32,3 @@ def share(value: float) -> str:
     if pd.isna(value):
         return "–"
     return "100%" if value == 1 else percent(value, 0)
-
-
-def interval(gain: Gain) -> str:
-    return f"{signed(gain.low)} to {signed(gain.high)}"
-
-
-def sureness(gain: Gain) -> str:
-    return fringe_advice.sureness(gain).capitalize() if gain.sign else "Not sure"

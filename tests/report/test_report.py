@@ -45,7 +45,7 @@ def test_the_demo_ends_with_a_report_that_stands_alone(store, cli, page):
     assert headings[-2:] == ["The methods", "To repeat this"]
     assert "In 3 past periods" in page.locator(".card").first.inner_text()
     answer = page.locator(".answer").inner_text()
-    assert "The best-connected outsiders help, and the rest add noise" in answer
+    assert "Some of the outsiders help, and the rest hurt." in answer
     assert answer.index("Very sure") < answer.index("95% interval")
     assert [url for url in page.requested if not url.startswith("data:")] == [file.as_uri()]
     assert not page.evaluate(OVERFLOWING)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ...analysis.leads import among
-from ...messages import plural
+from ...messages import joined, plural
 from ...splits.task import PairKind
 from ..base import Block, Spelling, summarise
 from ..comparison import Entry, labels_of
@@ -32,7 +32,7 @@ def _summary(result: Evaluation, spell: Spelling) -> list[Block]:
         blocks.append(" ".join(sentences))
         blocks.append(_table(part))
         if len(part.showings) > 1:
-            blocks.append(describe_leads(part))
+            blocks.append(_leads(part))
         incomplete = part.rows[part.rows["coverage"] < 1].drop_duplicates("score")
         for row in incomplete.itertuples():
             covered = percent(row.coverage, 0)
@@ -90,7 +90,7 @@ def _with_spread(rows: pd.DataFrame, metric: str, varies: pd.Series) -> pd.Serie
     return means.mask(varies, means + spreads)
 
 
-def describe_leads(part: DatasetEvaluation) -> str:
+def _leads(part: DatasetEvaluation) -> str:
     entries = part.entries
     sentences = [f"In {title}, {_standing(entries, metric)}." for metric, title in JUDGED.items()]
     allowing = f", allowing for {len(entries)} rows being compared" if len(entries) > 2 else ""
@@ -105,12 +105,6 @@ def _standing(entries: Sequence[Entry], metric: str) -> str:
         is_clear = among(best.lead_over(other, metric), len(entries)).sign > 0
         (behind if is_clear else close).append(other.label)
     if not behind:
-        return f"{best.label} cannot be told from {_listed(close, 'or')}"
-    ahead = f"{best.label} is clearly ahead of {_listed(behind, 'and')}"
-    return f"{ahead}, but cannot be told from {_listed(close, 'or')}" if close else ahead
-
-
-def _listed(names: Sequence[str], conjunction: str) -> str:
-    if len(names) == 1:
-        return names[0]
-    return f"{', '.join(names[:-1])} {conjunction} {names[-1]}"
+        return f"{best.label} cannot be told from {joined(close, 'or')}"
+    ahead = f"{best.label} is clearly ahead of {joined(behind, 'and')}"
+    return f"{ahead}, but cannot be told from {joined(close, 'or')}" if close else ahead

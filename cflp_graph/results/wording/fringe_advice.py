@@ -1,7 +1,8 @@
-"""A sweep's answer: whether the fringe helps, how much of it to keep, and how sure that is."""
+"""The verdict on the fringe, for the sweep and the report: whether it helps, how much to keep, and how sure that is."""
 
 import shlex
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,12 +19,49 @@ WINDOWS_OF_ALL_TESTED_LINKS = 3
 """By default, more windows than this only share out the same links."""
 VERY_SURE = 2
 """A gain of this many margins is about four standard errors from zero."""
-FINDINGS = {
-    Finding.HELPS: "the fringe helps",
-    Finding.SOME_HELPS: "some of the fringe helps, and the rest hurts",
-    Finding.HURTS: "the fringe hurts",
-    Finding.UNCLEAR: "the data cannot tell whether the fringe helps",
-}
+NO_HARM = "no harm was shown, and dropping them may lose a real gain"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vocabulary:
+    """A verdict's sentences, in the papers' terms or in everyday ones."""
+
+    fringe: str
+    helps: str
+    hurts: str
+    link: str
+
+    def finding(self, finding: Finding) -> str:
+        return {
+            Finding.HELPS: f"{self.fringe} {self.helps}",
+            Finding.SOME_HELPS: f"some of {self.fringe} {self.helps}, and the rest {self.hurts}",
+            Finding.HURTS: f"{self.fringe} {self.hurts}",
+            Finding.UNCLEAR: f"the data cannot tell whether {self.fringe} {self.helps}",
+        }[finding]
+
+    def certainty(self, verdict: Verdict, gain: Gain, test_links: int) -> str:
+        """How sure the finding is. `gain` is the one that the reader is shown."""
+        gains = verdict.gains
+        if needs_more_data(verdict, gain):
+            return f"not sure, since with {plural(test_links, self.link)} to test on, the difference may be luck"
+        if verdict.finding is Finding.UNCLEAR:
+            return "fairly sure that any difference is too small to matter"
+        if verdict.finding is Finding.SOME_HELPS:
+            harm = gains["recommended", "all"] if gains["recommended", "all"].sign > 0 else gains["all", "none"]
+            some = f"{sureness(gains['recommended', 'none'])} that some {self.helps}"
+            return f"{some}, and {sureness(harm)} that the rest {self.hurts}"
+        if gain.sign:
+            return sureness(gain)
+        clear = gains[_judged_amount(verdict), "none"]
+        return f"{sureness(clear)} that {self.finding(verdict.finding)}, but not sure of the best number to keep"
+
+    def exceptions(self, verdict: Verdict) -> Iterator[str]:
+        if verdict.seen_finding != verdict.finding:
+            yield f"Among members who already had a {self.link}, {self.finding(verdict.seen_finding)}."
+
+
+TECHNICAL = Vocabulary(fringe="the fringe", helps="helps", hurts="hurts", link="link")
+EVERYDAY = Vocabulary(fringe="the outsiders", helps="help", hurts="hurt", link="tie")
 
 
 def latest(curve: Curve) -> Curve:
@@ -32,8 +70,14 @@ def latest(curve: Curve) -> Curve:
 
 
 def sureness(gain: Gain) -> str:
-    """Of a gain whose interval excludes zero."""
+    if not gain.sign:
+        return "not sure"
     return "very sure" if abs(gain.mean) >= VERY_SURE * gain.margin else "fairly sure"
+
+
+def needs_more_data(verdict: Verdict, gain: Gain) -> bool:
+    """The finding is unclear, and the gain could be large enough to matter."""
+    return verdict.finding is Finding.UNCLEAR and max(-gain.low, gain.high) > NEGLIGIBLE
 
 
 def answer(part: DatasetSweep, spell: Spelling) -> str:
@@ -45,11 +89,11 @@ def answer(part: DatasetSweep, spell: Spelling) -> str:
         return f"{part.name}: these are the curves alone, since no verdict was asked for."
     verdict = curve.verdict
     heading = (
-        f"{part.name}: {FINDINGS[verdict.finding]}. "
+        f"{part.name}: {TECHNICAL.finding(verdict.finding)}. "
         "(The fringe is the outsiders, seen only through their links to the core's members.)"
     )
     lines = [heading, *_keep(part, curve, verdict, spell), *_how_sure(curve, verdict)]
-    if verdict.finding is Finding.UNCLEAR and not _is_negligible(verdict.gains["all", "none"]):
+    if needs_more_data(verdict, verdict.gains["all", "none"]):
         lines.append(f"To find out: {spell(_more_evidence(part))}")
     if any(other.verdict and other.verdict.finding != verdict.finding for other in part.curves):
         lines.append(f"That is for the score {curve.score} in the order {curve.order}. Others below find otherwise.")
@@ -64,10 +108,7 @@ def _keep(part: DatasetSweep, curve: Curve, verdict: Verdict, spell: Spelling) -
     whole = plural(steps, "outsider") if part.by is None else f"{plural(steps, 'group')} of outsiders by {part.by}"
     whole += " seen in training"
     if d == steps and verdict.finding is Finding.UNCLEAR:
-        yield (
-            "Keep: all the outsiders. That is the safe choice: "
-            "no harm was shown, and dropping them may lose a real gain."
-        )
+        yield f"Keep: all the outsiders. That is the safe choice: {NO_HARM}."
     elif d == steps:
         yield "Keep: all the outsiders, as every command does by default."
     elif d == 0:
@@ -93,44 +134,32 @@ def _export_command(part: DatasetSweep, curve: Curve, d: int) -> str:
     return shlex.join(["cflp", "export", part.name, "kept.csv", *options])
 
 
+def _judged_amount(verdict: Verdict) -> str:
+    """The amount of fringe on whose gain the finding rests."""
+    only_a_part_helps = verdict.finding is Finding.HELPS and verdict.gains["all", "none"].sign <= 0
+    return "recommended" if only_a_part_helps or verdict.finding is Finding.SOME_HELPS else "all"
+
+
 def _how_sure(curve: Curve, verdict: Verdict) -> Iterator[str]:
-    gains = verdict.gains
-    amount = "all"
-    if verdict.finding is Finding.UNCLEAR:
-        words = _why_unclear(gains["all", "none"], curve.test_links)
-    elif verdict.finding is Finding.HURTS:
-        words = sureness(gains["all", "none"])
-    elif verdict.finding is Finding.SOME_HELPS:
-        amount = "recommended"
-        harm = gains["recommended", "all"] if gains["recommended", "all"].sign > 0 else gains["all", "none"]
-        words = f"{sureness(gains['recommended', 'none'])} that some helps, and {sureness(harm)} that the rest hurts"
-    else:
-        amount = "all" if gains["all", "none"].sign > 0 else "recommended"
-        words = sureness(gains[amount, "none"])
+    amount = _judged_amount(verdict)
+    gain = verdict.gains[amount, "none"]
     fringe = "all of it" if amount == "all" else "the outsiders chosen"
-    yield f"How sure: {words}."
+    yield f"How sure: {TECHNICAL.certainty(verdict, gain, curve.test_links)}."
     yield (
         f"Accuracy of {curve.score} (guessing gets 0.5, the best is 1): {verdict.accuracy['none']:.3f} with no fringe "
-        f"and {verdict.accuracy[amount]:.3f} with {fringe}, {change(gains[amount, 'none'])}."
+        f"and {verdict.accuracy[amount]:.3f} with {fringe}, {change(gain)}."
     )
-    if verdict.seen_finding != verdict.finding:
-        yield f"Among members who already had a link, {FINDINGS[verdict.seen_finding]}."
+    yield from TECHNICAL.exceptions(verdict)
+
+
+def interval(gain: Gain) -> str:
+    return f"{signed(gain.low)} to {signed(gain.high)}"
 
 
 def change(gain: Gain) -> str:
     if np.isinf(gain.margin):
         return "too few links for an interval"
-    return f"{signed(gain.mean)} (95% interval {signed(gain.low)} to {signed(gain.high)})"
-
-
-def _is_negligible(gain: Gain) -> bool:
-    return max(-gain.low, gain.high) <= NEGLIGIBLE
-
-
-def _why_unclear(gain: Gain, test_links: int) -> str:
-    if _is_negligible(gain):
-        return "fairly sure that any difference is too small to matter"
-    return f"not sure, since with {plural(test_links, 'link')} to test on, the difference may be luck"
+    return f"{signed(gain.mean)} (95% interval {interval(gain)})"
 
 
 def _more_evidence(part: DatasetSweep) -> str:

@@ -12,7 +12,7 @@ from ...messages import plural
 from ..base import Block, Spelling, signed, summarise
 from ..sweep import DatasetSweep, Sweep, influential_steps
 from .basis import describe_basis
-from .fringe_advice import FINDINGS, answer, change, latest, sureness
+from .fringe_advice import TECHNICAL, answer, change, latest, sureness
 
 NAMED_STEPS = 3
 SMALLEST_NAMED_CHANGE = 0.001
@@ -105,7 +105,7 @@ def _heading(curve: Curve) -> str:
     if curve.trials > 1:
         name += f" (mean of {curve.trials} trials)"
     if curve.verdict:
-        return f"{name}: {FINDINGS[curve.verdict.finding]}."
+        return f"{name}: {TECHNICAL.finding(curve.verdict.finding)}."
     return f"{name}:"
 
 
