@@ -20,7 +20,7 @@ from ..splits.seeds import Purpose
 from ..splits.split import Split
 from ..splits.task import PairKind
 from .experiment import Basis, Experiment, spread
-from .leads import HeldOut, Showing, link_parts
+from .leads import HeldOut, LinkMetrics, link_parts
 from .method import D, Method
 from .pnr import calibrate, calibrate_as_published
 from .ranking import Ranking
@@ -64,7 +64,7 @@ class Measured:
     """One for each score and calibration, with means over trials and windows."""
     splits: pd.DataFrame
     """One for each of those in each window and trial."""
-    showings: tuple[Showing, ...]
+    link_metrics: tuple[LinkMetrics, ...]
     """How each of the `rows` did on each test link. None is kept without `MetricOptions.lists`."""
 
 
@@ -104,17 +104,17 @@ def backtest(windows: Sequence[Experiment], scores: Sequence[Score], d: D, metri
     by_window = [list(_in_window(window, scores, counts, results, metric_options)) for window in windows]
     rows = []
     splits = []
-    showings = []
+    link_metrics = []
     for own in zip(*by_window, strict=True):
         splits.append(pd.concat([trials for trials, _ in own], ignore_index=True))
         rows.append(_means(splits[-1]) | {"trials": len(own[0][0]), "test_links": basis.test_links})
         if metric_options.lists:
-            showings.append(Showing.joined([showing for _, showing in own if showing]))
+            link_metrics.append(LinkMetrics.joined([by_link for _, by_link in own if by_link]))
     return Measured(
         basis,
         pd.DataFrame(rows).assign(k=metric_options.k),
         pd.concat(splits, ignore_index=True).assign(k=metric_options.k),
-        tuple(showings),
+        tuple(link_metrics),
     )
 
 
@@ -134,7 +134,7 @@ def _in_window(
     counts: Sequence[int],
     results: Iterator[dict[str, _Outcome]],
     metric_options: MetricOptions,
-) -> Iterator[tuple[pd.DataFrame, Showing | None]]:
+) -> Iterator[tuple[pd.DataFrame, LinkMetrics | None]]:
     """For each score and calibration, a row for each trial, and how it did on each test link. It uses up `results`."""
     held_out = []
     if metric_options.lists:
@@ -153,7 +153,7 @@ def _in_window(
                 end=end,
             )
             parts = [outcome.parts for outcome in outcomes if outcome.parts is not None]
-            yield trials, Showing.of(held_out, parts) if parts else None
+            yield trials, LinkMetrics.of(held_out, parts) if parts else None
 
 
 def _means(splits: pd.DataFrame) -> dict[str, Any]:

@@ -45,7 +45,7 @@ def link_parts(ranking: Ranking) -> Array:
 
 
 @dataclass(frozen=True)
-class Showing:
+class LinkMetrics:
     """How one method did on each test link."""
 
     held_out: Sequence[Sequence[HeldOut]]
@@ -54,23 +54,23 @@ class Showing:
     """The `link_parts` for each of those, in its order. Trials on one split are averaged."""
 
     @staticmethod
-    def of(held_out: Sequence[HeldOut], trials: Sequence[Array]) -> "Showing":
+    def of(held_out: Sequence[HeldOut], trials: Sequence[Array]) -> "LinkMetrics":
         """In one window."""
         if len(held_out) == 1:
             trials = [np.mean(trials, axis=0)]
-        return Showing([held_out], [[parts[:, each.order] for each, parts in zip(held_out, trials, strict=True)]])
+        return LinkMetrics([held_out], [[parts[:, each.order] for each, parts in zip(held_out, trials, strict=True)]])
 
     @staticmethod
-    def joined(windows: Sequence["Showing"]) -> "Showing":
+    def joined(windows: Sequence["LinkMetrics"]) -> "LinkMetrics":
         held_out = [splits for window in windows for splits in window.held_out]
-        return Showing(held_out, [parts for window in windows for parts in window.parts])
+        return LinkMetrics(held_out, [parts for window in windows for parts in window.parts])
 
-    def has_links_of(self, other: "Showing") -> bool:
+    def has_links_of(self, other: "LinkMetrics") -> bool:
         mine = [each for window in self.held_out for each in window]
         theirs = [each for window in other.held_out for each in window]
         return len(mine) == len(theirs) and all(map(HeldOut.is_same, mine, theirs))
 
-    def lead_over(self, other: "Showing", metric: str) -> Gain:
+    def lead_over(self, other: "LinkMetrics", metric: str) -> Gain:
         """In the mean over the windows. More windows narrow its interval; more trials of one graph do not."""
         row = COMPARED.index(metric)
         gains = []

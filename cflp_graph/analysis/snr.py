@@ -16,7 +16,7 @@ from ..limits import MODEL_NODES, SIMULATED_LINKS
 
 
 @dataclass(frozen=True)
-class Model:
+class RandomGraph:
     inner: tuple[float, float, float, float]
     """The chances of the links uw, vw, uz and vz, each of which enters both counts."""
     chances: Floats
@@ -93,7 +93,7 @@ def _check_size(core: int, max_d: int) -> None:
 
 def block_model(
     nc: int, p: float, q: float, r: float, s: float, max_d: int, nf: int | None = None, noise: float | None = None
-) -> Model:
+) -> RandomGraph:
     """u, v and w are in one core block and z in the other. Each step adds a node to both fringe blocks.
 
     Once those have `nf` nodes, each step adds one that links to any core node with chance `noise`.
@@ -118,10 +118,10 @@ def block_model(
     steps = np.concatenate([joins for _, joins in blocks])
     published_mean = 2 * (nc - 1) * p * (p - q)
     published_variance = 2 * (nc - 1) * (p**2 * (1 - p**2) + p * q * (1 - p * q))
-    return Model((p, p, q, q), chances, steps, max_d, (published_mean, published_variance))
+    return RandomGraph((p, p, q, q), chances, steps, max_d, (published_mean, published_variance))
 
 
-def lattice_model(c: int, v: int, w: int, max_d: int, alpha: float = 1.0) -> Model:
+def lattice_model(c: int, v: int, w: int, max_d: int, alpha: float = 1.0) -> RandomGraph:
     """The core is −c … c, with u = −c and z = c. Each step adds the next node on either side."""
     _check_size(2 * c + 1, max_d)
     if not (-c < v < w < c and 2 <= v + c < c - w):
@@ -132,4 +132,4 @@ def lattice_model(c: int, v: int, w: int, max_d: int, alpha: float = 1.0) -> Mod
     others = np.setdiff1d(np.arange(-c - max_d, c + max_d + 1), four)
     uw, vw, uz, vz = (float(gap) ** -alpha for gap in (w + c, w - v, 2 * c, c - v))
     chances = np.abs(others[:, None] - four).astype(float) ** -alpha
-    return Model((uw, vw, uz, vz), chances, np.maximum(np.abs(others) - c, 0), max_d)
+    return RandomGraph((uw, vw, uz, vz), chances, np.maximum(np.abs(others) - c, 0), max_d)

@@ -10,7 +10,16 @@ from .. import limits
 from ..data.clock import DAY, HOUR
 from ..errors import CflpError, InputError, LimitError
 from ..messages import progress
-from ..report.contents import LEARNED_SCORE, PAST_WINDOWS, PNR_SCORE, SWEPT_SCORES, Contents, Forecast, Room, Study
+from ..report.contents import (
+    LEARNED_SCORE,
+    PAST_WINDOWS,
+    PNR_SCORE,
+    SWEPT_SCORES,
+    Contents,
+    Forecast,
+    PageBudget,
+    Study,
+)
 from ..report.members import display_names
 from ..report.sections import write_sections
 from ..results import Check, Evaluation, Info, Pnr, Prefix, Sweep
@@ -56,13 +65,13 @@ def write_report(
 
         def in_turn() -> Iterator[Contents]:  # so that the graphs are not all in memory at once
             for dataset in datasets:
-                yield gather(dataset, by, horizon, seed, Room(len(datasets)))
+                yield gather(dataset, by, horizon, seed, PageBudget(len(datasets)))
                 advance(1)
 
         return write_sections(in_turn(), file)
 
 
-def gather(dataset: Reportable, by: str | None, horizon: HorizonLike | None, seed: int, room: Room) -> Contents:
+def gather(dataset: Reportable, by: str | None, horizon: HorizonLike | None, seed: int, budget: PageBudget) -> Contents:
     info = dataset.info()
     whole = dataset.prefix(by=by)
     typed_horizon, fitted = _fit_each_kind(dataset, info, horizon, seed)
@@ -75,7 +84,7 @@ def gather(dataset: Reportable, by: str | None, horizon: HorizonLike | None, see
         study = _or_why_not(partial(_study, dataset, info, by, seed))
 
     def forecast(kind: PairKind) -> Forecast:
-        prediction = models[kind].predict(room.rows)
+        prediction = models[kind].predict(budget.rows)
         if kind is PairKind.CORE and not info.timed and isinstance(study, Study):
             return Forecast(prediction=prediction, past=study.evaluation)  # it is the very same test
         return Forecast(prediction=prediction, past=_past(dataset, kind, typed_horizon, seed))
@@ -86,12 +95,12 @@ def gather(dataset: Reportable, by: str | None, horizon: HorizonLike | None, see
         horizon=typed_horizon,
         as_of=None if dataset._as_of is None else str(dataset._as_of),
         seed=seed,
-        room=room,
+        budget=budget,
         whole=whole,
         names=display_names(next(iter(models.values()))._predictor.snapshot),
         forecasts={kind: errors.get(kind) or _or_why_not(partial(forecast, kind)) for kind in _kinds(info)},
         check=dataset.check(as_of=dataset._as_of),
-        members=gather_members(models, room.member_bytes),
+        members=gather_members(models, budget.member_bytes),
         study=study,
     )
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..analysis.snr import Model, block_model, lattice_model
+from ..analysis.snr import RandomGraph, block_model, lattice_model
 from ..errors import InputError
 from ..results import Snr
 from .help import explained
@@ -91,7 +91,7 @@ def lattice(
     return _result(name, lattice_model(c, v, w, max_d, alpha), published, simulate, seed)
 
 
-def _result(name: str, model: Model, published: bool, samples: int | None, seed: int) -> Snr:
+def _result(name: str, model: RandomGraph, published: bool, samples: int | None, seed: int) -> Snr:
     if seed and samples is None:
         raise InputError("--seed has no effect without --simulate.")
     rows = model.moments(published)

@@ -128,8 +128,6 @@ def arrow_column(column: pd.Series) -> pa.Array:
 
 
 def _parquet(network: Network, links: BinaryIO, nodes: BinaryIO) -> None:
-    import pyarrow.parquet as pq
-
     columns = {name: arrow_column(column) for name, column in _nodes(network).items()}
     for table, file in ((_contacts(network, network.ids), links), (pa.table(columns), nodes)):
         pq.write_table(table.replace_schema_metadata({EXPORT_MARK: "1"}), file)

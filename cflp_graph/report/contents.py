@@ -27,7 +27,7 @@ SHARP_DPI, COARSE_DPI = 120, 80
 
 
 @dataclass(frozen=True)
-class Room:
+class PageBudget:
     """One dataset's share of a page that stays under 5 MB."""
 
     datasets: int
@@ -72,7 +72,7 @@ class Contents:
     """As the command line takes it: the one given, or else the default. None without times."""
     as_of: str | None = None
     seed: int
-    room: Room
+    budget: PageBudget
     whole: Prefix
     names: pd.Series
     """What to call a node, by its id."""

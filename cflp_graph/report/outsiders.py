@@ -76,7 +76,7 @@ def _kept(advice: Advice, contents: Contents) -> pd.DataFrame:
     """Outsiders are in the order of all the data, which is the one that `--d` follows from now on."""
     whole = contents.whole
     to_keep = whole.d if advice.keep == advice.steps and not contents.by else advice.keep
-    count = min(to_keep, KEPT_PER_ROW * contents.room.rows)
+    count = min(to_keep, KEPT_PER_ROW * contents.budget.rows)
     columns: dict[str, object] = {"Rank": np.arange(count) + 1}
     if contents.by:
         assert advice.curve.added is not None

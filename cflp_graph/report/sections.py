@@ -78,7 +78,7 @@ def _section(contents: Contents, titles: dict[str, str]) -> Section:
         untested=outsiders if isinstance(outsiders, str) else "",
         picture=picture,
         caption=caption,
-        dpi=contents.room.dpi,
+        dpi=contents.budget.dpi,
         methods=_methods(contents.study, titles) if isinstance(contents.study, Study) else None,
         commands=commands(contents),
     )
@@ -137,7 +137,7 @@ def commands(contents: Contents) -> list[str]:
         if isinstance(forecast, CflpError):
             continue
         task = ["--pairs", kind, *horizon]
-        lines.append(["predict", *task, "--top", str(contents.room.rows)])
+        lines.append(["predict", *task, "--top", str(contents.budget.rows)])
         is_the_study = study is not None and forecast.past is study.evaluation
         if isinstance(forecast.past, Evaluation) and not is_the_study:
             lines.append(["evaluate", *task, "--score", LEARNED_SCORE, *_splits(forecast.past)])

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis.leads import COMPARED, Showing
+from ..analysis.leads import COMPARED, LinkMetrics
 from ..analysis.paired import Gain
 from ..errors import InputError
 
@@ -26,13 +26,13 @@ class Entry:
     pairs: str
     label: str
     row: dict[Any, Any]
-    showing: Showing
+    by_link: LinkMetrics
 
     def had_test_of(self, other: "Entry") -> bool:
-        return (self.dataset, self.pairs) == (other.dataset, other.pairs) and self.showing.has_links_of(other.showing)
+        return (self.dataset, self.pairs) == (other.dataset, other.pairs) and self.by_link.has_links_of(other.by_link)
 
     def lead_over(self, other: "Entry", metric: str) -> Gain:
-        margin = self.showing.lead_over(other.showing, metric).margin
+        margin = self.by_link.lead_over(other.by_link, metric).margin
         return Gain(self.row[metric] - other.row[metric], margin)  # the links' own figures keep fewer digits
 
 

@@ -15,7 +15,7 @@ from .framing import Framing
 if TYPE_CHECKING:
     from ..analysis.evaluation import Measured
     from ..analysis.experiment import Basis
-    from ..analysis.leads import Showing
+    from ..analysis.leads import LinkMetrics
     from ..figures.canvas import Canvas
 
 COLUMNS = [
@@ -55,15 +55,15 @@ class DatasetEvaluation:
     basis: "Basis"
     rows: pd.DataFrame
     splits: pd.DataFrame
-    showings: tuple["Showing", ...]
+    link_metrics: tuple["LinkMetrics", ...]
     framing: Framing
     windows_left_out: int
 
     @property
     def entries(self) -> list[Entry]:
         """The rows that can be compared. A prediction's check keeps none."""
-        rows = zip(labels_of(self.rows), self.rows.to_dict("records"), self.showings, strict=False)
-        return [Entry(self.name, self.basis.pairs, label, row, showing) for label, row, showing in rows]
+        rows = zip(labels_of(self.rows), self.rows.to_dict("records"), self.link_metrics, strict=False)
+        return [Entry(self.name, self.basis.pairs, label, row, by_link) for label, row, by_link in rows]
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,7 +101,7 @@ class Evaluation(Result):
             basis=measured.basis,
             rows=measured.rows.assign(d=mean_d),
             splits=measured.splits,
-            showings=measured.showings,
+            link_metrics=measured.link_metrics,
             framing=framing or Framing(),
             windows_left_out=windows_left_out,
         )

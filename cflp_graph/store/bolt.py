@@ -45,11 +45,14 @@ class _RollBackError(Exception):
     """The only way to end a managed transaction without committing it."""
 
 
+def text_of_query(name: str) -> str:
+    return QUERIES.joinpath(f"{name}.cypher").read_text(encoding="utf-8")
+
+
 @cache
 def cypher(name: str, label: str = "Core") -> str:
     """The query of a file in cypher/. A label cannot be a parameter and still use its index."""
-    text = QUERIES.joinpath(f"{name}.cypher").read_text(encoding="utf-8")
-    return pinned(text.replace(":Core", f":{label}"))
+    return pinned(text_of_query(name).replace(":Core", f":{label}"))
 
 
 def pinned(query: str) -> str:

@@ -13,7 +13,7 @@ from neo4j.exceptions import DriverError, Neo4jError
 
 from ..errors import ServerError
 from ..workers import in_order
-from .bolt import BATCHES_IN_FLIGHT, QUERIES, Rows, cypher
+from .bolt import BATCHES_IN_FLIGHT, Rows, cypher, text_of_query
 
 BATCH_WEIGHT = 400_000  # values and characters, so that large properties make short batches
 ROW_WEIGHT = 40
@@ -76,7 +76,7 @@ def _copy_graph(source: neo4j.Session, target: neo4j.Session, id_file: Path) -> 
             stream.write(np.zeros(IDS_IN_A_WRITE, np.int64).data)
     new_ids = np.memmap(id_file, np.int64)
 
-    create = cypher("copy/create_nodes") + _clauses("set_properties") + _clauses("new_ids")
+    create = cypher("copy/create_nodes") + text_of_query("copy/set_properties") + text_of_query("copy/new_ids")
     for ((originals, created),) in _written(target, create, _batches(source, "read_nodes")):
         new_ids[originals] = created
 
@@ -85,7 +85,7 @@ def _copy_graph(source: neo4j.Session, target: neo4j.Session, id_file: Path) -> 
             row[:2] = ends
         return rows
 
-    create = cypher("copy/create_relationships") + _clauses("set_properties")
+    create = cypher("copy/create_relationships") + text_of_query("copy/set_properties")
     for _ in _written(target, create, map(with_new_ends, _batches(source, "read_relationships"))):
         pass
 
@@ -103,7 +103,7 @@ def _written(target: neo4j.Session, query: str, batches: Iterable[Rows]) -> Iter
 def _batches(source: neo4j.Session, query: str) -> Iterator[Rows]:
     rows: Rows = []
     weight = 0
-    for identity, pairs, temporal in source.run(cypher(f"copy/{query}") + _clauses("get_properties")):
+    for identity, pairs, temporal in source.run(cypher(f"copy/{query}") + text_of_query("copy/get_properties")):
         plain = dict(pairs)
         rows.append([*identity, plain, temporal])
         weight += ROW_WEIGHT + sum(map(_weight, plain.values())) + _weight(temporal)
@@ -123,7 +123,3 @@ def _weight(value: Any) -> int:
 
 def _rows(session: neo4j.Session, query: str, **parameters: Any) -> Rows:
     return session.run(cypher(f"copy/{query}"), parameters).values()
-
-
-def _clauses(name: str) -> str:
-    return QUERIES.joinpath(f"copy/{name}.cypher").read_text(encoding="utf-8")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..errors import CflpError
 from ..messages import note, plural
-from .bolt import QUERIES, Database
+from .bolt import Database, text_of_query
 
 _UNION = re.compile(r"\b(UNION(?:\s+ALL)?)\b", re.IGNORECASE)
 _LAST_RETURN = re.compile(
@@ -41,9 +41,10 @@ def without_stored_nodes(query: str, ends: Sequence[int]) -> str | None:
     branches = _branches(query, ends)
     if _ABOUT_A_DATASET.search(query) or not any(branch.labels == {None} for branch in branches):
         return None
+    not_stored = text_of_query("own_graph/not_stored")
     parts = _UNION.split(query)
     parts[::2] = [
-        f"{branch.head} WITH *, [{', '.join(branch.ends.values())}] AS cflp_ends\n{_text('not_stored')}{branch.tail}"
+        f"{branch.head} WITH *, [{', '.join(branch.ends.values())}] AS cflp_ends\n{not_stored}{branch.tail}"
         for branch in branches
     ]
     return "".join(parts)
@@ -59,8 +60,9 @@ def note_clashes(database: Database, query: str, ends: Sequence[int]) -> None:
     for branch in branches:
         pairs = ", ".join(f"[{id}, labels({node})]" for id, node in branch.ends.items())
         labelled.append(f"{branch.head} RETURN [{pairs}] AS ends")
+    clashes = text_of_query("own_graph/clashes")
     try:
-        _, ((count, example),) = database.ask(f"CALL {{ {' UNION ALL '.join(labelled)} }}\n{_text('clashes')}", {})
+        _, ((count, example),) = database.ask(f"CALL {{ {' UNION ALL '.join(labelled)} }}\n{clashes}", {})
     except CflpError:  # the ids were not properties of nodes after all
         return
     if count:
@@ -83,7 +85,3 @@ def _branches(query: str, ends: Sequence[int]) -> list[_Branch]:
             return []
         branches.append(_Branch(parts["head"], parts["tail"], {end["id"]: end["node"] for end in found}))
     return branches
-
-
-def _text(name: str) -> str:
-    return QUERIES.joinpath(f"own_graph/{name}.cypher").read_text(encoding="utf-8")

@@ -5,7 +5,7 @@ import pytest
 from graphs import graph_of, held_out, rng
 from scipy.special import expit
 
-from cflp_graph.analysis.leads import COMPARED, HeldOut, Showing, link_parts
+from cflp_graph.analysis.leads import COMPARED, HeldOut, LinkMetrics, link_parts
 from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.data.arrays import pair_keys
 from cflp_graph.scores.scorer import MatrixScorer
@@ -25,13 +25,13 @@ def two_scores(seed, windows=1, noises=(1, 1), by_node=0.7):
 
     truth = field(0.7) - 4
     scorers = [MatrixScorer(GRAPH, held_out(GRAPH, None).task, truth + noise * field(by_node)) for noise in noises]
-    showings = [[], []]
+    link_metrics = [[], []]
     for _ in range(windows):
         hits = generator.random(len(FIRST)) < expit(truth[FIRST, SECOND])
         split = held_out(GRAPH, pair_keys(FIRST[hits], SECOND[hits]))
-        for scorer, own in zip(scorers, showings, strict=True):
-            own.append(Showing.of([HeldOut.of(split)], [link_parts(Ranking.of(scorer, split, by_member=True))]))
-    return [Showing.joined(own) for own in showings]
+        for scorer, own in zip(scorers, link_metrics, strict=True):
+            own.append(LinkMetrics.of([HeldOut.of(split)], [link_parts(Ranking.of(scorer, split, by_member=True))]))
+    return [LinkMetrics.joined(own) for own in link_metrics]
 
 
 def told_apart(runs, **options):
@@ -52,7 +52,7 @@ def test_a_much_better_score_is_mostly_told_apart():
 def test_windows_narrow_an_interval_and_trials_do_not():
     one, other = two_scores(0, by_node=0)
     margin = one.lead_over(other, "auc").margin
-    repeated = [Showing([each.held_out[0] * 5], [each.parts[0] * 5]) for each in (one, other)]
+    repeated = [LinkMetrics([each.held_out[0] * 5], [each.parts[0] * 5]) for each in (one, other)]
     assert repeated[0].lead_over(repeated[1], "auc").margin == pytest.approx(margin)
     one, other = two_scores(0, windows=5, by_node=0)
     assert one.lead_over(other, "auc").margin < 0.8 * margin

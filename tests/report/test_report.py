@@ -11,7 +11,7 @@ from cflp_graph import limits
 from cflp_graph.analysis.paired import Gain
 from cflp_graph.figures.canvas import INSTALLED_FONTS, WIDER_FONTS, panels
 from cflp_graph.report.comparison import verdict
-from cflp_graph.report.contents import Room
+from cflp_graph.report.contents import PageBudget
 from cflp_graph.scores.registry import registered
 
 HOSTILE = "<img src=x onerror=\"document.title='run'\">{{ 7*7 }}$x$"
@@ -132,8 +132,8 @@ def test_a_dataset_leads_only_if_it_is_clearly_ahead_of_every_other(gains, reply
 
 
 def test_the_most_datasets_still_have_room_for_their_lists():
-    room = Room(limits.REPORT_DATASETS.most)
-    assert room.rows > 10 and room.member_bytes > 0
+    budget = PageBudget(limits.REPORT_DATASETS.most)
+    assert budget.rows > 10 and budget.member_bytes > 0
 
 
 def test_two_mode_data_shows_no_score_that_counts_common_neighbours(store, page, tmp_path):

@@ -31,7 +31,7 @@ def _summary(result: Evaluation, spell: Spelling) -> list[Block]:
         sentences += caveats(part.framing, length / max(len(basis.windows), 1), part.clock, spell)
         blocks.append(" ".join(sentences))
         blocks.append(_table(part))
-        if len(part.showings) > 1:
+        if len(part.link_metrics) > 1:
             blocks.append(_leads(part))
         incomplete = part.rows[part.rows["coverage"] < 1].drop_duplicates("score")
         for row in incomplete.itertuples():
