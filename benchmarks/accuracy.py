@@ -6,6 +6,7 @@ from dataclasses import replace
 import accuracy_core
 import accuracy_fringe
 import accuracy_probabilities
+import accuracy_release
 import accuracy_ties
 import numpy as np
 from accuracy_verdicts import verdicts
@@ -105,4 +106,4 @@ def precision(bench):
 
 if __name__ == "__main__":
     forecasts = [*accuracy_core.PARTS, *accuracy_fringe.PARTS, *accuracy_ties.PARTS, *accuracy_probabilities.PARTS]
-    run(__doc__, [recommendation, verdicts, forecast, *forecasts, seal, pnr, precision])
+    run(__doc__, [recommendation, verdicts, forecast, *forecasts, *accuracy_release.PARTS, seal, pnr, precision])

@@ -8,7 +8,6 @@ from scipy import sparse
 from scipy.stats import gmean
 
 from cflp_graph.analysis.ranking import Ranking
-from cflp_graph.analysis.top import top_pairs
 from cflp_graph.data.clock import DAY
 from cflp_graph.scores.registry import find_score
 from cflp_graph.scores.scorer import Scorer
@@ -79,15 +78,12 @@ def fringe(bench):
     print(f"Average precision is {gmean(gains):.2f} times the best plain score's, as a geometric mean.")
 
 
-def reliability(bench):
-    """For three windows of each dataset: its name, the top L's probabilities, and which of them hit."""
+def splits(bench):
+    """Each dataset's name, with each of its three windows."""
     for name in (*PROTOTYPE, "email-W3C"):
         snapshot = _snapshot(bench, name)
         for earlier in (2, 1, 0):
-            split = _window(snapshot, name, earlier)
-            scorer, length = _fitted("auto", split), len(split.test_keys)
-            top = top_pairs(scorer, length)
-            yield name, scorer.chances(top.scores), np.isin(top.keys, split.test_keys)
+            yield name, _window(snapshot, name, earlier)
 
 
 class _Recommended(Scorer):

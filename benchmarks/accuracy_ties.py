@@ -6,7 +6,6 @@ import numpy as np
 from harness import header, row, run
 
 from cflp_graph.analysis.ranking import Ranking
-from cflp_graph.analysis.top import top_pairs
 from cflp_graph.data.clock import DAY
 from cflp_graph.scores.registry import find_score
 from cflp_graph.splits.splitters import WindowSplit
@@ -73,15 +72,11 @@ def fading(bench):
     _compare(bench, PairKind.FADING, {})
 
 
-def reliability(bench, kinds):
-    """The dataset, and the top L's probabilities and hits, for each of these kinds and each window."""
-    for kind in kinds:
-        for name in HORIZON_DAYS:
-            for horizons_back in reversed(range(WINDOWS)):
-                split = _split(bench, name, kind, horizons_back)
-                scorer = _scorer("auto", split)
-                top = top_pairs(scorer, len(split.test_keys))
-                yield name, scorer.chances(top.scores), np.isin(top.keys, split.test_keys)
+def splits(bench, kind):
+    """Each dataset's name, with each of its three windows."""
+    for name in HORIZON_DAYS:
+        for horizons_back in reversed(range(WINDOWS)):
+            yield name, _split(bench, name, kind, horizons_back)
 
 
 PARTS = [existing, fading]

@@ -126,7 +126,7 @@ def best(timed):
 
 
 def released_python():
-    """How to start a Python that imports commit 6c4814a, and its environment."""
+    """How to start a Python that imports commit f51d754, and its environment."""
     python = os.environ.get("CFLP_RELEASE_PYTHON", sys.executable)
     return [python, "-P"], os.environ | {"PYTHONPATH": os.environ["CFLP_RELEASE"]}
 

@@ -1,6 +1,6 @@
 """How long people wait for a forecast.
 
-CFLP_RELEASE names a folder that holds the package as of commit 6c4814a. CFLP_RELEASE_PYTHON names its interpreter,
+CFLP_RELEASE names a folder that holds the package as of commit f51d754. CFLP_RELEASE_PYTHON names its interpreter,
 if that is not this one.
 """
 
@@ -28,7 +28,7 @@ def _command_seconds(*arguments, released=False):
 
 
 def release(bench):
-    """the whole of `cflp predict` with default settings, beside commit 6c4814a"""
+    """the whole of `cflp predict` with default settings, beside commit f51d754"""
     datasets = [*map(bench.public, PUBLIC), bench.star(), bench.california()]
     _beside_release([dataset.name for dataset in datasets])
 
@@ -36,11 +36,11 @@ def release(bench):
 def _beside_release(names):
     for released in (True, False):  # compiles the kernels, and warms the server
         command("predict", names[0], released=released)
-    header("dataset", "6c4814a, s", "now, s", "times faster")
+    header("dataset", "f51d754, s", "now, s", "ratio")
     ratios = []
     for name in names:
         before, now = (_command_seconds("predict", name, released=released) for released in (True, False))
-        ratios.append(before / now)
+        ratios.append(now / before)
         row(name, before, now, ratios[-1])
     row("geometric mean", "", "", geometric_mean(ratios))
 

@@ -1,23 +1,29 @@
-"""Run by accuracy_core.py under commit 6c4814a: that release's `auto` scores every pair of a pickled graph's core."""
+"""Run under either version by accuracy_release.py: how `auto` does on pickled windows."""
 
 import pickle
 import sys
 from pathlib import Path
 
 import numpy as np
-from cflp_graph.analysis.graph import Graph
-from cflp_graph.analysis.learning import learn
-from cflp_graph.links import Links
 
-PAIRS_IN_A_BATCH = 500_000
+from cflp_graph.analysis.ranking import Ranking
+from cflp_graph.data.links import Links
+from cflp_graph.data.snapshot import Snapshot
+from cflp_graph.scores.auto import AUTO
+from cflp_graph.splits.splitters import WindowSplit
+from cflp_graph.splits.task import PairKind, Task, Window
+
+SEEDS = (0, 1)
+
+
+def measured(ids, core, links, clock, kind, start, end):
+    """The hits in the top L and the AUC, as means over the seeds."""
+    snapshot = Snapshot(ids, core, Links(**links), clock=clock)
+    (split,) = WindowSplit(Window(start, end)).split(snapshot, Task(pairs=PairKind(kind)))
+    rankings = [Ranking.of(AUTO.scorer(split.train, split.task, np.random.default_rng(seed)), split) for seed in SEEDS]
+    return np.mean([[each.precision * len(split.test_keys), each.auc] for each in rankings], axis=0)
+
 
 if __name__ == "__main__":
-    graph_file, scores_file = sys.argv[1:]
-    core, nodes, links, growth, seed = pickle.loads(Path(graph_file).read_bytes())
-    scorer = learn(Graph(core, nodes, Links(**links), forecast=True, horizon=growth), np.random.default_rng(seed))
-    first, second = np.triu_indices(core, 1)
-    scores = np.zeros((core, core))
-    for start in range(0, len(first), PAIRS_IN_A_BATCH):
-        batch = slice(start, start + PAIRS_IN_A_BATCH)
-        scores[first[batch], second[batch]] = scorer.pairs(first[batch], second[batch])
-    np.save(scores_file, scores)
+    windows_file, results_file = sys.argv[1:]
+    np.save(results_file, [measured(*window) for window in pickle.loads(Path(windows_file).read_bytes())])

@@ -1,4 +1,4 @@
-"""The errors that the toolkit raises on purpose, and the check of an option that says how many."""
+"""The errors that the toolkit raises on purpose, and the checks of options that are counts or probabilities."""
 
 from numbers import Integral
 
@@ -44,3 +44,9 @@ def checked_count(count: int, option: str) -> int:
     if count < 1:
         raise InputError(f"{option} must be at least 1, not {count}.")
     return int(count)
+
+
+def check_probabilities(**probabilities: float | None) -> None:
+    for name, probability in probabilities.items():
+        if probability is not None and not 0 <= probability <= 1:
+            raise InputError(f"--{name} is a probability, from 0 to 1, not {probability}.")

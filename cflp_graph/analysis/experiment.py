@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csgraph
 
 from ..data.arrays import Floats
 from ..data.links import Links
@@ -144,7 +143,7 @@ class Experiment:
         snapshot = self.snapshot
         splitter = self.splitter
         known = snapshot if splitter.training_ends is None else snapshot.before(splitter.training_ends)
-        components = csgraph.connected_components(known.adjacency.matrix, directed=False)[1]
+        components = known.adjacency.components
         nodes = np.flatnonzero(components == np.bincount(components).argmax())
         core = nodes[nodes < snapshot.core]
         fringe = nodes[nodes >= snapshot.core]

@@ -14,7 +14,6 @@ from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..scores.bins import ScoreBins
 from ..scores.histogram import score_histogram
-from ..scores.odds import rescaled
 from ..scores.score import Score
 from ..scores.scorer import Batch, Scorer
 from ..splits.split import Split
@@ -94,16 +93,22 @@ class Calibration:
     def _candidates(self) -> Array:
         return self.non_links if self.published else self.links + self.non_links
 
-    def chance(self, scores: Floats, task: Task, reranked: bool) -> Floats:
+    def probabilities(self, scores: Floats, task: Task, reranked: bool) -> Floats:
         """The chance of a hit at these scores."""
         rates = self.worth if reranked else rising_rates(self.links, self.non_links)
-        chances: Floats = rates[ScoreBins(self.edges).of(scores)]
+        probabilities: Floats = rates[ScoreBins(self.edges).of(scores)]
         if task.window is not None:  # the folds were windows of the same length
-            return chances
-        return rescaled(chances, task.growth / self.horizon)
+            return probabilities
+        return rescaled(probabilities, task.growth / self.horizon)
 
     def rerank(self, scorer: Scorer) -> Scorer:
         return Reranked(scorer, self) if self.reranks else scorer
+
+
+def rescaled(probabilities: Floats, factor: float) -> Floats:
+    """With their odds multiplied."""
+    scaled: Floats = probabilities * factor / (1 + probabilities * (factor - 1))
+    return scaled
 
 
 def pnr_of(links: Array, non_links: Array) -> Floats:

@@ -21,7 +21,7 @@ from .per_node import top_per_member
 from .pnr import Calibration, NoValidationFolds, calibrate
 from .top import top_among, top_pairs
 
-MOST_CHANCE = 0.99
+HIGHEST_PROBABILITY = 0.99
 """No forecast is certain, however well the past bore it out."""
 
 
@@ -56,7 +56,7 @@ class Predictor:
         if pnr and not can_calibrate:
             raise InputError(f"--pnr needs at least {FEWEST_LINKS} links to learn from.")
         calibration = None
-        if can_calibrate and (pnr or not method.score.gives_chances):
+        if can_calibrate and (pnr or not method.score.gives_probabilities):
             try:
                 calibration = calibrate(snapshot, task, method.score, trial.rng(Purpose.CALIBRATION))
             except NoValidationFolds:
@@ -95,10 +95,10 @@ class Predictor:
             return None
         return float(self.start - times[-self.new_links - 1])
 
-    def chances(self, scores: Floats) -> Floats:
+    def probabilities(self, scores: Floats) -> Floats:
         if self.calibration is None:
-            return np.minimum(self.plain.chances(scores), MOST_CHANCE)
-        return np.minimum(self.calibration.chance(scores, self.task, self.pnr), MOST_CHANCE)
+            return np.minimum(self.plain.probabilities(scores), HIGHEST_PROBABILITY)
+        return np.minimum(self.calibration.probabilities(scores, self.task, self.pnr), HIGHEST_PROBABILITY)
 
     def top(self, count: int, allowed: Mask) -> Listed:
         """The `count` best pairs with both ends `allowed`."""
@@ -126,13 +126,15 @@ class Predictor:
     def scored(self, sources: Ints, targets: Ints) -> pd.DataFrame:
         """The score and the probability of each of these pairs that is a candidate."""
         first, second = key_pairs(pair_keys(sources, targets))
-        scores, chances = np.full((2, len(first)), np.nan)
+        scores, probabilities = np.full((2, len(first)), np.nan)
         known = self.plain.candidates.contains(first, second)
         if known.any():
             scores[known] = self.plain.pairs(first[known], second[known])
-            chances[known] = self.chances(scores[known])
+            probabilities[known] = self.probabilities(scores[known])
         ids = self._ids
-        return pd.DataFrame({"source": ids[sources], "target": ids[targets], "score": scores, "probability": chances})
+        return pd.DataFrame(
+            {"source": ids[sources], "target": ids[targets], "score": scores, "probability": probabilities}
+        )
 
     def rows(self, listed: Listed, attributes: Sequence[str] = ()) -> pd.DataFrame:
         """A row for each pair, with these attributes of both ends."""
@@ -145,7 +147,7 @@ class Predictor:
             "source": self._ids[listed.sources],
             "target": self._ids[listed.targets],
             "score": scores,
-            "probability": self.chances(scores),
+            "probability": self.probabilities(scores),
         }
         columns |= self._common_neighbours(*key_pairs(keys))
         if self.task.pairs.are_ties:

@@ -10,17 +10,16 @@ import numpy as np
 import pandas as pd
 
 from ..data.arrays import Array, Floats, Ints
-from ..data.chances import check_chances
-from ..errors import InputError
+from ..errors import InputError, check_probabilities
 from ..limits import MODEL_NODES, SIMULATED_LINKS
 
 
 @dataclass(frozen=True)
 class RandomGraph:
     inner: tuple[float, float, float, float]
-    """The chances of the links uw, vw, uz and vz, each of which enters both counts."""
-    chances: Floats
-    """For every other node, the chances of its links to u, v, w and z."""
+    """The probabilities of the links uw, vw, uz and vz, each of which enters both counts."""
+    probabilities: Floats
+    """For every other node, the probabilities of its links to u, v, w and z."""
     steps: Ints
     """The d at which each of those joins."""
     last: int
@@ -29,7 +28,7 @@ class RandomGraph:
 
     def moments(self, published: bool = False) -> pd.DataFrame:
         """Z's mean, variance and SNR at each d, and Cantelli's bound on the accuracy."""
-        to_u, to_v, to_w, to_z = self.chances.T
+        to_u, to_v, to_w, to_z = self.probabilities.T
         likelier = to_u * to_v
         other = to_w * to_z
         means = np.bincount(self.steps, likelier - other, self.last + 1)
@@ -70,7 +69,7 @@ class RandomGraph:
         rows = []
         for joining in np.split(order, np.searchsorted(self.steps[order], np.arange(1, self.last + 1))):
             for node in joining:
-                u, v, w, z = rng.random((4, samples)) < self.chances[node, :, None]
+                u, v, w, z = rng.random((4, samples)) < self.probabilities[node, :, None]
                 difference = difference + (u & v) - (w & z)
             accuracy = (np.sign(difference).mean() + 1) / 2
             rows.append((difference.mean(), difference.var(), accuracy))
@@ -98,7 +97,7 @@ def block_model(
 
     Once those have `nf` nodes, each step adds one that links to any core node with chance `noise`.
     """
-    check_chances(p=p, q=q, r=r, s=s, noise=noise)
+    check_probabilities(p=p, q=q, r=r, s=s, noise=noise)
     _check_size(2 * nc, max_d)
     if nc < 3:
         raise InputError(f"--nc must be at least 3, to hold u, v and w, not {nc}.")
@@ -106,7 +105,7 @@ def block_model(
         raise InputError("The noise block needs both --nf, the size of the blocks before it, and --noise.")
     useful = np.arange(1, min(max_d, max_d if nf is None else nf) + 1)
     noisy = np.arange(len(useful) + 1, max_d + 1)
-    # For each block: a node's chances of a link to u, v, w and z, and the d at which each of its nodes joins.
+    # For each block: a node's probabilities of a link to u, v, w and z, and the d at which each of its nodes joins.
     blocks = [
         ([p, p, p, q], np.zeros(nc - 3, int)),
         ([q, q, q, p], np.zeros(nc - 1, int)),
@@ -114,11 +113,11 @@ def block_model(
         ([s, s, s, r], useful),
         ([noise or 0.0] * 4, noisy),
     ]
-    chances = np.vstack([np.tile(np.array(row, float), (len(joins), 1)) for row, joins in blocks])
+    probabilities = np.vstack([np.tile(np.array(row, float), (len(joins), 1)) for row, joins in blocks])
     steps = np.concatenate([joins for _, joins in blocks])
     published_mean = 2 * (nc - 1) * p * (p - q)
     published_variance = 2 * (nc - 1) * (p**2 * (1 - p**2) + p * q * (1 - p * q))
-    return RandomGraph((p, p, q, q), chances, steps, max_d, (published_mean, published_variance))
+    return RandomGraph((p, p, q, q), probabilities, steps, max_d, (published_mean, published_variance))
 
 
 def lattice_model(c: int, v: int, w: int, max_d: int, alpha: float = 1.0) -> RandomGraph:
@@ -131,5 +130,5 @@ def lattice_model(c: int, v: int, w: int, max_d: int, alpha: float = 1.0) -> Ran
     four = np.array([-c, v, w, c])
     others = np.setdiff1d(np.arange(-c - max_d, c + max_d + 1), four)
     uw, vw, uz, vz = (float(gap) ** -alpha for gap in (w + c, w - v, 2 * c, c - v))
-    chances = np.abs(others[:, None] - four).astype(float) ** -alpha
-    return RandomGraph((uw, vw, uz, vz), chances, np.maximum(np.abs(others) - c, 0), max_d)
+    probabilities = np.abs(others[:, None] - four).astype(float) ** -alpha
+    return RandomGraph((uw, vw, uz, vz), probabilities, np.maximum(np.abs(others) - c, 0), max_d)

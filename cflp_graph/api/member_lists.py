@@ -60,7 +60,7 @@ def _rows(predictor: Predictor, parts: list[Listed], snapshot: Snapshot, members
     wanted = np.isin(numbers[sources], members)
     sources, targets, scores = sources[wanted], targets[wanted], scores[wanted]
     rows = pd.DataFrame(
-        {"member": numbers[sources], "partner": numbers[targets], "probability": predictor.chances(scores)}
+        {"member": numbers[sources], "partner": numbers[targets], "probability": predictor.probabilities(scores)}
     )
     if predictor.task.pairs.are_ties:
         times = own.links.last[np.searchsorted(own.links.keys, pair_keys(sources, targets))]

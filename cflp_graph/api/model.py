@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 class Model:
     """A fitted score, from `Dataset.fit`. It holds the data as it was then, and reads nothing more.
 
+    It can be pickled, and then lists and scores with no server, but writes nothing. The file holds the data: every id,
+    contact and attribute. Guard it as you do the database, and unpickle only files that you trust.
+
     Attributes
     ----------
     dataset : str
@@ -50,6 +53,9 @@ class Model:
         self._framing = framing
         self._save = save
         self._directory = Directory(dataset, predictor.snapshot, predictor.task.pairs)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_save": _refuse_to_write}
 
     def __repr__(self) -> str:
         return f"Model({self.dataset!r}, score={self._score!r}, pairs={self._predictor.task.pairs.value!r})"
@@ -160,3 +166,7 @@ class Model:
             per_node=lists.per_node,
             only=lists.only,
         )
+
+
+def _refuse_to_write(_result: Prediction, _lists: ListOptions, _write_back: bool) -> None:
+    raise InputError("This model was unpickled, so it has no database to write to. Fit again, or use the rows.")

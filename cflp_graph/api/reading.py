@@ -65,7 +65,7 @@ class Source:
         self._kind = request.task.kind(record)
         if record.rules.two_mode:
             _check_suits_two_modes(request.scores)
-        if self._kind is not PairKind.CORE and any(score.gives_chances for score in request.scores):
+        if self._kind is not PairKind.CORE and any(score.gives_probabilities for score in request.scores):
             _check_can_learn(record, self._kind)
         contacts = request.task.has_window(record) or any(score.uses_contacts for score in request.scores)
         attributes = request.attributes or bool(request.task.feature_names)

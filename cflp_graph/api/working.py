@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
+from importlib import import_module
 
 import numpy as np
 
@@ -36,4 +37,5 @@ def warming_up(scores: Sequence[Score]) -> Iterator[None]:
 
 
 def _import_the_learner() -> None:
-    from ..scores.auto import learning  # noqa: F401
+    import_module("sklearn.linear_model")
+    import_module("..scores.auto.learn", __package__)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csgraph
 
 from .. import limits
 from .arrays import Array, Ints, blocks_of, key_pairs, offsets_of
@@ -52,6 +53,12 @@ class Adjacency:
     def matrix(self) -> sparse.csr_array:
         arrays = (np.ones(len(self.indices)), self.indices, self.indptr.astype(np.int32))
         return sparse.csr_array(arrays, shape=(self.nodes, self.nodes))
+
+    @cached_property
+    def components(self) -> Ints:
+        """The number of each node's connected component."""
+        labels: Ints = csgraph.connected_components(self.matrix, directed=False)[1]
+        return labels
 
     @cached_property
     def _path_index(self) -> _PathIndex:

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
-from ..errors import InputError
+from ..errors import InputError, check_probabilities
 from .arrays import Array, Ints, distinct, is_among, key_pairs, pair_count, pair_keys
-from .chances import check_chances
 from .links import Links
 from .network import Network, Role, text_index
 
@@ -49,13 +48,13 @@ def block_model(
     >>> counts.core, counts.fringe
     (20, 60)
     """
-    check_chances(p=p, q=q, r=r, s=s, noise=noise)
+    check_probabilities(p=p, q=q, r=r, s=s, noise=noise)
     rng = np.random.default_rng(seed)
     sizes = [nc, nc, nf, nf, noisy]
     starts = np.cumsum([0, *sizes])
     ends = []
-    for one, chances in enumerate([[p, q, r, s, noise], [0, p, s, r, noise]]):
-        for other, chance in enumerate(chances):
+    for one, probabilities in enumerate([[p, q, r, s, noise], [0, p, s, r, noise]]):
+        for other, chance in enumerate(probabilities):
             cells = sizes[one] * sizes[other]
             limits.LINKS.check(cells * chance, "This model")
             row, column = np.divmod(rng.choice(cells, rng.binomial(cells, chance), replace=False), max(sizes[other], 1))
@@ -155,7 +154,7 @@ def heavy_tailed(
     >>> cflp.generate.heavy_tailed(100, 500, 300, 1500).counts()
     Counts(core=100, fringe=500, core_core=300, core_fringe=1500, fringe_fringe=0, contacts=1800)
     """
-    check_chances(cohesion=cohesion, noise=noise)
+    check_probabilities(cohesion=cohesion, noise=noise)
     limits.NODES.check(core + fringe, "This model")
     limits.LINKS.check(core_links + fringe_links, "This model")
     links_fit = core_links <= pair_count(core) / 2 and fringe <= fringe_links <= core * fringe / 2

@@ -41,6 +41,7 @@ QUIET_SHARE = 0.05
 FEWEST_QUIET_CYCLES = 3
 FEWEST_MISSED_CONTACTS = 20
 CHANCE_OF_AN_ACCIDENT = 0.01
+RETURNS_TO_BELIEVE = 10
 CYCLES_BEFORE_QUIET, MOST_CYCLES_FOR_QUIET = 13, 120
 
 
@@ -82,7 +83,7 @@ class Findings:
         assert links.times is not None
         self._links, self._times, self._core = links, links.times, core
         self._history, self._clock = history, clock
-        self._is_whole = is_whole
+        self.is_whole = is_whole
         self._edges, self._cycle = _steps(self._times, history, clock)
 
     @cached_property
@@ -182,7 +183,7 @@ class Findings:
             lengths[:] = grain
         for steps, share in self._thin_steps:
             counts = self._counts[steps]
-            if self._is_whole and steps.stop == len(lengths):
+            if self.is_whole and steps.stop == len(lengths):
                 continue
             if grain:  # windows must stay whole numbers of it
                 lengths[steps] *= counts > 0
@@ -211,7 +212,7 @@ class Findings:
     def spoiling(self, start: float, end: float, below: float = GAP_SHARE) -> Stretch | None:
         """The latest stretch, of those `below` this share, that leaves too much of this window unobserved."""
         for each in reversed(self.stretches):
-            is_real = self._is_whole and each is self.thin_end and not each.is_gap
+            is_real = self.is_whole and each is self.thin_end and not each.is_gap
             overlap = min(end, each.end) - max(start, each.start)
             if each.share < below and not is_real and overlap * (1 - each.share) > MOST_UNOBSERVED * (end - start):
                 return each
@@ -243,18 +244,10 @@ class Findings:
     @cached_property
     def quiet_members(self) -> list[QuietMember]:
         """Those whose share of the contacts fell to a twentieth, for longer than their habits explain."""
-        members, counts, starts = self._by_member_and_cycle()
-        totals = counts.sum(axis=0)
+        members, counts, starts = self._by_member_and_cycle
         best = np.zeros((4, len(members)))  # the fall, its cycle, the contacts since, and the usual ones
         for cycle in range(FEWEST_CYCLES, len(starts) - FEWEST_QUIET_CYCLES + 1):
-            before = slice(max(cycle - CYCLES_BEFORE_QUIET, 0), cycle)
-            since = counts[:, cycle:].sum(axis=1)
-            usual = counts[:, before].sum(axis=1) * totals[cycle:].sum() / max(totals[before].sum(), 1)
-            # A slack cycle is one that would pass for quiet. The first of a long silence proves little of the next.
-            slack = counts[:, before] <= QUIET_SHARE * counts[:, before].mean(axis=1, keepdims=True)
-            slack_share = (slack.sum(axis=1) + 1) / (slack.shape[1] + 2)
-            is_no_accident = (slack_share <= 0.5) & (slack_share ** (len(starts) - cycle) < CHANCE_OF_AN_ACCIDENT)
-            is_quiet = is_no_accident & (usual >= FEWEST_MISSED_CONTACTS) & (since <= QUIET_SHARE * usual)
+            is_quiet, since, usual = _quiet_from(counts, cycle)
             fall = np.where(is_quiet, usual / (since + 1), 0)
             best = np.where(fall > best[0], [fall, np.full(len(fall), cycle), since, usual], best)
         return [
@@ -263,6 +256,17 @@ class Findings:
             if fall
         ]
 
+    @property
+    def share_who_return(self) -> float:
+        """Of the members who have ever gone quiet. Staff who leave stay away, and a forum's regulars come back."""
+        members, counts, starts = self._by_member_and_cycle
+        was_quiet = np.zeros(len(members), bool)
+        for cycle in range(FEWEST_CYCLES, len(starts) - FEWEST_QUIET_CYCLES):
+            was_quiet |= _quiet_from(counts[:, : cycle + FEWEST_QUIET_CYCLES], cycle)[0]
+        returned = np.setdiff1d(members[was_quiet], [quiet.member for quiet in self.quiet_members])
+        return max(len(returned) / (len(returned) + len(self.quiet_members) + RETURNS_TO_BELIEVE), QUIET_SHARE)
+
+    @cached_property
     def _by_member_and_cycle(self) -> tuple[Ints, Ints, Floats]:
         """The members with enough contacts to miss, their contacts in each sound cycle, and when those start."""
         is_sound = np.ones(len(self._counts), bool)
@@ -299,6 +303,17 @@ def _without_lulls(stretches: list[tuple[slice, float]], cycles: float) -> list[
     often = max(TIMES_IN_A_HABIT, int(cycles / CYCLES_BETWEEN_LULLS))
     lull = silences[-often] if len(silences) >= often else 0
     return [(steps, share) for steps, share in stretches if steps.stop - steps.start > 2 * lull]
+
+
+def _quiet_from(counts: Ints, cycle: int) -> tuple[Mask, Ints, Floats]:
+    """Which members are quiet from this cycle to the last, their contacts in that time, and their usual ones."""
+    before, after = counts[:, max(cycle - CYCLES_BEFORE_QUIET, 0) : cycle], counts[:, cycle:]
+    since, earlier = after.sum(axis=1), before.sum(axis=1)
+    usual = earlier * since.sum() / max(earlier.sum(), 1)
+    slack_cycles = np.sum(before <= QUIET_SHARE * earlier[:, None] / before.shape[1], axis=1)
+    slack_share = (slack_cycles + 1) / (before.shape[1] + 2)
+    is_no_accident = (slack_share <= 0.5) & (slack_share ** after.shape[1] < CHANCE_OF_AN_ACCIDENT)
+    return is_no_accident & (usual >= FEWEST_MISSED_CONTACTS) & (since <= QUIET_SHARE * usual), since, usual
 
 
 def _steps(times: Array, history: History, clock: Clock) -> tuple[Floats, int]:

@@ -117,11 +117,11 @@ def _when(prediction: Prediction) -> str:
 
 
 def _outlook(prediction: Prediction, words: Words) -> tuple[str, str]:
-    chances = prediction.rows["probability"]
-    listed = plural(len(chances), words.candidate)
-    if chances.isna().any():
+    probabilities = prediction.rows["probability"]
+    listed = plural(len(probabilities), words.candidate)
+    if probabilities.isna().any():
         return "", "The list is in order of likelihood, but there is too little to learn from to say how likely."
-    expected = round(chances.sum())
+    expected = round(probabilities.sum())
     figure = f"About {expected:,}" if expected else "Perhaps none"
     return figure, f"of the {listed} listed should {words.event} {_when(prediction)}."
 

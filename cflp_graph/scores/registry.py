@@ -33,7 +33,7 @@ def registered() -> dict[str, Score]:
                     f"Two scores are named {value.name!r}, one of them in scores/{module.name}.py. Rename one."
                 )
             found[value.name] = value
-    in_order = sorted(found.values(), key=lambda score: (score.neighbourhood is None, score.gives_chances))
+    in_order = sorted(found.values(), key=lambda score: (score.neighbourhood is None, score.gives_probabilities))
     return {score.name: score for score in in_order}
 
 

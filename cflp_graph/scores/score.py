@@ -43,7 +43,7 @@ class Score:
     """Whether it needs every contact's time. Otherwise only each link's first is read, which is faster."""
     uses_attributes: bool = False
     """Whether it reads the node attributes that the task names as features."""
-    gives_chances: bool = False
+    gives_probabilities: bool = False
     """Whether its scores are probabilities already."""
     in_report: bool = True
     """Whether the report compares it with the others."""

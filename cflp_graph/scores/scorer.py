@@ -59,7 +59,7 @@ class Scorer(ABC):
         """The share of these pairs that the score considers in full."""
         return 1.0
 
-    def chances(self, scores: Floats) -> Floats:
+    def probabilities(self, scores: Floats) -> Floats:
         """The chance of a link at these scores, for a score that knows it."""
         return np.full(len(scores), np.nan)
 

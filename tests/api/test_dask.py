@@ -10,8 +10,8 @@ from distributed import Client, LocalCluster, get_task_stream
 import cflp_graph as cflp
 from cflp_graph import workers
 from cflp_graph.scores import graded, two_paths
-from cflp_graph.scores.auto.outsiders import shortlist
-from cflp_graph.scores.auto.ties import learning as ties_learning
+from cflp_graph.scores.auto import shortlist
+from cflp_graph.splits import candidates
 
 
 @pytest.fixture(scope="module")
@@ -64,24 +64,24 @@ def test_blocks_of_rows_give_the_local_results(net, client, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("options", "work"),
+    "options",
     [
-        ({"pairs": "fringe"}, {"_drawn", "_listed"}),
-        ({"pairs": "existing"}, {"_drawn", "_chances"}),
-        ({"pairs": "fringe", "per_node": 3, "check": False}, {"_drawn", "_listed", "_top_of_piece"}),
-        ({"per_node": 3, "score": "ra", "check": False}, {"_top_of_piece"}),
+        {"pairs": "fringe"},
+        {"pairs": "existing"},
+        {"pairs": "fringe", "per_node": 3, "check": False},
+        {"per_node": 3, "score": "ra", "check": False},
     ],
     ids=["fringe", "existing", "fringe per node", "core per node"],
 )
-def test_the_workers_learn_and_list_the_local_rows(net, client, monkeypatch, options, work):
-    monkeypatch.setattr(shortlist, "PLACES_IN_A_BLOCK", 30_000)
-    monkeypatch.setattr(ties_learning, "TIES_IN_A_BLOCK", 1_000)
+def test_the_workers_learn_and_list_the_local_rows(net, client, monkeypatch, options):
+    monkeypatch.setattr(shortlist, "PAIRS_IN_A_BLOCK", 30_000)
+    monkeypatch.setattr(candidates, "TIES_IN_A_BLOCK", 1_000)
     monkeypatch.setattr(graded, "CELLS_IN_A_BLOCK", 50_000)
     monkeypatch.setattr(two_paths, "FEWEST_PATHS_IN_A_BLOCK", 1)
     with get_task_stream(client) as stream:
         remote = net.predict(**options, executor=client)
     local = net.predict(**options)
-    assert work <= {task["key"].partition("-")[0] for task in stream.data}
+    assert len(stream.data) > 4 and len({task["worker"] for task in stream.data}) == 2
     assert remote.rows["probability"].notna().all()
     assert remote.rows.equals(local.rows)
     assert remote.record().equals(local.record())

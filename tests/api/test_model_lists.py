@@ -1,6 +1,10 @@
 """What a user gets back from `fit` and `predict`: lists, filters, columns and words."""
 
+import os
+import pickle
 import re
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -9,6 +13,7 @@ from graphs import rng
 import cflp_graph as cflp
 from cflp_graph.analysis.prediction import Predictor
 from cflp_graph.results.wording.forecast import figure, percent
+from cflp_graph.scores.registry import registered
 
 STAFF = [f"m{number}" for number in range(30)]
 KINDS = {
@@ -114,3 +119,26 @@ def test_a_bad_list_is_refused_before_the_fit(firm, monkeypatch, options, messag
 
 def test_nothing_is_rounded_up_to_certainty():
     assert [figure(0.9996), figure(1), percent(0.9996), percent(0.996, 0)] == [">0.999", "1", "99.9%", "99%"]
+
+
+@pytest.mark.parametrize("timed", [True, False])
+def test_a_pickled_model_lists_and_scores_in_another_process_with_no_server(store, tmp_path, timed):
+    dataset = store.load(
+        "kept", cflp.generate.heavy_tailed(60, 200, 400, 900, repeats=3), time=None if timed else "none"
+    )
+    models = [dataset.fit(pairs=kind) for kind in ("core", "fringe", "fading")[: 2 + timed]]
+    if not timed:
+        models += [dataset.fit(name) for name, score in registered().items() if "core" in score.pairs]
+        models.append(dataset.fit("jaccard", pnr=True, d=5))
+    (tmp_path / "models").write_bytes(pickle.dumps([(model, model.predict(per_node=2).rows) for model in models]))
+    program = """
+import pathlib, pickle, pytest
+for model, rows in pickle.loads(pathlib.Path("models").read_bytes()):
+    assert model.predict(per_node=2).rows.equals(rows)
+    assert model.score(rows.head(3))["score"].tolist() == pytest.approx(rows["score"].head(3).tolist())
+with pytest.raises(ValueError, match="no database"):
+    model.predict(write=True)
+assert not pathlib.Path("home").exists()
+"""
+    elsewhere = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J")}
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=elsewhere | {"CFLP_HOME": "home"}, check=True)

@@ -135,7 +135,7 @@ cli.main()
 
 
 def test_the_analysis_needs_no_driver():
-    code = "import sys, cflp_graph.analysis.prediction, cflp_graph.scores.auto.learning; print('neo4j' in sys.modules)"
+    code = "import sys, cflp_graph.analysis.prediction, cflp_graph.scores.auto.learn; print('neo4j' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
 
 

@@ -9,6 +9,7 @@ from graphs import rng
 from scipy.stats import gmean
 
 from cflp_graph.analysis.ranking import Ranking
+from cflp_graph.analysis.top import top_pairs
 from cflp_graph.data.clock import DAY
 from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.auto import AUTO
@@ -56,3 +57,18 @@ def test_new_links_found(snapshot, kind, released):
 def test_the_auc_of_ties(snapshot, kind, released):
     found = [each.auc for name in DAYS for each, _ in rankings(snapshot, name, kind)]
     assert np.mean(found) >= np.mean(released) - 0.003
+
+
+@pytest.mark.parametrize("kind", list(PairKind))
+def test_a_day_more_or_another_seed_hardly_moves_the_top_of_a_list(snapshot, kind):
+    enron = snapshot("email-Enron")
+    start = np.quantile(enron.links.times, 0.8)
+
+    def scorer(days, seed):
+        split = split_of(enron, kind, start, start + days * DAY)
+        return AUTO.scorer(split.train, split.task, rng(seed))
+
+    top = top_pairs(scorer(90, 0), 20)
+    for other in (scorer(91, 0), scorer(90, 1)):
+        assert np.median(top_pairs(other, 20).scores) == pytest.approx(np.median(top.scores), rel=0.1)
+        assert np.median(np.abs(other.pairs(*top.pairs) / top.scores - 1)) < 0.1

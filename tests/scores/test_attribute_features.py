@@ -6,7 +6,8 @@ from graphs import graph_of, rng
 from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.auto import AUTO
-from cflp_graph.scores.auto.attributes import Attributes
+from cflp_graph.scores.auto.features.attributes import Attributes
+from cflp_graph.scores.auto.features.moment import Moment
 from cflp_graph.splits.splitters import hold_out
 from cflp_graph.splits.task import Task
 
@@ -16,8 +17,8 @@ def described(graph, **attributes):
 
 
 def features(graph, first, second, **task):
-    family = Attributes(graph, Task(features=tuple(graph.attributes), **task))
-    return dict(zip(family.names, family.columns(np.array(first, int), np.array(second, int)), strict=True))
+    family = Attributes(Moment(graph, Task(features=tuple(graph.attributes), **task)))
+    return {key.name: values for key, values in family.columns(np.array(first, int), np.array(second, int)).items()}
 
 
 def test_features_hold_what_they_are_named_for():

@@ -23,7 +23,6 @@ PAIRS = [(0, 1)] + [(member, outsider) for member in (0, 1) for outsider in (2, 
         (PairKind.FRINGE, "SHORTLISTS", 2),
         (PairKind.EXISTING, "LEARNED_LINKS", 7),
         (PairKind.FADING, "LEARNED_CONTACTS", 13),
-        (PairKind.EXISTING, "TRIANGLE_STEPS", 4 + 6 * 2),
     ],
 )
 def test_auto_works_at_a_limit_and_refuses_past_it(kind, limit, size, monkeypatch):

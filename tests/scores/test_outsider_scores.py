@@ -3,14 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+from described import shortlist, with_places
 from graphs import graph_of, random_graph, rng
 
 from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.analysis.top import top_pairs
 from cflp_graph.data.arrays import key_pairs
 from cflp_graph.data.snapshot import Snapshot
-from cflp_graph.scores.auto.outsiders import peers, shortlist
-from cflp_graph.scores.auto.outsiders.features import Features
+from cflp_graph.scores.auto import shortlist as shortlists
+from cflp_graph.scores.auto.features import peers
+from cflp_graph.scores.auto.features.moment import Moment
 from cflp_graph.scores.bins import ScoreBins
 from cflp_graph.scores.histogram import score_histogram
 from cflp_graph.scores.registry import find_score
@@ -89,12 +91,6 @@ def test_local_path_of_ties_passes_only_through_evidence():
     check_against_every_pair(scorer)
 
 
-def every_list(graph, task):
-    features = Features(graph, task)
-    listed = features.shortlist.of(np.arange(graph.core))
-    return listed, features.table(listed)
-
-
 def clubs(timed):
     """Two-mode data: members mostly meet the outsiders of their own club, one of ten."""
     generator = rng()
@@ -106,29 +102,16 @@ def clubs(timed):
 
 @pytest.mark.parametrize("timed", [False, True])
 def test_auto_finds_the_clubs_and_ranks_the_pairs_off_its_shortlist_too(timed, monkeypatch):
-    monkeypatch.setattr(shortlist, "SHARED_PLACES", 4000)
+    with_places(monkeypatch, 4_000)
     splitter = WindowSplit(Window(1250, 1500)) if timed else RandomSplit(0.2)
     (split,) = splitter.split(clubs(timed), Task(pairs=PairKind.FRINGE))
     scorer = find_score("auto").scorer(split.train, split.task, rng())
     assert Ranking.of(scorer, split).auc > 0.8
     assert 0.5 < scorer.coverage(*split.test) < 1
-    chances = scorer.chances(scorer.pairs(*scorer.candidates.block(0, 60)))
-    assert chances.min() > 0 and chances.max() < 1
-    assert chances.sum() == pytest.approx(len(split.test_keys), rel=0.4)
+    probabilities = scorer.probabilities(scorer.pairs(*scorer.candidates.block(0, 60)))
+    assert probabilities.min() > 0 and probabilities.max() < 1
+    assert probabilities.sum() == pytest.approx(len(split.test_keys), rel=0.4)
     check_against_every_pair(scorer)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_the_shortlists_votes_are_sums_over_the_members_by_their_cosine(seed):
-    graph = random_graph(CORE, FRINGE, 0.3, seed)
-    task = Task(pairs=PairKind.FRINGE, evidence=np.arange(FRINGE) < 9)
-    listed, table = every_list(graph, task)
-    rows = graph.adjacency.matrix.toarray()[:CORE]
-    evident = rows * task.is_evidence(graph)
-    unit = evident / np.sqrt(np.maximum(evident.sum(axis=1, keepdims=True), 1))
-    expected = ((unit @ unit.T) ** 2 @ rows)[listed.members, listed.outsiders]
-    assert len(expected) == task.candidates(graph).count
-    assert np.exp(table["log_votes_presence_among_alike_in_presence^2"]) == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize(("core", "fringe"), [(1, 8), (2, 3), (3, 12), (6, 10)])
@@ -142,46 +125,19 @@ def test_auto_scores_every_candidate_of_tiny_data(core, fringe, window):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_members_are_voted_the_outsiders_of_those_whom_they_have_followed(seed):
-    # Member 0 met outsiders 3 and 4 after member 1 did, and 5 and 6 before member 2 did.
-    pairs = [(1, 3), (1, 4), (0, 5), (0, 6), (1, 7), (2, 8), (0, 3), (0, 4), (2, 5), (2, 6)]
-    graph = graph_of(3, 9, pairs, np.sort(rng(seed).choice(100, len(pairs), replace=False)))
-    listed, table = every_list(graph, Task(pairs=PairKind.FRINGE, window=Window(100, 200)))
-    voted = np.exp(table["log_votes_presence_among_alike_in_following^1"]) > 1e-9
-    assert np.column_stack([listed.members, listed.outsiders])[voted].tolist() == [[0, 7], [2, 3], [2, 4]]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_shared_messages_are_counted_by_their_age_and_size(seed):
-    generator = rng(seed)
-    pairs = np.column_stack([generator.integers(8, size=120), generator.integers(40, size=120)])
-    graph = graph_of(8, 40, pairs, 25 * generator.integers(4, size=120))
-    listed, table = every_list(graph, Task(pairs=PairKind.FRINGE, window=Window(100, 200)))
-    got = np.zeros((4, 40, 40))
-    source, target, times = graph.links.contacts()
-    got[times // 25, source, target] = got[times // 25, target, source] = 1
-    got = got[:, :8]
-    weights = np.exp((25 * np.arange(4) - 100) / 250)[:, None] / (got.sum(axis=2) + 1)
-    expected = np.einsum("ts,tsm,tso->mo", weights, got, got)[listed.members, listed.outsiders]
-    assert expected.any()
-    assert np.exp(table["log_shared_messages_slow"]) == pytest.approx(expected + 0.01, rel=1e-5)
-
-
-@pytest.mark.parametrize("seed", range(3))
 def test_short_lists_keep_the_likest_peers_and_the_outsiders_of_most_merit(seed, monkeypatch):
     graph, task = random_graph(30, 60, 0.15, seed), Task(pairs=PairKind.FRINGE)
-    whole, _ = every_list(graph, task)
-    monkeypatch.setattr(shortlist, "SHARED_PLACES", 0)
-    short, _ = every_list(graph, task)
-    for member in range(30):
-        kept, every = (np.sort(listed.merits[listed.members == member])[::-1] for listed in (short, whole))
+    members = np.arange(30, dtype=np.int32)
+    short, whole = (shortlist(graph, task, places=places)._nominees(members) for places in (0, 10_000))
+    for member in members:
+        kept, every = (np.sort(merits[key_pairs(keys)[0] == member])[::-1] for keys, merits in (short, whole))
         assert len(kept) < len(every)
         assert kept[:5] == pytest.approx(every[:5])
 
+    votes = peers.Votes(Moment(graph, task))
+    every = np.sort(votes.peers(members)[1][:, :-1].sum(axis=1))
     monkeypatch.setattr(peers, "PEERS", 4)
-    few = Features(graph, task).shortlist.of(np.arange(30)).peers
-    kept, every = (np.sort(found.likeness[:, :-1].sum(axis=1)) for found in (few, whole.peers))
-    assert kept == pytest.approx(every[:, -4:])
+    assert np.sort(votes.peers(members)[1][:, :-1].sum(axis=1)) == pytest.approx(every[:, -4:])
 
 
 def test_a_row_that_is_too_long_keeps_the_entries_of_most_presence(monkeypatch):
@@ -189,21 +145,23 @@ def test_a_row_that_is_too_long_keeps_the_entries_of_most_presence(monkeypatch):
     monkeypatch.setattr(peers, "PATHS_FOR_A_LINK", 4)
     star = graph_of(1, 5, [(0, outsider) for outsider in range(1, 5)])
     presence = np.array([0.2, 0.9, 0.1, 0.5], np.float32)
-    starts, ends, weights = peers.RowMaker(star).rows(star.links.source, star.links.target, presence[None], presence)
+    starts, ends, weights = peers.Votes(Moment(star, Task()))._rows(
+        star.links.source, star.links.target, presence[None], presence
+    )
     assert ends[starts[0] : starts[1]].tolist() == [1, 2, 4]
     assert np.array_equal(weights[:, 0], presence[[0, 1, 3]])
 
 
 def test_auto_is_the_same_for_any_number_of_threads(monkeypatch):
-    monkeypatch.setattr(shortlist, "PLACES_IN_A_BLOCK", 5000)
+    monkeypatch.setattr(shortlists, "PAIRS_IN_A_BLOCK", 5000)
     (split,) = WindowSplit(Window(1250, 1500)).split(clubs(timed=True), Task(pairs=PairKind.FRINGE))
 
-    def chances(threads):
+    def probabilities(threads):
         monkeypatch.setenv("CFLP_THREADS", threads)
         scorer = find_score("auto").scorer(split.train, split.task, rng())
-        return scorer.chances(scorer.pairs(*scorer.candidates.block(0, 60)))
+        return scorer.probabilities(scorer.pairs(*scorer.candidates.block(0, 60)))
 
-    assert np.array_equal(chances("1"), chances("3"))
+    assert np.array_equal(probabilities("1"), probabilities("3"))
 
 
 def test_auto_gains_from_an_attribute_of_members_and_outsiders_only_when_it_is_named():

@@ -6,19 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from described import shortlist, table_of
 from graphs import graph_of, rng, slow_accuracy
-from sklearn.neighbors import KNeighborsClassifier
 
 from cflp_graph import InputError
 from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.analysis.top import top_pairs
 from cflp_graph.data.arrays import key_pairs
 from cflp_graph.data.snapshot import Snapshot
-from cflp_graph.scores.auto.shared.estimator import Estimator, Sample
-from cflp_graph.scores.auto.shared.supplied import Supplied
-from cflp_graph.scores.auto.shared.trees_and_line import TreesAndLine
-from cflp_graph.scores.auto.table import FeatureTable
-from cflp_graph.scores.auto.ties.features import LEAST_ALLOCATION, TieFeatures
+from cflp_graph.scores.auto.features.rhythm import Rhythm
 from cflp_graph.scores.registry import find_score, registered
 from cflp_graph.splits.splitters import WindowSplit
 from cflp_graph.splits.task import PairKind, Task, Window
@@ -101,34 +97,32 @@ def test_every_score_for_ties_has_an_exact_auc_and_top_list(name, kind):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_features_from_messages_and_triangles_follow_their_definitions(seed):
+def test_features_from_messages_follow_their_definitions(seed):
     split = split_for(crowded(seed), PairKind.EXISTING)
     links, contacts = split.train.links, contacts_of(split.train)
-    table = TieFeatures(split.train, split.task).table(np.arange(len(links)))
+    table = table_of(Rhythm, split.train, split.task, links.source, links.target)
     both_ways = contacts + [(v, u, time) for u, v, time in contacts]
     counts = np.zeros((30, 30))
     for u, v, time in both_ways:
         counts[u, v] += math.exp((time - 700) / 250)
     weights = np.log1p(counts)
-    allocation = weights / (weights.sum(axis=0) + 1) @ weights
 
     assert table["log1p_contacts_slow"] == pytest.approx(weights[links.source, links.target], rel=1e-5)
-    found = np.exp(table["log_resource_allocation_slow"])
-    assert found == pytest.approx(allocation[links.source, links.target] + LEAST_ALLOCATION, rel=1e-4)
     for place, (*ends, last) in enumerate(zip(links.source, links.target, links.last, strict=True)):
         size = max(sum(u == end and time == last for u, _, time in both_ways) for end in ends)
         assert table["log_last_message"][place] == pytest.approx(math.log(size))
         since = [len({time for u, _, time in both_ways if u == end and time > last}) for end in ends]
-        found = [table[f"{end}_log1p_messages_since"][place] for end in ("main_end", "other_end")]
-        assert sorted(found) == pytest.approx(np.log1p(sorted(since)))
+        found = [table[f"log1p_{end}_messages_since"][place] for end in ("fewer", "more")]
+        assert found == pytest.approx(np.log1p(sorted(since)))
 
 
 def test_outsiders_who_are_not_evidence_change_nothing_for_other_ties():
     split = split_for(crowded(), PairKind.EXISTING, evidence=np.arange(25) < 10)
-    limited = TieFeatures(split.train, split.task).table(np.flatnonzero(split.train.links.target < 15))
     without = split.train.with_fringe(np.arange(5, 15))
-    removed = TieFeatures(without, replace(split.task, evidence=None)).table(np.arange(len(without.links)))
-    assert limited.columns == pytest.approx(removed.columns)
+    pairs = without.links.source, without.links.target
+    limited = shortlist(split.train, split.task).features.table(*pairs)
+    removed = shortlist(without, replace(split.task, evidence=None)).features.table(*pairs)
+    assert limited.values == pytest.approx(removed.values)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -146,9 +140,9 @@ def test_auto_expects_as_many_hits_as_come_while_activity_rises_or_dies(kind, co
     split = split_for(planted(core, ties=4000, growth=growth), kind)
     auto = scorer_for("auto", split)
     top = top_pairs(auto, len(split.test_keys))
-    chances = auto.chances(top.scores)
-    assert chances.sum() == pytest.approx(np.isin(top.keys, split.test_keys).sum(), rel=0.2)
-    assert chances.max() < 0.995
+    probabilities = auto.probabilities(top.scores)
+    assert probabilities.sum() == pytest.approx(np.isin(top.keys, split.test_keys).sum(), rel=0.2)
+    assert probabilities.max() < 0.995
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -158,15 +152,15 @@ def test_auto_is_the_same_for_any_future_and_any_number_of_threads(kind, monkeyp
     for threads, graph in (("1", whole), ("3", whole.before(WINDOW.start))):
         monkeypatch.setenv("CFLP_THREADS", threads)
         scorer = scorer_for("auto", split_for(graph, kind))
-        found.append(scorer.chances(scorer.pairs(*key_pairs(scorer.candidates.keys))))
+        found.append(scorer.probabilities(scorer.pairs(*key_pairs(scorer.candidates.keys))))
     assert np.array_equal(*found)
 
 
 def test_auto_uses_the_attributes_that_are_named():
     generator = rng()
     is_staff = generator.random(601) < 0.5
-    chances = np.where(is_staff[1:], 0.6, 0.1)[:, None]
-    outsiders, periods = np.nonzero(generator.random((600, 8)) < chances)
+    probabilities = np.where(is_staff[1:], 0.6, 0.1)[:, None]
+    outsiders, periods = np.nonzero(generator.random((600, 8)) < probabilities)
     graph = graph_of(1, 601, [(0, outsider + 1) for outsider in outsiders], 100 * periods + 50)
     graph = Snapshot(graph.ids, 1, graph.links, pd.DataFrame({"staff": is_staff}))
     splits = [split_for(graph, PairKind.EXISTING, features=features) for features in ((), ("staff",))]
@@ -180,15 +174,3 @@ def test_with_too_little_to_learn_from_auto_ranks_as_the_decayed_count(kind):
     split = split_for(graph, kind)
     pairs = graph.links.source, graph.links.target
     assert np.array_equal(scorer_for("auto", split).pairs(*pairs), scorer_for("decay", split).pairs(*pairs))
-
-
-@pytest.mark.parametrize("classifier", [TreesAndLine(1), Supplied(KNeighborsClassifier(50))])
-def test_an_estimator_corrects_for_how_its_examples_were_drawn(classifier):
-    generator = rng()
-    values = generator.normal(size=40_000)
-    hit = generator.random(len(values)) < 1 / (1 + np.exp(4 - 1.5 * values))
-    rates = np.where(hit, 1, np.where(values > 1, 0.2, 0.05))
-    table = FeatureTable(("value",), values[None])
-    every = Sample(table, hit, np.arange(len(hit)), 1 / rates, np.ones(len(hit)))
-    estimator = Estimator.fit(every.where(generator.random(len(hit)) < rates), generator, classifier)
-    assert estimator.chances(table).sum() == pytest.approx(hit.sum(), rel=0.1)

@@ -78,14 +78,14 @@ def _why_empty(result: Prediction) -> str:
 
 def _meaning(result: Prediction, spell: Spelling) -> str:
     clock = result.clock
-    has_chances = result.rows["probability"].notna().any()
+    has_probabilities = result.rows["probability"].notna().any()
     if (window := result.window) is not None:
         chance = f"chance that {TERMS[result.pairs].event} in {period(window.start, window.end, clock)}"
-        if has_chances:
+        if has_probabilities:
             return f"A probability is the {chance}."
         return f"The rows are ranked by the {chance}. Earlier windows hold too few hits to estimate probabilities."
     is_core = result.pairs == PairKind.CORE
-    if not has_chances:
+    if not has_probabilities:
         return f"There are too few {'core links' if is_core else 'links to outsiders'} to estimate probabilities."
     links = plural(result.new_links or 0, "new link")
     among = f"the core's next {links}" if is_core else f"the next {links} between the core and its known fringe"

@@ -9,23 +9,17 @@ import numpy as np
 from ... import workers
 from ...data.snapshot import Snapshot
 from ...errors import InputError
-from ...splits.task import PairKind, Task
+from ...splits.task import Task
 from ..score import Score
 from ..scorer import Scorer
-from .shared.supplied import Supplied
+from .models import Estimator, UsersClassifier
 
 
-def _fit(snapshot: Snapshot, task: Task, rng: np.random.Generator, supplied: Supplied | None = None) -> Scorer:
-    # The learners are slow to import, and the other scores do without them.
-    if task.pairs.are_ties:
-        from .ties.learning import learn
-    elif task.pairs is PairKind.FRINGE:
-        from .outsiders.learning import learn
-    else:
-        from .learning import learn
+def _fit(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Estimator | None = None) -> Scorer:
+    from .learn import learn  # its recipes name other scores, which import this one
 
     with workers.one_blas_thread():
-        return learn(snapshot, task, rng, supplied)
+        return learn(snapshot, task, rng, classifier)
 
 
 AUTO = Score(
@@ -37,7 +31,7 @@ AUTO = Score(
     seeded=True,
     uses_contacts=True,
     uses_attributes=True,
-    gives_chances=True,
+    gives_probabilities=True,
     ranks_hits=True,
 )
 
@@ -50,8 +44,8 @@ def auto_with(classifier: Any, name: str) -> Score:
 
 
 def _fit_supplied(classifier: Any, name: str, snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
-    scorer = _fit(snapshot, task, rng, Supplied(classifier))
-    # A learner falls back on a plain score, which gives no chances. That must not go under the classifier's name.
-    if np.isnan(scorer.chances(np.zeros(1))).any():
+    scorer = _fit(snapshot, task, rng, UsersClassifier(classifier))
+    # A learner falls back on a plain score, which gives no probabilities. That must not go under the classifier's name.
+    if np.isnan(scorer.probabilities(np.zeros(1))).any():
         raise InputError(f"There are too few links to train {name} on. Use auto, which then takes a plain score.")
     return scorer

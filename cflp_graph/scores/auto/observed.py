@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from ...data.arrays import Floats
-from ...data.health import QUIET_SHARE
 from ...data.links import Links
 from ...data.snapshot import Snapshot
 from ...splits.task import Task, Window
+
+SHARE_THAT_SHOWS_UP = 0.4
+"""Of the links that formed unseen in a thin end. They look new when they next have a contact."""
 
 
 def as_observed(snapshot: Snapshot, task: Task) -> tuple[Snapshot, Task]:
@@ -28,15 +30,16 @@ def as_observed(snapshot: Snapshot, task: Task) -> tuple[Snapshot, Task]:
     if times is snapshot.links.times:
         return snapshot, task
     if (window := task.window) is not None:
-        task = replace(
-            task, window=Window(window.start, window.start + health.observed_length(window.start, window.end))
-        )
+        length = health.observed_length(window.start, window.end)
+        if not task.pairs.are_ties and (thin := health.thin_end) and not health.is_whole:
+            length += SHARE_THAT_SHOWS_UP * min((thin.end - thin.start) * (1 - thin.share), length)
+        task = replace(task, window=Window(window.start, window.start + length))
     return snapshot.with_links(replace(links, times=times)), task
 
 
 def presence(snapshot: Snapshot, task: Task) -> Floats:
     """For each node, what its probabilities of a contact are multiplied by. Too few go quiet to learn it."""
     factors = np.ones(snapshot.nodes)
-    if task.forecast and snapshot.timed:
-        factors[[quiet.member for quiet in snapshot.health.quiet_members]] = QUIET_SHARE
+    if task.forecast and (quiet := snapshot.health.quiet_members):
+        factors[[each.member for each in quiet]] = snapshot.health.share_who_return
     return factors

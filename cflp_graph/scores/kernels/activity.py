@@ -5,7 +5,6 @@ A contact has two entries, one for each end: its own number for the source, and 
 
 from ...data.arrays import Array, Floats, Ints, Mask
 from ...data.kernels import compiled, index, inlined
-from .prefetching import AHEAD, prefetch
 
 
 @compiled
@@ -38,13 +37,7 @@ def lower_at_ends(source: Ints, target: Ints, is_evidence: Mask, by_link: Floats
 @compiled
 def sort_by_sender(by_time: Ints, source: Ints, target: Ints, cursor: Ints, entries: Ints) -> None:
     """Fill each node's row of entries, which starts at `cursor`, in order of time."""
-    last = len(by_time) - 1
-    for place, contact in enumerate(by_time):
-        much_later, later = by_time[min(place + 2 * AHEAD, last)], by_time[min(place + AHEAD, last)]
-        prefetch(source, much_later)
-        prefetch(target, much_later)
-        prefetch(cursor, source[later])
-        prefetch(cursor, target[later])
+    for contact in by_time:
         u, v = index(source[contact]), index(target[contact])
         entries[cursor[u]] = contact
         entries[cursor[v]] = contact + len(by_time)
@@ -73,10 +66,6 @@ def find_messages(
     count = 0
     for node in range(len(rows) - 1):
         for at in range(rows[node], rows[node + 1]):
-            later = _contact_of(entries[min(at + AHEAD, len(entries) - 1)], len(times))
-            prefetch(source, later)
-            prefetch(target, later)
-            prefetch(times, later)
             contact = _contact_of(entries[at], len(times))
             recipients[at] = source[contact] + target[contact] - node
             if at == rows[node] or times[contact] != message_times[count - 1]:

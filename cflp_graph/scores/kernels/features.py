@@ -1,7 +1,7 @@
 """The loops behind the learner's features."""
 
-from ...data.arrays import Floats, Ints
-from ...data.kernels import compiled, index, inlined
+from ...data.arrays import Floats, Ints, Mask
+from ...data.kernels import compiled, index
 
 
 @compiled
@@ -15,12 +15,11 @@ def two_path_sums(
     place_in_row: Ints,
     sums: Floats,
 ) -> None:
-    """For each pair, sum each column of weights over the common neighbours z: those of nodes, and then of links.
+    """For each pair, sum each column of `node_weights` over the common neighbours z.
 
-    z counts for `node_weights[z]`, and for `link_weights[first → z] × link_weights[second → z]`, which has a row for
-    each entry of the adjacency. `place_in_row` is scratch space, which is zero before and after.
+    Unless `link_weights` has no columns, z counts for that times the weights of its entries in both ends' rows.
+    `place_in_row` is scratch space, which is zero before and after.
     """
-    of_nodes = node_weights.shape[1]
     for pair in range(len(first)):
         u, v = first[pair], second[pair]
         if pair == 0 or first[pair - 1] != u:
@@ -30,56 +29,44 @@ def two_path_sums(
             z = index(indices[from_second])
             if place_in_row[z]:
                 from_first = indptr[u] + place_in_row[z] - 1
-                for column in range(of_nodes):
-                    sums[column, pair] += node_weights[z, column]
-                for column in range(link_weights.shape[1]):
-                    path = link_weights[from_first, column] * link_weights[from_second, column]
-                    sums[of_nodes + column, pair] += path
+                for column in range(node_weights.shape[1]):
+                    weight = node_weights[z, column]
+                    if link_weights.shape[1]:
+                        weight *= link_weights[from_first, column] * link_weights[from_second, column]
+                    sums[column, pair] += weight
         if pair + 1 == len(first) or first[pair + 1] != u:
             for entry in range(indptr[u], indptr[u + 1]):
                 place_in_row[indices[entry]] = 0
 
 
-@inlined
-def _search(indptr: Ints, indices: Ints, start: int, goal: int, queue: Ints, distances: Ints) -> int:
-    """Breadth first, until `goal` is reached other than by its own link to `start`. Gives the length of the queue.
-
-    With `start` as the goal, it goes everywhere. Nodes that it does not reach keep their distance of −1.
-    """
-    distances[start] = 0
-    queue[0] = start
-    head, tail = 0, 1
-    while head < tail and distances[goal] <= 0:
-        node = index(queue[index(head)])
-        head += 1
-        onward = distances[node] + 1
-        for entry in range(index(indptr[node]), index(indptr[node + 1])):
-            neighbour = indices[entry]
-            if distances[index(neighbour)] < 0 and (onward > 1 or neighbour != goal):
-                distances[index(neighbour)] = onward
-                queue[index(tail)] = neighbour
-                tail += 1
-    return tail
+@compiled
+def number_entries(source: Ints, target: Ints, cursor: Ints, link_of_entry: Ints) -> None:
+    """Find the link of each entry of an adjacency's rows, which start at `cursor`."""
+    for link in range(len(source)):
+        for node in (source[link], target[link]):
+            link_of_entry[cursor[node]] = link
+            cursor[node] += 1
 
 
 @compiled
-def distances_from(indptr: Ints, indices: Ints, sources: Ints, queue: Ints, distances: Ints) -> None:
-    """Fill each source's row of `distances`, which starts as −1."""
-    for row in range(len(sources)):
-        _search(indptr, indices, sources[row], sources[row], queue, distances[row])
-
-
-@compiled
-def detours(indptr: Ints, indices: Ints, first: Ints, second: Ints, queue: Ints, distances: Ints, found: Ints) -> None:
-    """Find the distance between each link's ends without that link, or −1. `distances` is −1 before and after."""
+def find_bridges(
+    indptr: Ints, indices: Ints, first: Ints, second: Ints, queue: Ints, reached_in: Ints, is_bridge: Mask
+) -> None:
+    """Search breadth first for another way between each link's ends. `reached_in` starts as −1."""
     for link in range(len(first)):
         start, goal = first[link], second[link]
         if indptr[start + 1] - indptr[start] > indptr[goal + 1] - indptr[goal]:  # a leaf's search ends at once
             start, goal = goal, start
-        reached = _search(indptr, indices, start, goal, queue, distances)
-        found[link] = distances[goal]
-        for place in range(reached):
-            distances[queue[place]] = -1
+        reached_in[start], queue[0] = link, start
+        head, tail = 0, 1
+        while head < tail and reached_in[goal] != link:
+            node = queue[head]
+            head += 1
+            for neighbour in indices[indptr[node] : indptr[node + 1]]:
+                if reached_in[neighbour] != link and (node != start or neighbour != goal):
+                    reached_in[neighbour], queue[tail] = link, neighbour
+                    tail += 1
+        is_bridge[link] = reached_in[goal] != link
 
 
 @compiled
@@ -109,3 +96,33 @@ def sum_over_core_neighbours(
     for place in range(len(rows)):
         for entry in range(starts[nodes[place]], core_ends[nodes[place]]):
             sums[place] += matrix[rows[place], indices[entry]]
+
+
+@compiled
+def sum_shared(
+    members: Ints,
+    offsets: Ints,
+    others: Ints,
+    received: tuple[Ints, Ints],
+    recipients: tuple[Ints, Ints],
+    weights: Floats,
+    slots: Ints,
+    sums: Floats,
+) -> None:
+    """Add up the `weights` of the messages that a member and each of its `others`, from its offset on, both got.
+
+    `received` has a row of messages for each member, and `recipients` one of nodes for each message.
+    """
+    first_starts, messages = received
+    starts, nodes = recipients
+    for row, member in enumerate(members):
+        for pair in range(offsets[row], offsets[row + 1]):
+            slots[others[pair]] = pair + 1
+        for message in messages[first_starts[member] : first_starts[member + 1]]:
+            for at in range(index(starts[message]), index(starts[message + 1])):
+                slot = slots[index(nodes[at])]
+                if slot:
+                    for kind in range(len(weights)):
+                        sums[kind, slot - 1] += weights[kind, message]
+        for pair in range(offsets[row], offsets[row + 1]):
+            slots[others[pair]] = 0

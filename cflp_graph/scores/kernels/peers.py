@@ -11,11 +11,10 @@ import numpy as np
 
 from ...data.arrays import Floats, Ints, Mask
 from ...data.kernels import compiled, index, inlined
-from .prefetching import AHEAD, prefetch
 
 RowArrays = tuple[Ints, Ints, Floats]
 
-WEIGHTINGS = 6
+WEIGHTINGS = 4
 """How many weights a step between members has. The innermost loop is much quicker for knowing it."""
 _LAST_SLOT = 2**31 - 1
 
@@ -26,28 +25,12 @@ def fill_rows(
 ) -> None:
     """Put each entry that is `kept` in its node's row, which starts at `cursor`."""
     for entry in range(len(nodes)):
-        later = cursor[nodes[min(entry + AHEAD, len(nodes) - 1)]]
-        prefetch(ends, later)
-        prefetch(weights, later)
         if kept[entry]:
             at = cursor[nodes[entry]]
             cursor[nodes[entry]] += 1
             ends[at] = neighbours[entry]
             for kind in range(len(by_entry)):
                 weights[at, kind] = by_entry[kind, entry]
-
-
-@compiled
-def _prefetch_rows(nodes: Ints, rows: RowArrays, slots: Ints) -> None:
-    """Those of these nodes, among which -1 is none, and their neighbours' slots."""
-    starts, ends, weights = rows
-    for node in nodes:
-        prefetch(ends, starts[node])
-    for node in nodes:
-        if node >= 0:
-            for at in range(index(starts[node]), index(starts[node + 1])):
-                prefetch(slots, ends[at])
-                prefetch(weights, at)
 
 
 @inlined
@@ -115,7 +98,6 @@ def find_peers(
     starts, ends, weights = to_members
     for row in range(len(members)):
         member = members[row]
-        _prefetch_rows(middles[first_starts[member] : first_starts[member + 1]], to_members, slots)
         count = 0
         for at in range(index(first_starts[member]), index(first_starts[member + 1])):
             middle = middles[at]
@@ -165,8 +147,7 @@ def nominate(
     met: Ints,
     merits: Floats,
     chosen: Ints,
-    rows: Ints,
-    outsiders: Ints,
+    keys: Ints,
     listed_merits: Floats,
 ) -> int:
     """List up to `sizes` unlinked outsiders for each member, by their popularity and the peers' votes. Gives the count.
@@ -176,7 +157,6 @@ def nominate(
     starts, ends, weights = to_outsiders
     listed = 0
     for row in range(len(members)):
-        _prefetch_rows(peers[row], to_outsiders, slots)
         count = 0
         for outsider in popular[: sizes[row]]:
             _, count = _meet(outsider, count, slots, met)
@@ -186,7 +166,6 @@ def nominate(
                 vote = likeness[row, 2 * WEIGHTINGS, place]
                 for at in range(index(starts[peer]), index(starts[peer + 1])):
                     slot, count = _meet(ends[at], count, slots, met)
-                    prefetch(popularity, ends[at])
                     merits[slot] += vote * weights[at, 0]
         for slot in range(index(1), index(count + 1)):
             merits[slot] += popularity[index(met[slot])]
@@ -194,8 +173,7 @@ def nominate(
             merits[slots[indices[at]]] = 0
 
         for place in range(_choose(merits, count, sizes[row], chosen)):
-            rows[listed] = row
-            outsiders[listed] = met[chosen[place]]
+            keys[listed] = np.int64(members[row]) << 32 | met[chosen[place]]
             listed_merits[listed] = merits[chosen[place]]
             listed += 1
         for slot in range(index(1), index(count + 1)):
@@ -225,7 +203,6 @@ def tally(
     for row in range(len(peers)):
         if offsets[row] == offsets[row + 1]:
             continue
-        _prefetch_rows(peers[row], to_outsiders, slots)
         for kind in range(len(kinds)):
             own, alike = votes[kind], likeness[row, kinds[kind, 0]]
             own[:] = 1

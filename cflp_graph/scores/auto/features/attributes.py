@@ -1,0 +1,135 @@
+"""Features from the node attributes that the task names. They suit any kind of pairs, and nothing else reads them."""
+
+import numpy as np
+import pandas as pd
+
+from ....data.arrays import Floats, Ints
+from ....data.snapshot import Snapshot
+from ....splits.task import Task
+from .moment import Moment
+from .table import Columns, Family, Feature
+
+LEAST_SPREAD_OF_A_RATIO = 0.25
+"""Where an attribute says little, its ratios differ by hardly more than the link that is left out of their counts.
+Magnified, that would give the link away."""
+LARGEST_NUMBER = 1e100
+"""Some files mark a gap with the largest float, on which arithmetic would overflow."""
+
+
+class Attributes(Family):
+    """What each of `task.features` says of a pair. With none, it has no columns. No value is ever NaN."""
+
+    def __init__(self, moment: Moment) -> None:
+        snapshot, task = moment.snapshot, moment.task
+        self._parts: list[_Categories | _Numbers] = []
+        for name in task.features:
+            values = snapshot.attributes[name]
+            self._parts += [_Categories(name, values, snapshot, task), _Numbers(name, values, snapshot)]
+
+    def columns(self, first: Ints, second: Ints, own_links: int = 0) -> Columns:
+        """`own_links` is 1 for linked pairs, whose link is then not counted."""
+        return {key: value for part in self._parts for key, value in part.columns(first, second, own_links).items()}
+
+    def left_out(self, first: Ints, second: Ints) -> tuple[Columns, Columns]:
+        return self.columns(first, second, own_links=1), {}
+
+
+class _Categories:
+    """Whether the ends have the same value, and how often such values link. A missing value matches nothing."""
+
+    def __init__(self, name: str, values: pd.Series, snapshot: Snapshot, task: Task) -> None:
+        self._name = name
+        codes, distinct_values = pd.factorize(values)
+        self._missing = missing = len(distinct_values)
+        self._codes = np.full(snapshot.nodes, missing)
+        self._codes[values.index.to_numpy(np.int64)] = np.where(codes < 0, missing, codes)
+
+        counted = task.is_evidence(snapshot)[snapshot.links.target]
+        source = snapshot.links.source[counted]
+        target = snapshot.links.target[counted]
+        ends = np.concatenate([source, target])
+        other_ends = np.concatenate([target, source])
+        self._links_between = _Tally(self._codes[ends], self._codes[other_ends])
+        self._neighbours_with = _Tally(ends, self._codes[other_ends])
+        self._degrees = np.bincount(ends, minlength=snapshot.nodes)
+        self._link_ends = np.bincount(self._codes[ends], minlength=missing + 1).astype(float)
+        # Only nodes with a link are counted: the others may be here because of what happens later.
+        self._sizes = np.bincount(self._codes[self._degrees > 0], minlength=missing + 1).astype(float)
+        self._all_link_ends = max(len(ends), 1)
+        self._density = self._all_link_ends / max(self._sizes.sum(), 1) ** 2
+
+    def columns(self, first: Ints, second: Ints, own_links: int) -> Columns:
+        of_first = self._codes[first]
+        of_second = self._codes[second]
+        missing_ends = np.count_nonzero([of_first == self._missing, of_second == self._missing], axis=0)
+
+        own_ends = own_links * np.where(of_first == of_second, 2, 1)
+
+        # One imagined link draws the figures of rare values towards those of the whole graph.
+        links = self._links_between.of(of_first, of_second) - own_ends + 1
+        by_size = self._sizes[of_first] * self._sizes[of_second] * self._density + 1
+        link_ends = (self._link_ends[of_first] - own_ends) * (self._link_ends[of_second] - own_ends)
+        by_degree = link_ends / self._all_link_ends + 1
+        forward = (self._neighbours_with.of(first, of_second) - own_links) / (self._degrees[first] - own_links + 1)
+        backward = (self._neighbours_with.of(second, of_first) - own_links) / (self._degrees[second] - own_links + 1)
+        name = self._name
+        where_known = {
+            Feature(f"{name}:same"): of_first == of_second,
+            Feature(f"{name}:log_link_density", least_spread=LEAST_SPREAD_OF_A_RATIO): np.log(links / by_size),
+            Feature(f"{name}:log_links_over_expected", least_spread=LEAST_SPREAD_OF_A_RATIO): np.log(links / by_degree),
+            Feature(f"{name}:min_sqrt_share_of_neighbours"): np.sqrt(np.minimum(forward, backward)),
+            Feature(f"{name}:max_sqrt_share_of_neighbours"): np.sqrt(np.maximum(forward, backward)),
+        }
+        columns: Columns = {feature: np.where(missing_ends == 0, values, 0) for feature, values in where_known.items()}
+        return {Feature(f"{name}:missing_ends"): missing_ends} | columns
+
+
+class _Numbers:
+    """The ends' values and their difference, on a scale that no unit or wild value can distort.
+
+    A value that does not read as a number counts as missing here.
+    """
+
+    def __init__(self, name: str, values: pd.Series, snapshot: Snapshot) -> None:
+        self._name = name
+        numbers = np.full(snapshot.nodes, np.nan)
+        numbers[values.index.to_numpy(np.int64)] = pd.to_numeric(values, errors="coerce").to_numpy(
+            float, na_value=np.nan
+        )
+        numbers[np.isinf(numbers)] = np.nan
+        numbers = numbers.clip(-LARGEST_NUMBER, LARGEST_NUMBER)
+        self._standardised = _standardised(numbers, numbers[snapshot.linked & ~np.isnan(numbers)])
+
+    def columns(self, first: Ints, second: Ints, own_links: int) -> Columns:
+        lower = np.minimum(self._standardised[first], self._standardised[second])
+        higher = np.maximum(self._standardised[first], self._standardised[second])
+        columns = {"difference": higher - lower, "min": lower, "max": higher}
+        return {Feature(f"{self._name}:{what}"): np.arcsinh(np.nan_to_num(values)) for what, values in columns.items()}
+
+
+def _standardised(numbers: Floats, known: Floats) -> Floats:
+    """In typical distances from the median of those `known`."""
+    if not len(known):
+        return np.zeros(len(numbers))
+    median = np.median(known)
+    distances = np.abs(known[known != median] - median)
+    standardised: Floats = (numbers - median) / (np.median(distances) if len(distances) else 1)
+    return standardised
+
+
+class _Tally:
+    """How often each ordered pair of numbers occurs. It takes room only for those that do."""
+
+    def __init__(self, rows: Ints, columns: Ints) -> None:
+        keys, counts = np.unique(self._keys_of(rows, columns), return_counts=True)
+        self._keys = np.append(keys, np.iinfo(np.int64).max)  # so that every search lands on an entry
+        self._counts = np.append(counts, 0)
+
+    @staticmethod
+    def _keys_of(rows: Ints, columns: Ints) -> Ints:
+        return rows.astype(np.int64) << 32 | columns
+
+    def of(self, rows: Ints, columns: Ints) -> Ints:
+        keys = self._keys_of(rows, columns)
+        places = np.searchsorted(self._keys, keys)
+        return np.where(self._keys[places] == keys, self._counts[places], 0)

@@ -1,1 +1,0 @@
-"""`auto` for the core links that will come."""

@@ -1,0 +1,182 @@
+"""The pipeline: folds, a sample of each, a calibrated model, and the probabilities of the present pairs."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from ... import limits, workers
+from ...data.arrays import Array, Floats, Ints, key_pairs
+from ...data.snapshot import Snapshot
+from ...splits.candidates import Block, Candidates
+from ...splits.split import Split
+from ...splits.splitters import FEWEST_LINKS, FOLDS
+from ...splits.task import PairKind, Task
+from ..classes import ClassScores
+from ..scorer import Scorer
+from .calibration import CalibratedModel, Caution
+from .features.moment import Moment
+from .features.table import Features
+from .folds import LeftOutLinks, has_earlier_periods
+from .models import Estimator
+from .observed import as_observed, presence
+from .rate import expected_links
+from .recipes import BACKGROUND, Recipe, recipe_for
+from .sample import Sample
+from .scorers import Background, EveryPair, Listed, ListedMembers, ListedOutsiders
+from .shortlist import MemberPairs, Shortlist
+
+HIGHEST_PROBABILITY = 0.99
+"""Anyone can leave, so no history makes a hit certain."""
+MOST_CONTACTS_FOR_FOLDS_AT_ONCE = 5_000_000
+"""With more, a fold's features take gigabytes, so one machine works on one fold at a time."""
+Samples = tuple[Sample, Sample | None]
+"""One fold's rows for the model, and for the background."""
+
+
+def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Estimator | None = None) -> Scorer:
+    """`classifier` takes the place of the recipe's estimators."""
+    past, posed = _posed(snapshot, task)
+    recipe = recipe_for(past, posed, classifier)
+    folds = recipe.folds.of(past, posed, rng) if len(posed.known_keys(past)) >= FEWEST_LINKS else []
+    candidates = task.candidates(snapshot)
+    shortlist = None
+    if folds and isinstance(recipe.folds, LeftOutLinks):  # its one fold is the present graph
+        shortlist = shortlist_of(recipe, past, posed, candidates)
+        drawn = [shortlist.sample(folds[0], rng)]
+    else:
+        jobs = list(enumerate(rng.integers(2**32, size=len(folds)).tolist()))
+        at_once = bool(past.links.offsets[-1] <= MOST_CONTACTS_FOR_FOLDS_AT_ONCE)
+        drawn = list(workers.each(_samples, (recipe, posed, folds), jobs, "Learning", threads=at_once))
+    sample = Sample.concatenate([rows for rows, _ in drawn]) if drawn else None
+    if sample is None or not sample.has_each_outcome(recipe.fewest_hits):
+        return recipe.fallback.scorer(snapshot, task, rng)
+
+    seed = int(rng.integers(2**31))
+    model = CalibratedModel.fit(recipe.estimators, sample, seed, cross_validated=True)
+    leaves_out = shortlist is not None
+    shortlist = shortlist or shortlist_of(recipe, past, posed, candidates)
+    # A random fold holds out a fixed share of the links, and the task may ask about another.
+    shift = 0.0 if posed.forecast else float(np.log(task.growth * (1 if leaves_out else FOLDS)))
+    fitted = _Fitted(
+        shortlist,
+        model,
+        recipe.caution,
+        presence(snapshot, posed),
+        task.pairs,
+        posed.forecast,
+        shift,
+    )
+    if task.pairs is PairKind.CORE and not recipe.sizes.places:
+        return EveryPair(snapshot, task, fitted.probabilities)
+
+    listed = list(workers.each(_Fitted.of_block, fitted, shortlist.blocks, "Scoring pairs"))
+    keys, log_odds = (np.concatenate(each) for each in zip(*listed, strict=True))
+    if task.pairs.are_ties:
+        return Listed(snapshot, task, keys, fitted.from_log_odds(*key_pairs(keys), log_odds))
+    background = _background([rows for _, rows in drawn if rows is not None], seed, shift)
+    levels = shortlist.levels
+    if task.pairs is PairKind.FRINGE:
+        classes = ClassScores.of(snapshot, levels, background.probabilities)
+        return ListedOutsiders(snapshot, task, keys, fitted.from_log_odds(*key_pairs(keys), log_odds), classes)
+
+    assert isinstance(shortlist, MemberPairs)
+    least = shortlist.least_allocation
+    if not recipe.visits_every_pair and least >= 0:
+        levels = np.asarray(np.median(levels[: snapshot.core][snapshot.seen]))
+    if posed.forecast:
+        # Only pairs with a link at both ends were learnt from, so only their share of the links is expected.
+        latest, _ = drawn[0]
+        seen_share = (latest.weights[latest.hit].sum() + 1) / (len(folds[0].test_keys) + 1)
+        unlisted = ListedMembers(
+            snapshot, task, keys, np.zeros(len(keys)), background, levels, least
+        ).total_among_seen()
+        fitted = fitted.expecting(expected_links(past, posed) * seen_share, keys, log_odds, unlisted)
+        background = replace(background, shift=fitted.shift)
+    return ListedMembers(
+        snapshot, task, keys, fitted.from_log_odds(*key_pairs(keys), log_odds), background, levels, least
+    )
+
+
+def _posed(snapshot: Snapshot, task: Task) -> tuple[Snapshot, Task]:
+    """The record and the task as they are learnt."""
+    if task.pairs is PairKind.CORE:
+        # If the core's links all came at once, time tells nothing.
+        is_forecast = task.forecast and has_earlier_periods(snapshot)
+    else:
+        is_forecast = task.window is not None
+        shortlists = snapshot.core if task.pairs is PairKind.FRINGE else 0
+        limits.check_learning(len(snapshot.links), snapshot.links.offsets[-1], shortlists)
+    return as_observed(snapshot, replace(task, forecast=is_forecast, window=task.window if is_forecast else None))
+
+
+def shortlist_of(recipe: Recipe, snapshot: Snapshot, task: Task, candidates: Candidates) -> Shortlist:
+    """With the features of this moment."""
+    moment = Moment(snapshot, task)
+    features = Features([family(moment) for family in recipe.families], snapshot.core)
+    return recipe.shortlist(moment, features, candidates, recipe.sizes)
+
+
+def _samples(shared: tuple[Recipe, Task, list[Split]], job: tuple[int, int]) -> Samples:
+    """The features come from the fold's training data alone."""
+    recipe, task, folds = shared
+    number, seed = job
+    fold = folds[number].unbuilt()
+    candidates = replace(fold.task, pairs=task.pairs).candidates(fold.train)
+    samples = shortlist_of(recipe, fold.train, fold.task, candidates).sample(fold, np.random.default_rng(seed))
+    if fold.task.window is None or task.window is None:
+        return samples
+    relevance = recipe.relevance ** ((task.window.start - fold.task.window.end) / task.window.length)
+    rows, background = samples
+    return rows.discounted(relevance), background and background.discounted(relevance)
+
+
+def _background(parts: list[Sample], seed: int, shift: float) -> Background:
+    sample = Sample.concatenate(parts)
+    if not sample.has_each_outcome():
+        return Background(None)
+    return Background(CalibratedModel.fit([BACKGROUND], sample, seed, cross_validated=False), shift)
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    """A model, with all that turns its answers for the present pairs into the task's probabilities."""
+
+    shortlist: Shortlist
+    model: CalibratedModel
+    caution: Caution
+    presence: Floats
+    kind: PairKind
+    is_forecast: bool
+    shift: float
+    """What is added to the log-odds, as the task expects more or fewer hits than the folds had."""
+
+    def of_block(self, block: Block) -> tuple[Ints, Floats]:
+        keys = self.shortlist.keys(*block)
+        return keys, self.model.log_odds(self.shortlist.features.table(*key_pairs(keys)))
+
+    def probabilities(self, first: Array, second: Array) -> Floats:
+        return self.from_log_odds(first, second, self.model.log_odds(self.shortlist.features.table(first, second)))
+
+    def from_log_odds(self, first: Array, second: Array, log_odds: Floats) -> Floats:
+        if not self.is_forecast:
+            # A missing link looks like one that was held out, so among pairs that look alike the two are in proportion.
+            return HIGHEST_PROBABILITY * _levelled_off(np.exp(log_odds + self.shift))
+        contact = expit(self.caution.applied(log_odds + self.shift)) * self.presence[first] * self.presence[second]
+        probabilities: Floats = HIGHEST_PROBABILITY * (1 - contact if self.kind is PairKind.FADING else contact)
+        return probabilities
+
+    def expecting(self, hits: float, keys: Ints, log_odds: Floats, unlisted: float) -> "_Fitted":
+        """Shifted so that the probabilities add up to `hits`, where those off the list now add up to `unlisted`."""
+        fitted, pairs = self, key_pairs(keys)
+        for _ in range(8):
+            total = fitted.from_log_odds(*pairs, log_odds).sum() + np.exp(fitted.shift) * unlisted
+            fitted = replace(fitted, shift=fitted.shift + np.log((hits + 1e-9) / (total + 1e-9)))
+        return fitted
+
+
+def _levelled_off(shares: Floats, bend: float = 0.9) -> Floats:
+    """An estimate of a share can exceed 1. Past the bend these near 1 instead, so slowly that their order stays."""
+    room = 1 - bend
+    levelled: Floats = np.minimum(shares, bend) + room * (1 - room / (room + np.maximum(shares - bend, 0)))
+    return levelled

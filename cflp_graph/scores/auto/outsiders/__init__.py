@@ -1,1 +1,0 @@
-"""The learner for pairs of a member and an outsider."""

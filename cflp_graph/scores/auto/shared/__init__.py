@@ -1,1 +1,0 @@
-"""What the learners for each kind of pairs have in common."""

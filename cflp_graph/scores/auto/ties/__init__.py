@@ -1,1 +1,0 @@
-"""The learner for ties: which links will have another contact, and which will fade."""

@@ -1,1 +1,0 @@
-"""`auto` for core links that are missing at random."""
