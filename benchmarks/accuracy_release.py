@@ -32,7 +32,11 @@ def _windows(bench, kind):
     else:
         splits = accuracy_fringe.splits(bench) if kind == "fringe" else accuracy_ties.splits(bench, PairKind(kind))
     wholes = ((split.whole, split.start, split.end) for _, split in splits)
-    return [(each.ids, each.core, vars(each.links), each.clock, kind, start, end) for each, start, end in wholes]
+    return [(each.ids, each.core, _undirected(each.links), each.clock, kind, start, end) for each, start, end in wholes]
+
+
+def _undirected(links):
+    return {name: getattr(links, name) for name in ("source", "target", "offsets", "times")}
 
 
 def _figures(results):

@@ -1,10 +1,18 @@
-"""The links of a simple undirected graph, with their contact times."""
+"""The links of a simple undirected graph, with the time and the way of each contact."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .arrays import Array, Ints, Mask, key_pairs, offsets_of, pair_keys, run_starts
+
+UNKNOWN, FORWARD, BACKWARD, BOTH = 0, 1, 2, 3
+"""A contact's way, as bits: from its link's source to the target, the reverse, or both at one instant."""
+
+
+def turned(ways: Array, where: Mask) -> Array:
+    """The ways, as they read where the ends change places."""
+    return np.where(where, np.array([UNKNOWN, BACKWARD, FORWARD, BOTH], np.uint8)[ways], ways).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -17,28 +25,37 @@ class Links:
     times: Array | None
     first_only: bool = False
     """Whether the contacts after each link's first were left unread."""
+    ways: Array | None = None
+    """One for each contact. Without times, a link is one contact. None where no direction is known."""
 
     @staticmethod
-    def from_contacts(source: Array, target: Array, times: Array | None = None) -> "Links":
-        """Drop self-loops and repeats, and forget the direction."""
+    def from_contacts(
+        source: Array, target: Array, times: Array | None = None, ways: Array | int | None = None
+    ) -> "Links":
+        """Drop self-loops and repeats. `ways` read from `source` to `target` as given, so FORWARD keeps that order."""
         proper = source != target
         keys = pair_keys(source, target)[proper]
-        if times is None:
+        if times is None and ways is None:
             keys.sort()
             keys = keys[run_starts(keys)]
-        else:
-            order = np.argsort(keys, kind="stable")
-            keys = keys[order]
+            return Links(*key_pairs(keys), np.arange(len(keys) + 1), None)
+        order = np.argsort(keys, kind="stable")
+        keys = keys[order]
+        fresh = run_starts(keys)
+        if times is not None:
             times = times[proper][order]
-            is_repeat = ~run_starts(keys)[1:]
-            goes_back = times[1:] < times[:-1]
-            if (is_repeat & goes_back).any():
-                times = times[np.lexsort((times, keys))]
-            fresh = run_starts(keys) | run_starts(times)
-            keys = keys[fresh]
+            if (~fresh[1:] & (times[1:] < times[:-1])).any():
+                by_time = np.lexsort((times, keys))
+                times, order = times[by_time], order[by_time]
+            fresh |= run_starts(times)
             times = times[fresh]
+        kept_ways = None
+        if ways is not None and len(keys) and np.any(ways):
+            each = turned(np.broadcast_to(np.asarray(ways, np.uint8), len(source)), source > target)[proper][order]
+            kept_ways = np.bitwise_or.reduceat(each, np.flatnonzero(fresh))
+        keys = keys[fresh]
         starts = np.flatnonzero(run_starts(keys))
-        return Links(*key_pairs(keys[starts]), np.append(starts, len(keys)), times)
+        return Links(*key_pairs(keys[starts]), np.append(starts, len(keys)), times, ways=kept_ways)
 
     @staticmethod
     def of_keys(keys: Array) -> "Links":
@@ -82,11 +99,25 @@ class Links:
         """The source, target and time of every contact."""
         return np.repeat(self.source, self.sizes), np.repeat(self.target, self.sizes), self.times
 
+    def sent(self) -> tuple[Ints, Ints, Array | None, Mask]:
+        """Each contact with its sender first, and whether that is known. One that went both ways comes twice."""
+        source, target, times = self.contacts()
+        if self.ways is None:
+            return source, target, times, np.zeros(len(source), bool)
+        contact = np.repeat(np.arange(len(source)), 1 + (self.ways == BOTH))
+        source, target, ways = source[contact], target[contact], self.ways[contact]
+        is_back = (ways == BACKWARD) | ~run_starts(contact)
+        ends = np.where(is_back, target, source), np.where(is_back, source, target)
+        return *ends, None if times is None else times[contact], ways != UNKNOWN
+
+    def _of_contacts(self, which: Array, source: Ints, target: Ints, sizes: Ints) -> "Links":
+        times, ways = (None if each is None else each[which] for each in (self.times, self.ways))
+        return Links(source, target, offsets_of(sizes), times, self.first_only, ways)
+
     def where(self, keep: Mask) -> "Links":
         if keep.all():
             return self
-        times = None if self.times is None else self.times[np.repeat(keep, self.sizes)]
-        return Links(self.source[keep], self.target[keep], offsets_of(self.sizes[keep]), times, self.first_only)
+        return self._of_contacts(np.repeat(keep, self.sizes), self.source[keep], self.target[keep], self.sizes[keep])
 
     def before(self, cutoff: float) -> "Links":
         """The links as they stood at `cutoff`: later contacts of earlier links go too."""
@@ -94,7 +125,7 @@ class Links:
         early = self.times < cutoff
         sizes = np.diff(offsets_of(early)[self.offsets])
         keep = sizes > 0
-        return Links(self.source[keep], self.target[keep], offsets_of(sizes[keep]), self.times[early], self.first_only)
+        return self._of_contacts(early, self.source[keep], self.target[keep], sizes[keep])
 
     def renumbered(self, numbers: Array) -> "Links":
         """The links under new node numbers, without those of nodes whose number is negative."""
@@ -108,20 +139,28 @@ class Links:
         source, target = key_pairs(keys[order])
         if (source == target).any() or not run_starts(keys[order]).all():  # some nodes were merged
             source, target, times = kept.contacts()
-            return replace(Links.from_contacts(numbers[source], numbers[target], times), first_only=self.first_only)
+            merged = Links.from_contacts(numbers[source], numbers[target], times, kept.ways)
+            return replace(merged, first_only=self.first_only)
         sizes = kept.sizes[order]
+        if kept.ways is not None:
+            kept = replace(
+                kept, ways=turned(kept.ways, np.repeat(numbers[kept.source] > numbers[kept.target], kept.sizes))
+            )
         offsets = offsets_of(sizes)
-        if kept.times is None:
-            return Links(source, target, offsets, None, self.first_only)
         moves = np.repeat(kept.offsets[order] - offsets[:-1], sizes)
-        return Links(source, target, offsets, kept.times[np.arange(offsets[-1]) + moves], self.first_only)
+        return kept._of_contacts(np.arange(offsets[-1]) + moves, source, target, sizes)
 
     def joined(self, other: "Links") -> "Links":
         """The contacts of both, with times only if both have them."""
         source, target, times = self.contacts()
         other_source, other_target, other_times = other.contacts()
+        ways = None
+        if self.ways is not None or other.ways is not None:
+            known = (np.zeros(each.offsets[-1], np.uint8) if each.ways is None else each.ways for each in (self, other))
+            ways = np.concatenate(list(known))
         return Links.from_contacts(
             np.concatenate([source, other_source]),
             np.concatenate([target, other_target]),
             None if times is None or other_times is None else np.concatenate([times, other_times]),
+            ways,
         )
