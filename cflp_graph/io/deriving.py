@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from ..data.filters import Filter
-from ..data.links import Links
 from ..data.names import find_name
 from ..data.network import Network, Role, text_index
 from ..data.rules import Rules
@@ -71,12 +70,11 @@ def pseudonymised(network: Network, keep: Sequence[str]) -> tuple[Network, pd.Da
     pseudonyms = _random_ids(len(network.ids))
     order = pseudonyms.argsort()
     numbers = np.argsort(order)
-    source, target, times = network.links.contacts()
     attributes = network.attributes[sorted(kept)].dropna(how="all")
     shared = Network(
         ids=pseudonyms[order],
         roles=network.roles[order],
-        links=Links.from_contacts(numbers[source], numbers[target], times),
+        links=network.links.renumbered(numbers),
         attributes=attributes.set_axis(numbers[attributes.index.to_numpy(np.int64)]).sort_index(),
         dates=network.dates,
         cutoff=network.cutoff,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
-from ..data.links import Links
+from ..data.links import FORWARD, Links
 from ..data.network import Network, Role
 from ..data.origins import ORIGIN
 from ..data.rules import Rules
@@ -184,7 +184,7 @@ def filtered(network: Network, reading: Reading) -> Network:
         raise InputError("A Network has its own roles, so two_mode does not apply. Give its links as a table.")
     if not reading.where and not untimed:
         return network
-    source, target, times = network.links.contacts()
+    source, target, times, is_known = network.links.sent()
     frame = pd.DataFrame({"source": network.ids[source], "target": network.ids[target]})
     if times is not None:
         frame["time"] = pd.to_datetime(times, unit="s", utc=True) if network.dates else times
@@ -194,9 +194,10 @@ def filtered(network: Network, reading: Reading) -> Network:
         keep &= passing(table, test, None, reading.epoch or network.rules.epoch)
     if not keep.any():
         raise InputError(f"No contact of the network passes --where {' and '.join(reading.where)}.")
+    ways = is_known[keep] * FORWARD
     if untimed or times is None:
-        links = Links.from_contacts(source[keep], target[keep])
+        links = Links.from_contacts(source[keep], target[keep], ways=ways)
         network = replace(network, links=links, dates=False, cutoff=None, rules=replace(network.rules, cutoff=None))
     else:
-        network = replace(network, links=Links.from_contacts(source[keep], target[keep], times[keep]))
+        network = replace(network, links=Links.from_contacts(source[keep], target[keep], times[keep], ways))
     return network.without_isolates(keep_core=True)

@@ -10,7 +10,7 @@ import pandas as pd
 from ... import limits
 from ...data.arrays import Array, Ints, Mask, distinct, pair_keys
 from ...data.clock import UNKNOWN_EPOCH, seconds_of
-from ...data.links import Links
+from ...data.links import FORWARD, Links
 from ...data.names import find_name, simplified
 from ...data.network import Network, Role, text_index
 from ...data.rules import Rules
@@ -121,7 +121,8 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     source = ends.sender[rows]
     target = ends.recipient[kept]
     limits.CONTACTS.check(len(rows), table.name)
-    links = Links.from_contacts(source, target, None if times is None else times.values[rows])
+    ways = FORWARD if isinstance(table, MailTable) else None
+    links = Links.from_contacts(source, target, None if times is None else times.values[rows], ways)
     if not len(links):
         raise InputError(f"{table.name} has no link between two different nodes.")
     roles = np.full(len(ends.ids), Role.CORE, np.int8)

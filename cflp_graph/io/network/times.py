@@ -186,7 +186,9 @@ def on_clock_of(base: Network, network: Network) -> Network:
     elif base.rules.epoch and not network.dates:  # an append takes the dataset's epoch unasked
         _refuse_other_scale(base.links.times, times)
     source, target, _ = network.links.contacts()
-    links = network.links if times is network.links.times else Links.from_contacts(source, target, times)
+    links = network.links
+    if times is not links.times:
+        links = Links.from_contacts(source, target, times, links.ways)
     return replace(network, links=links, dates=base.dates, rules=replace(network.rules, epoch=base.rules.epoch))
 
 
