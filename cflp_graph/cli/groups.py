@@ -83,6 +83,9 @@ class Reading(Group):
     phone_region: Annotated[str | None, _reading("The country of national phone numbers, as in GB.", "CC")] = None
     aliases: Annotated[Path | None, _reading("A table of ids that are one node.", "FILE")] = None
     epoch: Annotated[str | None, _reading("The date that times count seconds from, or 'unknown'.", "DATE")] = None
+    directed: Annotated[
+        bool | None, _reading("Whether each row's source is its sender.", flag="--directed/--undirected")
+    ] = None
 
 
 _query = partial(_option, "Your own graph")
