@@ -38,7 +38,7 @@ class Split:
     name : str
         Its number from 1 and a fingerprint of its training data, by which `evaluate` knows a table's scores for it.
     train : pandas.DataFrame
-        Every training contact: `source`, a member's id, `target` and, where there are times, `time`.
+        Every training contact, with its sender first where that is known. It is `graph.contacts`.
     test : pandas.DataFrame
         `source` and `target` of the candidates that hit. Every other candidate is a negative.
     nodes : pandas.DataFrame

@@ -44,7 +44,8 @@ class Network:
     roles : numpy.ndarray
         For each node, 0 in the core, 1 in the fringe, or 2 for a row of the node table that no link names.
     links : Links
-        The undirected links between node numbers, with the times of their contacts if there are any.
+        One link for each pair of node numbers, with the times of its contacts if there are any. `links.sent()` gives
+        each contact's sender, recipient and time, and whether that order is known.
     attributes : pandas.DataFrame
         Python values by node number, for the nodes that have any.
     dates : bool
@@ -165,11 +166,13 @@ class Network:
         return replace(self, links=self.links.where(core[self.links.source] | core[self.links.target]))
 
     def fingerprint(self) -> str:
-        """A digest of the nodes, roles, links, times and attributes, however they were loaded."""
+        """A digest of the nodes, roles, links, times, ways and attributes, however they were loaded."""
         digest = hashlib.sha256()
         times = np.zeros(0) if self.links.times is None else self.links.times.astype(float)
         for part in (_hashes(self.ids), self.roles, self.links.keys, self.links.offsets, times):
             digest.update(np.ascontiguousarray(part).data)
+        if self.links.ways is not None and self.links.ways.any():
+            digest.update(self.links.ways.astype(np.uint8).data)
         for name in sorted(self.attributes):
             values = self.attributes[name].dropna().sort_index()
             if len(values):

@@ -39,3 +39,5 @@ class OwnNode:
 class OwnRelationship:
     type: str
     properties: Mapping[str, Any]
+    ends: tuple[OwnNode, OwnNode] | None = None
+    """Its start and its end."""

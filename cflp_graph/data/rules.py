@@ -38,6 +38,8 @@ class Rules:
     """For nodes from the user's own graph, the property that identifies those of each label."""
     prefixed: Sequence[str] = ()
     """The labels whose nodes have ids such as `Person:7`, because another label has the same keys."""
+    directed: bool | None = None
+    """The user's word on whether rows have their sender first. Without one, each source speaks for itself."""
 
     @property
     def by_activity(self) -> bool:

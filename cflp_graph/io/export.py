@@ -24,7 +24,7 @@ from ..writing import replacing, replacing_together
 from .formats.parquet import EXPORT_MARK
 from .network.attribute_values import storable
 from .tables.cells import csv_text, escape, matches
-from .tables.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
+from .tables.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, DIRECTED, ROLE_COLUMN, RULES_COLUMN
 
 NODE_TABLES = {".csv": ".nodes.csv", ".parquet": ".nodes.parquet", ".mtx": ".nodes.csv", ".graphml": None}
 
@@ -87,7 +87,7 @@ def native(value: Any) -> Any:
 
 
 def _contacts(network: Network, ids: Any) -> pa.Table:
-    source, target, times = network.links.contacts()
+    source, target, times, is_known = network.links.sent()
     names = pa.array(ids, pa.large_string())
     columns = {"source": names.take(source), "target": names.take(target)}
     if times is not None and network.dates:
@@ -95,6 +95,8 @@ def _contacts(network: Network, ids: Any) -> pa.Table:
         columns["time"] = pa.array(ticks, pa.timestamp(unit, "UTC"))
     elif times is not None:
         columns["time"] = times
+    if is_known.any():
+        columns[DIRECTED] = is_known
     return pa.table(columns)
 
 
@@ -147,7 +149,8 @@ def _graphml(network: Network, file: BinaryIO) -> None:
     import networkx as nx
 
     limits.GRAPHML_LINKS.check(len(network.links), "The dataset")
-    graph = nx.Graph()
+    contacts = _contacts(network, network.ids)
+    graph = nx.MultiDiGraph() if DIRECTED in contacts.column_names else nx.MultiGraph()
     for row in _nodes(network).to_dict("records"):
         simple = {
             name: value if isinstance(value, str | int | float | None) else str(value) for name, value in row.items()
@@ -156,10 +159,15 @@ def _graphml(network: Network, file: BinaryIO) -> None:
             raise InputError(f"GraphML cannot hold a control character of node {row['id']!r}. Use Parquet or CSV.")
         node = simple.pop("id")
         graph.add_nodes_from([(node, {name: value for name, value in simple.items() if pd.notna(value)})])
-    firsts = _contacts(network, network.ids).take(network.links.offsets[:-1])
+    # NetworkX cannot read GraphML's own mark of an undirected edge among directed ones, so ours is an attribute.
+    alike = contacts.group_by([name for name in contacts.column_names if name != "time"], use_threads=False)
+    edges = alike.aggregate([([], "count_all"), *([("time", "min")] if network.timed else [])])
+    edges = edges.rename_columns(
+        [{"count_all": "weight", "time_min": "time"}.get(name, name) for name in edges.column_names]
+    )
     if network.dates:
-        firsts = firsts.set_column(2, "time", firsts["time"].cast(pa.string()))
-    graph.add_edges_from((row.pop("source"), row.pop("target"), row) for row in firsts.to_pylist())
+        edges = edges.drop_columns("time").append_column("time", edges["time"].cast(pa.string()))
+    graph.add_edges_from((row.pop("source"), row.pop("target"), key, row) for key, row in enumerate(edges.to_pylist()))
     nx.write_graphml(graph, file)
 
 

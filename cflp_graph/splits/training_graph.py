@@ -27,7 +27,8 @@ class TrainingGraph:
     core : int
         The number of members, which are the first rows.
     contacts : pandas.DataFrame
-        `source`, a member's id, `target` and, where there are times, `time`, by which the rows are sorted.
+        `source`, `target` and, where there are times, `time`, by which the rows are sorted. If any sender is known,
+        `directed` marks the rows whose `source` is the sender. In all other rows it is a member.
     attributes : pandas.DataFrame
         A row for each node, indexed by id. It has only the columns that `features` names, since attributes carry no
         date and can give the future away.
@@ -114,14 +115,11 @@ def known_outsiders(snapshot: Snapshot, task: Task) -> Ints:
 
 
 def _contacts(snapshot: Snapshot) -> pd.DataFrame:
-    source, target, times = snapshot.links.contacts()
-    if times is None:
-        return pd.DataFrame({"source": snapshot.ids[source], "target": snapshot.ids[target]})
-    order = np.argsort(times, kind="stable")
-    return pd.DataFrame(
-        {
-            "source": snapshot.ids[source[order]],
-            "target": snapshot.ids[target[order]],
-            "time": snapshot.clock.moments(times[order]),
-        }
-    )
+    source, target, times, is_known = snapshot.links.sent()
+    order = np.arange(len(source)) if times is None else np.argsort(times, kind="stable")
+    contacts = pd.DataFrame({"source": snapshot.ids[source[order]], "target": snapshot.ids[target[order]]})
+    if times is not None:
+        contacts["time"] = snapshot.clock.moments(times[order])
+    if is_known.any():
+        contacts["directed"] = is_known[order]
+    return contacts

@@ -288,7 +288,8 @@ def _as_konect(grid: Grid, structure: str, weights: str) -> Grid:
     if structure == "bip":
         rows = trimmed([[row[0], *(f"b{cell}" for cell in row[1:2]), *row[2:]] for row in rows.to_pylist()])
     width = max(pc.max(pc.list_value_length(rows)).as_py() or 0, 2)
-    grid = replace(grid, rows=rows, header=["source", "target", "weight", "time"][:width], two_mode=structure == "bip")
+    header = ["source", "target", "weight", "time"][:width]
+    grid = replace(grid, rows=rows, header=header, two_mode=structure == "bip", directed=structure == "asym")
     removals = grid.column(2).isin(["-1"]).to_numpy(bool)
     if weights not in _KONECT_WITHOUT_SIGNS or not removals.any():
         return grid

@@ -7,11 +7,12 @@ from xml.etree.ElementTree import Element
 
 import pandas as pd
 
+from ...data.links import BOTH, FORWARD, UNKNOWN
 from ...errors import InputError
 from ...messages import note, plural
 from ..tables import vocabulary
 from ..tables.files import read_xml
-from ..tables.graphs import from_networkx, with_defaults
+from ..tables.graphs import WAY, from_networkx, with_defaults
 from ..tables.header import Expected
 from ..tables.table import Tables
 from .reader import Reader
@@ -19,6 +20,7 @@ from .reader import Reader
 NAMESPACE = "http://www.gexf.net/1.2draft"
 _IN = f"{{{NAMESPACE}}}"
 _BEGINNINGS = ("start", "startopen", "timestamp")
+_WAYS = {"directed": FORWARD, "mutual": BOTH}
 _PLAIN_TYPES = ("integer", "long", "float", "double", "boolean")
 
 
@@ -29,6 +31,7 @@ def read(path: Path, expected: Expected) -> Tables:
     if len(graphs) != 1:
         raise InputError(f"A GEXF file has one <graph>, and {path.name} has {len(graphs)}.")
     times = _edge_times(graphs[0], path.name)
+    types = [edge.get("type", graphs[0].get("defaultedgetype", "")) for edge in graphs[0].iter(_IN + "edge")]
     _make_static(graphs[0])
     reader = GEXFReader(version="1.2draft")
     reader.simple_graph = False
@@ -38,6 +41,8 @@ def read(path: Path, expected: Expected) -> Tables:
         data.pop("viz", None)
         if data.get("label") == node:
             del data["label"]
+    for _, _, data in graph.edges(data=True):
+        data[WAY] = _WAYS.get(types[int(data["id"])], UNKNOWN)
     _give_times(graph, times)
     return from_networkx(graph, path.name, expected.two_mode)
 

@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
+from ...data.links import UNKNOWN
 from ..tables.files import read_text
-from ..tables.graphs import from_networkx
+from ..tables.graphs import WAY, from_networkx
 from ..tables.header import Expected
 from ..tables.table import Tables
 from .reader import Reader
@@ -17,9 +18,13 @@ def read(path: Path, expected: Expected) -> Tables:
     import networkx as nx
 
     text = _STRING_OR_COMMENT.sub(r"\1", read_text(path))
+    is_directed = re.search(r"\bdirected\s+1\b", _STRING_OR_COMMENT.sub("", text))
     # Published files repeat edges without declaring a multigraph, which NetworkX refuses.
-    text = _UP_TO_THE_GRAPH.sub(r"\g<0> multigraph 1 ", text, count=1)
+    # Only in a directed graph does it keep the order of an edge's ends.
+    text = _UP_TO_THE_GRAPH.sub(r"\g<0> multigraph 1 directed 1 ", text, count=1)
     graph = nx.parse_gml(text, label=None)
+    if not is_directed:
+        nx.set_edge_attributes(graph, UNKNOWN, WAY)
     labels = nx.get_node_attributes(graph, "label")
     if len(set(labels.values())) == len(graph):
         for node in graph:

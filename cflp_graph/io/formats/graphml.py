@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
+from ...data.links import FORWARD, UNKNOWN
 from ...errors import InputError
 from ...messages import note
 from ..tables.files import read_xml
-from ..tables.graphs import from_networkx, with_defaults
+from ..tables.graphs import WAY, from_networkx, with_defaults
 from ..tables.header import Expected
 from ..tables.table import Tables
 from .reader import Reader
@@ -30,6 +31,9 @@ def read(path: Path, expected: Expected) -> Tables:
     edges = list(root.iter(_IN + "edge"))
     node_keys, node_defaults = _keys(reader, root, "node", nodes)
     edge_keys, edge_defaults = _keys(reader, root, "edge", edges)
+    for part in root.iter(_IN + "graph"):
+        for edge in part.findall(_IN + "edge"):
+            edge.attrib.setdefault("directed", "true" if part.get("edgedefault") == "directed" else "false")
     graph = nx.MultiDiGraph()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "GraphML port tag")
@@ -37,8 +41,11 @@ def read(path: Path, expected: Expected) -> Tables:
             node.attrib = {"id": node.attrib["id"]}
             reader.add_node(graph, node, node_keys, {})
         for number, edge in enumerate(edges):
-            edge.attrib = {"id": str(number), "source": edge.attrib["source"], "target": edge.attrib["target"]}
+            way = FORWARD if edge.get("directed") in ("true", "1") else UNKNOWN
+            source, target = edge.attrib["source"], edge.attrib["target"]
+            edge.attrib = {"id": str(number), "source": source, "target": target}
             reader.add_edge(graph, edge, edge_keys)
+            graph.edges[source, target, number][WAY] = way
     return from_networkx(with_defaults(graph, node_defaults, edge_defaults), path.name, expected.two_mode)
 
 

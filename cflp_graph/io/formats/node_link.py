@@ -5,10 +5,11 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ...data.links import FORWARD, UNKNOWN
 from ...errors import InputError
 from ..tables.cells import text_of
 from ..tables.files import read_bytes, read_text, suffix
-from ..tables.graphs import from_networkx
+from ..tables.graphs import WAY, from_networkx
 from ..tables.header import Expected
 from ..tables.table import Tables
 from .reader import Reader
@@ -30,20 +31,21 @@ def recognises(path: Path) -> bool:
 def read(path: Path, expected: Expected) -> Tables:
     import networkx as nx
 
-    nodes, links = _lists(json.loads(read_text(path)), path.name)
+    nodes, links, is_directed = _lists(json.loads(read_text(path)), path.name)
     ends = next((pair for pair in _END_FIELDS if all(link.keys() >= set(pair) for link in links)), None)
     if ends is None:
         raise InputError(f"Each link of {path.name} needs a source and a target, or a from and a to.")
     _identify(nodes, links, ends, path.name)
     for link in links:
         link.pop("key", None)  # NetworkX would keep only the last of two links that share one
+        link[WAY] = FORWARD if is_directed else UNKNOWN
     graph = nx.node_link_graph(
         {"nodes": nodes, "edges": links}, directed=True, source=ends[0], target=ends[1], edges="edges"
     )
     return from_networkx(graph, path.name, expected.two_mode)
 
 
-def _lists(document: Record, name: str) -> tuple[list[Record], list[Record]]:
+def _lists(document: Record, name: str) -> tuple[list[Record], list[Record], bool]:
     parts = [document] if "nodes" in document else document.values()
     graphs = [part for part in parts if isinstance(part, dict) and "nodes" in part]
     if len(graphs) != 1:
@@ -55,6 +57,7 @@ def _lists(document: Record, name: str) -> tuple[list[Record], list[Record]]:
     return (
         [_flat(node) if isinstance(node, dict) else {"id": node} for node in nodes],
         [_flat(link) if isinstance(link, dict) else dict(zip(_END_FIELDS[0], link, strict=False)) for link in links],
+        graphs[0].get("directed", document.get("directed")) is True,
     )
 
 

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from ... import limits
+from ...data.links import FORWARD, UNKNOWN
 from ...errors import InputError
 from ...messages import note
 from ..tables.files import read_text
-from ..tables.graphs import SECOND_SIDE_PREFIX, Nodes, from_links
+from ..tables.graphs import SECOND_SIDE_PREFIX, WAY, Nodes, from_links
 from ..tables.header import Expected
 from ..tables.table import Tables
 from .reader import Reader
@@ -45,6 +46,7 @@ def read(path: Path, expected: Expected) -> Tables:
         lines = _matrix_lines(section, count, first_count, path) if section.kind == "*matrix" else section.lines
         for relation, group in _by_relation(lines, section).items():
             for source, target, data in nx.parse_pajek(["*vertices 0", "*arcs", *group]).edges(data=True):
+                data[WAY] = FORWARD if section.kind == "*arcs" else UNKNOWN
                 if relation:
                     data["relation"] = relation
                 links.append((labels.get(source, source), labels.get(target, target), data))

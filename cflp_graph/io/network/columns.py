@@ -19,10 +19,8 @@ from .times import CLOCK, COMPACT_DATE, WIDEST_CLOCK_RATIO, looks_like_dates, re
 SMALLEST_CLOCK_READING = 10**8
 MOST_UNNAMED_COLUMNS = 4
 MIDNIGHT = "T00:00:00"
-_DIRECTION = (
-    r"(?i:(?:incoming|outgoing|inbound|outbound|missed|rejected|received|dial+ed|sent|in|out)"
-    r"(?:[ _](?:call|sms|type))?)"
-)
+INCOMING = r"(?i:(?:incoming|inbound|missed|rejected|received|in)(?:[ _](?:call|sms|type))?)"
+OUTGOING = r"(?i:(?:outgoing|outbound|dial+ed|sent|out)(?:[ _](?:call|sms|type))?)"
 _END_OF_CALL = re.compile("end|stop|finish|answer|connect|release")
 _LENGTH_OF_CALL = re.compile("dur|length|talk|ring|wait|hold|bill|elapsed")
 
@@ -64,7 +62,7 @@ def choose_columns(table: Table, source: Column | None, target: Column | None, t
     others = [index for index in range(len(table.columns)) if index not in (first, *targets)]
     if given_time in (first, second):
         raise InputError(f"{table.label(table.find(str(time)))} cannot be both an end of the link and its time.")
-    samples = {index: _sample(table, index) for index in others}
+    samples = {index: sample_of(table, index) for index in others}
     clocks = [index for index, sample in samples.items() if _is_clock(sample)]
     samples = {index: sample for index, sample in samples.items() if len(sample) and index not in clocks}
     chosen = given_time
@@ -84,7 +82,7 @@ def _refuse_rounded_ids(table: Table, ends: tuple[int, int]) -> None:
     if not table.written or table.may_be_export:
         return
     for index in ends:
-        sample = _sample(table, index)
+        sample = sample_of(table, index)
         if len(rounded := sample[matches(sample, r"\d[.,]\d+E\+\d\d")]):
             raise InputError(
                 f"{table.name}, {table.place(rounded.index[0])}: the id {rounded.iloc[0]} looks like a number that a "
@@ -122,12 +120,12 @@ def _sides(table: Table, source: int, target: int) -> Sides:
 
 
 def _has_only_days(table: Table, index: int) -> bool:
-    sample = _sample(table, index).str.removesuffix(MIDNIGHT)
+    sample = sample_of(table, index).str.removesuffix(MIDNIGHT)
     dated = looks_like_dates(sample) or matches(sample, COMPACT_DATE).all()
     return bool(dated and not matches(sample, r".*\d:\d\d.*").any())
 
 
-def _sample(table: Table, index: int) -> pd.Series:
+def sample_of(table: Table, index: int) -> pd.Series:
     column = table.columns[index]
     return as_text(column.iloc[:: max(len(column) // 1000, 1)]).dropna()
 
@@ -137,7 +135,7 @@ def _is_clock(sample: pd.Series) -> bool:
 
 
 def _may_be_end(table: Table, index: int) -> bool:
-    sample = _sample(table, index)
+    sample = sample_of(table, index)
     if not len(sample) or (table.header and not table.header[index]):
         return False
     is_arrow = matches(sample, "<?-+>?").all()
@@ -204,6 +202,11 @@ def _actor_and_thing(table: Table, free: list[int]) -> tuple[int, int] | None:
     return (actors[0], things[0]) if len(actors) == len(things) == 1 else None
 
 
+def holds_call_directions(table: Table, index: int) -> bool:
+    sample = sample_of(table, index)
+    return bool(matches(sample, f"{INCOMING}|{OUTGOING}").sum() > 0.8 * len(sample))
+
+
 def _refuse_phone_log(table: Table, free: list[int]) -> None:
     """One phone's log names only the other party. Its directions must not become nodes."""
     names_party = len(vocabulary.positions(table.header, vocabulary.OTHER_PARTY)) == 1
@@ -211,7 +214,7 @@ def _refuse_phone_log(table: Table, free: list[int]) -> None:
         return
     for index in free:
         is_named = names_party and simplified(table.header[index]) in ("type", "calltype", "direction")
-        if is_named or matches(_sample(table, index), _DIRECTION).mean() > 0.8:
+        if is_named or holds_call_directions(table, index):
             raise InputError(
                 f"{table.name} looks like one phone's log: {table.label(index)} says what kind of call a row is, "
                 "and is no second end. Add a column with the phone's own number, and name the ends with "
@@ -224,7 +227,7 @@ def _refuse_chat_log(table: Table, guessed: list[int], ends: list[int]) -> None:
     prose = [index for index in ends if _is_prose(table, index)]
     for index in guessed:
         is_named = index in vocabulary.positions(table.header, vocabulary.MESSAGE_TEXT)
-        if prose == [index] or (is_named and matches(_sample(table, index), r".*(?:\s|[^\x00-\x7f]).*").any()):
+        if prose == [index] or (is_named and matches(sample_of(table, index), r".*(?:\s|[^\x00-\x7f]).*").any()):
             raise InputError(
                 f"{table.name} looks like a chat log: {table.label(index)} holds what was written, and not to whom. "
                 "Name the two ends of a link with --source and --target."
@@ -235,7 +238,7 @@ def _is_prose(table: Table, index: int) -> bool:
     """Phrases of any length that seldom repeat and, unlike names, end in a word without a capital."""
     if table.header and vocabulary.kind_of_node(table.header[index]) in vocabulary.KINDS:
         return False
-    sample = _sample(table, index)
+    sample = sample_of(table, index)
     if 2 * matches(sample, r".*\s\p{Ll}\S*").sum() <= len(sample):
         return False
     return bool(2 * sample.nunique() > len(sample) and sample.str.count(" ").nunique() > 2)
@@ -250,7 +253,7 @@ def _ends_seem_elsewhere(table: Table, free: list[int]) -> bool:
 
     # Rising numbers that are never a target, before two columns that share ids, are times: SocioPatterns' `t i j`.
     shares_ids = bool(second & third) and 3 * len(third) > len(second)
-    if shares_ids and first.isdisjoint(second) and _rises(_numbers(_sample(table, free[0]))):
+    if shares_ids and first.isdisjoint(second) and _rises(_numbers(sample_of(table, free[0]))):
         return True
     bar = max(2 * overlap(first, second), 0.25)
     return any(len(end & third) > 2 and overlap(end, third) > bar for end in (first, second))

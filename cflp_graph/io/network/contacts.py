@@ -10,7 +10,7 @@ import pandas as pd
 from ... import limits
 from ...data.arrays import Array, Ints, Mask, distinct, pair_keys
 from ...data.clock import UNKNOWN_EPOCH, seconds_of
-from ...data.links import FORWARD, Links
+from ...data.links import Links
 from ...data.names import find_name, simplified
 from ...data.network import Network, Role, text_index
 from ...data.rules import Rules
@@ -22,6 +22,7 @@ from ..tables.cells import BOM, WHOLE_WITH_POINT, containing, matches
 from ..tables.header import Expected
 from ..tables.table import Column, Table
 from .columns import Columns, choose_columns
+from .directions import read_ways
 from .filters import passing, row_filter
 from .ids import read_ids
 from .phones import withheld
@@ -52,8 +53,10 @@ class Reading:
     phone_region: str | None = None
     aliases: Any = None
     epoch: str | None = None
+    directed: bool | None = None
     kinds: Sequence[str] | None = None
-    """No option: on an append, the dataset's `Rules.kinds`."""
+    directed_before: bool | None = None
+    """No options: on an append, the dataset's `Rules.kinds` and `Rules.directed`."""
     exported: bool | None = None
     """No option: the links come with an export's node table, so every id is a node's."""
     keys: Mapping[str, str] | None = None
@@ -121,8 +124,10 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     source = ends.sender[rows]
     target = ends.recipient[kept]
     limits.CONTACTS.check(len(rows), table.name)
-    ways = FORWARD if isinstance(table, MailTable) else None
-    links = Links.from_contacts(source, target, None if times is None else times.values[rows], ways)
+    ways, direction = read_ways(table, columns, reading.directed)
+    links = Links.from_contacts(
+        source, target, None if times is None else times.values[rows], ways[rows] if ways.any() else None
+    )
     if not len(links):
         raise InputError(f"{table.name} has no link between two different nodes.")
     roles = np.full(len(ends.ids), Role.CORE, np.int8)
@@ -140,7 +145,7 @@ def read_contacts(table: Table, reading: Reading) -> Network:
 
     tally = _tally(source, target, len(links), selection, reading)
     summary = f"Read {plural(len(table), 'row')} of {table.name} ({columns.describe(table)}): {tally}."
-    note(" ".join([summary, *_remarks(table, network, ends, selection)]))
+    note(" ".join([summary, *_remarks(table, network, ends, selection), direction]))
     if selection.examples:
         note(selection.examples)
     if not table.verbatim:

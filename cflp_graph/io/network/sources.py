@@ -17,7 +17,7 @@ from ..formats import mail
 from ..formats.registry import reader_for
 from ..tables import graphs
 from ..tables.table import Table, Tables, table_of_data_frame
-from ..tables.vocabulary import MAILING_LIST
+from ..tables.vocabulary import MAILING_LIST, ROLE_COLUMN
 from .contacts import Reading, read_contacts
 from .nodes import annotate, attributes_of
 from .times import on_clock_of
@@ -69,6 +69,10 @@ def _read_one(source: Any, reading: Reading) -> Network:
     tables = _tables(source, reading)
     if reading.source is None and reading.target is None:
         tables = mail.in_cells(tables.rows) or tables
+    is_export = reading.exported or (tables.nodes is not None and ROLE_COLUMN in (tables.nodes.header or []))
+    has_no_order = is_export or _is_undirected_graph(source)
+    if reading.directed is None and not (reading.directed_before and has_no_order):
+        reading = replace(reading, directed=reading.directed_before)
     network = read_contacts(tables.rows, reading)
     if lists := [address for address in tables.rows.mailing_lists if address in network.ids]:
         network = annotate(network, pd.DataFrame({MAILING_LIST: "yes"}, text_index(lists), dtype=object))
@@ -77,6 +81,10 @@ def _read_one(source: Any, reading: Reading) -> Network:
     if tables.unlinked_are_core and not network.rules.two_mode:
         network = replace(network, roles=np.full(len(network.ids), Role.CORE, np.int8))
     return network
+
+
+def _is_undirected_graph(source: Any) -> bool:
+    return hasattr(type(source), "is_directed") and not source.is_directed()
 
 
 def _tables(source: Any, reading: Reading) -> Tables:
@@ -91,6 +99,8 @@ def _tables(source: Any, reading: Reading) -> Tables:
     if sparse.issparse(source):
         return graphs.from_matrix(source, two_mode=reading.two_mode)
     if "networkx" in sys.modules and isinstance(source, sys.modules["networkx"].Graph):
+        if reading.directed and _is_undirected_graph(source):
+            raise InputError("An undirected NetworkX graph does not keep the order of an edge's ends. Give a DiGraph.")
         return graphs.from_networkx(source, two_mode=reading.two_mode)
     if isinstance(source, list) and all(map(pd.api.types.is_list_like, source)):
         return Tables(Table.of_frame(pd.DataFrame(source, dtype=object), "the list"))

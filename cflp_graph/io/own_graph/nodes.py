@@ -5,14 +5,18 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ...data.arrays import Array
+from ...data.links import BACKWARD, FORWARD, UNKNOWN
 from ...data.names import find_name, listed
 from ...data.network import Network
 from ...data.origins import ORIGIN, Origin, OwnNode, OwnRelationship
 from ...errors import InputError
 from ...messages import note
 from ..network.contacts import Reading
+from ..network.directions import named_way
 from ..network.nodes import RESERVED
 from ..tables.cells import TEXT
 from ..tables.table import Table, Tables
@@ -32,7 +36,8 @@ def holds_graph(table: Table) -> bool:
 
 def graph_tables(table: Table, reading: Reading, options: KeyOptions, stored: Network | None) -> tuple[Tables, Reading]:
     """The tables, and how to read them. `stored` is the network that is appended to."""
-    ends = [table.columns[index] for index in _ends(table, reading)]
+    end_columns = _ends(table, reading)
+    ends = [table.columns[index] for index in end_columns]
     nodes = list(dict.fromkeys(node for column in ends for node in column if node is not None))
     if not all(isinstance(node, OwnNode) for node in nodes):
         raise InputError("--cypher returns nodes and plain values in one column.")
@@ -45,6 +50,8 @@ def graph_tables(table: Table, reading: Reading, options: KeyOptions, stored: Ne
 
     source, target = (pd.Series([ids.get(node) for node in column], dtype=TEXT) for column in ends)
     links = Table.of_frame(_links(table, source, target), table.name, verbatim=True)
+    ways = _ways(table, *end_columns)
+    links = replace(links, directed=ways != UNKNOWN, ways=np.where(ways == UNKNOWN, FORWARD, ways))
     attributes = Table.of_frame(_attributes(origins, ids), table.name, unit="node", verbatim=True)
     reading = replace(reading, source="source", target="target", keys={**known, **keys}, prefixed=prefixed)
     return Tables(replace(links, two_mode=bool(reading.two_mode)), attributes), reading
@@ -94,6 +101,18 @@ def _ends(table: Table, reading: Reading) -> list[int]:
     if ends[0] == ends[1]:
         raise InputError("--source and --target name the same column.")
     return ends
+
+
+def _ways(table: Table, source: int, target: int) -> Array:
+    """As the columns' names say, or else the relationships that join the two ends themselves."""
+    ways = np.full(len(table), named_way(table, source, target), np.uint8)
+    for index in () if ways.any() else _columns_of(table, OwnRelationship):
+        for row, (one, other, link) in enumerate(
+            zip(*(table.columns[at] for at in (source, target, index)), strict=True)
+        ):
+            if isinstance(link, OwnRelationship) and link.ends:
+                ways[row] |= {(one, other): FORWARD, (other, one): BACKWARD}.get(link.ends, UNKNOWN)
+    return ways
 
 
 def _links(table: Table, source: pd.Series, target: pd.Series) -> pd.DataFrame:

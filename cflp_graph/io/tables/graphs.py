@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ... import limits
+from ...data.links import BOTH, FORWARD, UNKNOWN, turned
 from ...data.names import listed, simplified
 from ...errors import InputError
 from ...messages import note
@@ -15,13 +16,17 @@ from .cells import TEXT, text_of
 from .table import Table, Tables
 
 SECOND_SIDE_PREFIX = "b"
+WAY = "cflp_way"
+"""The attribute in which a reader gives an edge's way, where that is not the whole graph's."""
 Nodes = dict[Any, dict[str, Any]]
 Edges = list[tuple[Any, Any, dict[str, Any]]]
 USUAL_NAMES = ("net", "network", "a", "adj", "adjacency", "adjmatrix", "adjacencymatrix")
 
 
 def from_networkx(graph: Any, name: str = "the graph", two_mode: bool | None = None) -> Tables:
-    return from_links(dict(graph.nodes(data=True)), list(graph.edges(data=True)), name, two_mode)
+    usual = {WAY: FORWARD if graph.is_directed() else UNKNOWN}
+    edges = [(one, other, usual | data) for one, other, data in graph.edges(data=True)]
+    return from_links(dict(graph.nodes(data=True)), edges, name, two_mode)
 
 
 def from_links(
@@ -33,9 +38,12 @@ def from_links(
     if len(set(ids.values())) < len(ids):
         raise InputError(f"Two nodes of {name} have the same id as text, as 1 and '1' would.")
     side = None if two_mode is False else _first_side(nodes, edges, name, first_side, required=bool(two_mode))
+    stated = np.array([data.pop(WAY) for _, _, data in edges], np.uint8)
+    ways = np.where(stated == UNKNOWN, FORWARD, stated)
     if side is not None:
+        ways = turned(ways, np.array([one not in side for one, _, _ in edges], bool))
         edges = [(one, other, data) if one in side else (other, one, data) for one, other, data in edges]
-    return _tables(
+    tables = _tables(
         name,
         {"source": [ids[edge[0]] for edge in edges], "target": [ids[edge[1]] for edge in edges]},
         pd.DataFrame([edge[2] for edge in edges], dtype=object),
@@ -43,6 +51,7 @@ def from_links(
         pd.DataFrame(list(nodes.values()), dtype=object),
         two_mode=side is not None,
     )
+    return replace(tables, rows=replace(tables.rows, directed=stated != UNKNOWN, ways=ways))
 
 
 def _first_side(nodes: Nodes, edges: Edges, name: str, declared: set[Any] | None, *, required: bool) -> set[Any] | None:
@@ -115,7 +124,8 @@ def from_matrix(matrix: Any, name: str = "the matrix", first_id: int = 0, two_mo
         ends["target"] = _on_second_side(ends["target"])
         ids = pd.concat([ids.astype(TEXT), _on_second_side(np.arange(matrix.shape[1]) + first_id)], ignore_index=True)
     tables = _tables(name, ends, pd.DataFrame({"weight": entries.data}), ids, two_mode=has_sides)
-    return replace(tables, unlinked_are_core=not has_sides)
+    links = replace(tables.rows, ways=BOTH if is_symmetric else FORWARD)
+    return replace(tables, rows=links, unlinked_are_core=not has_sides)
 
 
 def _on_second_side(numbers: Any) -> pd.Series:

@@ -24,6 +24,7 @@ class Grid:
     remarks: list[str] = field(default_factory=list)
     two_mode: bool = False
     """The format says that the first two columns are two kinds of node."""
+    directed: bool | None = None
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -64,6 +64,7 @@ def table_of(grid: Grid, expected: Expected) -> Table:
         overlong=has_text(pc.list_slice(body.rows, width)),
         remarks=remarks,
         two_mode=grid.two_mode,
+        directed=grid.directed,
     )
 
 

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from ... import limits
 from ...data.arrays import Array
+from ...data.links import BOTH, FORWARD
 from ...errors import InputError
 from .cells import NUMBER, TEXT, containing, matches
 from .grid import Grid
@@ -85,9 +86,11 @@ def links_of_matrix(grid: Grid, expected: Expected) -> Table:
     row_ids, column_ids, two_mode = _ids(matrix, expected)
     links = pd.DataFrame({"source": row_ids[rows], "target": column_ids[columns]}, dtype=TEXT)
     links["weight"] = weights
+    ways = np.full(len(links), FORWARD)
     if not two_mode:  # a symmetric matrix says each link twice
         mirrored = links.rename(columns={"source": "target", "target": "source"})
         is_mirror = pd.MultiIndex.from_frame(links).isin(pd.MultiIndex.from_frame(mirrored[links.columns]))
+        ways[is_mirror] = BOTH
         links = links[~(is_mirror & (links["source"] > links["target"]).to_numpy(bool))]
     return Table(
         grid.name,
@@ -97,6 +100,7 @@ def links_of_matrix(grid: Grid, expected: Expected) -> Table:
         grid.unit,
         remarks=matrix.body.remarks,
         two_mode=two_mode,
+        ways=ways[links.index],
     )
 
 

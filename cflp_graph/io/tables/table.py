@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ... import limits
-from ...data.arrays import Ints, Mask
+from ...data.arrays import Array, Ints, Mask
+from ...data.links import FORWARD
 from ...data.names import find_name
 from ...errors import InputError
 from .cells import as_text
@@ -46,6 +47,10 @@ class Table:
     """The addresses of lists through which mail reached those people."""
     display_names: Sequence[tuple[str, str]] = ()
     """Each distinct address and display name that mail shows together."""
+    directed: Mask | bool | None = None
+    """Whether the rows have a direction, for each or for all. None where the format does not say."""
+    ways: Array | int = FORWARD
+    """How the rows read if they have one."""
 
     @staticmethod
     def of_frame(frame: pd.DataFrame, name: str, *, unit: str = "row", verbatim: bool = False) -> "Table":
@@ -74,6 +79,8 @@ class Table:
             columns=[column[rows].reset_index(drop=True) for column in self.columns],
             lines=self.lines[rows],
             overlong=None if self.overlong is None else self.overlong[rows],
+            directed=self.directed[rows] if isinstance(self.directed, np.ndarray) else self.directed,
+            ways=self.ways[rows] if isinstance(self.ways, np.ndarray) else self.ways,
             places=list(compress(self.places, rows)),
         )
 

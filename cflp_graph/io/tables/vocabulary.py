@@ -53,6 +53,14 @@ parts of the server."""
 MESSAGE_TEXT = _words("message messages msg text content contents body messagetext messagebody comment tweet subject")
 COPIES = _words("cc bcc ccaddress bccaddress ccemail bccemail")
 RECIPIENT_LISTS = COPIES | {"to", "recipients", "toaddress"}
+_OF_ANY_GRAPH = _words("fromnode fromnodeid tonode tonodeid")  # SNAP's undirected files have these too
+SENDS = _variants("from sender caller", "anumber", "aparty", "msisdna") - _OF_ANY_GRAPH
+SENDS |= _phone_variants("calling caller originating from sender")
+GETS = _variants("to recipient recipients receiver callee called", "bnumber", "bparty", "msisdnb") - _OF_ANY_GRAPH
+GETS |= _phone_variants("called callee dialed dialled terminating to receiver receiving") | COPIES
+"""The names that say which way a contact went, as `source` and `target` do not."""
+DIRECTED = "directed"
+"""The column that says, true or false, whether a row's source is known to be its sender."""
 OTHER_PARTY = _words("number phonenumber phone telephone address contact contactnumber")
 """In one phone's log."""
 TIME = _words(
