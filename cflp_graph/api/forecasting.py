@@ -11,15 +11,17 @@ from ..analysis.experiment import Experiment
 from ..analysis.method import D, Method
 from ..analysis.per_node import list_lengths
 from ..analysis.prediction import Predictor
+from ..data.addresses import CATEGORY, NO_ROBOTS, is_automated
 from ..errors import InputError
 from ..results import Evaluation, Prediction
 from ..results.framing import Framing
 from ..scores.score import Score
 from ..splits.seeds import Trial
-from ..splits.task import Task
+from ..splits.task import PairKind, Task
 from ..store import runs
 from ..store.bolt import Database
 from ..store.predictions import Lists
+from ..store.reading import attribute_names
 from ..store.records import Record
 from ..store.snapshots import Order
 from ..store.write_back import check_possible
@@ -56,15 +58,15 @@ class Fitting:
         self, database: Database, name: str, lists: ListOptions, *, check: bool, write: bool, write_back: bool
     ) -> Prediction:
         write = write or write_back
-        attributes = bool(lists.only or lists.show)
+        attributes = bool(lists.only or lists.show) or CATEGORY in attribute_names(database, name)
         request = self._request(attributes=attributes, fingerprint=write)
 
         def read(source: Source) -> tuple[Source, Ordered, Task, Experiment | InputError | None]:
             if write_back:
                 check_possible(source.record)
             whole, task = source.for_prediction(self.split)
-            _refuse_bad_lists(name, whole, task, lists)
-            return source, whole, task, self._experiment(source) if check else None
+            only = _checked_tests(name, whole, task, lists)
+            return source, whole, task, self._experiment(source, only) if check else None
 
         source, whole, task, experiment = from_one_version(database, name, request, read)
         # The trial comes first, and its data goes, so that it never shares the memory with millions of rows.
@@ -88,15 +90,22 @@ class Fitting:
         save = partial(self._save, database, source.record_as_read, source.fingerprint)
         return Model(source.record.name, self.score.name, predictor, framing, save)
 
-    def _experiment(self, source: Source) -> Experiment | InputError:
+    def _experiment(self, source: Source, only: tuple[str, ...]) -> Experiment | InputError:
         """The split on which to try the method, or why there is none."""
         options = self.split
         if source.record.cutoff is not None:  # a core chosen by activity can be tested only from its own cutoff
             options = replace(options, test_fraction=None)
         try:
-            return source.experiment(options)
+            experiment = source.experiment(options)
         except InputError as error:
             return error
+        if NO_ROBOTS not in only:
+            return experiment
+        snapshot = experiment.snapshot
+        is_left_out = is_automated(snapshot)
+        is_left_out[snapshot.core :] &= experiment.task.pairs is not PairKind.CORE  # there they are only evidence
+        links = snapshot.links.where(~is_left_out[snapshot.links.source] & ~is_left_out[snapshot.links.target])
+        return replace(experiment, snapshot=snapshot.with_links(links))
 
     def _tried(self, experiment: Experiment) -> Measured | InputError:
         metric_options = MetricOptions(["pnr" if self.pnr else "none"], lists=False)
@@ -117,7 +126,7 @@ class Fitting:
         if write_back:
             check_possible(record)
         method = {"pnr": self.pnr, "d": self.d, "order": self.order, "by": self.by, "as_of": self.as_of}
-        parameters = lists.parameters() | method | vars(self.task) | vars(self.split)
+        parameters = replace(lists, only=result.only).parameters() | method | vars(self.task) | vars(self.split)
         replaced = Lists(result.pairs, result.owner, result.per_node)
         runs.save(
             database,
@@ -132,16 +141,18 @@ class Fitting:
         )
 
 
-def _refuse_bad_lists(name: str, whole: Ordered, task: Task, lists: ListOptions) -> None:
+def _checked_tests(name: str, whole: Ordered, task: Task, lists: ListOptions) -> tuple[str, ...]:
     """Fitting is slow, so whatever a list would refuse is refused before it."""
     directory = Directory(name, whole.snapshot, task.pairs)
-    allowed = directory.allowed(lists.only)
+    only = directory.with_default(lists.only)
+    allowed = directory.allowed(only)
     for attribute in lists.show:
         directory.attribute(attribute)
     if lists.for_ is not None:
         directory.node(lists.for_)
     if lists.per_node:
         list_lengths(task.candidates(whole.snapshot), lists.count, allowed)
+    return only
 
 
 def framing_of(source: Source, options: TaskOptions, features: tuple[str, ...], reach: float | None) -> Framing:

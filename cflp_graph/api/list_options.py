@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ..data.addresses import CATEGORY, DOMAIN, NO_ROBOTS, Category, is_automated
 from ..data.arrays import Mask
 from ..data.filters import Filter
 from ..data.names import find_name, find_node
@@ -74,17 +75,45 @@ class Directory:
     def attribute(self, name: str) -> str:
         return find_name(name, self._snapshot.attributes.columns, "node attribute", also="and load --nodes adds more")
 
+    def with_default(self, tests: Sequence[str]) -> tuple[str, ...]:
+        """These tests, and one that leaves out automated addresses, if there are any and no test names them."""
+        filters = (Filter.parse(text, "--only") for text in tests)
+        if any(test.value.lower() == Category.AUTOMATED for test in filters):
+            return tuple(tests)
+        return (*tests, NO_ROBOTS) if is_automated(self._snapshot)[: len(self._ends)].any() else tuple(tests)
+
     def allowed(self, tests: Sequence[str], *, stored: bool = False) -> Mask:
         """The nodes that pass every `!=`, and one `=` for each attribute. A run's own tests are `stored`."""
+        of_both_ends, of_outsiders = self._by_end(tests, stored)
+        is_member = np.arange(self._snapshot.nodes) < self._snapshot.core
+        return self._passing(of_both_ends) & (self._passing(of_outsiders) | is_member)
+
+    def wants_outsiders(self, tests: Sequence[str], *, stored: bool = False) -> bool:
+        """Whether most members pass only by being members, so that a tie between two is not what was asked for."""
+        _, of_outsiders = self._by_end(tests, stored)
+        return bool(self._passing(of_outsiders)[: self._snapshot.core].mean() < 0.5)
+
+    def _by_end(self, tests: Sequence[str], stored: bool) -> tuple[list[Filter], list[Filter]]:
+        """The tests for both ends of a pair, and those that say which outsiders are wanted."""
+        filters = [Filter.loads(text) if stored else Filter.parse(text, "--only") for text in tests]
+        if self._members_only or self._snapshot.core == self._snapshot.nodes:
+            return filters, []
+        of_addresses = [test for test in filters if self.attribute(test.name) in (CATEGORY, DOMAIN)]
+        of_outsiders = [test for test in of_addresses if test != Filter.parse(NO_ROBOTS, "--only")]
+        return [test for test in filters if test not in of_outsiders], of_outsiders
+
+    def _passing(self, tests: Sequence[Filter]) -> Mask:
         allowed = np.ones(self._snapshot.nodes, bool)
         alternatives: dict[str, Mask] = {}
-        for text in tests:
-            test = Filter.loads(text) if stored else Filter.parse(text, "--only")
+        for test in tests:
             name = self.attribute(test.name)
             if test not in self._having:
                 from ..io.network.filters import having
 
-                self._having[test] = having(self._snapshot.attributes, len(allowed), test) | self._exempt(name)
+                passes = having(self._snapshot.attributes, len(allowed), test) | self._exempt(name)
+                if name == CATEGORY and test.sign == "!=":  # a phone number is no robot
+                    passes |= self._snapshot.attributes[name].reindex(range(len(allowed))).isna().to_numpy()
+                self._having[test] = passes
             if test.sign == "!=":
                 allowed &= self._having[test]
             else:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from .. import limits
 from ..analysis.prediction import Listed, Predictor
+from ..data.addresses import is_automated
 from ..data.arrays import Ints, pair_keys
 from ..data.snapshot import Snapshot
 from ..report.members import Members, pack_members
@@ -25,6 +26,7 @@ def gather_members(models: dict[PairKind, Model], budget_bytes: int) -> Members:
     predictors = {kind: model._predictor for kind, model in models.items()}
     snapshot = max((predictor.snapshot for predictor in predictors.values()), key=lambda each: each.nodes)
     by_contacts = np.argsort(-snapshot.adjacency.degrees[: snapshot.core], kind="stable")
+    by_contacts = by_contacts[~is_automated(snapshot)[by_contacts]]
     members = by_contacts[: max(budget_bytes, 0) // (FEWEST_BYTES_FOR_A_LIST * len(models))]
     # One pass gives every member's list, far sooner than asking each. But it has a limit of rows.
     length = min(LONGEST_LIST, limits.PREDICTIONS.most // snapshot.core)
@@ -36,14 +38,12 @@ def gather_members(models: dict[PairKind, Model], budget_bytes: int) -> Members:
     lists = {}
     for kind, predictor in predictors.items():
         own = predictor.snapshot
-        everyone = np.ones(own.nodes, bool)
+        people = ~is_automated(own)
         with working():
             if in_one_pass:
-                parts = [predictor.top_per_member(length, everyone)]
+                parts = [predictor.top_per_member(length, people)]
             else:
-                parts = [
-                    predictor.top_for(node, length, everyone) for node in own.ids.get_indexer(snapshot.ids[members])
-                ]
+                parts = [predictor.top_for(node, length, people) for node in own.ids.get_indexer(snapshot.ids[members])]
         lists[kind] = _rows(predictor, parts, snapshot, members)
     dataset = next(iter(models.values())).dataset
     return pack_members(dataset, snapshot, members, lists, budget_bytes)

@@ -3,16 +3,21 @@
 from __future__ import annotations  # so that help() shows the types as they are written
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from ..analysis.prediction import Predictor
+from ..data.addresses import Category, in_category
+from ..data.arrays import Array, Floats
 from ..errors import InputError
 from ..messages import note
 from ..results.framing import Framing
 from ..results.prediction import Prediction
+from ..scores.scorer import Scorer
+from ..splits.candidates import Ties
 from .help import explained
 from .list_options import Directory, ListOptions
 from .working import working
@@ -137,17 +142,22 @@ class Model:
 
     def _list(self, lists: ListOptions) -> Prediction:
         predictor, directory = self._predictor, self._directory
-        allowed = directory.allowed(lists.only)
+        only = directory.with_default(lists.only)
+        allowed = directory.allowed(only)
+        chooser = predictor
+        if predictor.task.pairs.are_ties and directory.wants_outsiders(only):
+            chooser = replace(predictor, plain=_WithOutsiders(predictor.ranker), pnr=False)
         shown = [directory.attribute(name) for name in lists.show]
         owner = None
         if lists.per_node:
-            listed = predictor.top_per_member(lists.count, allowed)
+            listed = chooser.top_per_member(lists.count, allowed)
         elif lists.for_ is None:
-            listed = predictor.top(lists.count, allowed)
+            listed = chooser.top(lists.count, allowed)
         else:
             node = directory.node(lists.for_)
             owner = predictor.snapshot.ids[node]
-            listed = predictor.top_for(node, lists.count, allowed)
+            listed = chooser.top_for(node, lists.count, allowed)
+        outsiders = listed.targets[listed.targets >= predictor.snapshot.core]
         return Prediction(
             dataset=self.dataset,
             score=self._score,
@@ -164,8 +174,23 @@ class Model:
             framing=self._framing,
             owner=owner,
             per_node=lists.per_node,
-            only=lists.only,
+            only=only,
+            colleagues=int(in_category(predictor.snapshot, Category.COLLEAGUE)[outsiders].sum()),
         )
+
+
+class _WithOutsiders(Scorer):
+    """Another scorer of ties, without those between two members."""
+
+    def __init__(self, plain: Scorer) -> None:
+        super().__init__(plain.snapshot, plain.task)
+        assert isinstance(self.candidates, Ties)
+        self.candidates = Ties(self.snapshot, self.candidates.chosen & ~self.snapshot.within_core)
+        self._plain = plain
+        self.threads = plain.threads
+
+    def pairs(self, first: Array, second: Array) -> Floats:
+        return self._plain.pairs(first, second)
 
 
 def _refuse_to_write(_result: Prediction, _lists: ListOptions, _write_back: bool) -> None:

@@ -2,11 +2,13 @@
 
 import datetime
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from .. import limits
+from ..data.addresses import NOT_EXTERNAL, ONLY_EXTERNAL, Category, in_category
 from ..data.clock import DAY, HOUR
 from ..errors import CflpError, InputError, LimitError
 from ..messages import progress
@@ -83,12 +85,20 @@ def gather(dataset: Reportable, by: str | None, horizon: HorizonLike | None, see
     if info.core_core >= FEWEST_LINKS:
         study = _or_why_not(partial(_study, dataset, info, by, seed))
 
+    apart = [kind for kind, model in models.items() if kind is not PairKind.CORE and _has_mixed_fringe(model)]
+
     def forecast(kind: PairKind) -> Forecast:
-        prediction = models[kind].predict(budget.rows)
+        prediction = models[kind].predict(budget.rows, only=NOT_EXTERNAL if kind in apart else None)
         if kind is PairKind.CORE and not info.timed and isinstance(study, Study):
             return Forecast(prediction=prediction, past=study.evaluation)  # it is the very same test
         return Forecast(prediction=prediction, past=_past(dataset, kind, typed_horizon, seed))
 
+    forecasts = {kind: errors.get(kind) or _or_why_not(partial(forecast, kind)) for kind in _kinds(info)}
+    external = {
+        kind: replace(each, prediction=models[kind].predict(budget.rows, only=ONLY_EXTERNAL))
+        for kind, each in forecasts.items()
+        if kind in apart and isinstance(each, Forecast)
+    }
     return Contents(
         info=info,
         by=by,
@@ -98,11 +108,17 @@ def gather(dataset: Reportable, by: str | None, horizon: HorizonLike | None, see
         budget=budget,
         whole=whole,
         names=display_names(next(iter(models.values()))._predictor.snapshot),
-        forecasts={kind: errors.get(kind) or _or_why_not(partial(forecast, kind)) for kind in _kinds(info)},
+        forecasts=forecasts,
+        external=external,
         check=dataset.check(as_of=dataset._as_of),
         members=gather_members(models, budget.member_bytes),
         study=study,
     )
+
+
+def _has_mixed_fringe(model: Model) -> bool:
+    snapshot = model._predictor.snapshot
+    return all(in_category(snapshot, each)[snapshot.core :].any() for each in (Category.COLLEAGUE, Category.EXTERNAL))
 
 
 def _or_why_not(analyse: Callable[[], Outcome]) -> Outcome | CflpError:

@@ -310,6 +310,7 @@ class Store:
         >>> store.derive("mail", "half", parts=2)
         [Dataset('half-1'), Dataset('half-2')]
         """
+        from ..io.categories import categorised
         from ..io.core.choosing import CoreRule
         from ..io.deriving import core_parts, with_other_core
         from .sharing import save_pseudonymised
@@ -329,12 +330,12 @@ class Store:
         network = self[name].network()
         if pseudonymise is not None:
             if new_core:
-                network = with_other_core(network, rule, within)
+                network = categorised(with_other_core(network, rule, within))
             kept = [keep] if isinstance(keep, str) else keep or ()
             save_pseudonymised(self._database, new, network, Path(pseudonymise).expanduser(), kept, overwrite=replace)
             return [self[new]]
         if parts is None:
-            derived = {new: with_other_core(network, rule, within)}
+            derived = {new: categorised(with_other_core(network, rule, within))}
         else:
             each = core_parts(network, parts, seed)
             derived = {f"{new}-{index}": part for index, part in enumerate(each, 1)}

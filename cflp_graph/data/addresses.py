@@ -11,6 +11,9 @@ from .network import Network
 from .snapshot import Snapshot
 
 ADDRESS, DOMAIN, CATEGORY = "address", "domain", "category"
+NO_ROBOTS = "category!=automated"
+ONLY_EXTERNAL = "category=external"
+NOT_EXTERNAL = "category!=external"
 PUBLIC_PROVIDERS: frozenset[str] = frozenset(whitelist)
 """Domains at which anyone can have an address, and which are therefore no organisation."""
 

@@ -13,6 +13,7 @@ from ..data.origins import ORIGIN
 from ..data.rules import Rules
 from ..errors import InputError
 from ..messages import note, plural
+from .categories import BULK, REASON, as_given, categorised
 from .core.choosing import CoreRule, choose_core, continue_core, take_exported_roles
 from .network import identities
 from .network.aliases import resolved
@@ -61,7 +62,8 @@ class Incoming:
         network, has_roles = take_exported_roles(self._annotated(identified))
         if has_roles:
             network = replace(network, rules=_with_identities(network.rules, identified.rules, self.reading))
-        return within_limits(choose_core(self._remembering(network), self.rule, has_roles=has_roles or self.has_roles))
+        network = choose_core(self._remembering(network), self.rule, has_roles=has_roles or self.has_roles)
+        return categorised(within_limits(network))
 
     def added_to(self, old: Network) -> Network:
         """What loading both at once would give, except that stored roles are kept and newer attributes win."""
@@ -77,9 +79,11 @@ class Incoming:
         if moved := int(np.sum(network.roles[network.ids.get_indexer(old.ids[before])] != old.roles[before])):
             note(f"{plural(moved, 'node')} moved between the core and the fringe.")
         if self.nodes is not None or has_attributes:
-            note_changes(old, network)
+            note_changes(
+                old, replace(network, attributes=network.attributes.drop(columns=[BULK, REASON], errors="ignore"))
+            )
         note_gaps(old, network)
-        return network
+        return categorised(network)
 
     def _joined(self, old: Network, read: Network) -> tuple[Network, bool]:
         """Both networks under the rules to remember, and whether the new one's file gave attributes."""
@@ -91,7 +95,7 @@ class Incoming:
         network = old.joined(on_clock_of(old, new))
         rules = replace(network.rules, aliases=new.rules.aliases, phone_region=new.rules.phone_region)
         declared = _declared(new, read)
-        return with_attributes(replace(network, rules=rules), declared), not declared.empty
+        return with_attributes(replace(network, rules=rules), as_given(declared)), not declared.empty
 
     def _is_converted_to(self, old: Network) -> bool:
         """Whether `--epoch` describes the new numbers alone, because the stored times have a calendar already."""
@@ -123,13 +127,13 @@ class Incoming:
         attributes = read_node_table(self.nodes, self.node_columns, network)
         if old is not None:
             attributes = named_as_stored(attributes, old.attributes.columns)
-        return with_attributes(network, attributes)
+        return with_attributes(network, as_given(attributes))
 
 
 def _declared(network: Network, read: Network) -> pd.DataFrame:
     """The attributes, by id, that a graph gave its nodes. What mail merely shows must not beat a staff table."""
     # Nor may an alias take the place of the user's node that a stored one stands for.
-    attributes = network.attributes.filter(read.attributes.columns.difference([ORIGIN], sort=False))
+    attributes = network.attributes.filter(read.attributes.columns.difference([ORIGIN, BULK], sort=False))
     attributes = attributes.set_axis(network.ids[attributes.index.to_numpy(np.int64)])
     if NAME in attributes:
         attributes[NAME] = attributes[NAME].mask(np.array(attributes.index.str.contains("@"), bool))
@@ -144,7 +148,7 @@ def _with_identities(exported: Rules, given: Rules, reading: Reading) -> Rules:
 
 
 def _refuse_options_for_links(reading: Reading) -> None:
-    opposites = {"header": "no-header", "day_first": "month-first", "two_mode": "one-mode"}
+    opposites = {"header": "no-header", "day_first": "month-first", "two_mode": "one-mode", "directed": "undirected"}
     for field in fields(reading):
         value = getattr(reading, field.name)
         if value is field.default or (field.name == "where" and not value):
@@ -155,7 +159,8 @@ def _refuse_options_for_links(reading: Reading) -> None:
 
 def _with_filters(rules: Rules, reading: Reading) -> Rules:
     most = rules.max_recipients if reading.max_recipients is None else reading.max_recipients
-    return replace(rules, where=list(reading.where) or rules.where, max_recipients=most)
+    directed = rules.directed if reading.directed is None else reading.directed
+    return replace(rules, where=list(reading.where) or rules.where, max_recipients=most, directed=directed)
 
 
 def following(rules: Rules, reading: Reading) -> Reading:
@@ -165,6 +170,7 @@ def following(rules: Rules, reading: Reading) -> Reading:
         note(f"Keeping to this dataset's --where {' and '.join(rules.where)}. Give another --where to change that.")
     epoch = reading.epoch or rules.epoch
     reading = replace(reading, where=rules.where, max_recipients=rules.max_recipients, epoch=epoch)
+    reading = replace(reading, directed_before=rules.directed)
     return identities.following(rules, reading)
 
 
@@ -182,6 +188,10 @@ def filtered(network: Network, reading: Reading) -> Network:
             raise InputError(f"A Network has no columns to choose or dates to read, so {option} does not apply.")
     if reading.two_mode is not None and reading.two_mode != network.rules.two_mode:
         raise InputError("A Network has its own roles, so two_mode does not apply. Give its links as a table.")
+    if reading.directed and network.links.ways is None:
+        raise InputError("This Network does not know who sent each contact. Give its links as a table.")
+    if False in (reading.directed, reading.directed_before):
+        network = replace(network, links=replace(network.links, ways=None))
     if not reading.where and not untimed:
         return network
     source, target, times, is_known = network.links.sent()

@@ -1,6 +1,6 @@
 """What a report asks of each dataset, and the results that it is handed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -78,6 +78,8 @@ class Contents:
     """What to call a node, by its id."""
     forecasts: dict[PairKind, Forecast | CflpError]
     """For each kind of pairs that the dataset has, its forecast or why there is none."""
+    external: dict[PairKind, Forecast] = field(default_factory=dict)
+    """Where the outsiders are both colleagues and external people, the latter's lists, which `forecasts` then lack."""
     check: Check
     members: Members | None
     study: Study | CflpError | None

@@ -1,6 +1,6 @@
 """What will happen to each kind of pairs, and how well the same method did before."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -78,6 +78,21 @@ class ForecastSection:
     periods: pd.DataFrame | None = None
     stored: pd.DataFrame | None = None
     stored_record: str = ""
+
+
+def forecast_sections(contents: Contents) -> list[ForecastSection]:
+    sections = []
+    for kind, forecast in contents.forecasts.items():
+        if kind not in contents.external:
+            sections.append(forecast_section(kind, forecast, contents))
+            continue
+        ties = HEADINGS[kind].removesuffix(" with outsiders")
+        colleagues = "colleagues outside the core" if kind is PairKind.FRINGE else "colleagues"
+        for who, part in (("external people", contents.external[kind]), (colleagues, forecast)):
+            section = forecast_section(kind, part, contents)
+            record = f"{section.record} That test took colleagues and all other addresses together."
+            sections.append(replace(section, heading=f"{ties} with {who}", record=record))
+    return sections
 
 
 def forecast_section(kind: PairKind, forecast: Forecast | CflpError, contents: Contents) -> ForecastSection:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from jinja2.utils import htmlsafe_json_dumps
 
+from ..data.addresses import addresses_of, is_automated
 from ..data.arrays import Ints, distinct, key_pairs, pair_keys
 from ..data.snapshot import Snapshot
 from ..splits.candidates import places_in_runs
@@ -39,16 +40,19 @@ class Members:
 
 
 def display_names(snapshot: Snapshot) -> pd.Series:
-    """What to call each node, by id: its `name` attribute, or else its id. Namesakes have their ids added."""
+    """What to call each node, by id: its `name` attribute, its address or its id. Namesakes have their ids added."""
     ids = snapshot.ids.to_numpy(object)
     shown = ids.copy()
+    addresses = addresses_of(snapshot)
+    addresses = addresses[~np.array(snapshot.ids.str.contains("@", regex=False), bool)[addresses.index]]
+    shown[addresses.index] = addresses.to_numpy(object)
     columns = [column for column in snapshot.attributes if str(column).lower() == "name"]
     if columns:
         names = snapshot.attributes[max(columns)].dropna().astype(str).str.strip()  # lower case sorts last
         names = names[names != ""]
         shown[names.index] = names.to_numpy(object)
-        is_ambiguous = pd.Index(shown).duplicated(keep=False) & (shown != ids)
-        shown[is_ambiguous] += " (" + ids[is_ambiguous] + ")"
+    is_ambiguous = pd.Index(shown).duplicated(keep=False) & (shown != ids)
+    shown[is_ambiguous] += " (" + ids[is_ambiguous] + ")"
     return pd.Series(shown, snapshot.ids, dtype=object)
 
 
@@ -78,6 +82,9 @@ def _content(
     """Nodes are renumbered by rising degree, so that common neighbours come with the most particular first."""
     degrees = snapshot.adjacency.degrees
     first, second = key_pairs(_links_to_show(snapshot, members, lists))
+    is_person = ~is_automated(snapshot)
+    of_people = is_person[first] & is_person[second]
+    first, second = first[of_people], second[of_people]
     partners = [rows["partner"].to_numpy() for rows in lists.values()]
     nodes = np.unique(np.concatenate([members, first, second, *partners]))
     nodes = nodes[np.argsort(degrees[nodes], kind="stable")]

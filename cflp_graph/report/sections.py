@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..data.addresses import NOT_EXTERNAL, ONLY_EXTERNAL
 from ..errors import CflpError
 from ..figures.canvas import Canvas
 from ..messages import plural
@@ -14,7 +15,7 @@ from ..results import Evaluation, Prediction
 from ..scores.registry import registered
 from .comparison import compare
 from .contents import LEARNED_SCORE, PNR_SCORE, SWEPT_SCORES, Contents, Forecast, Study
-from .forecasts import ForecastSection, forecast_section
+from .forecasts import ForecastSection, forecast_sections
 from .members import Members
 from .outsiders import OutsiderSection, network_picture, outsider_section
 from .page import write_page
@@ -72,7 +73,7 @@ def _section(contents: Contents, titles: dict[str, str]) -> Section:
         members_count=info.core,
         outsiders_count=info.fringe if contents.has_outsiders else 0,
         period=_period(predictions[0]) if predictions else "",
-        forecasts=[forecast_section(kind, forecast, contents) for kind, forecast in contents.forecasts.items()],
+        forecasts=forecast_sections(contents),
         members=contents.members,
         outsiders=None if isinstance(outsiders, str) else outsiders,
         untested=outsiders if isinstance(outsiders, str) else "",
@@ -137,7 +138,8 @@ def commands(contents: Contents) -> list[str]:
         if isinstance(forecast, CflpError):
             continue
         task = ["--pairs", kind, *horizon]
-        lines.append(["predict", *task, "--top", str(contents.budget.rows)])
+        for only in (["--only", ONLY_EXTERNAL], ["--only", NOT_EXTERNAL]) if kind in contents.external else ([],):
+            lines.append(["predict", *task, *only, "--top", str(contents.budget.rows)])
         is_the_study = study is not None and forecast.past is study.evaluation
         if isinstance(forecast.past, Evaluation) and not is_the_study:
             lines.append(["evaluate", *task, "--score", LEARNED_SCORE, *_splits(forecast.past)])

@@ -55,7 +55,9 @@ class Prediction(Result):
     per_node : bool
         Whether the rows are every member's list. `source` is then a list's owner, and `rank` counts within it.
     only : tuple of str
-        The tests that filtered the candidates.
+        The tests that filtered the candidates, with "category!=automated" where that was the default.
+    colleagues : int
+        How many rows have a colleague outside the core as their target.
     check : Evaluation or None
         The same method on held-out links. None with `check=False`, or if it could not be tried.
     check_error : InputError or None
@@ -86,6 +88,7 @@ class Prediction(Result):
     owner: str | None = None
     per_node: bool = False
     only: tuple[str, ...] = ()
+    colleagues: int = 0
     check: Evaluation | None = None
     check_error: InputError | None = None
 

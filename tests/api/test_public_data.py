@@ -1,5 +1,7 @@
 """The published datasets, through the real database, against reference values."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,7 +45,11 @@ def test_counts_cutoffs_and_curves(eight, expected, name):
 
 def test_the_recipe_for_enron_joins_its_quarters(eight, store, data):
     joined = store.load("joined", **Recipe.named("email-Enron").options(data))
-    assert joined.network().fingerprint() == eight["email-Enron"].network().fingerprint()
+    network, plain = joined.network(), eight["email-Enron"].network()
+    bare = replace(network.over(plain.ids), attributes=plain.attributes)
+    assert bare.fingerprint() == plain.fingerprint() and network.counts() == plain.counts()
+    first = network.attributes.loc[network.ids.get_loc("1")]
+    assert first[["address", "domain", "category"]].tolist() == ["phillip.allen@enron.com", "enron.com", "colleague"]
 
 
 def test_the_recommendation_holds_cn_and_lifts_jaccard(eight):

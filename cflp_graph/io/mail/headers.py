@@ -20,6 +20,7 @@ WANTED = (
     *("x-gmail-labels", "x-mozilla-status", "x-mozilla-status2", "x-status", "x-spam-flag", "x-unsent"),
     *("x-mozilla-draft-info", "x-libpst-forensic-sender", "x-libpst-forensic-bcc", "content-type", "subject"),
     *("auto-submitted", "return-path", "precedence", "x-autoreply", "x-autorespond", "x-ms-exchange-inbox-rules-loop"),
+    *("list-unsubscribe", "sender", "x-ms-tnef-correlator"),
 )
 PIECE_BYTES = 1 << 18
 MOST_HEADER_BYTES = 1 << 24  # far more than any mail server accepts

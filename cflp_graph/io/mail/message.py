@@ -35,6 +35,7 @@ class Message:
     """The id of the message that it replies to."""
     has_list_header: bool
     list_address: str | None
+    is_bulk: bool = False
 
     @property
     def place(self) -> str:
@@ -66,7 +67,25 @@ def message_of(fields: Fields, file: Place, number: int | None, names: set[Perso
         answers=answered[0] if answered else None,
         has_list_header="list-id" in fields or "list-post" in fields,
         list_address=first_address(fields.get("list-post")),
+        is_bulk=_is_bulk(fields),
     )
+
+
+def _is_bulk(fields: Fields) -> bool:
+    """Sent by a machine (RFC 3834), or to subscribers who cannot post (RFC 2369)."""
+    precedence = fields.get("precedence", "").lower()
+    if fields.get("auto-submitted", "").lower().startswith("auto-"):
+        # A calendar marks a person's invitation so too, but names itself as the sender, or is Outlook.
+        return "sender" not in fields and "x-ms-tnef-correlator" not in fields
+    if "mailto:" in fields.get("list-post", "").lower() or "in-reply-to" in fields:
+        return False
+    return "list-unsubscribe" in fields or precedence in ("bulk", "junk")
+
+
+def bulk_senders(messages: list[Message]) -> dict[str, bool]:
+    """Whether each sender sent nothing but bulk or machine mail."""
+    people = {message.sender for message in messages if not message.is_bulk or message.in_sent_folder}
+    return {message.sender: message.sender not in people for message in messages if message.sender}
 
 
 def _date(fields: Fields) -> datetime.datetime | None:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ...data.addresses import NO_ROBOTS, ONLY_EXTERNAL
 from ...messages import plural
 from ...splits.task import PairKind
 from ..base import Block, Spelling, for_command_line, summarise
@@ -21,13 +22,23 @@ def _summary(result: Prediction, spell: Spelling) -> list[Block]:
         sentences.append(f"These are the lists of {plural(result.rows['source'].nunique(), 'member')}.")
     if len(result.rows) > SHOWN_ROWS:
         sentences.append(spell(f"{len(result.rows) - SHOWN_ROWS:,} more rows are in --format csv."))
-    if result.only:
+    if _filters(result):
         candidates = plural(result.candidates, TERMS[result.pairs].candidate)
-        sentences.append(f"The filter ({', '.join(result.only)}) left {candidates}.")
+        sentences.append(f"The filter ({', '.join(_filters(result))}) left {candidates}.")
+    if NO_ROBOTS in result.only:
+        sentences.append("Automated addresses are left out.")
+    if result.colleagues and not _filters(result):
+        share = f"{result.colleagues:,} of the {plural(len(result.rows), 'row')}"
+        sentences.append(f"Colleagues outside the core are in {share}.")
+        sentences.append(spell(f"For external people, give --only {ONLY_EXTERNAL}."))
     sentences.append(horizon(result, spell))
     if trial := trust(result, spell):
         sentences.append(trial)
     return [_table(result), " ".join(sentences)]
+
+
+def _filters(result: Prediction) -> list[str]:
+    return [test for test in result.only if test != NO_ROBOTS]
 
 
 def _table(result: Prediction) -> pd.DataFrame:
@@ -110,7 +121,7 @@ def trust(result: Prediction, spell: Spelling = for_command_line) -> str:
     row = result.check.to_frame().iloc[0]
     basis = result.check.parts[0].basis
     method = f"{result.score} with PNR" if result.pnr else result.score
-    if result.only:
+    if _filters(result):
         method += ", with no filter,"
     beside_auc = "chance 0.5"
     if pd.notna(row["auc_seen"]) and not PairKind(result.pairs).are_ties:

@@ -1,0 +1,108 @@
+"""Give each address its domain and its category, and keep the category right as the dataset changes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..data.addresses import CATEGORY, DOMAIN, PUBLIC_PROVIDERS, Category, addresses_of, domains_of, in_category
+from ..data.arrays import Mask
+from ..data.clock import DAY
+from ..data.network import Network, Role, is_one_of, text_index
+from ..messages import note
+
+REASON = "category_reason"
+GIVEN = "given"
+BULK = "cflp_bulk"
+"""Whether a sender's mail in this load was all bulk or machine mail. It is not stored."""
+CATEGORY_BY_REASON = {
+    "headers": Category.AUTOMATED,
+    "address": Category.AUTOMATED,
+    "unanswered": Category.AUTOMATED,
+    "own domain": Category.COLLEAGUE,
+    "other domain": Category.EXTERNAL,
+}
+OWN_SHARE = 0.1
+"""Of the members, for a domain to be the organisation's. One contractor does not bring in a whole supplier."""
+STEADY_DAYS = 10
+WRITING_SHARE = 0.1
+"""Someone who sends less than this share of what they get may have had only their inbox recorded."""
+
+_WORDS = (
+    r"(no|do.?not|don.?t).?(reply|respond)\w*|mailer|daemon|postmaster|bounces?|majordomo|listserv|unsubscribe|robot"
+    r"|auto.?(mail|reply|confirm|notify|respon)\w*|e?newsletters?|notifications?|notify|alerts?|announce(ments?)?|digest"
+)
+_WHOLE_NAMES = r"e?news|updates?|offers?|specials|promo(tions?)?|root|cron|nobody|system|administrator|owner-.+"
+_MACHINE_ADDRESS = rf"(([^@]*[._+-])?({_WORDS})([\d._+-][^@]*)?|{_WHOLE_NAMES})@.*"
+
+
+def as_given(attributes: pd.DataFrame) -> pd.DataFrame:
+    """A node table's attributes, with its categories marked as the user's. An export says itself which are."""
+    if CATEGORY not in attributes or REASON in attributes:
+        return attributes
+    return attributes.assign(**{REASON: attributes[CATEGORY].map(lambda _: GIVEN, na_action="ignore")})
+
+
+def categorised(network: Network) -> Network:
+    """Call it once the core is chosen. A category that its stored reason does not imply is the user's, and stays."""
+    addresses = addresses_of(network)
+    addresses = addresses[network.roles[addresses.index] != Role.UNLINKED]
+    known = network.attributes.reindex(index=addresses.index, columns=[CATEGORY, REASON, BULK]).astype(object)
+    network = replace(network, attributes=network.attributes.drop(columns=BULK, errors="ignore").dropna(how="all"))
+    if addresses.empty:
+        return network
+    domains = domains_of(addresses)
+    sent, received = _sent_and_received(network)
+    # One month's circular does not make a robot of someone who is known as a person, and written to.
+    is_bulk = known[BULK].eq(True) & (known[REASON].isna() | (received[known.index] == 0))
+    signs = {
+        "headers": is_bulk | (known[REASON].eq("headers") & known[BULK].ne(False)),
+        "address": addresses.str.fullmatch(_MACHINE_ADDRESS),
+        "unanswered": _is_unanswered(network, sent, received)[known.index],
+        "own domain": _is_own(domains, network),
+    }
+    reasons = np.select([np.array(sign, bool) for sign in signs.values()], list(signs), "other domain")
+    found = pd.DataFrame({REASON: reasons}, known.index, dtype=object)
+    found[CATEGORY] = found[REASON].map({reason: each.value for reason, each in CATEGORY_BY_REASON.items()})
+    is_given = known[CATEGORY].notna() & (known[CATEGORY] != known[REASON].map(CATEGORY_BY_REASON))
+    found.loc[is_given, [CATEGORY, REASON]] = [None, GIVEN]
+    network = network.described(domains.astype(object).to_frame(DOMAIN)).updated(found.astype(object))
+    counts = (f"{np.sum(in_category(network, each) & (network.roles != Role.UNLINKED)):,} {each}" for each in Category)
+    note(f"The addresses by category: {', '.join(counts)}.")
+    return network
+
+
+def _is_own(domains: pd.Series, network: Network) -> pd.Series:
+    """Where every node is core, the mailboxes' owners stand for the members, or else the busiest domain does."""
+    members = domains[network.roles[domains.index] == Role.CORE]
+    if not (network.roles == Role.FRINGE).any():
+        owners = members[is_one_of(network.ids[members.index], text_index(network.rules.owners))]
+        links = pd.Series(network.links.degrees(len(network.ids)))[members.index]
+        members = owners if len(owners) else members[members == links.groupby(members).sum().idxmax()]
+    shares = members.value_counts(normalize=True)
+    own = [name for name in shares.index[shares >= min(OWN_SHARE, shares.max())] if name not in PUBLIC_PROVIDERS]
+    is_own = pd.Series(False, domains.index)
+    for name in own:
+        is_own |= (domains == name) | domains.str.endswith(f".{name}")
+    return is_own & ~is_one_of(domains, text_index(list(PUBLIC_PROVIDERS)))
+
+
+def _sent_and_received(network: Network) -> tuple[np.ndarray, np.ndarray]:
+    """Each node's contacts. One whose way is unknown counts as received at both ends."""
+    nodes = len(network.ids)
+    senders, recipients, _, is_known = network.links.sent()
+    received = np.bincount(recipients, minlength=nodes) + np.bincount(senders[~is_known], minlength=nodes)
+    return np.bincount(senders[is_known], minlength=nodes), received
+
+
+def _is_unanswered(network: Network, sent: np.ndarray, received: np.ndarray) -> Mask:
+    """It wrote on many days to people who do write, which a list's address does not, and nobody ever wrote to it."""
+    per_second = network.clock.per_second
+    if network.links.ways is None or not network.timed or per_second is None:
+        return np.zeros(len(sent), bool)
+    senders, recipients, times, _ = network.links.sent()
+    assert times is not None
+    counts = (received == 0)[senders] & (sent >= WRITING_SHARE * received)[recipients]
+    days = pd.DataFrame({"sender": senders[counts], "day": times[counts] // (DAY * per_second)}).drop_duplicates()
+    is_steady: Mask = np.bincount(days["sender"], minlength=len(sent)) >= STEADY_DAYS
+    return is_steady
