@@ -151,6 +151,7 @@ class Store:
         phone_region: str | None = None,
         aliases: Any = None,
         epoch: str | None = None,
+        directed: bool | None = None,
         nodes: str | Path | pd.DataFrame | None = None,
         node_columns: "NodeColumns" = None,
     ) -> "Dataset":
@@ -197,6 +198,8 @@ class Store:
             Ids that are one node: each alias, and the id that it stands for.
         epoch : str, optional
             The date from which numeric times count seconds, or "unknown". Unix times need none.
+        directed : bool, optional
+            Whether each row's source is its sender. By default, direction is kept where the data states it.
         nodes : path or DataFrame, optional
             A table of node attributes.
         node_columns : str or dict, optional
@@ -243,6 +246,7 @@ class Store:
             phone_region,
             aliases,
             epoch,
+            directed,
         )
         if append:
             rules = records.existing_record(self._database, name).rules
