@@ -88,7 +88,8 @@ def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, rules: Rules, unchange
 def _with_present_ids(
     run: Run, rows: pd.DataFrame, lists: Lists, now: Snapshot, rules: Rules
 ) -> tuple[pd.DataFrame, Lists]:
-    meanings = present_ids(runs.id_rules_of(run), rules, now, run.get("start"))
+    meanings = {alias: [id] for alias, id in rules.aliases.items()}
+    meanings |= present_ids(runs.id_rules_of(run), rules, now, run.get("start"))
     if not meanings:
         return rows, lists
     if unclear := sorted(id for id in {*rows["source"], *rows["target"]} if len(meanings.get(id, ())) > 1):
@@ -102,6 +103,10 @@ def _with_present_ids(
         source=[renamed.get(id, id) for id in rows["source"]],
         target=[renamed.get(id, id) for id in rows["target"]],
     )
+    # Where two nodes became one, a pair may now be one node, or come twice. Such a row names nobody, and is left out.
+    ends = rows[["source", "target"]].to_numpy(object)
+    is_repeat = pd.DataFrame(ends if lists.owned else np.sort(ends)).duplicated().to_numpy()
+    rows.loc[is_repeat | (ends[:, 0] == ends[:, 1]), "target"] = ""
     return rows, lists if lists.owner is None else replace(lists, owner=renamed.get(lists.owner, lists.owner))
 
 

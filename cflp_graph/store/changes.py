@@ -1,5 +1,6 @@
 """Load, replace, append and drop, each all or nothing; and reading that never sees half of one."""
 
+import json
 import uuid
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -9,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..data.arrays import is_among
+from ..data.arrays import Ints, is_among, offsets_of
+from ..data.links import Links
 from ..data.network import Counts, Network, Role, is_one_of
 from ..errors import InputError
 from ..messages import note, plural
@@ -73,7 +75,7 @@ def _delete_runs(run: Run, name: str) -> Rows:
 
 
 def grow(database: Database, name: str, grown: Callable[[Network], Network]) -> None:
-    """Turn the dataset into `grown(network)`, a network that has all its nodes and contacts.
+    """Turn the dataset into `grown(network)`, a network that has all its nodes and contacts, up to aliases.
 
     Only the difference is staged and merged in, so whatever the user added in Cypher stays.
     """
@@ -84,7 +86,8 @@ def grow(database: Database, name: str, grown: Callable[[Network], Network]) -> 
         database.check_room(difference.counts())
         writer.enter(State.STAGING)
         writer.put(difference, writer.staged)
-        writer.enter(State.MERGING, **described(new))
+        absorbing = {id: new.rules.aliases[id] for id in old.ids.difference(new.ids)}
+        writer.enter(State.MERGING, absorbing=json.dumps(absorbing), **described(new))
 
 
 def drop(database: Database, name: str) -> None:
@@ -128,7 +131,9 @@ def consistently(database: Database, name: str, read: Callable[[Record], Result]
 def described(network: Network) -> dict[str, Any]:
     """The properties of its record."""
     return asdict(network.counts()) | {
+        "format": FORMAT,
         "timed": network.timed,
+        "directed": network.links.ways is not None and bool(network.links.ways.any()),
         "dates": network.dates,
         "epoch": None if network.rules.epoch is None else network.clock.epoch,
         "cutoff": network.cutoff,
@@ -138,14 +143,21 @@ def described(network: Network) -> dict[str, Any]:
 
 
 def _difference(old: Network, new: Network) -> Network:
-    """The links with new contacts, and the nodes that they touch or that are new or changed."""
+    """The links with new contacts or ways, and the nodes that they touch or that are new or changed."""
     touched = ~is_one_of(new.ids, old.ids)
     old = old.over(new.ids)
-    contacts_before = np.zeros(len(new.links), np.int64)
-    contacts_before[is_among(new.links.keys, old.links.keys)] = old.links.sizes
-    links = new.links.where(new.links.sizes > contacts_before)
+    known_before = np.zeros(len(new.links), np.int64)
+    known_before[is_among(new.links.keys, old.links.keys)] = _known(old.links)
+    links = new.links.where(_known(new.links) > known_before)
     attributes = old.news_in(new.attributes)
     touched |= old.roles != new.roles
     touched |= links.degrees(len(new.ids)) > 0
     touched[attributes.index.to_numpy(np.int64)] = True
     return replace(new, links=links, attributes=attributes).over(new.ids[touched])
+
+
+def _known(links: Links) -> Ints:
+    """For each link, a number that rises with every contact and every way that it gains."""
+    if links.ways is None:
+        return links.sizes
+    return links.sizes + np.diff(offsets_of(links.ways.astype(np.int64))[links.offsets])

@@ -48,8 +48,11 @@ def check_links(database: Database, name: str, *, whole: bool = False, node: str
     rows = database.read(cypher("check/links"), dataset=name, whole=whole, node=node)
     if not rows:
         return
-    ((source, target, links, odd, timed),) = rows
+    ((source, target, links, odd, odd_ways, timed),) = rows
     pair = f"between {source!r} and {target!r}"
+    if odd_ways and not odd:
+        problem = f"the LINK {pair} has ways {reprlib.repr(odd_ways[0])}, but needs a 0, 1, 2 or 3 for each contact"
+        raise _error(name, problem, "make the direction of such links unknown", "times")
     if not odd:
         raise _error(name, f"there are {links} LINKs {pair}", "merge them, with all their contacts", "duplicates")
     time, times = ("null" if value is None else reprlib.repr(value) for value in odd[0])

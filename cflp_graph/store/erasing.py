@@ -67,7 +67,7 @@ def _forget_the_absent(writer: Writer, rules: Rules) -> None:
     kept = replace(forgetting.naming_only(replace(rules, where=()), ids), where=rules.where)
 
     def commit(run: Run) -> None:
-        writer.entering(State.STAGING, rules=kept.dumps())(run)
+        writer.entering(State.STAGING, rules=kept.dumps(), format=FORMAT)(run)
         _erase_from_runs(run, writer, gone, forgetting.address_outside(held))
 
     writer.transact(commit)

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..data.arrays import Array, Ints
-from ..data.links import Links
+from ..data.links import BOTH, Links
 from ..data.network import Counts, Network, Role, text_index
 from ..errors import CflpError, InputError
 from ..messages import progress
@@ -49,6 +49,8 @@ class _Contacts(NamedTuple):
     source: Array
     target: Array
     time: Array
+    ways: Array
+    """Empty unless they were asked for."""
     sizes: Array
     """How many of the rows each link has."""
 
@@ -56,7 +58,9 @@ class _Contacts(NamedTuple):
     def none() -> "_Contacts":
         no_nodes = np.zeros(0, np.int32)
         no_numbers = np.zeros(0, np.int64)
-        return _Contacts(source=no_nodes, target=no_nodes, time=no_numbers, sizes=no_numbers)
+        return _Contacts(
+            source=no_nodes, target=no_nodes, time=no_numbers, ways=np.zeros(0, np.uint8), sizes=no_numbers
+        )
 
 
 def node_pages(
@@ -112,36 +116,37 @@ def read_links(
     pages = math.ceil(len(starts) / size)
     numbers = pd.Index(nodes.refs)
     numbers.get_indexer(nodes.refs[:1])  # builds its table before the threads race to
+    directed = contacts and record.directed
     contacts = contacts and record.timed
 
     def read_page(run: Run, page: int) -> _Contacts:
         refs = np.sort(starts.refs[page::pages]).tolist()
-        ((sources, targets, times),) = run(
-            cypher(query), refs=refs, timed=record.timed, contacts=contacts, cutoff=cutoff
+        ((sources, targets, times, ways),) = run(
+            cypher(query), refs=refs, timed=record.timed, contacts=contacts, directed=directed, cutoff=cutoff
         )
         source = numbers.get_indexer(np.array(sources, np.int64))
         target = numbers.get_indexer(np.array(targets, np.int64))
         ours = (source >= 0) & (target >= 0) & (source != target)
         if not ours.all():
             source, target = source[ours], target[ours]
-            times = list(compress(times, ours))
+            times, ways = list(compress(times, ours)), list(compress(ways, ours))
         sizes = np.ones(len(source), np.int64)
         if contacts:
             times, sizes = _flattened(times)
             source, target = np.repeat(source, sizes), np.repeat(target, sizes)
         time = _numbers(times) if times else np.zeros(len(source), np.int64)
-        return _Contacts(source.astype(np.int32), target.astype(np.int32), time, sizes)
+        return _Contacts(source.astype(np.int32), target.astype(np.int32), time, _ways(ways, sizes), sizes)
 
     parts = [_Contacts.none()]
     with progress("Reading links", pages) as advance:
         for part in database.each(read_page, range(pages), write=False):
             parts.append(part)
             advance(1)
-    source, target, time, sizes = (np.concatenate(column) for column in zip(*parts, strict=True))
-    if not np.isfinite(time).all():
+    source, target, time, ways, sizes = (np.concatenate(column) for column in zip(*parts, strict=True))
+    if not np.isfinite(time).all() or (ways > BOTH).any():
         check_dataset(database, record.name)
         raise InputError(f"Dataset {record.name!r} was edited while it was being read. Run the command again.")
-    links = Links.from_contacts(source, target, time if record.timed else None)
+    links = Links.from_contacts(source, target, time if record.timed else None, ways if directed else None)
     if len(links) < len(sizes) or not _rising(time, sizes):
         check_dataset(database, record.name)
     return links
@@ -158,6 +163,19 @@ def _flattened(times: list[Any]) -> tuple[list[Any], Ints]:
         else:
             flat.append(each)
     return flat, sizes
+
+
+def _ways(ways: list[list[int]], sizes: Ints) -> Array:
+    """The way of each contact, where a link has a list of them or an empty one. Above BOTH if they do not fit."""
+    if not ways:
+        return np.zeros(0, np.uint8)
+    lengths = np.fromiter(map(len, ways), np.int64)
+    given = np.fromiter(chain.from_iterable(ways), np.int64)
+    flat = np.zeros(sizes.sum(), np.uint8)
+    if ((lengths > 0) & (lengths != sizes)).any() or ((given < 0) | (given > BOTH)).any():
+        return flat + BOTH + 1
+    flat[np.repeat(lengths > 0, sizes)] = given
+    return flat
 
 
 def _rising(times: Array, sizes: Array) -> bool:

@@ -11,7 +11,8 @@ from ..data.rules import Rules
 from ..errors import CflpError, InputError, UnknownDatasetError
 from .bolt import Database, cypher
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 is format 2 with no direction known, so it needs no migration."""
 NOTHING = Counts(0, 0, 0, 0, 0, 0)
 
 
@@ -40,11 +41,15 @@ class Record:
     """Changes whenever a change commits."""
     timed: bool = False
     dates: bool = False
+    directed: bool = False
+    """Whether any contact has a way. If not, `ways` is never read."""
     cutoff: float | None = None
     stored_rules: str = "{}"
     counts: Counts = NOTHING
     linking: str = ""
     """While LINKING, the run whose links are being made. Empty for every run."""
+    absorbing: str = "{}"
+    """While MERGING, the stored nodes that are to go, each with the id that it is an alias of, as JSON."""
 
     @staticmethod
     def of(properties: dict[str, Any]) -> "Record":

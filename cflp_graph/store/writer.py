@@ -1,7 +1,9 @@
 """The one writer of a dataset: its lock, its batches, and finishing what a dead writer began."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from ..data.network import Network, Role
 from ..errors import CflpError, ServerError
 from ..messages import note, progress
 from . import predictions
+from .absorbing import absorb
 from .bolt import Database, ForbiddenError, Run, cypher
 from .claim import Claim
 from .reading import count_nodes, read_network
@@ -83,7 +86,7 @@ class Writer(Claim):
                 self.enter(State.STAGING)
             elif record.state == State.MERGING:
                 self._merge_staged(record)
-                self.enter(State.STAGING)
+                self.enter(State.STAGING, absorbing=None)
             else:
                 self._delete(self.staged)
                 self._delete(self._retired)
@@ -112,19 +115,17 @@ class Writer(Claim):
         # Not fenced, so that two run at once: a link cannot outlive its nodes, and those are.
         def put_batch(run: Run, batch: tuple[int, int]) -> int:
             start, stop = batch
-            offsets = None
-            times = None
-            if links.times is not None:
-                bounds = links.offsets[start : stop + 1]
-                offsets = (bounds - bounds[0]).tolist()
-                times = links.times[bounds[0] : bounds[-1]].tolist()
+            bounds = links.offsets[start : stop + 1]
+            contacts = slice(bounds[0], bounds[-1])
+            times, ways = (None if each is None else each[contacts].tolist() for each in (links.times, links.ways))
             ((written,),) = run(
                 cypher(f"write/{verb}_links"),
                 dataset=name,
                 sources=refs[links.source[start:stop]].tolist(),
                 targets=refs[links.target[start:stop]].tolist(),
-                offsets=offsets,
+                offsets=(bounds - bounds[0]).tolist() if times or ways else None,
                 times=times,
+                ways=ways,
             )
             self.check_claim(run, "write/is_writer")  # a repeated batch can come long after its lock was lost
             if written != stop - start:
@@ -136,6 +137,9 @@ class Writer(Claim):
 
     def _merge_staged(self, record: Record) -> None:
         self.put(read_network(self.database, record, self.staged), self.name, "merge")
+        aliases = json.loads(record.absorbing)
+        for alias in aliases:
+            self.transact(partial(absorb, name=self.name, alias=alias, aliases=aliases))
 
     def _batches(self, name: str, doing: str) -> Iterator[list[int]]:
         """Nodes that have the name, until none has: the caller takes each batch away."""

@@ -1,4 +1,5 @@
 // Make each link's times the numbers and dates in its time and times, in order. The old values stay beside them.
+// Each time keeps its way. Ways that cannot be matched with the contacts become unknown.
 // A link of timed data that has none becomes an UNDATED_LINK, which nothing reads.
 MATCH (d:CflpDataset {name: $dataset})
 CALL {
@@ -9,10 +10,15 @@ CALL {
 CALL {
   WITH d, a
   MATCH (a)-[link:LINK]->(b:Core|Fringe {dataset: $dataset}) WHERE b <> a
+  WITH *, CASE WHEN d.directed AND link.ways IS :: LIST<INTEGER> AND all(way IN link.ways WHERE 0 <= way <= 3)
+                    AND size([] + link.ways) = CASE WHEN d.timed THEN size([] + coalesce(link.times, 0)) ELSE 1 END
+               THEN link.ways END AS usable
   CALL {
-    WITH d, link
-    UNWIND [] + coalesce(link.time, []) + coalesce(link.times, []) AS value
-    WITH d, value, CASE
+    WITH d, link, usable
+    WITH d, usable, [] + coalesce(link.times, []) + coalesce(link.time, []) AS values
+    UNWIND range(0, size(values) - 1) AS i
+    WITH d, values[i] AS value, coalesce(usable[i], 0) AS way
+    WITH d, value, way, CASE
       WHEN NOT d.dates THEN null
       WHEN value IS :: DATE THEN datetime({date: value, timezone: 'UTC'})
       WHEN value IS :: LOCAL DATETIME THEN datetime({datetime: value, timezone: 'UTC'})
@@ -23,7 +29,7 @@ CALL {
       THEN CASE WHEN toInteger(substring(value, 8, 2)) <= (date(left(value, 7)) + duration('P1M-1D')).day
                 THEN datetime(replace(value, ' ', 'T')) END
     END AS moment
-    WITH d, CASE
+    WITH d, way, CASE
       WHEN moment.nanosecond = 0 THEN moment.epochSeconds
       WHEN moment IS NOT NULL THEN moment.epochSeconds + moment.nanosecond / 1e9
       WHEN value IS :: INTEGER | FLOAT THEN value
@@ -33,12 +39,15 @@ CALL {
       ELSE toFloatOrNull(value)
     END AS time
     WHERE d.timed AND -Inf < time < Inf
-    WITH DISTINCT time ORDER BY time
-    RETURN collect(time) AS times
+    WITH time, max(way % 2) + 2 * max(way / 2) AS way ORDER BY time
+    RETURN collect(time) AS times, collect(way) AS ways
   }
-  WITH d, a, b, link, times
-  WHERE NOT coalesce(CASE WHEN d.timed THEN link.time = times[0] AND coalesce(link.times, [link.time]) = times
+  WITH d, a, b, link, times, CASE WHEN NOT d.timed THEN usable WHEN usable IS NOT NULL AND times <> [] THEN ways END AS ways
+  WITH *, coalesce(d.directed, false) AND coalesce(link.ways, []) <> coalesce(ways, []) AS has_other_ways
+  WHERE has_other_ways
+     OR NOT coalesce(CASE WHEN d.timed THEN link.time = times[0] AND coalesce(link.times, [link.time]) = times
                           ELSE link.time IS NULL AND link.times IS NULL END, false)
+  FOREACH (_ IN CASE WHEN has_other_ways THEN [1] END | SET link.ways_before = link.ways, link.ways = ways)
   SET link.time_before = link.time, link.times_before = link.times
   SET link.time = times[0], link.times = CASE WHEN times <> [] THEN times END
   WITH a, b, link, d.timed AND times = [] AS undated

@@ -59,7 +59,7 @@ def test_the_graph_has_the_documented_schema(store, net):
     assert store.datasets().query("name == 'net'").reset_index(drop=True).equals(net.info().to_frame())
     link = value(store, "MATCH (:Core {dataset: 'net', id: 'a'})-[link:LINK]-(:Core {id: 'b'}) RETURN link")
     assert json.dumps(link, sort_keys=True) == '{"time": 2, "times": [2, 5]}'
-    assert value(store, "MATCH (d:CflpDataset {name: 'net'}) RETURN d.format") == 1
+    assert value(store, "MATCH (d:CflpDataset {name: 'net'}) RETURN d.format") == 2
 
 
 def test_a_prefix_is_the_induced_subgraph(net):
@@ -190,10 +190,10 @@ def test_a_node_table_alone_updates_the_stored_attributes(store, net):
 
 
 def test_a_newer_format_is_refused_and_left_alone(store, net):
-    store.query("MATCH (d:CflpDataset {name: 'net'}) SET d.format = 2, d.state = 'unheard of'", write=True)
+    store.query("MATCH (d:CflpDataset {name: 'net'}) SET d.format = 3, d.state = 'unheard of'", write=True)
     cflp.connect().close()
     for use in (net.info, lambda: store.drop("net"), lambda: store.load("net", SMALL, replace=True)):
-        with pytest.raises(cflp.CflpError, match=r"format 2.*Upgrade"):
+        with pytest.raises(cflp.CflpError, match=r"format 3.*Upgrade"):
             use()
     store.query("MATCH (d:CflpDataset {name: 'net'}) SET d.format = 1, d.state = 'ready'", write=True)
     assert net.info().contacts == 6

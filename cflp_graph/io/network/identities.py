@@ -1,7 +1,7 @@
 """Who is who: give each node one id, however the files spell it, and say what its address tells."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -74,18 +74,52 @@ def identified(network: Network, reading: Reading, stored: Network | None) -> Ne
         raise InputError(f"--phone-region has no effect: no id is a phone number of {region} or an international one.")
     network = _respelled(network, numbers)
 
-    pairs = [(numbers.nodes.get(alias, alias), numbers.nodes.get(node, node)) for alias, node in pairs]
+    pairs = _with_numbers(pairs, numbers)
     # What has just been read can have aliases only from its mailboxes.
     of_owners = {} if exported else network.rules.aliases
     aliases = resolved([*(before.aliases.items() if exported or stored is not None else ()), *pairs])
-    if reading.aliases is not None:
-        _check_aliases(aliases, network, stored)
+    if reading.aliases is not None and stored is None:
+        _check_aliases(aliases.items(), network.ids)
     aliases = _with_owners(aliases, of_owners, settled)
     network = _aliased(network, aliases)
     network = replace(network, rules=replace(network.rules, aliases=aliases, phone_region=numbers.region))
     if network.rules.two_mode and stored is not None:
         _check_sides(network, stored)
     return network if exported and stored is None else _with_domains(network, stored)
+
+
+def merged_for_append(stored: Network, reading: Reading, new: Network | None) -> Network:
+    """The stored network under the aliases of an append. `new` is what `identified` made of its links, if it has any."""
+    aliases = stored.rules.aliases if new is None else new.rules.aliases
+    if new is None and reading.aliases is not None:
+        settled = _ids_and_aliases(stored)
+        pairs = _given_aliases(reading.aliases, stored, settled)
+        named = text_index([id for pair in pairs for id in pair])
+        numbers = phones.spellings(named, settled, stored.rules.phone_region)
+        pairs = _with_numbers(pairs, numbers)
+        _check_aliases(pairs, settled)
+        aliases = resolved([*aliases.items(), *pairs])
+    stored = replace(stored, rules=replace(stored.rules, aliases=aliases))
+    ids = _mapped(stored.ids, aliases)
+    is_alias = np.array(ids != stored.ids, bool)
+    if not is_alias.any():
+        return stored
+    attributes = stored.attributes.copy()
+    for node, domain in attributes.get(DOMAIN, pd.Series()).items():
+        if is_alias[node] and stored.ids[node].lower().endswith(f"@{domain}"):  # it only describes the old address
+            attributes.loc[node, DOMAIN] = None
+    merged = _merged(replace(stored, attributes=attributes), ids)
+    note(f"The aliases replace {plural(int(is_alias.sum()), 'stored id')}. {_what_is_left(merged)}")
+    return _with_domains(merged, None)
+
+
+def keeping_merged_members(network: Network, stored: Network) -> Network:
+    """A member stays one, though the dataset's `--core-match` fitted only an address that is now an alias."""
+    pattern = network.rules.core_match
+    if pattern is None or pattern != stored.rules.core_match:
+        return network
+    members = stored.ids[stored.roles == Role.CORE].intersection(text_index(list(network.rules.aliases.values())))
+    return replace(network, roles=np.where(is_one_of(network.ids, members), Role.CORE, network.roles).astype(np.int8))
 
 
 def canonical_ids(ids: pd.Index, network: Network, column: str | None = None) -> pd.Index:
@@ -124,6 +158,10 @@ def _given_aliases(source: Any, network: Network, settled: pd.Index) -> list[tup
     return pairs
 
 
+def _with_numbers(pairs: list[tuple[str, str]], numbers: phones.Spellings) -> list[tuple[str, str]]:
+    return [(numbers.nodes.get(alias, alias), numbers.nodes.get(node, node)) for alias, node in pairs]
+
+
 def _with_owners(aliases: dict[str, str], of_owners: Mapping[str, str], settled: pd.Index) -> dict[str, str]:
     """Make each mailbox's owner one node. Ids that are stored, or that the user's aliases name, stay as they are."""
     fixed = {*aliases, *aliases.values()}
@@ -143,7 +181,7 @@ def _with_owners(aliases: dict[str, str], of_owners: Mapping[str, str], settled:
 def _respelled(network: Network, numbers: phones.Spellings) -> Network:
     ids = _mapped(network.ids, numbers.nodes)
     if changed := int((ids != network.ids).sum()):
-        network = _merged(network, ids)
+        network = _without_the_lone(_merged(network, ids), ids[network.linked])
         home = f", taking those without a country code to be in {numbers.region}" if numbers.region else ""
         note(f"Respelled {plural(changed, 'phone number')}{home}. {_what_is_left(network)}")
     if numbers.region is None and (apart := phones.alike_but_apart(network.ids)):
@@ -154,7 +192,7 @@ def _respelled(network: Network, numbers: phones.Spellings) -> Network:
 def _aliased(network: Network, aliases: Mapping[str, str]) -> Network:
     ids = _mapped(network.ids, aliases)
     if changed := int((ids != network.ids).sum()):
-        network = _merged(network, ids)
+        network = _without_the_lone(_merged(network, ids), ids[network.linked])
         note(f"The aliases replace {plural(changed, 'id')}. {_what_is_left(network)}")
     return network
 
@@ -163,16 +201,9 @@ def _what_is_left(network: Network) -> str:
     return f"That leaves {plural(int(network.linked.sum()), 'node')} and {plural(len(network.links), 'link')}."
 
 
-def _check_aliases(aliases: Mapping[str, str], network: Network, stored: Network | None) -> None:
-    if stored is None:
-        if not is_one_of(text_index([*aliases, *aliases.values()]), network.ids).any():
-            raise InputError(f"--aliases has no effect: it names no node. The ids look like {network.ids[0]!r}.")
-    elif len(taken := stored.ids[is_one_of(stored.ids, text_index(list(aliases)))]):
-        raise InputError(
-            f"{taken[0]!r} is a stored node, and an append cannot merge it into {aliases[taken[0]]!r}. "
-            "Repeat the first load, with all the dataset's files and its other options, and add --replace --aliases. "
-            "If only one of the two is stored, make the other its alias."
-        )
+def _check_aliases(pairs: Iterable[tuple[str, str]], ids: pd.Index) -> None:
+    if not is_one_of(text_index([id for pair in pairs for id in pair]), ids).any():
+        raise InputError(f"--aliases has no effect: it names no node. The ids look like {ids[0]!r}.")
 
 
 def _check_sides(network: Network, stored: Network) -> None:
@@ -201,11 +232,12 @@ def _merged(network: Network, names: pd.Index) -> Network:
     attributes = network.attributes.iloc[order].groupby(numbers[described[order]]).first().astype(object)
     owners = _mapped(text_index(network.rules.owners), dict(zip(network.ids, names, strict=True)))
     rules = replace(network.rules, owners=sorted(set(owners)) or ())
-    merged = replace(network, ids=text_index(ids), roles=roles, links=links, attributes=attributes, rules=rules)
-    # Whoever only wrote to their own other address goes, as any node with only self-loops does.
-    lone = np.zeros(len(ids), bool)
-    lone[numbers[network.linked]] = True
-    lone &= ~merged.linked
+    return replace(network, ids=text_index(ids), roles=roles, links=links, attributes=attributes, rules=rules)
+
+
+def _without_the_lone(merged: Network, linked_before: pd.Index) -> Network:
+    """Whoever only wrote to their own other address goes, as any node with only self-loops does."""
+    lone = is_one_of(merged.ids, linked_before) & ~merged.linked
     return merged.over(merged.ids[~lone]) if lone.any() else merged
 
 
@@ -217,6 +249,7 @@ def _with_domains(network: Network, stored: Network | None) -> Network:
         # Stored addresses without a domain get theirs too, or groups would hold only the newcomers.
         addresses = addresses.union(_addresses(stored.ids[stored.roles != Role.UNLINKED]))
         addresses = addresses[~is_one_of(addresses, _values(stored, DOMAIN).index)]
+        addresses = addresses[~is_one_of(addresses, text_index(list(network.rules.aliases)))]
         network = network.including(addresses)
     _note_shared_names(network, stored)
     domains = addresses.str.replace(".*@", "", regex=True).str.lower()
