@@ -33,7 +33,7 @@ class Incoming:
     """A source that has been read, with the node table and core rule still to be applied."""
 
     network: Network | None
-    """None where a node table is appended alone."""
+    """None where a node table or aliases are appended alone."""
     reading: Reading
     rule: CoreRule
     nodes: Any
@@ -67,7 +67,9 @@ class Incoming:
 
     def added_to(self, old: Network) -> Network:
         """What loading both at once would give, except that stored roles are kept and newer attributes win."""
-        joined, has_attributes = (old, False) if self.network is None else self._joined(old, self.network)
+        new = None if self.network is None else identities.identified(self.network, self.reading, old)
+        old = identities.merged_for_append(old, self.reading, new)
+        joined, has_attributes = (old, False) if new is None else self._joined(old, new)
         network, _ = take_exported_roles(self._annotated(joined, old))
         before = old.roles != Role.UNLINKED
         roles = network.roles.copy()
@@ -75,7 +77,7 @@ class Incoming:
         roles[places] = old.roles[before]
         network = replace(network, roles=roles, cutoff=old.cutoff, rules=joined.rules)
         network = self._remembering(network, keeps_epoch=self._is_converted_to(old))
-        network = within_limits(continue_core(network, self.rule, old))
+        network = within_limits(identities.keeping_merged_members(continue_core(network, self.rule, old), old))
         if moved := int(np.sum(network.roles[network.ids.get_indexer(old.ids[before])] != old.roles[before])):
             note(f"{plural(moved, 'node')} moved between the core and the fringe.")
         if self.nodes is not None or has_attributes:
@@ -85,16 +87,16 @@ class Incoming:
         note_gaps(old, network)
         return categorised(network)
 
-    def _joined(self, old: Network, read: Network) -> tuple[Network, bool]:
+    def _joined(self, old: Network, new: Network) -> tuple[Network, bool]:
         """Both networks under the rules to remember, and whether the new one's file gave attributes."""
-        new = identities.identified(read, self.reading, old)
+        assert self.network is not None
         if new.rules.two_mode != old.rules.two_mode and self.has_roles:
             raise InputError("A two-mode network cannot be joined with one that has one kind of node.")
         if not (self.has_roles or old.rules.two_mode):
             new = replace(new, roles=np.where(new.roles == Role.CORE, Role.FRINGE, new.roles).astype(np.int8))
         network = old.joined(on_clock_of(old, new))
         rules = replace(network.rules, aliases=new.rules.aliases, phone_region=new.rules.phone_region)
-        declared = _declared(new, read)
+        declared = _declared(new, self.network)
         return with_attributes(replace(network, rules=rules), as_given(declared)), not declared.empty
 
     def _is_converted_to(self, old: Network) -> bool:
@@ -151,7 +153,7 @@ def _refuse_options_for_links(reading: Reading) -> None:
     opposites = {"header": "no-header", "day_first": "month-first", "two_mode": "one-mode", "directed": "undirected"}
     for field in fields(reading):
         value = getattr(reading, field.name)
-        if value is field.default or (field.name == "where" and not value):
+        if value is field.default or field.name == "aliases" or (field.name == "where" and not value):
             continue
         option = opposites[field.name] if value is False else field.name.replace("_", "-")
         raise InputError(f"--{option} says how to read links, and there is no file of links.")
