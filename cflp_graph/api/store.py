@@ -175,7 +175,7 @@ class Store:
         {replace}
         append : bool, default False
             Add to the dataset, keeping to its core option and its filters. `nodes` then updates the
-            stored attributes, and needs no `data`.
+            stored attributes and `aliases` merges stored nodes. Neither needs `data`.
         source, target : str or int, optional
             The columns of a link's two ends, by name or by position from 1.
         time : str or int, optional
@@ -220,9 +220,10 @@ class Store:
         from .own_graph import QueryOptions
 
         records.check_name(name)
-        only_nodes = data is None and cypher is None and nodes is not None
+        only_nodes = data is None and cypher is None and (nodes is not None or aliases is not None)
         if only_nodes and not append:
-            raise InputError("A node table alone updates a stored dataset. Give --append, or a file of links too.")
+            what = "A table of aliases" if nodes is None else "A node table"
+            raise InputError(f"{what} alone updates a stored dataset. Give --append, or a file of links too.")
         if (data is None) == (cypher is None) and not only_nodes:
             raise InputError("Give either a file to load or --cypher.")
         if replace and append:
