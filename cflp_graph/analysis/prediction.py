@@ -8,10 +8,12 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from ..data.addresses import is_automated
 from ..data.arrays import Array, Floats, Ints, Mask, key_pairs, offsets_of, pair_keys
 from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..scores.scorer import Scorer
+from ..scores.ties import decayed_count
 from ..splits.candidates import places_in_runs
 from ..splits.seeds import Purpose, Trial
 from ..splits.splitters import FEWEST_LINKS
@@ -23,6 +25,8 @@ from .top import top_among, top_pairs
 
 HIGHEST_PROBABILITY = 0.99
 """No forecast is certain, however well the past bore it out."""
+HORIZONS_OF_MEMORY = 4
+"""In so many, a contact comes to count half as much towards knowing someone."""
 
 
 @dataclass(frozen=True)
@@ -167,6 +171,15 @@ class Predictor:
     def _link_keys(self) -> Ints:
         return self.snapshot.links.keys
 
+    @cached_property
+    def _may_be_reason(self) -> Mask:
+        return self.task.is_evidence(self.snapshot) & ~is_automated(self.snapshot)
+
+    @cached_property
+    def _strengths(self) -> Floats:
+        assert self.task.window is not None
+        return decayed_count(self.snapshot.links, self.task.window, half_life=HORIZONS_OF_MEMORY)
+
     def _contacts(self, keys: Ints) -> dict[str, Array]:
         links = self.snapshot.links
         assert links.times is not None
@@ -175,14 +188,20 @@ class Predictor:
         return {"last_contact": self.snapshot.clock.moments(links.times[ends - 1]), "contacts": ends - starts}
 
     def _common_neighbours(self, first: Ints, second: Ints) -> dict[str, Array]:
-        """Each pair's among those that are evidence, the most particular to it (lowest degree) first."""
+        """Each pair's among those that are evidence and no robots, the most particular to it (lowest degree) first.
+
+        For a member and an outsider, those who know the outsider best come first: they could introduce the two.
+        """
         graph = self.snapshot.adjacency
         shared = graph.shared(first, second)
         pairs = np.repeat(np.arange(len(first)), np.diff(shared.indptr))
-        is_evidence = self.task.is_evidence(self.snapshot)[shared.indices]
-        pairs, nodes = pairs[is_evidence], shared.indices[is_evidence]
+        is_reason = self._may_be_reason[shared.indices]
+        pairs, nodes = pairs[is_reason], shared.indices[is_reason]
         # A row's nodes come in order, so a stable sort settles equal degrees by node number.
         order = np.argsort(pairs << 32 | graph.degrees[nodes], kind="stable")
+        if self.task.window is not None and (to_outsider := second[pairs] >= graph.core).any():
+            strengths = self._strengths[np.searchsorted(self._link_keys, pair_keys(nodes, second[pairs]))]
+            order = order[np.lexsort([-(strengths * to_outsider)[order], pairs[order]])]
         names = self._ids[nodes[order]].tolist()
         sizes = np.bincount(pairs, minlength=len(first))
         members = np.bincount(pairs[nodes < graph.core], minlength=len(first))

@@ -106,7 +106,7 @@ class Dataset:
         ['finding', 'who', 'start', 'end', 'detail']
         """
         with working():
-            snapshot = read_whole(self._database, self.name, as_of)
+            snapshot = read_whole(self._database, self.name, as_of, attributes=True)
             if not snapshot.timed or not len(snapshot.links):
                 raise InputError(f"Dataset {self.name!r} has no contacts with times, so it has no history to examine.")
             return Health.of(self.name, snapshot)

@@ -197,11 +197,11 @@ def known_at(time: float, snapshot: Snapshot, record: Record) -> Snapshot:
     return past.with_core(np.flatnonzero(past.seen)) if core_can_grow else past
 
 
-def read_whole(database: Database, name: str, as_of: Any) -> Snapshot:
+def read_whole(database: Database, name: str, as_of: Any, *, attributes: bool = False) -> Snapshot:
     """Every contact that has a core end, up to `as_of` if that is given."""
 
     def read(record: Record) -> Snapshot:
-        reader = SnapshotReader(database, record, contacts=True)
+        reader = SnapshotReader(database, record, contacts=True, attributes=attributes)
         time = read_as_of(as_of, record, reader.core)
         snapshot = reader.with_fringe(reader.fringe(time, None).nodes, time)
         return snapshot if time is None else known_at(time, snapshot, record)

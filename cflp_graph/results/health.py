@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ..analysis.successors import successors
+from ..data.addresses import addresses_of
 from ..data.clock import Clock
 from ..data.health import Stretch
 from ..data.snapshot import Snapshot
@@ -11,6 +13,7 @@ from ..messages import plural
 from .base import Result
 
 COLUMNS = ["finding", "who", "start", "end", "detail"]
+Finding = tuple[str, str | None, float, float, str]
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -27,6 +30,9 @@ class Health(Result):
         Its `moment(time)` turns such a time into a date, where the data has a calendar.
     findings : pandas.DataFrame
         As `to_frame` gives them, with times in the data's own unit.
+    aliases : pandas.DataFrame
+        The likely new address of members who went quiet, as the `alias` of their `id`. Check it, and then give it to
+        `Store.load` as `aliases`, with `append=True`.
     volume : pandas.DataFrame
         The `start` and `end` of each period, its `contacts`, and how many `members` had any.
     thin_end : Stretch or None
@@ -45,6 +51,7 @@ class Health(Result):
     end: float
     clock: Clock
     findings: pd.DataFrame
+    aliases: pd.DataFrame
     volume: pd.DataFrame
     thin_end: Stretch | None
 
@@ -53,12 +60,16 @@ class Health(Result):
         """The findings on this `snapshot` of the `dataset` with that name."""
         history, clock = snapshot.history, snapshot.clock
         volume = snapshot.health.volume()
+        addresses = addresses_of(snapshot)
+        moved = successors(snapshot, addresses)
+        findings = _findings(snapshot, addresses, moved)
         return Health(
             dataset=dataset,
             start=history.start,
             end=history.end,
             clock=clock,
-            findings=pd.DataFrame(_findings(snapshot), columns=COLUMNS).astype({"start": float, "end": float}),
+            findings=pd.DataFrame(findings, columns=COLUMNS).astype({"start": float, "end": float}),
+            aliases=pd.DataFrame({"alias": snapshot.ids[list(moved.values())], "id": snapshot.ids[list(moved)]}),
             volume=_dated(volume, clock),
             thin_end=snapshot.health.thin_end,
         )
@@ -79,10 +90,10 @@ def _dated(frame: pd.DataFrame, clock: Clock) -> pd.DataFrame:
     return frame.assign(**{name: clock.moments(frame[name].to_numpy()) for name in ("start", "end")})
 
 
-def _findings(snapshot: Snapshot) -> list[tuple[str, str | None, float, float, str]]:
+def _findings(snapshot: Snapshot, addresses: pd.Series, moved: dict[int, int]) -> list[Finding]:
     health, history, times = snapshot.health, snapshot.history, snapshot.links.times
     assert times is not None
-    rows: list[tuple[str, str | None, float, float, str]] = []
+    rows: list[Finding] = []
     for stretch in reversed(health.stretches):
         kind = "thin end" if stretch is health.thin_end else "gap" if stretch.is_gap else "thin stretch"
         rows.append((kind, None, stretch.start, stretch.end, f"{stretch.share:.0%} of the usual contacts"))
@@ -92,6 +103,10 @@ def _findings(snapshot: Snapshot) -> list[tuple[str, str | None, float, float, s
         )
     for quiet in sorted(health.quiet_members, key=lambda each: -each.since):
         detail = f"{plural(quiet.contacts, 'contact')}, for a usual {quiet.usual:,.0f}"
+        if (address := addresses.get(quiet.member)) and address != snapshot.ids[quiet.member]:
+            detail = f"{address}: {detail}"
+        if quiet.member in moved:
+            detail += f"; perhaps now {addresses[moved[quiet.member]]}"
         rows.append(("went quiet", snapshot.ids[quiet.member], quiet.since, history.end, detail))
     for strays in (times[times >= history.end], times[times < history.start]):
         if len(strays):

@@ -36,9 +36,9 @@ def recency(links: Links, window: Window) -> Floats:
     return scores
 
 
-def decayed_count(links: Links, window: Window) -> Floats:
+def decayed_count(links: Links, window: Window, half_life: float = 0.5) -> Floats:
     assert links.times is not None
-    weights = np.exp2(-np.minimum(2 * _ages(links.times, window), LONGEST_DECAY))
+    weights = np.exp2(-np.minimum(_ages(links.times, window) / half_life, LONGEST_DECAY))
     counts: Floats = np.add.reduceat(weights, links.offsets[:-1])
     return counts
 

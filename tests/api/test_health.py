@@ -101,3 +101,32 @@ def test_one_mail_to_all_staff_leaves_enrons_forecast_alone(public, store):
     findings = copy.health(as_of="2001-10-01").to_frame()
     assert findings.query("finding == 'mass mail'")["who"].tolist() == [members[0]]
     assert 25 <= sum(findings["finding"] == "went quiet") <= 40
+
+
+def test_a_new_address_is_offered_in_the_form_that_merges_it(store, cli):
+    names = {"m3": "ada.king@firm.example", "m4": "bo.chen@firm.example"}
+    later = {"m3": "a..king@firm.example", "m4": "cy.chen@firm.example"}  # one moved, and one left a namesake the job
+    rows = half_a_year()
+    rows = pd.concat([month(rows, 1, 4).replace(names), month(rows, 5, 6).replace(later)])
+    mail = store.load("mail", rows, core_match="^m|ada|bo", all_recorded=True)
+    assert mail.health().aliases.to_numpy().tolist() == [["a..king@firm.example", "ada.king@firm.example"]]
+    Path("aliases.csv").write_text(cli("health", "mail").stdout.split("\n\n")[-1])
+    cli("load", "mail", "--append", "--aliases", "aliases.csv")
+    assert mail.health().to_frame()["who"].tolist() == ["bo.chen@firm.example"]
+
+
+@pytest.mark.parametrize("as_of", [None, "2001-10-01"])
+def test_enrons_new_addresses_are_found(public, as_of):
+    details = public("email-Enron").health(as_of=as_of).to_frame()["detail"]
+    offers = dict(details.str.extract(r"(\S+)@enron.com: .* now (\S+)@").dropna().to_numpy())
+    assert (offers["steven.kean"], offers["james.steffes"]) == ("j..kean", "d..steffes")
+    # Most of Enron's new addresses have a middle initial in place of the first name.
+    assert np.mean([new[1] == "." for new in offers.values()]) >= 0.8
+
+
+def test_via_starts_with_the_colleagues_who_know_the_outsider_best(store):
+    rows = half_a_year()
+    listed = store.load("mail", rows, core_match="^m").predict(30, pairs="fringe", score="ra", check=False).rows
+    contacts = rows.groupby(["target", "source"]).size()
+    ends = [contacts[row.target][[row.via[0], row.via[-1]]].tolist() for row in listed.itertuples()]
+    assert all(best >= worst for best, worst in ends) and any(best > 3 * worst for best, worst in ends)

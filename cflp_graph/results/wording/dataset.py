@@ -34,4 +34,7 @@ def _health(result: Health, spell: Spelling) -> list[Block]:
     blocks.append(shown.assign(start=brief(shown["start"]), end=brief(shown["end"])))
     if more := len(result.findings) - len(shown):
         blocks.append(spell(f"--format csv has {plural(more, 'more finding')}."))
+    if len(result.aliases):
+        advice = "Check these likely new addresses, save them as a file, and merge them with load --append --aliases:"
+        blocks += [spell(advice), result.aliases.to_csv(index=False, lineterminator="\n").strip()]
     return blocks
