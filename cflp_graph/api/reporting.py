@@ -94,7 +94,7 @@ def gather(dataset: Reportable, by: str | None, horizon: HorizonLike | None, see
         return Forecast(prediction=prediction, past=_past(dataset, kind, typed_horizon, seed))
 
     forecasts = {kind: errors.get(kind) or _or_why_not(partial(forecast, kind)) for kind in _kinds(info)}
-    external = {
+    external: dict[PairKind, Forecast] = {
         kind: replace(each, prediction=models[kind].predict(budget.rows, only=ONLY_EXTERNAL))
         for kind, each in forecasts.items()
         if kind in apart and isinstance(each, Forecast)

@@ -30,10 +30,11 @@ WRITING_SHARE = 0.1
 
 _WORDS = (
     r"(no|do.?not|don.?t).?(reply|respond)\w*|mailer|daemon|postmaster|bounces?|majordomo|listserv|unsubscribe|robot"
-    r"|auto.?(mail|reply|confirm|notify|respon)\w*|e?newsletters?|notifications?|notify|alerts?|announce(ments?)?|digest"
+    r"|auto.?(mail|reply|confirm|notify|respon)\w*|notify|alert|announce(ments?)?|digest"
 )
-_WHOLE_NAMES = r"e?news|updates?|offers?|specials|promo(tions?)?|root|cron|nobody|system|administrator|owner-.+"
-_MACHINE_ADDRESS = rf"(([^@]*[._+-])?({_WORDS})([\d._+-][^@]*)?|{_WHOLE_NAMES})@.*"
+_PARTS_OF_WORDS = r"newsletter|notification|noreply|alerts|updates"
+_WHOLE_NAMES = r"e?news|update|offers?|specials|promo(tions?)?|root|cron|nobody|system|administrator|owner-.+"
+_MACHINE_ADDRESS = rf"(([^@]*[._+-])?({_WORDS})([\d._+-][^@]*)?|[^@]*({_PARTS_OF_WORDS})[^@]*|{_WHOLE_NAMES})@.*"
 
 
 def as_given(attributes: pd.DataFrame) -> pd.DataFrame:

@@ -41,6 +41,7 @@ def test_each_address_gets_its_category():
         "ed@gmail.com": "external",
         "al.newsom@x.org": "external",
         "no-reply@acme.com": "automated",
+        "bankalerts@x.org": "automated",
         "shop.newsletter@x.org": "automated",
     }
     rows = [(ADA, other) for other in [*expected, "me@gmail.com"]]

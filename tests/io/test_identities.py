@@ -11,6 +11,8 @@ from cflp_graph.io.network.contacts import Reading
 
 PAIRS = [("ann", "bo"), ("a.lee", "cy"), ("annie", "ann"), ("bo", "cy")]
 RATINGS = "user_id,item_id\n7,7\n7,8\n9,7\n"
+COLLEAGUE = {"category": "colleague", "category_reason": "own domain"}
+EXTERNAL = {"category": "external", "category_reason": "other domain"}
 MAIL = "".join(
     f"From x\nFrom: {sender}\nTo: bo@acme.com\nDate: {day} Jan 2024 10:00 +0000\n\n"
     for day, sender in enumerate(["Ann Lee <ann@acme.com>", "ann lee <lee@home.example>", "Cy <cy@acme.com>"], 1)
@@ -92,8 +94,8 @@ def test_a_node_table_s_domain_and_name_outlast_an_append(tmp_path):
     mail = saved(tmp_path, MAIL, "inbox.mbox")
     nodes = pd.DataFrame({"id": ["ann@acme.com"], "domain": ["ours"], "name": ["Dr Lee"]})
     described = attributes(append(load(mail, CoreRule(everyone=True), nodes), mail))
-    assert described["ann@acme.com"] == {"domain": "ours", "name": "Dr Lee"}
-    assert described["lee@home.example"] == {"domain": "home.example", "name": "ann lee"}
+    assert described["ann@acme.com"] == {"domain": "ours", "name": "Dr Lee"} | COLLEAGUE
+    assert described["lee@home.example"] == {"domain": "home.example", "name": "ann lee"} | EXTERNAL
 
 
 def test_namesakes_stay_apart_until_the_offered_file_is_given(tmp_path, store, caplog):
@@ -103,7 +105,7 @@ def test_namesakes_stay_apart_until_the_offered_file_is_given(tmp_path, store, c
     offered = store.query("same-name", {"dataset": "mail"})
     assert offered.to_numpy().tolist() == [["lee@home.example", "ann@acme.com", "ann lee"]]
     network = load(mail, CoreRule(everyone=True), aliases=saved(tmp_path, offered.to_csv(index=False)))
-    assert attributes(network)["ann@acme.com"] == {"domain": "acme.com", "name": "Ann Lee"}
+    assert attributes(network)["ann@acme.com"] == {"domain": "acme.com", "name": "Ann Lee"} | COLLEAGUE
     assert len(network.ids) == 3
 
 

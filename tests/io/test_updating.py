@@ -119,7 +119,12 @@ def test_a_node_table_may_spell_phone_numbers_otherwise():
 def test_appended_mail_does_not_undo_the_staff_table(tmp_path):
     mail = saved(tmp_path, "From x\nFrom: ada <a@x.org>\nTo: b@x.org\nDate: 1 Jan 2024 10:00 +0000\n\n", "in.mbox")
     staff = pd.DataFrame({"id": ["a@x.org"], "name": ["Ada Lee"], "domain": ["law"]})
-    assert attributes(appended(load(mail, nodes=staff), mail))["a@x.org"] == {"name": "Ada Lee", "domain": "law"}
+    assert attributes(appended(load(mail, nodes=staff), mail))["a@x.org"] == {
+        "name": "Ada Lee",
+        "domain": "law",
+        "category": "colleague",
+        "category_reason": "own domain",
+    }
 
 
 def test_a_graph_that_is_appended_updates_its_nodes():
