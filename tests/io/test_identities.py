@@ -79,8 +79,8 @@ def test_appends_and_exports_keep_to_aliases(tmp_path, ending):
     network = append(network, [("a.lee", "di"), ("b.", "di")], aliases={"b.": "bo"})
     network = append(network, [("b.", "ed")])
     assert list(network.ids) == ["ann", "annie", "bo", "cy", "di", "ed"]
-    with pytest.raises(InputError, match=r"'annie' is a stored node.*replace"):
-        append(network, [("bo", "di")], aliases={"annie": "ann"})
+    network = append(network, [("bo", "di")], aliases={"annie": "ann"})
+    assert list(network.ids) == ["ann", "bo", "cy", "di", "ed"]
 
 
 def test_an_export_can_be_reloaded_with_more_aliases(tmp_path):
