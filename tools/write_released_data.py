@@ -1,11 +1,13 @@
-"""Write tests/released/format-1 from invented data: python -P tools/write_released_data.py FOLDER.
+"""Write a folder of tests/released from invented data: python -P tools/write_released_data.py FOLDER.
 
-Run it with commit 6c4814a on PYTHONPATH. What it wrote is never written again: a new format gets a new folder.
+Run it with the release installed. What it wrote is never written again: each release gets a new folder.
+Commit 6c4814a wrote format-1, with this file as it was then, and f51d754 wrote format-1-f51d754.
 """
 
 import json
 import os
 import random
+import subprocess
 import sys
 import tarfile
 import tempfile
@@ -16,13 +18,12 @@ import pandas as pd
 
 import cflp_graph as cflp
 from cflp_graph.server import PrivateServer
-from cflp_graph.server.backup import backup
 
 MEMBERS = [f"m{number}@inside.example" for number in range(14)]
 OUTSIDERS = [f"o{number}@outside.example" for number in range(16)] + ["007", "Zoë, 李"]
 QUERIES = {
     "predicted": "MATCH (a)-[p:PREDICTED]->(b) RETURN a.dataset AS dataset, a.id AS a, b.id AS b, p.rank AS rank, "
-    "p.score AS score, p.probability AS probability, p.run AS run ORDER BY dataset, rank",
+    "p.score AS score, p.probability AS probability, p.run AS run ORDER BY dataset, run, rank",
     "own": "MATCH (a:Person)-[k:KNOWS]->(b) RETURN a.name AS a, toString(k.since) AS since, b.name AS b",
 }
 
@@ -35,6 +36,15 @@ def contacts():
     draw.shuffle(pairs)
     frame = pd.DataFrame(map(tuple, pairs), columns=["source", "target"])
     return frame.assign(time=range(len(frame)), kind=[draw.choice(["mail"] * 9 + ["spam"]) for _ in pairs])
+
+
+def repeated(rows):
+    """Ties that go on for a while, so that every kind of pairs has something to predict."""
+    draw = random.Random(1)
+    again = [
+        (row.source, row.target, 6 * row.time + draw.randrange(300)) for row in rows.itertuples() for _ in range(6)
+    ]
+    return pd.DataFrame(again, columns=["source", "target", "time"]).query("time < 800")
 
 
 def people():
@@ -52,9 +62,13 @@ def fill(store):
     store.load("timed", rows, core_top=12, cutoff=100, nodes=people())
     store.load("dated", dated, core_match="@inside", where="kind=mail", nodes=people())
     store.load("untimed", rows[["source", "target"]], core_where="staff=true", nodes=people())
+    store.load("busy", repeated(rows), core_match="@inside", nodes=people(), aliases={"old@inside.example": MEMBERS[0]})
     store["timed"].sweep(["cn", "jaccard"], save=True)
     store["untimed"].evaluate("ra", trials=2, save=True)
     store["dated"].predict(5, score="cn", write=True)
+    for pairs in ("core", "fringe", "existing", "fading"):
+        store["busy"].predict(3, pairs=pairs, horizon=100, write=True)
+    store["busy"].predict(2, for_=MEMBERS[0], score="cn", horizon=100, write=True)
     store.query(
         "CREATE (:Person {name: 'Ada'})-[:KNOWS {since: date('2020-02-29')}]->(:Person {name: 'Bo'})", write=True
     )
@@ -102,7 +116,7 @@ def main(folder):
                 for ending in ("csv", "parquet", "graphml"):
                     store[name].export(folder / f"{name}.{ending}")
         (folder / "expected.json").write_text(json.dumps(expected) + "\n", encoding="utf-8")
-        backup(server, folder / "backup.dump")
+        subprocess.run([sys.executable, "-P", "-m", "cflp_graph", "db", "backup", folder / "backup.dump"], check=True)
     finally:
         server.stop()
     with tarfile.open(folder / "database.tar.xz", "w:xz") as archive:

@@ -9,8 +9,15 @@ import pytest
 
 import cflp_graph as cflp
 
-RELEASED = Path(__file__).parents[1] / "released" / "format-1"
-EXPECTED = json.loads((RELEASED / "expected.json").read_text(encoding="utf-8"))
+RELEASES = {
+    file.parent: json.loads(file.read_text(encoding="utf-8"))
+    for file in sorted((Path(__file__).parents[1] / "released").glob("*/expected.json"))
+}
+DATASETS = [
+    pytest.param(folder, name, id=f"{folder.name}-{name}")
+    for folder in RELEASES
+    for name in RELEASES[folder]["datasets"]
+]
 
 
 def assert_rows(frame, expected):
@@ -38,6 +45,7 @@ def assert_links(network, expected):
 def assert_dataset(dataset, expected):
     network = dataset.network()
     assert_links(network, expected)
+    assert network.links.ways is None
     assert network.links.sizes.tolist() == expected["sizes"]
     assert (network.links.times.tolist() if network.timed else None) == expected["times"]
     assert network.attributes.map(str).to_dict("list") == expected["attributes"]
@@ -46,48 +54,60 @@ def assert_dataset(dataset, expected):
     assert_rows(dataset.info().to_frame(), [expected["info"] | {"name": dataset.name}])
 
 
-def assert_whole_and_append():
+def assert_whole_and_append(written):
     with cflp.connect() as store:
-        assert sorted(store) == sorted(EXPECTED["datasets"])
-        for name, expected in EXPECTED["datasets"].items():
+        assert sorted(store) == sorted(written["datasets"])
+        for name, expected in written["datasets"].items():
             assert_dataset(store[name], expected)
-        assert_rows(store.runs(), EXPECTED["runs"])
-        for name, query in EXPECTED["queries"].items():
-            assert_rows(store.query(query), EXPECTED[name])
+        assert_rows(store.runs(), written["runs"])
+        for name, query in written["queries"].items():
+            assert_rows(store.query(query), written[name])
         curves = "MATCH (r:CflpRun {kind: 'sweep'}) RETURN r.curve_d AS curve_d, r.curve_accuracy AS curve_accuracy"
-        sweeps = [row["run"] for row in EXPECTED["run_properties"] if row["run"]["kind"] == "sweep"]
+        sweeps = [row["run"] for row in written["run_properties"] if row["run"]["kind"] == "sweep"]
         assert_rows(
             store.query(curves + " ORDER BY r.score"),
             [{"curve_d": run["curve_d"], "curve_accuracy": run["curve_accuracy"]} for run in sweeps],
         )
 
+        predictions = {row["run"] for row in written["runs"] if row["kind"] == "predict"}
+        assert {each.run for name in store for each in store[name].check().runs} == predictions
+
         # The stored rules make the newcomer core, and leave the spam out.
-        rows = {"source": "m0@inside.example", "target": ["new@inside.example", "spammer"], "kind": ["mail", "spam"]}
+        rows = {"sender": "m0@inside.example", "recipient": ["new@inside.example", "spammer"], "kind": ["mail", "spam"]}
         grown = store.load("dated", pd.DataFrame(rows).assign(time=pd.Timestamp("2025-01-01")), append=True).info()
-        before = EXPECTED["datasets"]["dated"]["info"]
+        before = written["datasets"]["dated"]["info"]
         assert (grown.core, grown.fringe) == (before["core"] + 1, before["fringe"])
         assert grown.contacts == before["contacts"] + 1
+        network = store["dated"].network()
+        sender, recipient, _, is_known = network.links.sent()
+        assert list(network.ids[[*sender[is_known], *recipient[is_known]]]) == [
+            "m0@inside.example",
+            "new@inside.example",
+        ]
+        formats = store.query("MATCH (d:CflpDataset) WHERE d.format > 1 RETURN d.name AS name")
+        assert formats["name"].tolist() == ["dated"]
 
 
-def test_a_released_database_and_dump_open_whole(fresh_server, cli):
-    with tarfile.open(RELEASED / "database.tar.xz") as archive:
+@pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
+def test_a_released_database_and_dump_open_whole(folder, fresh_server, cli):
+    with tarfile.open(folder / "database.tar.xz") as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)  # absent before Python 3.11.4
         archive.extractall(fresh_server.home)
-    assert_whole_and_append()
-    cli("db", "restore", RELEASED / "backup.dump", "--yes")
-    assert_whole_and_append()
+    assert_whole_and_append(RELEASES[folder])
+    cli("db", "restore", folder / "backup.dump", "--yes")
+    assert_whole_and_append(RELEASES[folder])
 
 
 @pytest.mark.parametrize("ending", ["csv", "parquet"])
-@pytest.mark.parametrize("name", EXPECTED["datasets"])
-def test_a_released_table_loads_as_the_same_dataset(name, ending, store):
-    loaded = store.load("released", RELEASED / f"{name}.{ending}", nodes=RELEASED / f"{name}.nodes.{ending}")
-    assert_dataset(loaded, EXPECTED["datasets"][name])
+@pytest.mark.parametrize(("folder", "name"), DATASETS)
+def test_a_released_table_loads_as_the_same_dataset(folder, name, ending, store):
+    loaded = store.load("released", folder / f"{name}.{ending}", nodes=folder / f"{name}.nodes.{ending}")
+    assert_dataset(loaded, RELEASES[folder]["datasets"][name])
 
 
-@pytest.mark.parametrize("name", EXPECTED["datasets"])
-def test_a_released_graphml_file_loads_with_its_links_and_attributes(name, store):
-    network, expected = store.load("released", RELEASED / f"{name}.graphml").network(), EXPECTED["datasets"][name]
+@pytest.mark.parametrize(("folder", "name"), DATASETS)
+def test_a_released_graphml_file_loads_with_its_links_and_attributes(folder, name, store):
+    network, expected = store.load("released", folder / f"{name}.graphml").network(), RELEASES[folder]["datasets"][name]
     # The unlinked rows, whose ids sort last, do not come back from this format.
     linked = len([node for node in expected["ids"] if not node.startswith("unlinked")])
     assert_links(network, expected | {"ids": expected["ids"][:linked], "roles": expected["roles"][:linked]})

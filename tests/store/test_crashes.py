@@ -21,11 +21,13 @@ from cflp_graph.store.writer import Writer
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL and a fork server")
 
 OLD, NEW = contacts(1, rows=60), contacts(2, core=35, rows=80)
+DIRECTED = NEW[:10].rename(columns={"source": "sender", "target": "recipient"})
 CHANGES = {
     "load": lambda store: store.load("fresh", NEW, core_match="^c"),
     "replace": lambda store: store.load("net", NEW, core_match="^c", replace=True),
     "append": lambda store: store.load("net", NEW, append=True, core_match="^c1"),
     "update": lambda store: store.load("net", append=True, nodes=OLD[["source"]].assign(team="new")),
+    "merge": lambda store: store.load("net", DIRECTED, append=True, aliases={"c1": "c2", "c3": "other"}),
     "derive": lambda store: store.derive("net", "fresh", parts=2),
     "drop": lambda store: store.drop("net"),
 }
@@ -42,6 +44,7 @@ def reset(store):
         if name in store:
             store.drop(name)
     store.load("net", OLD, core_match="^c", replace=True)
+    store.query("MATCH (d:CflpDataset {name: 'net'}) SET d.format = 1 REMOVE d.directed", write=True)  # as released
 
 
 def state():

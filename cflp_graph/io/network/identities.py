@@ -89,7 +89,7 @@ def identified(network: Network, reading: Reading, stored: Network | None) -> Ne
 
 
 def merged_for_append(stored: Network, reading: Reading, new: Network | None) -> Network:
-    """The stored network under the aliases of an append. `new` is what `identified` made of its links, if it has any."""
+    """The stored network under the aliases of an append. `new` is what `identified` made of its links, if any."""
     aliases = stored.rules.aliases if new is None else new.rules.aliases
     if new is None and reading.aliases is not None:
         settled = _ids_and_aliases(stored)
