@@ -14,6 +14,7 @@ from ..data.names import find_name
 from ..data.ordering import BY_ID, Ordering
 from ..data.snapshot import Snapshot
 from ..errors import InputError
+from ..io.categories import as_known_then
 from ..io.network.times import read_cutoff
 from ..scores.score import Score
 from ..splits.seeds import Trial
@@ -192,6 +193,7 @@ def known_at(time: float, snapshot: Snapshot, record: Record) -> Snapshot:
     past = snapshot.as_of(time)
     if not len(past.links):
         raise InputError(f"Dataset {record.name!r} has no contact before --as-of {snapshot.clock.show(time)}.")
+    past = Snapshot(past.ids, past.core, past.links, as_known_then(past), past.clock, past.ending)
     rules = record.rules
     core_can_grow = rules.everyone or rules.two_mode or rules.core_match or rules.core_where or rules.core_recorded
     return past.with_core(np.flatnonzero(past.seen)) if core_can_grow else past

@@ -9,6 +9,7 @@ from ..data.addresses import CATEGORY, DOMAIN, PUBLIC_PROVIDERS, Category, addre
 from ..data.arrays import Mask
 from ..data.clock import DAY
 from ..data.network import Network, Role, is_one_of, text_index
+from ..data.snapshot import Snapshot
 from ..messages import note
 
 REASON = "category_reason"
@@ -73,6 +74,26 @@ def categorised(network: Network) -> Network:
     return network
 
 
+def as_known_then(past: Snapshot) -> pd.DataFrame:
+    """The attributes of a record that was cut short. Who went unanswered must not rest on what came later."""
+    attributes = past.attributes
+    if REASON not in attributes or past.links.ways is None:
+        return attributes
+    reasons = attributes[REASON]
+    own_domains = attributes[DOMAIN][reasons == "own domain"]
+    then = pd.Series(np.where(attributes[DOMAIN].isin(own_domains), "own domain", "other domain"), attributes.index)
+    then[_is_unanswered(past, *_sent_and_received(past))[attributes.index]] = "unanswered"
+    is_open = reasons.isin(["unanswered", "own domain", "other domain"]) & (
+        attributes[CATEGORY] == reasons.map(CATEGORY_BY_REASON)
+    )
+    changed = then[is_open & ((then == "unanswered") != (reasons == "unanswered"))]
+    attributes = attributes.copy()
+    attributes.loc[changed.index, [REASON, CATEGORY]] = np.column_stack(
+        [changed, [CATEGORY_BY_REASON[each].value for each in changed]]
+    )
+    return attributes
+
+
 def _is_own(domains: pd.Series, network: Network) -> pd.Series:
     """Where every node is core, the mailboxes' owners stand for the members, or else the busiest domain does."""
     members = domains[network.roles[domains.index] == Role.CORE]
@@ -88,7 +109,7 @@ def _is_own(domains: pd.Series, network: Network) -> pd.Series:
     return is_own & ~is_one_of(domains, text_index(list(PUBLIC_PROVIDERS)))
 
 
-def _sent_and_received(network: Network) -> tuple[np.ndarray, np.ndarray]:
+def _sent_and_received(network: Network | Snapshot) -> tuple[np.ndarray, np.ndarray]:
     """Each node's contacts. One whose way is unknown counts as received at both ends."""
     nodes = len(network.ids)
     senders, recipients, _, is_known = network.links.sent()
@@ -96,7 +117,7 @@ def _sent_and_received(network: Network) -> tuple[np.ndarray, np.ndarray]:
     return np.bincount(senders[is_known], minlength=nodes), received
 
 
-def _is_unanswered(network: Network, sent: np.ndarray, received: np.ndarray) -> Mask:
+def _is_unanswered(network: Network | Snapshot, sent: np.ndarray, received: np.ndarray) -> Mask:
     """It wrote on many days to people who do write, which a list's address does not, and nobody ever wrote to it."""
     per_second = network.clock.per_second
     if network.links.ways is None or not network.timed or per_second is None:

@@ -130,3 +130,14 @@ def test_via_starts_with_the_colleagues_who_know_the_outsider_best(store):
     contacts = rows.groupby(["target", "source"]).size()
     ends = [contacts[row.target][[row.via[0], row.via[-1]]].tolist() for row in listed.itertuples()]
     assert all(best >= worst for best, worst in ends) and any(best > 3 * worst for best, worst in ends)
+
+
+def test_who_is_a_robot_as_of_a_date_does_not_rest_on_a_later_answer(store):
+    rows = half_a_year().set_axis(["from", "to", "time"], axis=1)
+    rows[["from", "to"]] += "@firm.example"
+    feed = pd.DataFrame({"from": "ada@feed.example", "to": "m1@firm.example", "time": rows["time"][::40]})
+    answer = pd.DataFrame({"from": ["m1@firm.example"], "to": "ada@feed.example", "time": rows["time"].max()})
+    mail = store.load("mail", pd.concat([rows, feed, answer]), core_match="^m")
+    options = {"pairs": "existing", "score": "decay", "check": False, "for_": "m1@firm.example"}
+    assert "ada@feed.example" in set(mail.predict(100, **options).rows["target"])
+    assert "ada@feed.example" not in set(mail.predict(100, as_of="2024-05-01", **options).rows["target"])

@@ -111,3 +111,14 @@ def test_lists_leave_out_robots_and_find_external_people(store):
     assert partners(only="category=automated") == {robot}
     assert partners(for_=robot) == {ADA}
     assert "category=external" in str(dataset.predict(score="pa", pairs="fringe", horizon="2d"))
+
+
+def test_a_sender_of_bulk_mail_is_a_robot_until_it_writes_as_a_person(tmp_path):
+    def mbox(day, sender, header=""):
+        file = tmp_path / f"{day}.mbox"
+        file.write_text(f"From x\nFrom: {sender}\nTo: {ADA}\nDate: {day} Jan 2024 10:00 +0000\n{header}\n\n")
+        return file
+
+    network = appended(load(mbox(1, FEED, "Precedence: bulk"), CoreRule([ADA])), mbox(2, BO))
+    assert categories(network)[FEED] == "automated" and "cflp_bulk" not in network.attributes
+    assert categories(appended(network, mbox(3, FEED)))[FEED] == "external"

@@ -17,7 +17,7 @@ from ..mail.files import ending, files_at
 from ..mail.filing import UNWANTED
 from ..mail.headers import ENDINGS, OUTLOOK_ENDINGS, kind_of, start_of
 from ..mail.lists import as_replies, subscribed_lists
-from ..mail.message import Message
+from ..mail.message import Message, bulk_senders
 from ..mail.owners import owners_of
 from ..tables import vocabulary
 from ..tables.cells import TEXT
@@ -40,6 +40,7 @@ CONVERT_OUTLOOK = (
 class MailTable(Table):
     aliases: Mapping[str, str] = field(default_factory=dict)
     """The other addresses of the mailboxes' owners, each with its owner's main one."""
+    bulk_senders: Mapping[str, bool] = field(default_factory=dict)
 
 
 def is_mail(path: Path) -> bool:
@@ -107,6 +108,7 @@ def _tables(mail: Mail, title: str) -> Tables:
         _table(messages, title),
         remarks=skipped,
         display_names=names,
+        bulk_senders=bulk_senders(messages),
         owners=sorted(set(owners.values())),
         aliases={address: main for address, main in owners.items() if address != main},
         mailing_lists=subscribed_lists(messages, set(owners)),

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from ...data.network import Network, Role, text_index
 from ...errors import InputError
+from ..categories import BULK
 from ..formats import mail
 from ..formats.registry import reader_for
 from ..tables import graphs
@@ -76,6 +77,9 @@ def _read_one(source: Any, reading: Reading) -> Network:
     network = read_contacts(tables.rows, reading)
     if lists := [address for address in tables.rows.mailing_lists if address in network.ids]:
         network = annotate(network, pd.DataFrame({MAILING_LIST: "yes"}, text_index(lists), dtype=object))
+    if isinstance(tables.rows, mail.MailTable):
+        is_bulk = pd.Series(tables.rows.bulk_senders, dtype=object).reindex(network.ids).dropna()
+        network = annotate(network, is_bulk.to_frame(BULK))
     if tables.nodes is not None:
         network = annotate(network, attributes_of(tables.nodes, None, network.ids))
     if tables.unlinked_are_core and not network.rules.two_mode:
