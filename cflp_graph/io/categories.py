@@ -101,7 +101,7 @@ def _is_own(domains: pd.Series, network: Network) -> pd.Series:
         owners = members[is_one_of(network.ids[members.index], text_index(network.rules.owners))]
         links = pd.Series(network.links.degrees(len(network.ids)))[members.index]
         members = owners if len(owners) else members[members == links.groupby(members).sum().idxmax()]
-    shares = members.value_counts(normalize=True)
+    shares = members.value_counts(normalize=True).astype(float)
     own = [name for name in shares.index[shares >= min(OWN_SHARE, shares.max())] if name not in PUBLIC_PROVIDERS]
     is_own = pd.Series(False, domains.index)
     for name in own:

@@ -93,7 +93,7 @@ def _converted(rows: Rows, datasets: Collection[str]) -> Rows:
                     stored.add(value.element_id)
             return nodes[value.element_id]
         if isinstance(value, Relationship):
-            return OwnRelationship(value.type, plain(value))
+            return OwnRelationship(value.type, plain(value), (convert(value.start_node), convert(value.end_node)))
         if isinstance(value, list) and any(isinstance(item, Node | Relationship | Path) for item in value):
             raise InputError("--cypher returns a list of nodes or relationships. UNWIND it, or return the path.")
         return plain(value)
