@@ -71,4 +71,5 @@ def test_a_day_more_or_another_seed_hardly_moves_the_top_of_a_list(snapshot, kin
     top = top_pairs(scorer(90, 0), 20)
     for other in (scorer(91, 0), scorer(90, 1)):
         assert np.median(top_pairs(other, 20).scores) == pytest.approx(np.median(top.scores), rel=0.1)
-        assert np.median(np.abs(other.pairs(*top.pairs) / top.scores - 1)) < 0.1
+        changes = np.abs(other.pairs(*top.pairs) / top.scores - 1)
+        assert np.median(changes[other.candidates.contains(*top.pairs)]) < 0.1

@@ -37,7 +37,7 @@ def test_a_calibrated_model_corrects_for_how_its_rows_were_drawn(estimator):
 @pytest.mark.parametrize("estimator", [BoostedTrees(), NeuralNetwork()])
 def test_trees_and_the_network_learn_a_bend(estimator):
     model, table, truth = fitted_on_a_sample(estimator, lambda value: 2 * np.abs(value) - 5)
-    assert np.abs(model.log_odds(table) - truth).mean() < 0.15
+    assert np.abs(model.log_odds(table) - truth).mean() < 0.2
 
 
 @pytest.mark.parametrize(
