@@ -171,9 +171,9 @@ def _ways(ways: list[list[int]], sizes: Ints) -> Array:
         return np.zeros(0, np.uint8)
     lengths = np.fromiter(map(len, ways), np.int64)
     given = np.fromiter(chain.from_iterable(ways), np.int64)
-    flat = np.zeros(sizes.sum(), np.uint8)
+    flat: Array = np.zeros(sizes.sum(), np.uint8)
     if ((lengths > 0) & (lengths != sizes)).any() or ((given < 0) | (given > BOTH)).any():
-        return flat + BOTH + 1
+        return np.full_like(flat, BOTH + 1)
     flat[np.repeat(lengths > 0, sizes)] = given
     return flat
 

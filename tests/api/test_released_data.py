@@ -2,12 +2,14 @@
 
 import json
 import tarfile
+from datetime import datetime
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import cflp_graph as cflp
+from cflp_graph.io.categories import REASON
 
 RELEASES = {
     file.parent: json.loads(file.read_text(encoding="utf-8"))
@@ -27,7 +29,7 @@ def assert_rows(frame, expected):
         for column, value in wanted.items():
             if value is None:
                 assert pd.isna(row.get(column)), column
-            elif column == "created":
+            elif isinstance(row[column], datetime):
                 assert pd.Timestamp(row[column]).value // 10**6 == value
             elif isinstance(value, str | bool):
                 assert row[column] == value, column
@@ -42,13 +44,20 @@ def assert_links(network, expected):
     assert network.links.target.tolist() == expected["target"]
 
 
-def assert_dataset(dataset, expected):
+ADDED_ON_LOADING = {"category", REASON, "domain"}
+
+
+def attributes_of(network, expected, added):
+    return network.attributes.drop(columns=list(set(added).difference(expected["attributes"]))).map(str).to_dict("list")
+
+
+def assert_dataset(dataset, expected, added=()):
     network = dataset.network()
     assert_links(network, expected)
     assert network.links.ways is None
     assert network.links.sizes.tolist() == expected["sizes"]
     assert (network.links.times.tolist() if network.timed else None) == expected["times"]
-    assert network.attributes.map(str).to_dict("list") == expected["attributes"]
+    assert attributes_of(network, expected, added) == expected["attributes"]
     assert (network.dates, network.cutoff) == (expected["dates"], expected["cutoff"])
     assert json.loads(network.rules.dumps()) == expected["rules"]
     assert_rows(dataset.info().to_frame(), [expected["info"] | {"name": dataset.name}])
@@ -102,7 +111,7 @@ def test_a_released_database_and_dump_open_whole(folder, fresh_server, cli):
 @pytest.mark.parametrize(("folder", "name"), DATASETS)
 def test_a_released_table_loads_as_the_same_dataset(folder, name, ending, store):
     loaded = store.load("released", folder / f"{name}.{ending}", nodes=folder / f"{name}.nodes.{ending}")
-    assert_dataset(loaded, RELEASES[folder]["datasets"][name])
+    assert_dataset(loaded, RELEASES[folder]["datasets"][name], ADDED_ON_LOADING)
 
 
 @pytest.mark.parametrize(("folder", "name"), DATASETS)
@@ -112,7 +121,7 @@ def test_a_released_graphml_file_loads_with_its_links_and_attributes(folder, nam
     linked = len([node for node in expected["ids"] if not node.startswith("unlinked")])
     assert_links(network, expected | {"ids": expected["ids"][:linked], "roles": expected["roles"][:linked]})
     attributes = {name: values[:linked] for name, values in expected["attributes"].items()}
-    assert network.attributes.map(str).to_dict("list") == attributes
+    assert attributes_of(network, expected, ADDED_ON_LOADING) == attributes
     if expected["times"]:
         firsts = [expected["times"][sum(expected["sizes"][:link])] for link in range(len(expected["sizes"]))]
         assert network.links.times.tolist() == firsts

@@ -120,10 +120,10 @@ def test_a_merge_keeps_what_was_added_in_cypher(store):
 
 def test_a_member_stays_one_under_an_address_that_the_pattern_misses(store, cli, tmp_path):
     rows = [("a@in.org", "b@in.org", 1), ("a@home.org", "b@in.org", 2), ("c@in.org", "b@in.org", 3)]
-    net = store.load("net", rows, core_match="@in", replace=True)
+    net = store.load("net", rows, time=3, core_match="@in", replace=True)
     (tmp_path / "aliases.csv").write_text("alias,id\na@in.org,a@home.org\nc@in.org,c@new.org\n")
     cli("load", "net", "--append", "--aliases", tmp_path / "aliases.csv")
-    store.load("net", [("a@in.org", "c@in.org", 4)], append=True)
+    store.load("net", [("a@in.org", "c@in.org", 4)], time=3, append=True)
     merged = net.network()
     assert list(merged.ids) == ["a@home.org", "b@in.org", "c@new.org"]
     assert merged.attributes["domain"].tolist() == ["home.org", "in.org", "new.org"]
