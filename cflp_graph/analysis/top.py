@@ -5,11 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import workers
-from ..data.arrays import Array, Floats, Ints, Mask, is_among, key_pairs, pair_keys
+from ..data.arrays import Array, Floats, Ints, Mask, is_among, key_pairs, pair_keys, scrambled
 from ..scores.bins import TIE_TOLERANCE, ranks
 from ..scores.scorer import Scorer
-
-_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -43,11 +41,7 @@ class Ranked:
 
 def _tie_breaks(keys: Ints, fair: bool) -> Array:
     """What tied pairs are ordered by."""
-    if not fair:
-        return keys
-    mixed = keys.view(np.uint64) * _ODD_MULTIPLIER
-    hashed: Array = (mixed ^ (mixed >> np.uint64(32))) * _ODD_MULTIPLIER
-    return hashed
+    return scrambled(keys) if fair else keys
 
 
 def loosened(score: float) -> float:

@@ -40,6 +40,14 @@ def pair_keys(first: Array, second: Array) -> Ints:
     return keys
 
 
+def scrambled(keys: Ints) -> Array:
+    """Unsigned integers that look random, and depend on these keys alone."""
+    odd = np.uint64(0x9E3779B97F4A7C15)
+    mixed = keys.view(np.uint64) * odd
+    hashed: Array = (mixed ^ (mixed >> np.uint64(32))) * odd
+    return hashed
+
+
 def pair_count(nodes: int) -> int:
     return nodes * (nodes - 1) // 2
 

@@ -7,12 +7,14 @@ import numpy as np
 from scipy.special import logit
 
 from ... import workers
-from ...data.arrays import Floats, Mask
+from ...data.arrays import Floats, Mask, key_pairs
 from .features.table import FeatureTable
 from .models import Estimator, LogOdds
 from .sample import Sample
 
 LEAST_SLOPE = 0.05
+BEND_SCALE = 0.3
+"""Scaled down, the change of slope is penalised more. It rests on the few rows at the top."""
 FEWEST_HITS_IN_A_HALF = 10
 
 
@@ -30,10 +32,12 @@ class Calibration:
         from sklearn.linear_model import LogisticRegression
 
         bend = float(np.quantile(answers[hit], 0.8))
-        terms = np.column_stack([answers - bend, np.maximum(answers - bend, 0)])
+        terms = np.column_stack([answers - bend, BEND_SCALE * np.maximum(answers - bend, 0)])
         model = LogisticRegression(C=1.0, solver="newton-cholesky", tol=1e-9)
         model.fit(terms, hit, sample_weight=weights / weights[hit].mean())
-        return Calibration(bend, model.intercept_[0], *np.maximum(np.cumsum(model.coef_), LEAST_SLOPE))
+        return Calibration(
+            bend, model.intercept_[0], *np.maximum(np.cumsum(model.coef_ * [1, BEND_SCALE]), LEAST_SLOPE)
+        )
 
     def log_odds(self, answers: Floats) -> Floats:
         slopes = np.where(answers < self.bend, self.slope_below, self.slope_above)
@@ -82,10 +86,8 @@ class CalibratedModel:
 
 
 def _first_half(sample: Sample) -> Mask:
-    """The groups are dealt out in order of their hits, so that the halves are alike."""
-    _, group = np.unique(sample.groups, return_inverse=True)
-    places = np.argsort(np.argsort(np.bincount(group, sample.hit), kind="stable"))
-    in_first: Mask = places[group] % 2 == 0
+    """The groups are dealt out by number and not by chance, which keeps forecasts steady."""
+    in_first: Mask = np.sum(key_pairs(sample.groups.astype(np.int64)), axis=0) % 2 == 0
     return in_first
 
 

@@ -61,7 +61,7 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
     fitted = _Fitted(
         shortlist,
         model,
-        recipe.caution,
+        recipe.caution if posed.window else Caution(),
         presence(snapshot, posed),
         task.pairs,
         posed.forecast,
@@ -123,7 +123,7 @@ def _samples(shared: tuple[Recipe, Task, list[Split]], job: tuple[int, int]) -> 
     number, seed = job
     fold = folds[number].unbuilt()
     candidates = replace(fold.task, pairs=task.pairs).candidates(fold.train)
-    samples = shortlist_of(recipe, fold.train, fold.task, candidates).sample(fold, np.random.default_rng(seed))
+    samples = shortlist_of(recipe, fold.train, fold.task, candidates).sample(fold, np.random.default_rng(seed), number)
     if fold.task.window is None or task.window is None:
         return samples
     relevance = recipe.relevance ** ((task.window.start - fold.task.window.end) / task.window.length)

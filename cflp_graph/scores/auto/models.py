@@ -64,7 +64,7 @@ class BoostedTrees(Estimator):
             "max_depth": self.depth,
             "learning_rate": self.learning_rate,
             "reg_lambda": self.penalty,
-            "colsample_bytree": self.share_of_features,
+            "colsample_bynode": self.share_of_features,
             "max_bin": 64,
             "nthread": 1,  # ours already fill the cores
             "seed": seed,

@@ -82,9 +82,9 @@ OUTSIDERS = Recipe(
     folds=Windows(most=8, step=1.0),
     families=(Degrees, Activity, MessageSizes, SharedMessages, Votes, Attributes),
     shortlist=Outsiders,
-    sizes=Sizes(hits=8_000, misses=4_000, places=200_000),
+    sizes=Sizes(hits=8_000, misses=8_000, places=200_000),
     caution=Caution(above=0.25, slope=0.6),
-    estimators=(BoostedTrees(miss_weight=3), LogisticRegression(penalty=100, miss_weight=3)),
+    estimators=(BoostedTrees(miss_weight=1.5), LogisticRegression(penalty=100, miss_weight=1.5)),
     fallback=LOCAL_PATH,
     fewest_hits=20,
 )

@@ -9,7 +9,19 @@ from functools import cached_property
 
 import numpy as np
 
-from ...data.arrays import Array, Floats, Ints, Mask, blocks_of, distinct, is_among, key_pairs, pair_count, pair_keys
+from ...data.arrays import (
+    Array,
+    Floats,
+    Ints,
+    Mask,
+    blocks_of,
+    distinct,
+    is_among,
+    key_pairs,
+    pair_count,
+    pair_keys,
+    scrambled,
+)
 from ...data.snapshot import Snapshot
 from ...splits.candidates import Block, Candidates
 from ...splits.split import Split
@@ -53,8 +65,8 @@ class Shortlist(ABC):
         """For the background. They are rounded, so that pairs can be counted by class."""
 
     @abstractmethod
-    def sample(self, fold: Split, rng: np.random.Generator) -> tuple[Sample, Sample | None]:
-        """Rows for the model and for the background, from the fold whose training data this is."""
+    def sample(self, fold: Split, rng: np.random.Generator, number: int = 0) -> tuple[Sample, Sample | None]:
+        """Rows for the model and for the background, from the fold with this `number`, whose training data this is."""
 
     @property
     @abstractmethod
@@ -72,7 +84,7 @@ class Shortlist(ABC):
 class Ties(Shortlist):
     """Every link is listed. Few are steady enough to be candidates for `fading`, so that kind learns from all too."""
 
-    def sample(self, fold: Split, rng: np.random.Generator) -> tuple[Sample, None]:
+    def sample(self, fold: Split, rng: np.random.Generator, number: int = 0) -> tuple[Sample, None]:
         keys = self._snapshot.links.keys
         goes_on = is_among(keys, fold.test_keys)
         rates = np.where(goes_on, self._hit_rate(goes_on.sum()), min(self._sizes.misses / max((~goes_on).sum(), 1), 1))
@@ -93,7 +105,7 @@ class Ties(Shortlist):
 class MemberPairs(Shortlist):
     """The list has the pairs of highest resource allocation. A sample is found by random walks, at any size."""
 
-    def sample(self, fold: Split, rng: np.random.Generator) -> tuple[Sample, Sample]:
+    def sample(self, fold: Split, rng: np.random.Generator, number: int = 0) -> tuple[Sample, Sample]:
         snapshot, forecast = self._snapshot, fold.task.forecast
         hit_rate = self._hit_rate(len(fold.test_keys))
         hits = fold.test_keys[rng.random(len(fold.test_keys)) < hit_rate]
@@ -249,7 +261,7 @@ class Outsiders(Shortlist):
     def _nominees(self, members: Ints) -> tuple[Ints, Floats]:
         return self._votes.nominees(members.astype(np.int32), self._lengths[members], self._popular, self._popularity)
 
-    def sample(self, fold: Split, rng: np.random.Generator) -> tuple[Sample, Sample]:
+    def sample(self, fold: Split, rng: np.random.Generator, number: int = 0) -> tuple[Sample, Sample]:
         """Where the lists are long, only some members' are made."""
         is_drawn = rng.random(self._snapshot.core) < 2 * self._sizes.places / self._lengths.sum()
         is_drawn[self._lengths.argmax()] |= not is_drawn.any()
@@ -260,7 +272,8 @@ class Outsiders(Shortlist):
         promise = np.sqrt(merits * (self._prominence[members] + 1))
         miss_rates = np.minimum(self._sizes.misses * promise / promise.sum(), 1)
         rates = np.where(hit, self._hit_rate(hit.sum()), miss_rates)
-        kept = rng.random(len(keys)) < rates
+        # The pairs decide their own draw, so that a slightly different task learns from nearly the same rows.
+        kept = scrambled(keys + (number << 24)) / 2.0**64 < rates
         # A member's hits come in bursts, so calibration must be on other members, and not just on other pairs.
         sample = Sample.of(self.features.table(members[kept], outsiders[kept]), hit[kept], members[kept], rates[kept])
         sample = replace(sample, emphasis=miss_rates[kept] ** self._sizes.emphasis)
