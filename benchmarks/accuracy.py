@@ -8,6 +8,7 @@ import accuracy_fringe
 import accuracy_probabilities
 import accuracy_release
 import accuracy_ties
+import accuracy_volume
 import numpy as np
 from accuracy_verdicts import verdicts
 from harness import header, row, run
@@ -105,5 +106,11 @@ def precision(bench):
 
 
 if __name__ == "__main__":
-    forecasts = [*accuracy_core.PARTS, *accuracy_fringe.PARTS, *accuracy_ties.PARTS, *accuracy_probabilities.PARTS]
+    forecasts = [
+        *accuracy_core.PARTS,
+        *accuracy_fringe.PARTS,
+        *accuracy_ties.PARTS,
+        *accuracy_volume.PARTS,
+        *accuracy_probabilities.PARTS,
+    ]
     run(__doc__, [recommendation, verdicts, forecast, *forecasts, *accuracy_release.PARTS, seal, pnr, precision])

@@ -25,6 +25,7 @@ from .method import D, Method
 from .pnr import calibrate, calibrate_as_published
 from .ranking import Ranking
 from .top import top_pairs
+from .volume import Volumes, lists_by_loss
 
 HITS_K = 20
 MOST_LINKS_SIDE_BY_SIDE = 300_000
@@ -186,6 +187,10 @@ def _trial(shared: tuple[Sequence[Experiment], Sequence[Score], D, MetricOptions
             scorer = calibrate_as_published(plain, metric_options.bins).rerank(plain)
         if scorer not in measured:  # PNR often keeps the plain ranking
             measured[scorer] = _measure(scorer, plain, split, d, metric_options)
+            if task.pairs is PairKind.FADING:
+                volumes = Volumes(snapshot, task)
+                ranker = volumes.by_loss() if scorer is plain and lists_by_loss(method.score, task) else scorer
+                measured[scorer].metrics["loss_caught"] = volumes.loss_caught(ranker, split.whole)
         results[calibration] = measured[scorer]
     return results
 
@@ -212,6 +217,7 @@ def _measure(scorer: Scorer, plain: Scorer, split: Split, d: int, metric_options
         "coverage": plain.coverage(*split.test),
         "mrr": members.mrr if members else np.nan,
         "recall_at_k": members.recall_at(metric_options.k) if members else np.nan,
+        "loss_caught": np.nan,
         "d": d,
         "test_links": length,
     }

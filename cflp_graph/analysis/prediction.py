@@ -1,7 +1,7 @@
 """The likeliest hits, each with its chance and the common neighbours behind it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -14,7 +14,7 @@ from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..scores.scorer import Scorer
 from ..scores.ties import decayed_count
-from ..splits.candidates import places_in_runs
+from ..splits.candidates import Choice, Ties, places_in_runs
 from ..splits.seeds import Purpose, Trial
 from ..splits.splitters import FEWEST_LINKS
 from ..splits.task import Task
@@ -22,6 +22,7 @@ from .method import Method
 from .per_node import top_per_member
 from .pnr import Calibration, NoValidationFolds, calibrate
 from .top import top_among, top_pairs
+from .volume import Volumes, lists_by_loss
 
 HIGHEST_PROBABILITY = 0.99
 """No forecast is certain, however well the past bore it out."""
@@ -51,6 +52,8 @@ class Predictor:
     pnr: bool
     start: float | None
     """Where the record ends, whatever part of the fringe is used."""
+    by_loss: bool = False
+    """Whether fading ties are listed by the contacts that they are expected to lose."""
 
     @staticmethod
     def fit(whole: Snapshot, task: Task, method: Method, trial: Trial, pnr: bool = False) -> "Predictor":
@@ -66,7 +69,7 @@ class Predictor:
             except NoValidationFolds:
                 if pnr:
                     raise
-        return Predictor(d, plain, calibration, pnr, _start(whole, task))
+        return Predictor(d, plain, calibration, pnr, _start(whole, task), lists_by_loss(method.score, task) and not pnr)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -77,8 +80,14 @@ class Predictor:
         return self.plain.task
 
     @cached_property
+    def volumes(self) -> Volumes:
+        return Volumes(self.snapshot, self.task)
+
+    @cached_property
     def ranker(self) -> Scorer:
         """What orders the lists."""
+        if self.by_loss:
+            return self.volumes.by_loss()
         return self.calibration.rerank(self.plain) if self.calibration and self.pnr else self.plain
 
     @cached_property
@@ -104,28 +113,47 @@ class Predictor:
             return np.minimum(self.plain.probabilities(scores), HIGHEST_PROBABILITY)
         return np.minimum(self.calibration.probabilities(scores, self.task, self.pnr), HIGHEST_PROBABILITY)
 
-    def top(self, count: int, allowed: Mask) -> Listed:
-        """The `count` best pairs with both ends `allowed`."""
-        candidates = self.plain.candidates
-        if allowed.all():
-            ranked, total = top_pairs(self.ranker, count), candidates.count
-        else:
-            ranked, total = top_pairs(self.ranker, count, allowed=allowed), candidates.count_allowed(allowed)
-        return Listed(np.arange(len(ranked.keys)) + 1, *ranked.pairs, ranked.scores, total)
+    def _among(self, choice: Choice) -> Scorer:
+        """The ranker. Ties can be listed, so there it has only the chosen ones as candidates."""
+        if not isinstance(ties := self.plain.candidates, Ties):
+            return self.ranker
+        links = self.snapshot.links
+        return _Among(self.ranker, Ties(self.snapshot, ties.chosen & choice.keeps(links.source, links.target)))
 
-    def top_for(self, node: int, count: int, allowed: Mask) -> Listed:
-        """The node's `count` best pairs whose other end is `allowed`. It is their source."""
+    def top(self, count: int, choice: Choice) -> Listed:
+        """The `count` best pairs of this choice. Of two members, a wanted one is the source."""
+        ranker = self._among(choice)
+        if isinstance(ranker.candidates, Ties) or (choice.wanted is None and choice.allowed.all()):
+            ranked, total = top_pairs(ranker, count), ranker.candidates.count
+        else:
+            ranked = top_pairs(ranker, count, choice=choice)
+            total = sum(sign * ranker.candidates.count_allowed(nodes) for sign, nodes in choice.terms)
+        sources, targets = ranked.pairs
+        if choice.wanted is not None:
+            swap = ~choice.wanted[sources] & (targets < self.snapshot.core)
+            sources, targets = np.where(swap, [targets, sources], [sources, targets])
+        return Listed(np.arange(len(ranked.keys)) + 1, sources, targets, ranked.scores, total)
+
+    def top_for(self, node: int, count: int, choice: Choice) -> Listed:
+        """The node's `count` best pairs whose other end is allowed. It is their source."""
         keys = self.plain.candidates.of_node(node)
-        keys = keys[allowed[_other_ends(keys, node)]]
+        keys = keys[replace(choice, wanted=np.arange(self.snapshot.nodes) == node).keeps(*key_pairs(keys))]
         ranked = top_among(self.ranker, keys, count)
         targets = _other_ends(ranked.keys, node)
         return Listed(np.arange(len(targets)) + 1, np.full_like(targets, node), targets, ranked.scores, len(keys))
 
-    def top_per_member(self, count: int, allowed: Mask) -> Listed:
-        """What `top_for` gives for each `allowed` member."""
-        owners, partners, scores = top_per_member(self.ranker, count, allowed)
+    def top_per_member(self, count: int, choice: Choice) -> Listed:
+        """What `top_for` gives for each allowed member."""
+        ranker = self._among(choice)
+        owners, partners, scores = top_per_member(ranker, count, choice.allowed)
         ranks = places_in_runs(np.bincount(owners)) + 1
-        return Listed(ranks, owners, partners, scores, self.plain.candidates.count_allowed(allowed))
+        return Listed(ranks, owners, partners, scores, ranker.candidates.count_allowed(choice.allowed))
+
+    def scores_of(self, listed: Listed) -> Floats:
+        """The plain scores, whatever ordered the list."""
+        if self.ranker is self.plain or not len(listed.ranks):
+            return listed.ranked_by
+        return self.plain.pairs(*key_pairs(pair_keys(listed.sources, listed.targets)))
 
     def scored(self, sources: Ints, targets: Ints) -> pd.DataFrame:
         """The score and the probability of each of these pairs that is a candidate."""
@@ -135,7 +163,7 @@ class Predictor:
         if known.any():
             scores[known] = self.plain.pairs(first[known], second[known])
             probabilities[known] = self.probabilities(scores[known])
-        ids = self._ids
+        ids = self.ids
         return pd.DataFrame(
             {"source": ids[sources], "target": ids[targets], "score": scores, "probability": probabilities}
         )
@@ -143,13 +171,11 @@ class Predictor:
     def rows(self, listed: Listed, attributes: Sequence[str] = ()) -> pd.DataFrame:
         """A row for each pair, with these attributes of both ends."""
         keys = pair_keys(listed.sources, listed.targets)
-        scores = listed.ranked_by
-        if self.ranker is not self.plain and len(keys):
-            scores = self.plain.pairs(*key_pairs(keys))
+        scores = self.scores_of(listed)
         columns = {
             "rank": listed.ranks,
-            "source": self._ids[listed.sources],
-            "target": self._ids[listed.targets],
+            "source": self.ids[listed.sources],
+            "target": self.ids[listed.targets],
             "score": scores,
             "probability": self.probabilities(scores),
         }
@@ -163,7 +189,7 @@ class Predictor:
         return pd.DataFrame(columns)
 
     @cached_property
-    def _ids(self) -> Array:
+    def ids(self) -> Array:
         ids: Array = self.snapshot.ids.to_numpy(object)
         return ids
 
@@ -185,7 +211,8 @@ class Predictor:
         assert links.times is not None
         places = np.searchsorted(self._link_keys, keys)
         starts, ends = links.offsets[places], links.offsets[places + 1]
-        return {"last_contact": self.snapshot.clock.moments(links.times[ends - 1]), "contacts": ends - starts}
+        columns = {"last_contact": self.snapshot.clock.moments(links.times[ends - 1]), "contacts": ends - starts}
+        return columns | {"usual": self.volumes.usual[places], "expected": self.volumes.expected[places]}
 
     def _common_neighbours(self, first: Ints, second: Ints) -> dict[str, Array]:
         """Each pair's among those that are evidence and no robots, the most particular to it (lowest degree) first.
@@ -202,11 +229,20 @@ class Predictor:
         if self.task.window is not None and (to_outsider := second[pairs] >= graph.core).any():
             strengths = self._strengths[np.searchsorted(self._link_keys, pair_keys(nodes, second[pairs]))]
             order = order[np.lexsort([-(strengths * to_outsider)[order], pairs[order]])]
-        names = self._ids[nodes[order]].tolist()
+        names = self.ids[nodes[order]].tolist()
         sizes = np.bincount(pairs, minlength=len(first))
         members = np.bincount(pairs[nodes < graph.core], minlength=len(first))
         via = (names[start:stop] for start, stop in pairwise(offsets_of(sizes).tolist()))
         return {"via": np.fromiter(via, object, len(first)), "via_core": members, "via_fringe": sizes - members}
+
+
+class _Among(Scorer):
+    def __init__(self, scorer: Scorer, candidates: Ties) -> None:
+        super().__init__(scorer.snapshot, scorer.task)
+        self.candidates, self.threads, self._scorer = candidates, scorer.threads, scorer
+
+    def pairs(self, first: Array, second: Array) -> Floats:
+        return self._scorer.pairs(first, second)
 
 
 def _start(whole: Snapshot, task: Task) -> float | None:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import workers
-from ..data.arrays import Array, Floats, Ints, Mask, is_among, key_pairs, pair_keys, scrambled
+from ..data.arrays import Array, Floats, Ints, distinct, is_among, key_pairs, pair_keys, scrambled
 from ..scores.bins import TIE_TOLERANCE, ranks
 from ..scores.scorer import Scorer
+from ..splits.candidates import Choice
+from ..splits.task import PairKind
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,18 @@ def loosened(score: float) -> float:
     return score - abs(score) * 2 * TIE_TOLERANCE
 
 
-def top_pairs(scorer: Scorer, count: int, *, fair: bool = False, allowed: Mask | None = None) -> Ranked:
-    """The `count` best candidates, with both ends `allowed` if that is given. `Ranked.best` explains `fair`."""
+def top_pairs(scorer: Scorer, count: int, *, fair: bool = False, choice: Choice | None = None) -> Ranked:
+    """The `count` best candidates, of those of a `choice` if that is given. `Ranked.best` explains `fair`."""
+    if choice is not None and choice.wanted is not None and scorer.task.pairs is PairKind.FRINGE:
+        # Either end can be the wanted one. Each case is a set of members with a set of outsiders, which is quick.
+        is_member = np.arange(len(choice.allowed)) < scorer.snapshot.core
+        sides = (np.where(side, choice.wanted, choice.allowed) for side in (is_member, ~is_member))
+        one, other = (top_pairs(scorer, count, fair=fair, choice=Choice(each)) for each in sides)
+        is_new = ~np.isin(other.keys, one.keys)
+        return Ranked.best([one, Ranked(other.keys[is_new], other.scores[is_new])], count, fair)
+    allowed = None if choice is None else choice.terms[0][1]
     scorer = scorer.contenders(count, allowed)
-    shared = (scorer, count, fair, allowed)
+    shared = (scorer, count, fair, choice)
     leaders = _Leaders(count, fair)
     for part in workers.each(_top_of_block, shared, scorer.blocks, "Ranking pairs", threads=scorer.threads):
         leaders.offer(part.keys, part.scores)
@@ -61,6 +71,10 @@ def top_pairs(scorer: Scorer, count: int, *, fair: bool = False, allowed: Mask |
         return best
     # The list reaches the pairs that the scorer leaves out. They all tie, so any will do.
     keys = pair_keys(*scorer.candidates.sample(4 * count + 1000, np.random.default_rng(0), allowed))
+    if choice is not None:
+        some_wanted = np.flatnonzero([] if choice.wanted is None else choice.wanted[: scorer.snapshot.core])[:count]
+        keys = distinct(np.concatenate([keys, *(scorer.candidates.of_node(node) for node in some_wanted)]))
+        keys = keys[choice.keeps(*key_pairs(keys))]
     keys = keys[~is_among(keys, np.sort(best.keys))]
     return Ranked.best([best, Ranked(keys, scorer.pairs(*key_pairs(keys)))], count, fair)
 
@@ -97,13 +111,13 @@ class _Leaders:
         return Ranked.reaching_top(self._parts, self._count)
 
 
-def _top_of_block(shared: tuple[Scorer, int, bool, Mask | None], block: tuple[int, int]) -> Ranked:
-    scorer, count, fair, allowed = shared
+def _top_of_block(shared: tuple[Scorer, int, bool, Choice | None], block: tuple[int, int]) -> Ranked:
+    scorer, count, fair, choice = shared
     leaders = _Leaders(count, fair)
     for first, second, scores in scorer.batches(*block):
         keep = scores >= leaders.floor
-        if allowed is not None:
-            keep &= allowed[first] & allowed[second]
+        if choice is not None:
+            keep &= choice.keeps(first, second)
         leaders.offer(pair_keys(first[keep], second[keep]), scores[keep])
     return leaders.unordered()
 

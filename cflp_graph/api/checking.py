@@ -116,7 +116,7 @@ def _eligible(run: Run, lists: Lists, now: Snapshot) -> Mask | None:
     if not only:
         return None
     try:
-        allowed = Directory(run["dataset"], now, PairKind(lists.pairs)).allowed(only, stored=True)
+        allowed = Directory(run["dataset"], now, PairKind(lists.pairs)).choice(only, stored=True).allowed
     except InputError:  # the attribute is gone, and with it the run's candidates
         return np.zeros(now.nodes, bool)
     if lists.owner in now.ids:

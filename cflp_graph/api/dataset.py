@@ -435,6 +435,7 @@ class Dataset:
         per_node: int | None = None,
         only: str | Sequence[str] | None = None,
         show: str | Sequence[str] | None = None,
+        group: str | Sequence[str] | None = None,
         pairs: str | None = None,
         horizon: HorizonLike | None = None,
         features: str | Sequence[str] | None = None,
@@ -478,8 +479,8 @@ class Dataset:
         >>> mail.predict(3, score="ra").to_frame()["rank"].tolist()
         [1, 2, 3]
         """
-        lists = ListOptions.asked(top, for_, per_node, only, show)
-        task = TaskOptions(pairs=pairs, horizon=horizon, features=features)
+        lists = ListOptions.asked(top, for_, per_node, only, show, group)
+        task = TaskOptions(pairs=pairs, horizon=horizon, features=features, needs_window=bool(group))
         options = SplitOptions(test_fraction=test_fraction, trials=1, seed=seed)
         fitting = Fitting(find_score(score), task, options, pnr, checked_d(d, order, by), order, by, as_of)
         with working(executor):

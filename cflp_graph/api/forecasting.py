@@ -58,7 +58,8 @@ class Fitting:
         self, database: Database, name: str, lists: ListOptions, *, check: bool, write: bool, write_back: bool
     ) -> Prediction:
         write = write or write_back
-        attributes = bool(lists.only or lists.show) or CATEGORY in attribute_names(database, name)
+        attributes = bool(lists.only or lists.show or lists.group) or "=" in (lists.for_ or "")
+        attributes = attributes or CATEGORY in attribute_names(database, name)
         request = self._request(attributes=attributes, fingerprint=write)
 
         def read(source: Source) -> tuple[Source, Ordered, Task, Experiment | InputError | None]:
@@ -144,14 +145,12 @@ class Fitting:
 def _checked_tests(name: str, whole: Ordered, task: Task, lists: ListOptions) -> tuple[str, ...]:
     """Fitting is slow, so whatever a list would refuse is refused before it."""
     directory = Directory(name, whole.snapshot, task.pairs)
-    only = directory.with_default(lists.only)
-    allowed = directory.allowed(only)
-    for attribute in lists.show:
+    only = directory.with_default(lists.only, lists.for_)
+    choice = directory.choice(only, lists.for_)
+    for attribute in (*lists.show, *lists.group):
         directory.attribute(attribute)
-    if lists.for_ is not None:
-        directory.node(lists.for_)
     if lists.per_node:
-        list_lengths(task.candidates(whole.snapshot), lists.count, allowed)
+        list_lengths(task.candidates(whole.snapshot), lists.count, choice.allowed)
     return only
 
 

@@ -36,7 +36,8 @@ _SHARED = {
         top : int, optional
             How many pairs, by default 20.
         for_ : str, optional
-            A node's id, to list only its pairs. It may be an outsider's, except for "core" pairs.
+            A node's id, to list only its pairs. It may be an outsider's, except for "core" pairs. Or a test such as
+            "dept=Sales", to list the pairs with at least one such end.
         per_node : int, optional
             In place of `top`, list this many pairs for every member. `source` is then a list's owner.
         only : str or list of str, optional
@@ -45,6 +46,9 @@ _SHARED = {
             outsiders) has it less than half as often as the other side, as with outsiders and a staff table.
         show : str or list of str, optional
             Node attributes to add, as the columns `source_ATTR` and `target_ATTR`.
+        group : str or list of str, optional
+            Node attributes, as in "dept,domain", to sum the forecast over pairs of groups. A node's group is the first
+            of them that it has.
         """,
     "write": """
         write : bool, default False

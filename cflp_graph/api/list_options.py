@@ -13,7 +13,9 @@ from ..data.filters import Filter
 from ..data.names import find_name, find_node
 from ..data.snapshot import Snapshot
 from ..errors import InputError, checked_count
+from ..io.network.filters import having
 from ..limits import PREDICTIONS
+from ..splits.candidates import Choice
 from ..splits.task import PairKind
 
 TOP = 20
@@ -28,13 +30,18 @@ class ListOptions:
     per_node: bool
     only: tuple[str, ...]
     show: tuple[str, ...]
+    group: tuple[str, ...] = ()
 
     @staticmethod
-    def asked(top: int | None, for_: str | None, per_node: int | None, only: Names, show: Names) -> "ListOptions":
+    def asked(
+        top: int | None, for_: str | None, per_node: int | None, only: Names, show: Names, group: Names = None
+    ) -> "ListOptions":
         if per_node is not None and top is not None:
             raise InputError("Give --top for one list, or --per-node for a list for each member, not both.")
         if per_node is not None and for_ is not None:
-            raise InputError("--per-node lists every member. For one node's list, give --for with --top.")
+            raise InputError("--per-node lists every member. For some nodes' list, give --for with --top.")
+        if group and (per_node is not None or show):
+            raise InputError("--group lists pairs of groups, so it takes neither --per-node nor --show.")
         if per_node is None:
             count = checked_count(TOP if top is None else top, "--top")
             PREDICTIONS.check(count, "The list that --top asks for")
@@ -43,15 +50,18 @@ class ListOptions:
         tests = (only,) if isinstance(only, str) else tuple(only or ())
         for text in tests:
             Filter.parse(text, "--only")  # refused before anything is read
-        shown = show.split(",") if isinstance(show, str) else show or ()
         owner = None if for_ is None else str(for_)
-        return ListOptions(count, owner, per_node is not None, tests, tuple(name.strip() for name in shown))
+        return ListOptions(count, owner, per_node is not None, tests, _names(show), _names(group))
 
     def parameters(self) -> dict[str, object]:
         """As a saved run keeps them."""
         length = "per_node" if self.per_node else "top"
         only = [Filter.parse(text, "--only").dumps() for text in self.only]
-        return {length: self.count, "for": self.for_, "only": only}
+        return {length: self.count, "for": self.for_, "only": only, "group": list(self.group)}
+
+
+def _names(given: Names) -> tuple[str, ...]:
+    return tuple(name.strip() for name in (given.split(",") if isinstance(given, str) else given or ()))
 
 
 class Directory:
@@ -60,6 +70,7 @@ class Directory:
     def __init__(self, dataset: str, snapshot: Snapshot, pairs: PairKind) -> None:
         self._dataset = dataset
         self._snapshot = snapshot
+        self._are_ties = pairs.are_ties
         self._members_only = pairs is PairKind.CORE
         self._having: dict[Filter, Mask] = {}
 
@@ -75,23 +86,38 @@ class Directory:
     def attribute(self, name: str) -> str:
         return find_name(name, self._snapshot.attributes.columns, "node attribute", also="and load --nodes adds more")
 
-    def with_default(self, tests: Sequence[str]) -> tuple[str, ...]:
+    def with_default(self, tests: Sequence[str], for_: str | None = None) -> tuple[str, ...]:
         """These tests, and one that leaves out automated addresses, if there are any and no test names them."""
-        filters = (Filter.parse(text, "--only") for text in tests)
+        filters = (Filter.parse(text, "--only") for text in (*tests, *[str(for_)] * self.is_filter(for_)))
         if any(test.value.lower() == Category.AUTOMATED for test in filters):
             return tuple(tests)
         return (*tests, NO_ROBOTS) if is_automated(self._snapshot)[: len(self._ends)].any() else tuple(tests)
 
-    def allowed(self, tests: Sequence[str], *, stored: bool = False) -> Mask:
-        """The nodes that pass every `!=`, and one `=` for each attribute. A run's own tests are `stored`."""
-        of_both_ends, of_outsiders = self._by_end(tests, stored)
-        is_member = np.arange(self._snapshot.nodes) < self._snapshot.core
-        return self._passing(of_both_ends) & (self._passing(of_outsiders) | is_member)
+    def is_filter(self, for_: str | None) -> bool:
+        """A node's id is tried first."""
+        return for_ is not None and "=" in for_ and for_ not in self._ends
 
-    def wants_outsiders(self, tests: Sequence[str], *, stored: bool = False) -> bool:
-        """Whether most members pass only by being members, so that a tie between two is not what was asked for."""
-        _, of_outsiders = self._by_end(tests, stored)
-        return bool(self._passing(of_outsiders)[: self._snapshot.core].mean() < 0.5)
+    def choice(self, tests: Sequence[str], for_: str | None = None, *, stored: bool = False) -> Choice:
+        """An end must pass every `!=`, and one `=` for each attribute. A run's own tests are `stored`.
+
+        The node of `for_` need pass none, and the nodes of a filter there none on their own attribute.
+        """
+        of_both_ends, of_outsiders = self._by_end(tests, stored)
+        core, nodes = self._snapshot.core, np.arange(self._snapshot.nodes)
+
+        def passing(but_for: str | None = None) -> Mask:
+            both, outer = (
+                [t for t in each if self.attribute(t.name) != but_for] for each in (of_both_ends, of_outsiders)
+            )
+            return self._passing(both) & (self._passing(outer) | (nodes < core))
+
+        wanted = None if for_ is None or self.is_filter(for_) else nodes == self.node(for_)
+        if for_ is not None and wanted is None:
+            test = Filter.parse(for_, "--for")
+            wanted = having(self._snapshot.attributes, len(nodes), test) & passing(self.attribute(test.name))
+        # Where most members pass only by being members, a tie between two is not what was asked for.
+        needs_outsider = self._are_ties and self._passing(of_outsiders)[:core].mean() < 0.5
+        return Choice(passing(), wanted, core if needs_outsider else 0)
 
     def _by_end(self, tests: Sequence[str], stored: bool) -> tuple[list[Filter], list[Filter]]:
         """The tests for both ends of a pair, and those that say which outsiders are wanted."""
@@ -108,8 +134,6 @@ class Directory:
         for test in tests:
             name = self.attribute(test.name)
             if test not in self._having:
-                from ..io.network.filters import having
-
                 passes = having(self._snapshot.attributes, len(allowed), test) | self._exempt(name)
                 if name == CATEGORY and test.sign == "!=":  # a phone number is no robot
                     passes |= self._snapshot.attributes[name].reindex(range(len(allowed))).isna().to_numpy()

@@ -10,6 +10,7 @@ from ..data.arrays import Ints, pair_keys
 from ..data.snapshot import Snapshot
 from ..report.members import Members, pack_members
 from ..report.phrases import moment
+from ..splits.candidates import Choice
 from ..splits.task import PairKind
 from .model import Model
 from .working import working
@@ -38,7 +39,7 @@ def gather_members(models: dict[PairKind, Model], budget_bytes: int) -> Members:
     lists = {}
     for kind, predictor in predictors.items():
         own = predictor.snapshot
-        people = ~is_automated(own)
+        people = Choice(~is_automated(own))
         with working():
             if in_one_pass:
                 parts = [predictor.top_per_member(length, people)]
@@ -55,7 +56,7 @@ def _rows(predictor: Predictor, parts: list[Listed], snapshot: Snapshot, members
     none = np.zeros(0, np.int32)
     sources = np.concatenate([none, *(part.sources for part in parts)])
     targets = np.concatenate([none, *(part.targets for part in parts)])
-    scores = np.concatenate([np.zeros(0), *(part.ranked_by for part in parts)])
+    scores = np.concatenate([np.zeros(0), *(predictor.scores_of(part) for part in parts)])
     numbers = snapshot.ids.get_indexer(own.ids)
     wanted = np.isin(numbers[sources], members)
     sources, targets, scores = sources[wanted], targets[wanted], scores[wanted]

@@ -3,21 +3,18 @@
 from __future__ import annotations  # so that help() shows the types as they are written
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from ..analysis.groups import GroupForecast, Groups
 from ..analysis.prediction import Predictor
 from ..data.addresses import Category, in_category
-from ..data.arrays import Array, Floats
 from ..errors import InputError
 from ..messages import note
 from ..results.framing import Framing
 from ..results.prediction import Prediction
-from ..scores.scorer import Scorer
-from ..splits.candidates import Ties
 from .help import explained
 from .list_options import Directory, ListOptions
 from .working import working
@@ -74,6 +71,7 @@ class Model:
         per_node: int | None = None,
         only: str | Sequence[str] | None = None,
         show: str | Sequence[str] | None = None,
+        group: str | Sequence[str] | None = None,
         write: bool = False,
         write_back: bool = False,
         executor: Executor | None = None,
@@ -96,7 +94,7 @@ class Model:
         >>> rows["rank"].tolist()[:4], rows["source"].nunique(), rows.columns[-1]
         ([1, 2, 1, 2], 60, 'target_group')
         """
-        lists = ListOptions.asked(top, for_, per_node, only, show)
+        lists = ListOptions.asked(top, for_, per_node, only, show, group)
         with working(executor):
             result = self._list(lists)
         if write or write_back:
@@ -142,55 +140,58 @@ class Model:
 
     def _list(self, lists: ListOptions) -> Prediction:
         predictor, directory = self._predictor, self._directory
-        only = directory.with_default(lists.only)
-        allowed = directory.allowed(only)
-        chooser = predictor
-        if predictor.task.pairs.are_ties and directory.wants_outsiders(only):
-            chooser = replace(predictor, plain=_WithOutsiders(predictor.ranker), pnr=False)
-        shown = [directory.attribute(name) for name in lists.show]
-        owner = None
-        if lists.per_node:
-            listed = chooser.top_per_member(lists.count, allowed)
-        elif lists.for_ is None:
-            listed = chooser.top(lists.count, allowed)
+        only = directory.with_default(lists.only, lists.for_)
+        choice = directory.choice(only, lists.for_)
+        snapshot = predictor.snapshot
+        scope = lists.for_ if directory.is_filter(lists.for_) else None
+        node = None if lists.for_ is None or scope else directory.node(lists.for_)
+        group = tuple(directory.attribute(name) for name in lists.group)
+        past, colleagues = None, 0
+        if group:
+            if predictor.task.window is None:
+                raise InputError("A forecast for groups is for a length of time, so fit the model with --horizon.")
+            forecast = GroupForecast(predictor, Groups.of(snapshot, group), choice)
+            (rows, past), candidates = forecast.rows(lists.count), forecast.count
         else:
-            node = directory.node(lists.for_)
-            owner = predictor.snapshot.ids[node]
-            listed = chooser.top_for(node, lists.count, allowed)
-        outsiders = listed.targets[listed.targets >= predictor.snapshot.core]
+            if lists.per_node:
+                listed = predictor.top_per_member(lists.count, choice)
+            else:
+                listed = (
+                    predictor.top(lists.count, choice) if node is None else predictor.top_for(node, lists.count, choice)
+                )
+            rows, candidates = (
+                predictor.rows(listed, [directory.attribute(name) for name in lists.show]),
+                listed.candidates,
+            )
+            colleagues = int(
+                in_category(snapshot, Category.COLLEAGUE)[listed.targets[listed.targets >= snapshot.core]].sum()
+            )
+        quiet = [each.member for each in snapshot.health.quiet_members] if predictor.by_loss else []
         return Prediction(
             dataset=self.dataset,
             score=self._score,
             pnr=predictor.pnr,
-            rows=predictor.rows(listed, shown),
+            rows=rows,
             d=predictor.d,
             new_links=predictor.new_links,
             new_links_took=predictor.new_links_took,
             pairs=predictor.task.pairs.value,
             window=predictor.task.window,
             start=predictor.start,
-            candidates=listed.candidates,
+            candidates=candidates,
+            unfiltered=predictor.plain.candidates.count,
             clock=predictor.snapshot.clock,
             framing=self._framing,
-            owner=owner,
+            owner=None if node is None else snapshot.ids[node],
+            scope=scope,
+            group=group,
+            past=past,
+            by_loss=predictor.by_loss,
+            quiet=tuple(snapshot.ids[[member for member in quiet if choice.wanted is None or choice.wanted[member]]]),
             per_node=lists.per_node,
             only=only,
-            colleagues=int(in_category(predictor.snapshot, Category.COLLEAGUE)[outsiders].sum()),
+            colleagues=colleagues,
         )
-
-
-class _WithOutsiders(Scorer):
-    """Another scorer of ties, without those between two members."""
-
-    def __init__(self, plain: Scorer) -> None:
-        super().__init__(plain.snapshot, plain.task)
-        assert isinstance(self.candidates, Ties)
-        self.candidates = Ties(self.snapshot, self.candidates.chosen & ~self.snapshot.within_core)
-        self._plain = plain
-        self.threads = plain.threads
-
-    def pairs(self, first: Array, second: Array) -> Floats:
-        return self._plain.pairs(first, second)
 
 
 def _refuse_to_write(_result: Prediction, _lists: ListOptions, _write_back: bool) -> None:

@@ -24,6 +24,8 @@ class TaskOptions:
     pairs: str | None = None
     horizon: HorizonLike | None = None
     features: str | Sequence[str] | None = None
+    needs_window: bool = False
+    """As a forecast for groups does."""
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -45,14 +47,16 @@ class TaskOptions:
             raise InputError(
                 "A core of one is linked to every outsider that it knows. Give --pairs existing or fading."
             )
-        if not record.timed and (kind.are_ties or self.horizon is not None):
-            needing = f"--pairs {kind}" if kind.are_ties else "--horizon"
+        if not record.timed and (kind.are_ties or self.horizon is not None or self.needs_window):
+            needing = f"--pairs {kind}" if kind.are_ties else "--group" if self.needs_window else "--horizon"
             raise InputError(f"{needing} needs times, and dataset {record.name!r} has none.")
         return kind
 
     def has_window(self, record: Record) -> bool:
         """Otherwise the task is the next so many links, or missing ones."""
-        return self.horizon is not None or (record.timed and self.kind(record) is not PairKind.CORE)
+        return (
+            self.horizon is not None or self.needs_window or (record.timed and self.kind(record) is not PairKind.CORE)
+        )
 
     def next_window(self, snapshot: Snapshot, kind: PairKind) -> Window:
         """The window that starts where the record ends."""

@@ -169,7 +169,7 @@ def predict(
     name: o.Name,
     *,
     top: Annotated[int | None, Option(metavar="K", help="How many pairs.", show_default="20")] = None,
-    for_: Annotated[str | None, Option("--for", metavar="NODE", help="Only this node's pairs.")] = None,
+    for_: Annotated[str | None, Option("--for", metavar="NODE|ATTR=VALUE", help="Only pairs with such an end.")] = None,
     per_node: Annotated[int | None, Option(metavar="K", help="A list of K pairs for every member.")] = None,
     only: Annotated[
         list[str] | None,
@@ -178,6 +178,7 @@ def predict(
     shown: Annotated[
         list[str] | None, Option("--show", metavar="ATTR", help="Add this attribute of both ends. Repeatable.")
     ] = None,
+    group: o.Group = None,
     task: groups.Task,
     as_of: o.AsOf = None,
     score: o.Score = "auto",
@@ -205,6 +206,7 @@ def predict(
             per_node=per_node,
             only=only,
             show=o.each(shown),
+            group=group,
             **task.keywords(),
             as_of=as_of,
             score=score,

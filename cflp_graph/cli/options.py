@@ -53,6 +53,7 @@ Bins = Annotated[int | None, Option(help="PNR's number of bins.", show_default="
 
 Horizon = Annotated[str | None, Option(metavar="H", help="How far ahead to look, as in 90d or 3mo.")]
 AsOf = Annotated[str | None, Option(metavar="TIME", help="The record is whole up to this time. Use nothing later.")]
+Group = Annotated[str | None, Option(metavar="ATTR[,ATTR]", help="Sum over groups, as in dept,domain.")]
 By = Annotated[str | None, Option(metavar="ATTR", help="Add the fringe in groups, by this attribute.")]
 
 

@@ -175,15 +175,17 @@ class Findings:
         """A stretch after which contacts never resumed. It may be a real fall, or files that are yet to come."""
         return next((each for each in self.stretches if each.end == self._edges[-1]), None)
 
-    @cached_property
-    def _observed_edges(self) -> Floats:
-        """The steps' edges on a clock that slows with the contacts in a stretch, and agrees with ours at the end."""
+    def _observed_edges(self, below: float = THIN_SHARE) -> Floats:
+        """The steps' edges on a clock that agrees with ours at the end.
+
+        It slows with the contacts in a thin end, and in other stretches `below` this share.
+        """
         lengths = np.diff(self._edges)
         if grain := self._history.grain:
             lengths[:] = grain
         for steps, share in self._thin_steps:
             counts = self._counts[steps]
-            if self.is_whole and steps.stop == len(lengths):
+            if self.is_whole if steps.stop == len(lengths) else share >= below:
                 continue
             if grain:  # windows must stay whole numbers of it
                 lengths[steps] *= counts > 0
@@ -196,7 +198,7 @@ class Findings:
         """These times without the unobserved time between them and the end."""
         if not self._thin_steps and not self._history.grain:
             return times
-        moved: Array = times + np.interp(times, self._edges, self._observed_edges - self._edges)
+        moved: Array = times + np.interp(times, self._edges, self._observed_edges() - self._edges)
         return moved
 
     def observed_length(self, start: float, end: float) -> float:
@@ -205,9 +207,9 @@ class Findings:
         return max(round((end - start) / grain), 1) * grain if grain else end - start
 
     def time_before_end(self, length: float) -> float:
-        """The time from which so much was observed."""
-        observed = self._history.end - length
-        return float(observed + np.interp(observed, self._observed_edges, self._edges - self._observed_edges))
+        """The time from which so much was observed. A thin stretch that ended was, though it was slack."""
+        observed, edges = self._history.end - length, self._observed_edges(below=GAP_SHARE)
+        return float(observed + np.interp(observed, edges, self._edges - edges))
 
     def spoiling(self, start: float, end: float, below: float = GAP_SHARE) -> Stretch | None:
         """The latest stretch, of those `below` this share, that leaves too much of this window unobserved."""

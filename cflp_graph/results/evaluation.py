@@ -41,6 +41,7 @@ COLUMNS = [
     "pairs",
     "mrr",
     "recall_at_k",
+    "loss_caught",
 ]
 _OVER_SPLITS = ("auc_std", "precision_std", "trials")
 SPLIT_COLUMNS = [*(name for name in COLUMNS if name not in _OVER_SPLITS), "trial", "start", "end"]
@@ -133,6 +134,7 @@ class Evaluation(Result):
             - `coverage`: the share of test links among the candidates that the score ranks.
             - `mrr`: the mean, over test links and their core ends, of 1 / rank among that end's unlinked pairs.
             - `recall_at_k`: the share of those that rank in the first k.
+            - `loss_caught`: for fading ties, the contacts that the first 50 lost, over the most that any 50 did.
         """
         frames = [part.rows.assign(dataset=part.name, pairs=part.basis.pairs) for part in self.parts]
         return pd.concat(frames, ignore_index=True)[COLUMNS]

@@ -28,7 +28,8 @@ class Prediction(Result):
         A row for each pair, the likeliest first: `rank`, `source`, `target`, `score` and `probability`; `via`,
         its common neighbours, those with the fewest contacts first; and `via_core` and `via_fringe`, how many
         of them are members and outsiders. The probability is missing where there are too few links to estimate it.
-        Ties also have `last_contact`, a date where there is a calendar, and their number of `contacts`. Each
+        Ties also have `last_contact`, a date where there is a calendar, their number of `contacts`, and the
+        `usual` and the `expected` number in a horizon. Each
         attribute of `show` adds `source_ATTR` and `target_ATTR`.
     d : int
         The number of steps of the fringe that were used.
@@ -52,6 +53,19 @@ class Prediction(Result):
         and the node attributes that were the score's `features`.
     owner : str or None
         The id of the node whose list this is. It is every row's source.
+    scope : str or None
+        The test, such as "dept=Sales", that at least one end of each row passes.
+    group : tuple of str
+        The attributes whose values are the rows' `source` and `target`. Such rows have `usual`, `expected`, the `low`
+        and `high` of an 80% range, and the few `ties` behind them.
+    past : pandas.DataFrame or None
+        For groups, what each row had in each of the last horizons. Their starts name the columns.
+    by_loss : bool
+        Whether fading ties are in the order of `usual` less `expected`.
+    quiet : tuple of str
+        In that order, the members who went quiet, whose ties come last.
+    unfiltered : int
+        How many candidates there are before any filter.
     per_node : bool
         Whether the rows are every member's list. `source` is then a list's owner, and `rank` counts within it.
     only : tuple of str
@@ -86,6 +100,12 @@ class Prediction(Result):
     clock: Clock = field(default_factory=Clock)
     framing: Framing = field(default_factory=Framing)
     owner: str | None = None
+    scope: str | None = None
+    group: tuple[str, ...] = ()
+    past: pd.DataFrame | None = None
+    by_loss: bool = False
+    quiet: tuple[str, ...] = ()
+    unfiltered: int = 0
     per_node: bool = False
     only: tuple[str, ...] = ()
     colleagues: int = 0

@@ -1,6 +1,7 @@
 """Which pairs are ranked."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +16,35 @@ Pairs = tuple[Ints, Ints]
 """The lower node number of each pair, which is a member's, and the higher one."""
 Block = tuple[int, int]
 """A range of members."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which pairs a list may hold: those with one end `wanted` and the other `allowed`."""
+
+    allowed: Mask
+    wanted: Mask | None = None
+    """By default, the same as `allowed`."""
+    least_second: int = 0
+    """The core's size, where a tie must have an outsider."""
+
+    def keeps(self, first: Ints, second: Ints) -> Mask:
+        allowed, wanted = self.allowed, self.wanted
+        if wanted is None:
+            kept = allowed[first] & allowed[second]
+        else:
+            kept = (wanted[first] & allowed[second]) | (allowed[first] & wanted[second])
+        return kept & (second >= self.least_second) if self.least_second else kept
+
+    @property
+    def terms(self) -> list[tuple[int, Mask]]:
+        """Signs and sets of nodes. A sum over the chosen pairs is that of the signed sums over each set's own pairs."""
+        allowed, wanted = self.allowed, self.wanted
+        return (
+            [(1, allowed)]
+            if wanted is None
+            else [(1, allowed | wanted), (-1, allowed & ~wanted), (-1, wanted & ~allowed)]
+        )
 
 
 class Candidates(ABC):

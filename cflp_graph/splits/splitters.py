@@ -150,22 +150,26 @@ class EarlierWindows(Splitter):
     """How far apart their starts may be, in horizons. Below 1 they always overlap, and so are more recent."""
 
     def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
-        assert task.window is not None
-        length = task.window.length
-        latest = task.window.earlier(length)
-        first_contact = snapshot.history.start
-        # The earliest keeps enough history before it to resemble the task.
-        history = max(task.pairs.horizons_of_history * length, (task.window.start - first_contact) / 4)
-        room = max(latest.start - first_contact - history, 0)
-        step = float(
-            np.clip(room / max(self.count - 1, 1), length / MOST_OVERLAPPING_WINDOWS, length * self.longest_step)
-        )
-        if grain := snapshot.history.grain:
-            step = max(round(step / grain), 1) * grain
-        for number in range(min(self.count, int(room / step + 1e-9) + 1)):
-            (split,) = WindowSplit(latest.earlier(number * step)).split(snapshot, task)
-            if len(split.test_keys) and first_contact < latest.start:
+        for window in earlier_windows(snapshot, task, self.count, self.longest_step):
+            (split,) = WindowSplit(window).split(snapshot, task)
+            if len(split.test_keys):
                 yield split
+
+
+def earlier_windows(snapshot: Snapshot, task: Task, count: int, longest_step: float) -> list[Window]:
+    assert task.window is not None
+    length = task.window.length
+    latest = task.window.earlier(length)
+    first_contact = snapshot.history.start
+    if latest.start <= first_contact:
+        return []
+    # The earliest keeps enough history before it to resemble the task.
+    history = max(task.pairs.horizons_of_history * length, (task.window.start - first_contact) / 4)
+    room = max(latest.start - first_contact - history, 0)
+    step = float(np.clip(room / max(count - 1, 1), length / MOST_OVERLAPPING_WINDOWS, length * longest_step))
+    if grain := snapshot.history.grain:
+        step = max(round(step / grain), 1) * grain
+    return [latest.earlier(number * step) for number in range(min(count, int(room / step + 1e-9) + 1))]
 
 
 def validation_folds(

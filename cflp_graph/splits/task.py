@@ -51,6 +51,10 @@ class Window:
     def length(self) -> float:
         return self.end - self.start
 
+    @property
+    def two_before(self) -> tuple[float, float]:
+        return self.last_two or (self.start - 2 * self.length, self.start - self.length)
+
     def earlier(self, by: float) -> "Window":
         return Window(self.start - by, self.end - by)
 
@@ -113,10 +117,10 @@ class Task:
 
     def _are_candidates(self, links: Links) -> Mask:
         assert self.window is not None
-        start, length = self.window.start, self.window.length
+        start = self.window.start
         if self.pairs is PairKind.EXISTING:
             return links.first < start
-        earlier, later = self.window.last_two or (start - 2 * length, start - length)
+        earlier, later = self.window.two_before
         lately = links.count_between(later, start) > 0
         before_that = links.count_between(earlier, later) > 0
         return lately & before_that

@@ -16,6 +16,7 @@ from cflp_graph.scores import two_paths
 from cflp_graph.scores.registry import find_score
 from cflp_graph.scores.scorer import Scorer
 from cflp_graph.splits import candidates
+from cflp_graph.splits.candidates import Choice
 from cflp_graph.splits.seeds import Trial
 from cflp_graph.splits.task import PairKind, Task, Window
 
@@ -63,11 +64,11 @@ def test_everyones_lists_are_each_members_own(kind, score):
         snapshot = predictor.snapshot
         allowed = rng(seed).random(snapshot.nodes) < (1, 0.6)[seed % 2]
         count = (1, 3, 8, 100)[seed // 3]
-        everyones = predictor.top_per_member(count, allowed)
+        everyones = predictor.top_per_member(count, Choice(allowed))
         assert everyones.candidates == len(every_pair(predictor, allowed))
         assert allowed[everyones.sources].all() and (everyones.sources < snapshot.core).all()
         for member in np.flatnonzero(allowed[: snapshot.core]):
-            own, rows = predictor.top_for(member, count, allowed), everyones.sources == member
+            own, rows = predictor.top_for(member, count, Choice(allowed)), everyones.sources == member
             assert everyones.targets[rows].tolist() == own.targets.tolist()
             assert everyones.ranks[rows].tolist() == own.ranks.tolist()
             assert everyones.ranked_by[rows] == pytest.approx(own.ranked_by)
@@ -82,7 +83,7 @@ def test_a_filter_comes_before_the_top_is_taken(kind, score):
         allowed = rng(seed).random(nodes) < 0.5
         pairs = every_pair(predictor, allowed)
         scores = predictor.plain.pairs(*np.array(pairs, np.int32).reshape(-1, 2).T)
-        top = predictor.top(10, allowed)
+        top = predictor.top(10, Choice(allowed))
         assert top.ranked_by == pytest.approx(sorted(scores, reverse=True)[:10])
         assert set(zip(top.sources, top.targets, strict=True)) <= set(pairs)
         first, second = np.triu_indices(nodes)
@@ -97,7 +98,7 @@ def test_rows_give_a_ties_contacts_and_common_neighbours():
     for evidence, via in ((None, ["3", "2"]), (np.array([False, True]), ["2"])):
         task = Task(pairs=PairKind.EXISTING, window=Window(10, 12), evidence=evidence)
         predictor = Predictor(0, find_score("cn").scorer(snapshot, task, rng()), None, False, None)
-        best = predictor.rows(predictor.top_for(1, 1, np.ones(5, bool))).iloc[0]
+        best = predictor.rows(predictor.top_for(1, 1, Choice(np.ones(5, bool)))).iloc[0]
         assert best[["source", "target", "via", "last_contact", "contacts"]].tolist() == ["1", "0", via, 9, 2]
 
 
@@ -111,15 +112,15 @@ def test_workers_elsewhere_give_the_same_lists():
     everyone = np.ones(predictor.snapshot.nodes, bool)
     assert len(predictor.plain.blocks) > 1
     with Remote(2) as executor, workers.using(executor):
-        remote = predictor.top_per_member(3, everyone)
-    assert predictor.rows(remote).equals(predictor.rows(predictor.top_per_member(3, everyone)))
+        remote = predictor.top_per_member(3, Choice(everyone))
+    assert predictor.rows(remote).equals(predictor.rows(predictor.top_per_member(3, Choice(everyone))))
 
 
 def test_too_many_rows_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "PREDICTIONS", limits.Limit(10, "rows", "Ask for fewer."))
     predictor = predictor_of(0, PairKind.CORE, "cn")
     with pytest.raises(LimitError, match="limit of 10 rows"):
-        predictor.top_per_member(3, np.ones(predictor.snapshot.nodes, bool))
+        predictor.top_per_member(3, Choice(np.ones(predictor.snapshot.nodes, bool)))
 
 
 def test_a_forecast_starts_where_the_record_ends_whatever_fringe_it_uses():

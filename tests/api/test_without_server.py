@@ -20,6 +20,7 @@ from cflp_graph.io.core.choosing import CoreRule
 from cflp_graph.io.loading import Incoming
 from cflp_graph.io.network.contacts import Reading
 from cflp_graph.scores.registry import find_score
+from cflp_graph.splits.candidates import Choice
 from cflp_graph.splits.seeds import Trial
 from cflp_graph.splits.splitters import TemporalSplit
 from cflp_graph.splits.task import Task
@@ -56,7 +57,7 @@ def test_evaluation_and_sweep_give_scikit_learns_auc(snapshot, ordering):
 
 def test_a_prediction_lists_the_highest_scores(snapshot, ordering):
     predictor = Predictor.fit(snapshot, Task(forecast=True), Method(SCORE, ordering), Trial())
-    listed = predictor.rows(predictor.top(5, np.ones(snapshot.nodes, bool)))
+    listed = predictor.rows(predictor.top(5, Choice(np.ones(snapshot.nodes, bool))))
     highest = sorted(resource_allocation(contacts()).values(), reverse=True)[:5]
     assert listed["score"].tolist() == pytest.approx(highest)
 

@@ -97,5 +97,5 @@ def test_only_leaves_out_every_value_named_and_check_does_too(store):
     assert mail.check().to_frame()["chance_precision"].tolist()[-1] == pytest.approx(1 / 12)
 
     directory = mail.fit("cn")._directory
-    assert directory.allowed(["dept!=ETS"], stored=True).sum() == 3  # as an earlier version meant it
-    assert directory.allowed(["dept≠Closed"], stored=True).all()
+    assert directory.choice(["dept!=ETS"], stored=True).allowed.sum() == 3  # as an earlier version meant it
+    assert directory.choice(["dept≠Closed"], stored=True).allowed.all()

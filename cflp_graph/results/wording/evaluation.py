@@ -74,6 +74,7 @@ def _table(part: DatasetEvaluation) -> pd.DataFrame:
             "avg prec": figures(rows["average_precision"]),
             f"hits@{rows['k'].iloc[0]}": figures(rows["hits_at_k"]),
             "MRR": figures(rows["mrr"]),
+            "loss caught": rows["loss_caught"],
             "distance": rows["mean_distance"],
         }
     )

@@ -10,6 +10,7 @@ from ..prediction import Prediction
 from .forecast import TERMS, caveats, figure, figures, outcome, percent, period
 
 NAMED_NEIGHBOURS = 2
+NAMED_QUIET = 5
 SHOWN_ROWS = 100
 
 
@@ -22,7 +23,11 @@ def _summary(result: Prediction, spell: Spelling) -> list[Block]:
         sentences.append(f"These are the lists of {plural(result.rows['source'].nunique(), 'member')}.")
     if len(result.rows) > SHOWN_ROWS:
         sentences.append(spell(f"{len(result.rows) - SHOWN_ROWS:,} more rows are in --format csv."))
-    if _filters(result):
+    if result.quiet:
+        named = ", ".join([*result.quiet[:NAMED_QUIET], *"…"[: len(result.quiet) > NAMED_QUIET]])
+        last = "" if result.group else ", and their ties come last"
+        sentences.append(f"{plural(len(result.quiet), 'member')} went quiet ({named}){last}; cflp health says more.")
+    if _filters(result) and not result.group:
         candidates = plural(result.candidates, TERMS[result.pairs].candidate)
         sentences.append(f"The filter ({', '.join(_filters(result))}) left {candidates}.")
     if NO_ROBOTS in result.only:
@@ -38,11 +43,14 @@ def _summary(result: Prediction, spell: Spelling) -> list[Block]:
 
 
 def _filters(result: Prediction) -> list[str]:
-    return [test for test in result.only if test != NO_ROBOTS]
+    return [test for test in (result.scope, *result.only) if test and test != NO_ROBOTS]
 
 
 def _table(result: Prediction) -> pd.DataFrame:
     rows = result.rows.head(SHOWN_ROWS)
+    rows = rows.assign(**{name: rows[name].map("{:,.1f}".format) for name in ("usual", "expected") if name in rows})
+    if result.group:
+        return rows.assign(ties=["; ".join(" – ".join(ends) for ends in ties) for ties in rows["ties"]])
     table = rows.drop(columns=["via", "via_core", "via_fringe"])
     scores = rows["score"]
     if result.score == "auto" and rows["probability"].notna().all() and not result.pnr:
@@ -79,19 +87,30 @@ def horizon(result: Prediction, spell: Spelling = for_command_line) -> str:
 
 
 def _why_empty(result: Prediction) -> str:
-    text = TERMS[result.pairs].nothing
-    if result.owner is not None:
-        text += f" for {result.owner}"
-    if result.only:
-        text += f" among the nodes with {', '.join(result.only)}"
-    return f"{text}."
+    terms = TERMS[result.pairs]
+    if not result.unfiltered:
+        return f"{terms.nothing}."
+    wanted = [
+        *([] if result.owner is None else [f"has {result.owner} as an end"]),
+        *(f"passes {test}" for test in _filters(result)),
+    ]
+    wanted += [f"joins two groups by {' or '.join(result.group)}"] if result.group else []
+    return f"Of {plural(result.unfiltered, terms.candidate)}, none {' and '.join(wanted) or 'is between people'}."
 
 
 def _meaning(result: Prediction, spell: Spelling) -> str:
     clock = result.clock
+    if result.group and result.window is not None:
+        counted = "contacts" if PairKind(result.pairs).are_ties else "new links"
+        span = period(result.window.start, result.window.end, clock)
+        usual = "Usual is the mean of the last two such spans."
+        return f"These are the {counted} to expect in {span}, with an 80% range. {usual}"
     has_probabilities = result.rows["probability"].notna().any()
     if (window := result.window) is not None:
         chance = f"chance that {TERMS[result.pairs].event} in {period(window.start, window.end, clock)}"
+        if result.by_loss:
+            order = "The ties that are expected to lose the most of their usual contacts come first."
+            return f"{order} A probability is the {chance}." if has_probabilities else order
         if has_probabilities:
             return f"A probability is the {chance}."
         return f"The rows are ranked by the {chance}. Earlier windows hold too few hits to estimate probabilities."
@@ -136,6 +155,10 @@ def trust(result: Prediction, spell: Spelling = for_command_line) -> str:
         f"and {percent(row['precision'])} of its top {basis.test_links:,} were right "
         f"(chance {percent(row['chance_precision'])})."
     )
+    if pd.notna(row["loss_caught"]):
+        text += (
+            f" Its first 50 lost {percent(max(row['loss_caught'], 0), 0)} as many contacts as the 50 that lost most."
+        )
     if row["coverage"] < 1:
         text += f" Its candidates covered {percent(row['coverage'], 0)} of the hits."
     return text

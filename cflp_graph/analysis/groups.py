@@ -1,0 +1,271 @@
+"""A forecast summed over pairs of groups, such as a team and a customer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .. import limits, workers
+from ..data.addresses import DOMAIN, PUBLIC_PROVIDERS
+from ..data.arrays import Array, Floats, Ints, Mask, distinct, key_pairs, pair_keys
+from ..data.snapshot import Snapshot
+from ..scores.auto.scorers import Listed
+from ..scores.graded import Graded
+from ..splits.candidates import Block, Choice
+from ..splits.task import PairKind, Window
+from .prediction import Predictor
+from .top import top_pairs
+from .volume import Series, relevance_of
+
+PAST_HORIZONS = 8
+NAMED_TIES = 3
+LEAST_NEW_LINKS = 0.01
+CONTACTS_FOR_OWN_SHARE = 50
+"""A pair of groups' share of contacts from new ties is shrunk to everyone's, as if it had this many more."""
+SHARE_OUTSIDE = 0.1
+"""Of the outcomes, on each side of a range."""
+ERRORS_FOR_A_RANGE = 60
+SPREAD_WITHOUT_ERRORS = 0.5
+"""The standard deviation of a forecast's logarithm, where earlier windows hold too few errors to tell."""
+
+
+@dataclass(frozen=True)
+class Groups:
+    names: Array
+    """The members' groups come first."""
+    of_node: Ints
+    """-1 for a node that has none."""
+
+    @staticmethod
+    def of(snapshot: Snapshot, attributes: Sequence[str]) -> "Groups":
+        """A node's group is the first of these attributes that it has. A public mail provider is no group."""
+        values = pd.Series(dtype=object)
+        for name in attributes:
+            own = snapshot.attributes[name].dropna().map(str)
+            values = values.combine_first(own[~own.isin(PUBLIC_PROVIDERS)] if name.lower() == DOMAIN else own)
+        values = values.reindex(range(snapshot.nodes))
+        sides = (values[: snapshot.core], values[snapshot.core :])
+        names = pd.Index([name for side in sides for name in sorted(side.dropna().unique())], dtype=object).unique()
+        return Groups(names.to_numpy(), names.get_indexer(values))
+
+    def keys(self, first: Ints, second: Ints, choice: Choice) -> Ints:
+        """Of the groups of each of these pairs. It is negative for a pair that is not chosen, or lacks one."""
+        return np.where(choice.keeps(first, second), pair_keys(self.of_node[first], self.of_node[second]), -1)
+
+
+class GroupForecast:
+    """`usual` and `expected` count contacts for ties, and otherwise new links."""
+
+    def __init__(self, predictor: Predictor, groups: Groups, choice: Choice) -> None:
+        self._predictor, self._groups, self._choice = predictor, groups, choice
+        self._snapshot, self._kind = predictor.snapshot, predictor.task.pairs
+        self._volumes = predictor.volumes
+        links = self._snapshot.links
+        of_links = groups.keys(links.source, links.target, choice)
+        self._new_links = None if self._kind.are_ties else _new_links(predictor, groups, choice)
+        self._keys = distinct(of_links[of_links >= 0])
+        if self._new_links is not None:
+            self._keys = np.union1d(self._keys, self._new_links.index.to_numpy(np.int64))
+        self._row_of_link = np.where(of_links < 0, len(self._keys), np.searchsorted(self._keys, of_links))
+        """The links of no row share a last one."""
+        self.count = len(self._keys)
+
+    def rows(self, count: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The first rows, and what each had in each of the last horizons."""
+        window = self._predictor.task.window
+        assert window is not None
+        everyone = replace(self._choice, wanted=None)
+        # What is learnt from the errors is the same whichever part is asked for.
+        whole = self if self._choice.wanted is None else GroupForecast(self._predictor, self._groups, everyone)
+        events = self._events(self._volumes.recorded, self._snapshot)
+        usual = events.between(window.two_before[0], window.start)[:-1] / 2
+        if self._new_links is None:
+            expected = self._by_row(self._volumes.expected)[:-1] * self._with_new_ties(whole._share_of_new_ties)
+            priority = usual - expected if self._kind is PairKind.FADING else expected - usual
+            listed = np.flatnonzero(usual > 0)
+        else:
+            priority = expected = self._new_links.reindex(self._keys, fill_value=0).to_numpy()
+            listed = np.flatnonzero(expected >= LEAST_NEW_LINKS)
+        top = listed[np.argsort(-priority[listed], kind="stable")[:count]]
+        source, target = self._groups.names[np.array(key_pairs(self._keys[top]))]
+        low, high = _ranges(expected[top], *whole._errors())
+        rows = {"rank": np.arange(len(top)) + 1, "source": source, "target": target}
+        rows |= {"usual": usual[top], "expected": expected[top], "low": low, "high": high}
+        ties = self._ties_behind(self._keys[top], np.sign(expected - usual)[top])
+        horizons = min(PAST_HORIZONS, int((window.start - self._snapshot.history.start) / window.length))
+        past = [window.earlier(number * window.length) for number in range(horizons, 0, -1)]
+        counts = {each.start: events.between(each.start, each.end)[top] for each in past}
+        return pd.DataFrame(rows | {"ties": ties}), pd.DataFrame(counts, index=range(len(top)))
+
+    def _by_row(self, by_link: Array) -> Array:
+        return np.bincount(self._row_of_link, by_link, len(self._keys) + 1)
+
+    def _events(self, series: Series, snapshot: Snapshot) -> Series:
+        """What is counted, by row."""
+        if not self._kind.are_ties:
+            links = snapshot.links
+            is_counted = snapshot.within_core
+            if self._kind is PairKind.FRINGE:  # only a link to an outsider who was known already can be foreseen
+                known_since = np.full(snapshot.nodes, np.inf)
+                np.minimum.at(known_since, links.target, links.first)
+                is_counted = ~is_counted & (known_since[links.target] < links.first)
+            is_first = is_counted[series.rows] & (series.times == links.first[series.rows])
+            series = replace(series, times=series.times[is_first], rows=series.rows[is_first])
+        return replace(series, rows=self._row_of_link[series.rows], count=len(self._keys) + 1)
+
+    @cached_property
+    def _earlier(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """By earlier window and row: the forecast, the outcome, the part of that from new ties, and the usual."""
+        volumes = self._volumes
+        events = self._events(volumes.contacts, volumes.past)
+        weights = volumes.weights if self._kind.are_ties else events.weights(volumes.earlier)
+
+        def figures(window: Window) -> list[Floats]:
+            are_new = volumes.past.links.first >= window.start
+            return [
+                weights @ events.rates(window),
+                events.between(window.start, window.end),
+                self._by_row(volumes.contacts.between(window.start, window.end) * are_new),
+                events.between(window.two_before[0], window.start),
+            ]
+
+        table = np.reshape([figures(window) for window in volumes.earlier], (-1, 4, events.count))[:, :, :-1]
+        return table[:, 0], table[:, 1], table[:, 2], table[:, 3]
+
+    @cached_property
+    def _relevance(self) -> Floats:
+        return np.array([relevance_of(window, self._volumes.earlier[0]) for window in self._volumes.earlier])
+
+    @cached_property
+    def _share_of_new_ties(self) -> float:
+        """The contacts that ties yet to form brought, for each that was expected of the others."""
+        forecasts, _, from_new_ties, _ = self._earlier
+        return float((self._relevance @ from_new_ties).sum() / ((self._relevance @ forecasts).sum() + 1))
+
+    def _with_new_ties(self, overall: float) -> Floats:
+        forecasts, _, from_new_ties, _ = self._earlier
+        imagined = CONTACTS_FOR_OWN_SHARE
+        factors: Floats = 1 + (self._relevance @ from_new_ties + imagined * overall) / (
+            self._relevance @ forecasts + imagined
+        )
+        return factors
+
+    def _errors(self) -> tuple[Floats, Floats]:
+        """Forecasts of earlier windows, and their outcomes. Those of new links come from decayed counts alone."""
+        forecasts, outcomes, _, usual = self._earlier
+        if self._kind.are_ties:
+            forecasts = forecasts * (1 + self._share_of_new_ties)
+        counted = usual > 0 if self._kind.are_ties else forecasts >= LEAST_NEW_LINKS
+        return forecasts[counted], outcomes[counted]
+
+    def _ties_behind(self, keys: Ints, directions: Floats) -> list[list[tuple[str, str]]]:
+        """For each row, the few pairs that make up most of its change or, for new links, the likeliest."""
+        predictor, links = self._predictor, self._snapshot.links
+        changes: Array
+        if self._kind.are_ties:
+            first, second, changes = links.source, links.target, self._volumes.expected - self._volumes.usual
+        elif isinstance(predictor.plain, Listed):
+            first, second, changes = predictor.plain.exceptions(0, self._snapshot.core)
+        else:
+            first, second = top_pairs(predictor.ranker, 100_000).pairs
+            changes = np.arange(len(first), 0, -1.0)
+        row = pd.Index(keys).get_indexer(self._groups.keys(first, second, self._choice))
+        pairs = pd.DataFrame({"row": row, "first": first, "second": second, "change": changes})[row >= 0]
+        if self._kind.are_ties:
+            pairs["change"] *= directions[pairs["row"]]
+        pairs = pairs[pairs["change"] > 0].sort_values("change", ascending=False, kind="stable")
+        by_row = pairs.groupby("row")["change"]
+        is_needed = by_row.cumsum() - pairs["change"] < 2 / 3 * by_row.transform("sum")
+        named: list[list[tuple[str, str]]] = [[] for _ in keys]
+        for place, *ends, _ in pairs[is_needed & (by_row.cumcount() < NAMED_TIES)].itertuples(index=False):
+            named[place].append(tuple(predictor.ids[ends]))
+        return named
+
+
+def _ranges(expected: Floats, forecasts: Floats, outcomes: Floats) -> tuple[Ints, Ints]:
+    """From the errors of earlier forecasts of about the same size, since ties rise and fall together."""
+    if len(forecasts) < ERRORS_FOR_A_RANGE / 3:
+        spread = 1.28 * np.sqrt(SPREAD_WITHOUT_ERRORS**2 + expected / (expected + 1) ** 2)
+        below, above = -spread, spread
+    else:
+        order = np.argsort(forecasts, kind="stable")
+        sizes, errors = np.log1p(forecasts[order]), np.log1p(outcomes[order]) - np.log1p(forecasts[order])
+        knots = np.linspace(sizes[0], sizes[-1], 20)
+        places = np.searchsorted(sizes, knots)
+        starts = np.clip(places - ERRORS_FOR_A_RANGE // 2, 0, max(len(sizes) - ERRORS_FOR_A_RANGE, 0))
+        spans = zip(
+            np.minimum(starts, np.append(0, places[:-1])),
+            np.maximum(starts + ERRORS_FOR_A_RANGE, np.append(places[1:], 0)),
+            strict=True,
+        )
+        quantiles = np.array(
+            [np.quantile(errors[start:stop], [SHARE_OUTSIDE, 1 - SHARE_OUTSIDE]) for start, stop in spans]
+        )
+        below, above = (np.interp(np.log1p(expected), knots, each) for each in quantiles.T)
+    low, high = (np.round(np.expm1(np.log1p(expected) + each)) for each in (below, above))
+    return np.clip(low, 0, np.floor(expected)).astype(int), np.maximum(high, np.ceil(expected)).astype(int)
+
+
+def _new_links(predictor: Predictor, groups: Groups, choice: Choice) -> pd.Series:
+    """By the key of two groups, the sum of their candidates' probabilities. Most are counted by class, not listed."""
+    scorer, snapshot = predictor.plain, predictor.snapshot
+    shape = int(groups.of_node[: snapshot.core].max(initial=-1)) + 1, len(groups.names)
+    limits.GROUP_PAIRS.check(shape[0] * shape[1], "This forecast")
+    if isinstance(scorer, Graded):
+        class_of, scores, blocks = scorer.classes.of_node, scorer.classes.table, scorer.exception_blocks
+    else:
+        class_of, scores, blocks = np.zeros(snapshot.nodes, int), np.array([[scorer.unlisted_score]]), scorer.blocks
+    table = predictor.probabilities(scores.ravel()).reshape(scores.shape)
+    summing = _Summing(predictor, groups, choice, shape, class_of, table)
+    sums = np.sum([sign * summing.by_class(nodes) for sign, nodes in choice.terms], axis=0)
+    sums += summing.beyond_class(*key_pairs(predictor.task.known_keys(snapshot)), 0.0)
+    for part in workers.each(_Summing.of_block, summing, blocks, "Summing pairs", threads=scorer.threads):
+        sums += part
+    cells = np.nonzero(sums >= LEAST_NEW_LINKS / 10)
+    return pd.Series(sums[cells], pair_keys(*cells)).groupby(level=0).sum()
+
+
+@dataclass(frozen=True)
+class _Summing:
+    """Its sums are by the group of a pair's first end, and that of its second."""
+
+    predictor: Predictor
+    groups: Groups
+    choice: Choice
+    shape: tuple[int, int]
+    class_of: Ints
+    table: Floats
+    """The probabilities by class."""
+
+    def by_class(self, allowed: Mask) -> Floats:
+        """As if every pair of these nodes were a candidate, with the probability of its class."""
+        snapshot = self.predictor.snapshot
+        is_member = np.arange(snapshot.nodes) < snapshot.core
+
+        def counts(side: Mask, axis: int) -> sparse.csr_array:
+            nodes = np.flatnonzero(side & allowed & (self.groups.of_node >= 0))
+            cells = self.groups.of_node[nodes], self.class_of[nodes]
+            return sparse.csr_array((np.ones(len(nodes)), cells), shape=(self.shape[axis], self.table.shape[axis]))
+
+        members = counts(is_member, 0) @ self.table
+        if self.predictor.task.pairs is PairKind.FRINGE:
+            return np.asarray(members @ counts(~is_member & snapshot.linked, 1).T)
+        return np.asarray((members @ counts(is_member, 1).T - np.eye(*self.shape) * members) / 2)
+
+    def beyond_class(self, first: Ints, second: Ints, probabilities: Floats | float) -> Array:
+        one, other = self.groups.of_node.take(first), self.groups.of_node.take(second)
+        excess = probabilities - self.table[self.class_of.take(first), self.class_of.take(second)]
+        kept = (one >= 0) & (other >= 0) & self.choice.keeps(first, second)
+        cells = (np.minimum(one, other) * self.shape[1] + np.maximum(one, other))[kept]
+        return np.bincount(cells, excess[kept], np.prod(self.shape)).reshape(self.shape)
+
+    def of_block(self, block: Block) -> Floats:
+        scorer = self.predictor.plain
+        batches = [scorer.exceptions(*block)] if isinstance(scorer, Graded) else scorer.batches(*block)
+        sums = np.zeros(self.shape)
+        for first, second, scores in batches:
+            sums += self.beyond_class(first, second, self.predictor.probabilities(scores))
+        return sums

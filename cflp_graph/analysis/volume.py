@@ -1,0 +1,163 @@
+"""How many contacts a tie, or any other series of events, will have in the next horizon."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..data.arrays import Array, Floats, Ints, Mask, pair_keys
+from ..data.snapshot import Snapshot
+from ..scores.auto import AUTO
+from ..scores.auto.observed import as_observed, presence
+from ..scores.score import Score
+from ..scores.scorer import Scorer
+from ..scores.ties import TieScorer
+from ..splits.splitters import earlier_windows
+from ..splits.task import PairKind, Task, Window
+from .top import top_among
+
+LIFETIMES = np.array([0.1, 0.5, 1.0, 2.5])
+"""In horizons: the ages at which a contact's weight has decayed to 1/e."""
+PLAIN = 1
+"""Which of them the scaled decayed count has."""
+MOST_WINDOWS, FEWEST_WINDOWS = 8, 3
+EVENTS_IN_ALL_WINDOWS = 5_000_000
+RELEVANCE_PER_HORIZON = 0.5
+ROWS_FOR_LOSS = 50
+
+
+@dataclass(frozen=True)
+class Series:
+    """Events, each of which belongs to one of `count` rows, in a record that begins at `start`."""
+
+    times: Array
+    rows: Ints
+    count: int
+    start: float
+
+    def between(self, start: float, end: float) -> Array:
+        return np.bincount(self.rows, (start <= self.times) & (self.times < end), self.count)
+
+    def rates(self, window: Window) -> Floats:
+        """For each lifetime and row, the events in a horizon by a decayed count of those before the window."""
+        is_past = self.times < window.start
+        rows, ages = self.rows[is_past], ((window.start - self.times[is_past]) / window.length).astype(np.float32)
+        exposures = -LIFETIMES * np.expm1((self.start - window.start) / window.length / LIFETIMES)
+        sums = [np.bincount(rows, np.exp(np.maximum(ages / -life, -30)), self.count) for life in LIFETIMES.tolist()]
+        rates: Floats = np.array(sums) / exposures[:, None]
+        return rates
+
+    def weights(self, windows: list[Window]) -> Floats:
+        """For each lifetime, what its rate counts for: by non-negative least squares on these earlier windows.
+
+        If that does no better than one scaled rate on the windows that it is not fitted on, the rate alone is used.
+        """
+        from scipy.optimize import nnls
+
+        plain: Floats = np.eye(len(LIFETIMES))[PLAIN]
+        if not windows:
+            return plain
+        products, totals = map(np.array, zip(*(self._products(window) for window in windows), strict=True))
+        relevance = np.array([relevance_of(window, windows[0]) for window in windows])
+
+        def fitted(relevance: Floats) -> tuple[Floats, Floats]:
+            actual, expected = relevance @ totals
+            gram = np.tensordot(relevance, products, 1) + 1e-6 * np.eye(len(LIFETIMES) + 1)
+            root = np.linalg.cholesky(gram).T
+            return plain * (actual + 1) / (expected + 1), nnls(root[:, :-1], root[:, -1])[0]
+
+        errors = np.zeros(2)
+        for left_out, own in enumerate(products):
+            for method, weights in enumerate(fitted(relevance * (np.arange(len(windows)) != left_out))):
+                residual = np.append(weights, -1)
+                errors[method] += relevance[left_out] * residual @ own @ residual
+        scaled, learnt = fitted(relevance)
+        return learnt if len(windows) > 1 and errors[1] < errors[0] else scaled
+
+    def _products(self, window: Window) -> tuple[Floats, Floats]:
+        """Those of the rates and the outcome with each other, and the totals of the outcome and the plain rate."""
+        rates = self.rates(window)
+        terms = np.vstack([rates, self.between(window.start, window.end)])[:, rates[-1] > 0]
+        variances = terms[-2] + 1  # as of counts
+        return terms / variances @ terms.T, terms[[-1, PLAIN]].sum(axis=1)
+
+
+def relevance_of(window: Window, latest: Window) -> float:
+    return float(RELEVANCE_PER_HORIZON ** ((latest.start - window.start) / window.length))
+
+
+class Volumes:
+    """The `usual` and `expected` contacts of each link of a snapshot, in the task's window. Mass mail is in neither."""
+
+    def __init__(self, snapshot: Snapshot, task: Task) -> None:
+        assert task.window is not None
+        self._snapshot, self._task, self._asked = snapshot, task, task.window
+        self.past, posed = as_observed(snapshot, replace(task, pairs=PairKind.EXISTING))
+        """With the same links."""
+        assert posed.window is not None
+        self.window = posed.window
+        count = int(np.clip(EVENTS_IN_ALL_WINDOWS // snapshot.links.offsets[-1], FEWEST_WINDOWS, MOST_WINDOWS))
+        self.earlier = earlier_windows(self.past, posed, count, longest_step=0.5)
+
+    @cached_property
+    def recorded(self) -> Series:
+        """The contacts by link, at their own times."""
+        links = self._snapshot.links
+        assert links.times is not None
+        rows, personal = (
+            np.repeat(np.arange(len(links), dtype=np.int32), links.sizes),
+            ~self._snapshot.health.is_mass_mail,
+        )
+        return Series(links.times[personal], rows[personal], len(links), self._snapshot.history.start)
+
+    @cached_property
+    def contacts(self) -> Series:
+        """The same, in observed time."""
+        times = self._snapshot.health.observed(self.recorded.times)
+        return replace(self.recorded, times=times, start=self.past.history.start)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.contacts.weights(self.earlier)
+
+    @cached_property
+    def usual(self) -> Floats:
+        """The mean over the last two horizons."""
+        return self.recorded.between(self._asked.two_before[0], self._asked.start) / 2
+
+    @cached_property
+    def expected(self) -> Floats:
+        factors, links = presence(self._snapshot, self._task), self._snapshot.links
+        expected: Floats = (
+            self.weights @ self.contacts.rates(self.window) * factors[links.source] * factors[links.target]
+        )
+        return expected
+
+    @cached_property
+    def of_quiet_members(self) -> Mask:
+        is_quiet, links = presence(self._snapshot, self._task) < 1, self._snapshot.links
+        either: Mask = is_quiet[links.source] | is_quiet[links.target]
+        return either
+
+    def by_loss(self) -> Scorer:
+        """The largest expected loss first. The ties of members who went quiet come last: one line tells of them."""
+        losses = self.usual - self.expected
+        losses[self.of_quiet_members] -= np.ptp(losses) + 1
+        return TieScorer(self._snapshot, self._task, self._snapshot.links.keys, losses)
+
+    def loss_caught(self, ranker: Scorer, whole: Snapshot) -> float:
+        """The contacts that its first 50 ties lost, over the most that any 50 did. Quiet members' are left out."""
+        links, window = self._snapshot.links, self._asked
+        keys = pair_keys(*ranker.candidates.block(0, self._snapshot.core))
+        places = np.searchsorted(links.keys, keys)
+        keys, places = keys[~self.of_quiet_members[places]], places[~self.of_quiet_members[places]]
+        later = whole.links.count_between(window.start, window.end)[np.searchsorted(whole.links.keys, keys)]
+        losses = self.usual[places] - later
+        most = np.sort(losses)[-ROWS_FOR_LOSS:].sum()
+        listed = np.searchsorted(keys, top_among(ranker, keys, ROWS_FOR_LOSS).keys)
+        return float(losses[listed].sum() / most) if most > 0 else np.nan
+
+
+def lists_by_loss(score: Score, task: Task) -> bool:
+    """Any other score lists fading ties in its own order."""
+    return task.pairs is PairKind.FADING and score.name == AUTO.name
