@@ -1,18 +1,29 @@
 """Random core-fringe networks. `Store.load` takes them as they are, core included."""
 
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
 from .. import limits
 from ..errors import InputError, check_probabilities
+from .addresses import CATEGORY, DOMAIN, Category
 from .arrays import Array, Ints, distinct, is_among, key_pairs, pair_count, pair_keys
-from .links import Links
+from .clock import DAY
+from .links import BACKWARD, FORWARD, Links
 from .network import Network, Role, text_index
 
 START = 1_577_836_800  # 2020
-SPAN = 4 * 365 * 86_400
+SPAN = 4 * 365 * DAY
 HEAVIEST = 100
 """No node is more than this many times as active as the quietest, so degrees do not grow with the size."""
+
+DEPARTMENTS = "Sales Consulting Engineering Support Finance Legal"
+PLACES = "harbour juniper alder birch cedar delta ember fjord granite heath iris kestrel larch maple north orchard"
+TRADES = "freight foods bank labs energy media steel health travel print motors law textiles"
+FORENAMES = "Ada Ben Chloe Dev Elif Femi Greta Hugo Ines Jun Kofi Lena Mateo Nadia Omar Priya Rosa Sven Tara Yuki"
+SURNAMES = "Abara Berg Costa Dunn Eze Fox Gill Haas Ito Joshi Kaya Lund Mora Novak Okoye Park Quinn Rossi Sato Vega"
 
 
 def block_model(
@@ -164,14 +175,22 @@ def heavy_tailed(
     keys = _TeamModel(rng, core, fringe, team, cohesion, noise).draw_links(core_links, fringe_links)
     attributes = _regions(rng, core, fringe, groups)
     times = START + rng.integers(SPAN, size=len(keys))
-    # Shuffled, so that an id says nothing of a node's team or activity.
-    numbers = np.concatenate([rng.permutation(core), core + rng.permutation(fringe)])
-    order = np.argsort(numbers)
-    shuffled = {name: values[order] for name, values in attributes.items()}
+    numbers = _shuffle(rng, core, fringe)
     if repeats:
         keys, times = _with_repeats(rng, keys, times, repeats)
+    return _renumbered(core, numbers, keys, times, attributes)
+
+
+def _shuffle(rng: np.random.Generator, core: int, fringe: int) -> Ints:
+    """New numbers, so that an id says nothing of a node's team or activity."""
+    return np.concatenate([rng.permutation(core), core + rng.permutation(fringe)])
+
+
+def _renumbered(core: int, numbers: Ints, keys: Ints, times: Array, attributes: dict[str, Array]) -> Network:
+    order = np.argsort(numbers)
+    shuffled = {name: values[order] for name, values in attributes.items()}
     source, target = key_pairs(keys)
-    return _network(core, core + fringe, numbers[source], numbers[target], times, shuffled)
+    return _network(core, len(numbers), numbers[source], numbers[target], times, shuffled)
 
 
 def _with_repeats(rng: np.random.Generator, keys: Ints, times: Array, repeats: float) -> tuple[Ints, Array]:
@@ -252,6 +271,9 @@ def _regions(rng: np.random.Generator, core: int, fringe: int, groups: int) -> d
 def demo(seed: int = 0) -> Network:
     """An organisation whose best-connected outsiders each deal with one team, while the rest write to anyone.
 
+    In its last months Sales loses touch with one customer, Consulting hears more from another, Engineering and
+    Support draw together, and one member goes quiet.
+
     Parameters
     ----------
     seed : int
@@ -260,14 +282,70 @@ def demo(seed: int = 0) -> Network:
     Returns
     -------
     Network
-        A `heavy_tailed` network of 400 members and 4,000 outsiders.
+        A directed `heavy_tailed` network of 400 members and 4,000 outsiders. Each has an invented ``name`` and a
+        ``category``, and a member's ``dept`` or an outsider's ``domain``.
 
     Examples
     --------
     >>> cflp.generate.demo().counts().core_core
     1000
     """
-    return heavy_tailed(400, 4_000, 1_000, 24_000, groups=12, team=20, cohesion=0.85, noise=0.97, repeats=3, seed=seed)
+    core, fringe = 400, 4_000
+    rng = np.random.default_rng(seed)
+    model = _TeamModel(rng, core, fringe, team_size=20, cohesion=0.85, noise=0.97)
+    keys = model.draw_links(1_000, 24_000)
+    attributes = _regions(rng, core, fringe, groups=12)
+    times = START + rng.integers(SPAN, size=len(keys))
+    numbers = _shuffle(rng, core, fringe)
+    attributes |= _directory(rng, model)
+    network = _renumbered(core, numbers, *_with_story(rng, keys, times, attributes), attributes)
+    ways = rng.choice(np.array([FORWARD, BACKWARD], np.uint8), network.counts().contacts)
+    return replace(network, links=replace(network.links, ways=ways))
+
+
+def _directory(rng: np.random.Generator, model: _TeamModel) -> dict[str, Array]:
+    """Each team has one customer. The outsiders who have no team work for the other organisations."""
+    nodes, teams = len(model.team), model.team.max() + 1
+    is_member = np.arange(nodes) < model.core
+    people = [
+        f"{first} {initial}. {last}"
+        for first, initial, last in product(FORENAMES.split(), "ABCDEFGHJKLM", SURNAMES.split())
+    ]
+    places, trades = (np.array(words.split(), object) for words in (PLACES, TRADES))
+    employer = np.where(model.is_noise, rng.integers(teams, len(places) * len(trades), nodes), model.team)
+    domains = places[employer % len(places)] + "-" + trades[employer % len(trades)] + ".example"
+    departments = np.array(DEPARTMENTS.split(), object)
+    return {
+        "name": rng.choice(people, nodes, replace=False),
+        "dept": np.where(is_member, departments[model.team % len(departments)], np.array(None)),
+        DOMAIN: np.where(is_member, np.array(None), domains),
+        CATEGORY: np.where(is_member, Category.COLLEAGUE.value, Category.EXTERNAL.value),
+    }
+
+
+def _with_story(rng: np.random.Generator, keys: Ints, first: Array, attributes: dict[str, Array]) -> tuple[Ints, Array]:
+    """The demo's contacts. The story's ties have a yearly rate, which moves to another over the last nine months."""
+    source, target = key_pairs(keys)
+    side = np.where(pd.isna(attributes["dept"]), attributes[DOMAIN], attributes["dept"])
+    leaver = np.bincount(source[side[source] == "Finance"]).argmax()
+    end = START + SPAN
+    contacts = [_with_repeats(rng, keys, first, repeats=1)]
+    for one, other, rates in (
+        (side == "Sales", side == "harbour-freight.example", [16, 1]),
+        (side == "Consulting", side == "juniper-foods.example", [2, 8]),
+        (side == "Engineering", side == "Support", [4, 70]),
+        (np.arange(len(side)) == leaver, side == "Finance", [30, 30]),
+    ):
+        ties = np.flatnonzero((one[source] & other[target]) | (other[source] & one[target]))
+        link = np.repeat(ties, rng.poisson(max(rates) * (end - first[ties]) / (365 * DAY)))
+        times = rng.integers(first[link], end)
+        happens = rng.uniform(0, max(rates), len(link)) < np.interp(times, [end - 270 * DAY, end], rates)
+        contacts.append((keys[link][happens], times[happens]))
+    keys, times = np.hstack(contacts)
+    is_leavers = np.any(np.array(key_pairs(keys)) == leaver, axis=0)
+    # Their contacts come earlier, rather than not at all, so that no link is lost.
+    times[is_leavers] -= (times[is_leavers] - START) // 16
+    return keys, times
 
 
 def _network(
