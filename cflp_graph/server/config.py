@@ -109,5 +109,5 @@ def commands_on_connecting() -> str:
     """The value of `browser.post_connect_cmd`: one line, its commands without their colons."""
     text = files("cflp_graph.cypher").joinpath("browser/examples.cypher").read_text(encoding="utf-8")
     query = " ".join(line.strip() for line in text.splitlines() if not line.startswith("//"))
-    names = "dataset, node, other, limit, at, run, pairs, cutoff, by"
+    names = "dataset, node, other, to, team, other_team, limit, since, at, run, pairs, cutoff, by"
     return f"style {json.dumps(STYLE)}; param [{{{names}}}] => {{ {query} }}"

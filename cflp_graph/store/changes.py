@@ -10,9 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from ..data.addresses import DOMAIN, PUBLIC_PROVIDERS
 from ..data.arrays import Ints, is_among, offsets_of
 from ..data.links import Links
 from ..data.network import Counts, Network, Role, is_one_of
+from ..data.rules import Rules
 from ..errors import InputError
 from ..messages import note, plural
 from . import write_back
@@ -130,16 +132,22 @@ def consistently(database: Database, name: str, read: Callable[[Record], Result]
 
 def described(network: Network) -> dict[str, Any]:
     """The properties of its record."""
-    return asdict(network.counts()) | {
-        "format": FORMAT,
+    properties = asdict(network.counts()) | described_rules(network.rules)
+    return properties | {
+        "public_domains": sorted(PUBLIC_PROVIDERS.intersection(map(str, network.attributes.get(DOMAIN, ())))),
         "timed": network.timed,
         "directed": network.links.ways is not None and bool(network.links.ways.any()),
         "dates": network.dates,
         "epoch": None if network.rules.epoch is None else network.clock.epoch,
         "cutoff": network.cutoff,
-        "rules": network.rules.dumps(),
         "version": uuid.uuid4().hex,
     }
+
+
+def described_rules(rules: Rules) -> dict[str, Any]:
+    """Cypher reads no JSON, so the saved queries get the aliases as two lists."""
+    aliases = rules.aliases
+    return {"format": FORMAT, "rules": rules.dumps(), "aliases": list(aliases), "alias_of": list(aliases.values())}
 
 
 def _difference(old: Network, new: Network) -> Network:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import pandas as pd
@@ -14,7 +14,7 @@ from ..data.rules import Rules
 from ..messages import note, plural
 from . import write_back
 from .bolt import Database, Run, cypher
-from .changes import described
+from .changes import described, described_rules
 from .link_only_runs import migrate_link_only_runs
 from .predictions import Lists, pages, prediction_runs
 from .reading import read_ids, read_network
@@ -67,7 +67,7 @@ def _forget_the_absent(writer: Writer, rules: Rules) -> None:
     kept = replace(forgetting.naming_only(replace(rules, where=()), ids), where=rules.where)
 
     def commit(run: Run) -> None:
-        writer.entering(State.STAGING, rules=kept.dumps(), format=FORMAT)(run)
+        writer.entering(State.STAGING, **described_rules(kept))(run)
         _erase_from_runs(run, writer, gone, forgetting.address_outside(held))
 
     writer.transact(commit)
@@ -81,8 +81,9 @@ def _named(writer: Writer, rules: Rules) -> pd.Index:
     for stored in prediction_runs(writer.database, writer.name):
         if "owner" in stored:
             named.add(stored["owner"])
-        for page in pages(writer.database, writer.name, stored["run"]):
-            named.update(page["source"], page["target"])
+        if "group" not in stored:
+            for page in pages(writer.database, writer.name, stored["run"]):
+                named.update(page["source"], page["target"])
     return text_index(sorted(named))
 
 
@@ -115,18 +116,32 @@ def _erase_from_runs(run: Run, writer: Writer, gone: pd.Index, is_gone: forgetti
     seen = {stored["run"]: stored for (stored,) in run(cypher("export/runs"), dataset=writer.name)}
     for run_id, stored in seen.items():
         properties: dict[str, Any] = {"parameters": _parameters_without(stored, is_gone)}
+        is_theirs = stored.get("owner") in gone or ("scope" in stored and _spells_out(stored["scope"], is_gone))
         if "rows_kept" in stored:
-            properties["rows_kept"] = stored["rows_kept"] - _erase_from_rows(run, writer, stored, gone)
+            erased = _erase_from_rows(run, writer, stored, gone, is_gone, every_row=is_theirs)
+            properties["rows_kept"] = stored["rows_kept"] - erased
         run(cypher("write/update_run"), dataset=writer.name, run=run_id, properties=properties)
-        if stored.get("owner") in gone:
+        if is_theirs and "scope" in stored and "group" not in stored:
+            which = asdict(Lists.of_run(stored)) | {"limit": stored["predictions"]}
+            for label in LABELS.values():
+                run(cypher("write/delete_predictions", label), dataset=writer.name, **which)
+        if is_theirs:
             run(cypher("write/delete_runs"), dataset=writer.name, run=run_id)
 
 
-def _erase_from_rows(run: Run, writer: Writer, stored: Mapping[str, Any], gone: pd.Index) -> int:
+def _spells_out(text: str, is_gone: forgetting.IsGone) -> bool:
+    return any(map(is_gone, forgetting.terms(text)))
+
+
+def _erase_from_rows(
+    run: Run, writer: Writer, stored: Mapping[str, Any], gone: pd.Index, is_gone: forgetting.IsGone, *, every_row: bool
+) -> int:
     """The rows that stay keep their ranks. Count those that go."""
     erased = []
     for number, page in enumerate(pages(writer.database, writer.name, stored["run"])):
-        naming = is_one_of(page["source"], gone) | is_one_of(page["target"], gone)
+        if "group" in stored:  # a group can be named after a person, such as its manager
+            gone = text_index([name for name in {*page["source"], *page["target"]} if _spells_out(name, is_gone)])
+        naming = is_one_of(page["source"], gone) | is_one_of(page["target"], gone) | every_row
         if naming.any():
             columns = page[~naming].to_dict("list")
             run(cypher("write/put_rows"), dataset=writer.name, run=stored["run"], page=number, columns=columns)
@@ -143,7 +158,7 @@ def _parameters_without(stored: Mapping[str, Any], is_gone: forgetting.IsGone) -
         if isinstance(value, list):
             return [item for item in value if without(item) == item]
         is_filter = isinstance(value, str) and "=" in value
-        return None if is_filter and any(map(is_gone, forgetting.terms(value))) else value
+        return None if is_filter and _spells_out(value, is_gone) else value
 
     parameters = json.loads(stored.get("parameters", "{}"))
     return storable_parameters({name: without(value) for name, value in parameters.items()})

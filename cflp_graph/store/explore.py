@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from neo4j.graph import Node, Path, Relationship
 
+from ..data.addresses import DOMAIN, PUBLIC_PROVIDERS
 from ..data.clock import Clock
 from ..data.names import find_name, find_node
 from ..data.network import Role
@@ -19,11 +20,11 @@ from ..splits.task import PairKind
 from .bolt import QUERIES, Database, cypher, pinned
 from .edits import check_nodes, checking
 from .predictions import prediction_run
-from .reading import read_ids
+from .reading import attribute_names, read_ids
 from .records import Record, existing_record
 from .schema import LABELS
 
-TEXT_PARAMETERS = ("dataset", "id", "node", "other")
+TEXT_PARAMETERS = ("dataset", "id", "node", "other", "to", "team", "other_team", "by")
 NO_DATASETS = "RETURN 'There are no datasets yet. cflp demo stores one.' AS note"
 
 
@@ -114,8 +115,7 @@ def ask(database: Database, query: str, parameters: Mapping[str, Any], *, write:
         check_nodes(database, record.name)
         return _answer(database, saved.text, parameters, write)
     clock = clock_of(database, record)
-    if parameters.get("at") is not None:
-        parameters["at"] = read_at(parameters["at"], record, clock)
+    parameters |= _stored_times(parameters, record, clock)
     with checking(database, record.name, node=parameters.get("node")):
         answer = _answer(database, saved.text, parameters, write)
     if "since" in answer and clock.has_calendar and not record.dates:
@@ -127,7 +127,7 @@ def ask(database: Database, query: str, parameters: Mapping[str, Any], *, write:
 
 
 def _as_stored(database: Database, saved: SavedQuery, name: str, parameters: Mapping[str, Any]) -> dict[str, str]:
-    """The parameters that name a node, a run or a kind of pairs. An unknown one must not pass for an empty answer."""
+    """The parameters that name something stored. An unknown one must not pass for an empty answer."""
     given = {key: str(value) for key, value in parameters.items() if value is not None}
     roles = [Role.CORE] if saved.name == "bridges" else list(Role)
     found: dict[str, str] = {
@@ -137,6 +137,15 @@ def _as_stored(database: Database, saved: SavedQuery, name: str, parameters: Map
         found["run"] = prediction_run(database, name, given["run"])["run"]
     if "pairs" in given:
         found["pairs"] = find_name(given["pairs"], [kind.value for kind in PairKind], "kind of pairs")
+    if "by" in given:
+        found["by"] = find_name(given["by"], attribute_names(database, name), "attribute")
+    for key in given.keys() & {"team", "other_team", "to"}:
+        rows = database.read(cypher("export/values"), dataset=name, attributes=[found.get("by", DOMAIN), DOMAIN])
+        groups = [value for (value,) in rows if value not in PUBLIC_PROVIDERS]
+        is_person = key == "to" and given[key].lower() not in map(str.lower, groups)
+        found[key] = (
+            _node_id(database, name, given[key], roles) if is_person else find_name(given[key], groups, "group")
+        )
     return found
 
 
@@ -155,11 +164,11 @@ def clock_of(database: Database, record: Record) -> Clock:
     return Clock.of(np.array(times), dates=record.dates, epoch=record.rules.epoch)
 
 
-def read_at(at: Any, record: Record, clock: Clock) -> float:
-    """The parameter `at`, as the dataset stores times."""
-    if not record.timed:
-        raise InputError(f"Dataset {record.name!r} has no times, so drop the parameter at.")
-    return read_cutoff(at, clock)
+def _stored_times(parameters: Mapping[str, Any], record: Record, clock: Clock) -> dict[str, float]:
+    given = [key for key in ("since", "at") if parameters.get(key) is not None]
+    if given and not record.timed:
+        raise InputError(f"Dataset {record.name!r} has no times, so drop the parameter {given[0]}.")
+    return {key: read_cutoff(parameters[key], clock) for key in given}
 
 
 def _answer(database: Database, query: str, parameters: Mapping[str, Any], write: bool) -> pd.DataFrame:
@@ -191,8 +200,7 @@ def for_browser(database: Database, name: str | None, given: Mapping[str, Any]) 
     parameters = saved.completed(given)
     if "dataset" in parameters:
         record = existing_record(database, parameters["dataset"])
-        if parameters.get("at") is not None:
-            parameters["at"] = read_at(parameters["at"], record, clock_of(database, record))
+        parameters |= _stored_times(parameters, record, clock_of(database, record))
     return written_in(saved.text, parameters)
 
 

@@ -173,8 +173,9 @@ def _ways(ways: list[list[int]], sizes: Ints) -> Array:
     given = np.fromiter(chain.from_iterable(ways), np.int64)
     flat: Array = np.zeros(sizes.sum(), np.uint8)
     if ((lengths > 0) & (lengths != sizes)).any() or ((given < 0) | (given > BOTH)).any():
-        return np.full_like(flat, BOTH + 1)
-    flat[np.repeat(lengths > 0, sizes)] = given
+        flat[:] = BOTH + 1
+    else:
+        flat[np.repeat(lengths > 0, sizes)] = given
     return flat
 
 

@@ -17,15 +17,19 @@ CALL {
   MATCH (a:Core|Fringe {dataset: $dataset})-[p:PREDICTED {run: r.run}]->(b)
   RETURN p.rank AS rank, a.id AS source, b.id AS target, p.probability AS probability
 }
-WITH r, rank, source, target, probability ORDER BY rank, source LIMIT $limit
+WITH d, r, rank, source, target, probability ORDER BY rank, source LIMIT $limit
+// A row keeps the ids that it was written with, though they may since have become aliases.
+WITH *, [id IN [source, target] |
+  coalesce(head([i IN range(0, size(coalesce(d.aliases, [])) - 1) WHERE d.aliases[i] = id | d.alias_of[i]]), id)
+] AS ends
 WITH *, COLLECT {
-  MATCH (a:Core {dataset: $dataset, id: source}) RETURN a
+  MATCH (a:Core {dataset: $dataset, id: ends[0]}) RETURN a
   UNION
-  MATCH (a:Fringe {dataset: $dataset, id: source}) RETURN a
+  MATCH (a:Fringe {dataset: $dataset, id: ends[0]}) RETURN a
 } AS found
 WITH *, found[0] AS start, coalesce(r.pairs, 'core') AS pairs
 WITH *, COLLECT {
-  MATCH (start)-[link:LINK]-(:Core|Fringe {dataset: $dataset, id: target}) RETURN coalesce(link.times, [link.time])
+  MATCH (start)-[link:LINK]-(:Core|Fringe {dataset: $dataset, id: ends[1]}) RETURN coalesce(link.times, [link.time])
 } AS links
 RETURN rank, source, target, CASE WHEN NOT isNaN(probability) THEN probability END AS probability, r.run AS run,
        // A tie was linked already.

@@ -138,3 +138,6 @@ def test_a_run_that_names_an_old_id_is_still_checked(store):
     store.load("merged", later, append=True, aliases={"a": "d", "b": "d"})
     (run,) = net.check().runs
     assert (run.outcome.hits, run.outcome.left_out) == (1, 2)
+    rows = store.query("predictions", {"dataset": "merged"})
+    found = rows[["source", "target", "linked_since", "contacts_in_window"]].to_numpy().tolist()
+    assert sorted(found) == [["a", "b", False, 0], ["a", "c", True, 1], ["b", "c", True, 1]]

@@ -1,0 +1,19 @@
+"""The demo's story is there to be found."""
+
+import cflp_graph as cflp
+from cflp_graph.api.demo import store_demo
+
+
+def test_the_demo_has_its_story(store):
+    demo = store_demo(store)
+    assert demo.network().fingerprint() == cflp.generate.demo().fingerprint()
+    before, after = (
+        store.query(
+            "group-contacts", {"dataset": demo.name, "since": f"{year}-10-01", "at": f"{year + 1}-01-01"}
+        ).set_index(["source", "target"])["contacts"]
+        for year in (2022, 2023)
+    )
+    change = after.sub(before, fill_value=0).sort_values()
+    assert set(change.index[:2]) == {("Sales", "harbour-freight.example"), ("Finance", "Finance")}
+    assert set(change.index[-2:]) == {("Consulting", "juniper-foods.example"), ("Engineering", "Support")}
+    assert demo.health().to_frame()["finding"].tolist() == ["went quiet"]
