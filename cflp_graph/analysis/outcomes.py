@@ -1,6 +1,6 @@
 """What became of a stored list's pairs, and of the candidates that it was chosen from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -10,8 +10,9 @@ from ..data.arrays import Ints, Mask, distinct, is_among, key_pairs, pair_keys
 from ..data.health import Stretch
 from ..data.network import Counts
 from ..data.snapshot import Snapshot
-from ..splits.candidates import Ties
+from ..splits.candidates import Choice, Ties
 from ..splits.task import PairKind, Task, Window
+from .groups import Groups
 
 MOST_DRIFT = 0.2
 """Late rows and removed nodes change the past a little. Beyond this share, its candidates are no longer the run's."""
@@ -32,6 +33,8 @@ class StoredList:
     owned: bool = False
     """Whether each row was chosen from the candidates of its source alone."""
     per_node: bool = False
+    group: tuple[str, ...] = ()
+    """The attributes whose values the rows name, in place of nodes."""
     start: float | None = None
     until: float | None = None
     new_links: int | None = None
@@ -79,32 +82,41 @@ class Outcome:
     """Without a window, how many have come."""
     gap: Stretch | None = None
     """What keeps the horizon open or unjudged: a part of it with far fewer contacts than usual."""
+    expected_contacts: float = np.nan
+    contacts: int | None = None
+    """Those so far, where the run expected a number. For groups of `core` and `fringe` pairs, they are new links."""
+    ranges_held: int | None = None
+    by_row: pd.DataFrame = field(default_factory=pd.DataFrame, compare=False, repr=False)
+    """`contacts` and `hit`, for the rows that can be judged. A hit is missing while it may go either way."""
 
 
 def untested(stored: StoredList, status: Status = Status.WAITING) -> Outcome:
     """The outcome of a list about which the dataset says nothing."""
     if stored.rows.empty:
         return Outcome(status=Status.NO_ROWS, until=stored.until)
-    outcome = Outcome(status=status, until=stored.until, expected=_expected(stored.rows))
-    return replace(outcome, elapsed=0.0, hits=0) if status is Status.WAITING else outcome
+    outcome = Outcome(status=status, until=stored.until, expected=_total(stored.rows, "probability"))
+    outcome = replace(outcome, expected_contacts=_total(stored.rows, "expected"))
+    return replace(outcome, elapsed=0.0, hits=None if stored.group else 0) if status is Status.WAITING else outcome
 
 
-def outcome_of(stored: StoredList, now: Snapshot, eligible: Mask | None = None) -> Outcome:
-    """`eligible` marks the nodes that passed the run's filter, if it had one."""
+def outcome_of(stored: StoredList, now: Snapshot, choice: Choice | None = None) -> Outcome:
+    """`choice` is that of the run's filters, if it had any."""
     if stored.rows.empty:
         return untested(stored)
     if stored.start is None:
-        return _undated(stored, now, eligible)
+        return _undated(stored, now, choice)
     if not now.timed or not len(now.links):
         return untested(stored, Status.NOT_COVERED)
     # Unless the record is known to be whole, its thin end may be only the first of the files.
     thin = None if now.ending else now.health.thin_end
     end = now.history.end if thin is None else thin.start
+    if now.ending and end <= stored.start:
+        return untested(stored)
     if stored.until is None:
-        outcome = _among_next_links(stored, now, end, eligible)
+        outcome = _among_next_links(stored, now, end, choice)
     else:
         window = Window(stored.start, stored.until)
-        outcome = replace(_within(window, stored, now, _elapsed(window, now, end), eligible), until=stored.until)
+        outcome = replace(_within(window, stored, now, _elapsed(window, now, end), choice), until=stored.until)
     return replace(outcome, gap=thin) if outcome.status is Status.OPEN else outcome
 
 
@@ -117,7 +129,7 @@ def _elapsed(window: Window, now: Snapshot, end: float) -> float:
     return float(np.clip((end - window.start) / window.length, 0, 1))
 
 
-def _among_next_links(stored: StoredList, now: Snapshot, whole_until: float, eligible: Mask | None) -> Outcome:
+def _among_next_links(stored: StoredList, now: Snapshot, whole_until: float, choice: Choice | None) -> Outcome:
     """The horizon ends with the last of so many new core links, and any others of that instant."""
     assert stored.start is not None and stored.new_links is not None
     first = now.links.first[now.within_core]
@@ -126,13 +138,13 @@ def _among_next_links(stored: StoredList, now: Snapshot, whole_until: float, eli
     times = np.sort(first[first >= stored.start])[: stored.new_links]
     come = int(np.sum(times < whole_until))
     end = np.nextafter(float(times[-1]), np.inf) if len(times) == stored.new_links else np.inf
-    outcome = _within(Window(stored.start, end), stored, now, come / stored.new_links, eligible)
+    outcome = _within(Window(stored.start, end), stored, now, come / stored.new_links, choice)
     if outcome.status is Status.NOT_COVERED:
         return outcome
     return replace(outcome, new_links=come, until=float(times[-1]) if come == stored.new_links else None)
 
 
-def _within(window: Window, stored: StoredList, now: Snapshot, elapsed: float, eligible: Mask | None) -> Outcome:
+def _within(window: Window, stored: StoredList, now: Snapshot, elapsed: float, choice: Choice | None) -> Outcome:
     links = now.links
     in_contact = links.count_between(window.start, window.end) > 0
     if not in_contact.any():
@@ -141,8 +153,16 @@ def _within(window: Window, stored: StoredList, now: Snapshot, elapsed: float, e
     if gap is not None and (now.ending or gap is not now.health.thin_end):
         return replace(untested(stored, Status.NOT_COVERED), gap=gap)
     past = now.as_of(window.start)
+    choice = choice or Choice(np.ones(now.nodes, bool))
     if not len(past.links) and now.history.start > window.start + MOST_LATE_START * window.length:
         return untested(stored, Status.NOT_COVERED)
+    kept_links = _is_near(len(Task(pairs=stored.pairs).known_keys(past)), stored.known_links)
+    outcome = Outcome(status=Status.CLOSED if elapsed == 1 else Status.OPEN, elapsed=elapsed)
+    if stored.group:
+        old_links_look_new = not (stored.pairs.are_ties or kept_links)
+        if old_links_look_new or not choice.allowed.any() or not set(stored.group) <= set(now.attributes):
+            return untested(stored, Status.NOT_COVERED)
+        return _of_groups(outcome, stored, now, window, choice)
 
     sources, targets = _ends(stored, now)
     keys = pair_keys(sources, targets)
@@ -153,35 +173,63 @@ def _within(window: Window, stored: StoredList, now: Snapshot, elapsed: float, e
         judged &= ~is_among(keys, past.links.keys)
     met = is_among(keys, links.keys[in_contact])
     is_hit = ~met if stored.pairs is PairKind.FADING else met
+    contacts = pd.Series(_counted(now, window), links.keys).reindex(keys, fill_value=0).to_numpy()
+    outcome = _with_rows(outcome, stored, judged, contacts, pd.Series(is_hit).where(met | (elapsed == 1)))
 
     if stored.pairs is PairKind.FADING and len(past.links):
         window = Window.after(past, window.end)
-    pool = _Pool.of(stored, past, Task(pairs=stored.pairs, window=window), now, eligible)
+    pool = _Pool.of(stored, past, Task(pairs=stored.pairs, window=window), now, choice)
     owners = sources[judged] if stored.owned else None
     candidates = pool.count(None if owners is None or stored.per_node else owners[:1])
-    kept_links = _is_near(len(Task(pairs=stored.pairs).known_keys(past)), stored.known_links)
     is_the_runs = len(past.links) and kept_links and _is_near(candidates, stored.candidates)
-    return Outcome(
-        status=Status.CLOSED if elapsed == 1 else Status.OPEN,
-        elapsed=elapsed,
+    chance = pool.chance(owners) if is_the_runs else np.nan
+    return replace(outcome, hits=int(np.sum(is_hit & judged)), chance=chance, candidates=candidates)
+
+
+def _counted(now: Snapshot, window: Window, *, first_only: bool = False) -> Ints:
+    """Each link's contacts in the window, as a forecast counts them: without mass mail."""
+    links = now.links
+    assert links.times is not None
+    counted = (window.start <= links.times) & (links.times < window.end) & ~now.health.is_mass_mail
+    starts = links.offsets[:-1]
+    return counted[starts].astype(np.int64) if first_only else np.add.reduceat(counted, starts, dtype=np.int64)
+
+
+def _of_groups(outcome: Outcome, stored: StoredList, now: Snapshot, window: Window, choice: Choice) -> Outcome:
+    """A row is a hit if its range held."""
+    links, rows, groups = now.links, stored.rows, Groups.of(now, stored.group)
+    counts = _counted(now, window, first_only=not stored.pairs.are_ties)
+    if not stored.pairs.are_ties:
+        counts *= np.isin(links.keys, Task(pairs=stored.pairs, window=window).hits(now))
+    sums = pd.Series(counts).groupby(groups.keys(links.source, links.target, choice)).sum()
+    sources, targets = (pd.Index(groups.names).get_indexer(rows[end]) for end in ("source", "target"))
+    judged = (sources >= 0) & (targets >= 0)
+    contacts = sums.reindex(pair_keys(sources, targets), fill_value=0).to_numpy()
+    if outcome.status is Status.OPEN:
+        return _with_rows(outcome, stored, judged, contacts, None)
+    held = (rows["low"] <= contacts) & (contacts <= rows["high"])
+    return replace(_with_rows(outcome, stored, judged, contacts, held), ranges_held=int(held[judged].sum()))
+
+
+def _with_rows(outcome: Outcome, stored: StoredList, judged: Mask, contacts: Ints | None, hit: object) -> Outcome:
+    by_row = pd.DataFrame({"contacts": contacts, "hit": hit}, index=range(len(judged)))[judged]
+    return replace(
+        outcome,
         left_out=int(np.sum(~judged)),
-        expected=_expected(stored.rows[judged]),
-        hits=int(np.sum(is_hit & judged)),
-        chance=pool.chance(owners) if is_the_runs else np.nan,
-        candidates=candidates,
+        expected=_total(stored.rows[judged], "probability"),
+        expected_contacts=_total(stored.rows[judged], "expected"),
+        contacts=int(by_row["contacts"].sum()) if "expected" in stored.rows else None,
+        by_row=by_row,
     )
 
 
-def _undated(stored: StoredList, now: Snapshot, eligible: Mask | None) -> Outcome:
+def _undated(stored: StoredList, now: Snapshot, choice: Choice | None) -> Outcome:
     sources, targets = _ends(stored, now)
     judged = _are_recorded(sources, targets, now)
-    outcome = Outcome(
-        status=Status.UNDATED,
-        left_out=int(np.sum(~judged)),
-        expected=_expected(stored.rows[judged]),
-        hits=int(np.sum(is_among(pair_keys(sources, targets), now.links.keys) & judged)),
-        chance=_undated_chance(stored, now) if eligible is None else np.nan,
-    )
+    is_hit = is_among(pair_keys(sources, targets), now.links.keys)
+    chance = _undated_chance(stored, now) if choice is None else np.nan
+    outcome = Outcome(status=Status.UNDATED, hits=int(np.sum(is_hit & judged)), chance=chance)
+    outcome = _with_rows(outcome, stored, judged, None, is_hit)
     if stored.known_links is None or stored.new_links is None:
         return outcome
     come = len(Task(pairs=stored.pairs).known_keys(now)) - stored.known_links
@@ -213,27 +261,28 @@ class _Pool:
     hits_of: Ints
 
     @staticmethod
-    def of(stored: StoredList, past: Snapshot, task: Task, now: Snapshot, eligible: Mask | None) -> "_Pool":
+    def of(stored: StoredList, past: Snapshot, task: Task, now: Snapshot, choice: Choice) -> "_Pool":
         known = past.linked.copy()  # whoever joined since was in no candidate
         if stored.counts is not None and stored.counts.core == now.core:
             known[: now.core] = True
-        allowed = known if eligible is None else known & eligible
 
         def partners(keys: Ints) -> Ints:
             first, second = key_pairs(keys)
-            both = allowed[first] & allowed[second]
+            both = known[first] & known[second] & choice.keeps(first, second)
             return np.bincount(np.concatenate([first[both], second[both]]), minlength=now.nodes)
 
         hits = partners(task.hits(now))
         if isinstance(candidates := task.candidates(past), Ties):
             return _Pool(partners(candidates.keys), hits)
-        members, outsiders = allowed[: now.core].sum(), allowed[now.core :].sum()
         is_member = np.arange(now.nodes) < now.core
-        if task.pairs is PairKind.CORE:
-            possible = np.where(is_member, members - 1, 0)
-        else:
-            possible = np.where(is_member, outsiders, members)
-        return _Pool(np.where(allowed, possible, 0) - partners(task.known_keys(past)), hits)
+
+        def possible(allowed: Mask) -> Ints:
+            members, outsiders = allowed[: now.core].sum(), allowed[now.core :].sum()
+            of_member, of_outsider = (members - 1, 0) if task.pairs is PairKind.CORE else (outsiders, members)
+            return np.where(is_member, of_member, of_outsider) * allowed
+
+        chosen = sum(sign * possible(nodes & known) for sign, nodes in choice.terms)
+        return _Pool(chosen - partners(task.known_keys(past)), hits)
 
     def count(self, owners: Ints | None) -> int:
         if owners is None:
@@ -260,8 +309,8 @@ def _are_recorded(sources: Ints, targets: Ints, now: Snapshot) -> Mask:
     return recorded
 
 
-def _expected(rows: pd.DataFrame) -> float:
-    return float(rows["probability"].sum(skipna=False))
+def _total(rows: pd.DataFrame, column: str) -> float:
+    return float(rows[column].sum(skipna=False)) if column in rows else np.nan
 
 
 def _is_near(count: int, recorded: int | None) -> bool:

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.outcomes import StoredList, outcome_of, untested
-from ..data.arrays import Mask
 from ..data.network import Network
 from ..data.origins import ORIGIN, Origin
 from ..data.rules import Rules
@@ -19,6 +18,7 @@ from ..errors import InputError
 from ..io.own_graph.keys import id_of
 from ..messages import note, plural
 from ..results.check import Check, CheckedRun
+from ..splits.candidates import Choice
 from ..splits.task import PairKind
 from ..store import runs
 from ..store.bolt import Database
@@ -51,7 +51,7 @@ def check(database: Database, name: str, run: str | None = None, as_of: Any = No
         _checked(each, rows, now, network.rules, each["fingerprint"] == fingerprint) for each, rows in stored
     )
     end = now.history.end if now.timed and len(now.links) else None
-    return Check(dataset=name, runs=checked, end=end, clock=now.clock)
+    return Check(dataset=name, runs=checked, end=end, clock=now.clock, as_of=time, shows_rows=run is not None)
 
 
 def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, rules: Rules, unchanged: bool) -> CheckedRun:
@@ -61,6 +61,7 @@ def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, rules: Rules, unchange
         pairs=PairKind(lists.pairs),
         owned=lists.owned,
         per_node=lists.per_node,
+        group=lists.group,
         start=run.get("start"),
         until=run.get("until"),
         new_links=run.get("new_links"),
@@ -76,12 +77,15 @@ def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, rules: Rules, unchange
         pairs=lists.pairs,
         owner=lists.owner,
         per_node=lists.per_node,
+        scope=lists.scope,
+        group=lists.group,
         listed=len(rows),
+        stored=rows,
         start=stored.start,
         new_links=stored.new_links,
         candidates=stored.candidates,
         clock=runs.clock_of(run),
-        outcome=untested(stored) if has_no_news else outcome_of(stored, now, _eligible(run, lists, now)),
+        outcome=untested(stored) if has_no_news else outcome_of(stored, now, _choice(run, lists, now)),
     )
 
 
@@ -90,7 +94,10 @@ def _with_present_ids(
 ) -> tuple[pd.DataFrame, Lists]:
     meanings = {alias: [id] for alias, id in rules.aliases.items()}
     meanings |= present_ids(runs.id_rules_of(run), rules, now, run.get("start"))
-    if not meanings:
+    renamed = {id: ids[0] for id, ids in meanings.items() if len(ids) == 1}
+    if lists.owner in renamed:
+        lists = replace(lists, owner=renamed[lists.owner])
+    if not meanings or lists.group:
         return rows, lists
     if unclear := sorted(id for id in {*rows["source"], *rows["target"]} if len(meanings.get(id, ())) > 1):
         one, other = meanings[unclear[0]][:2]
@@ -98,7 +105,6 @@ def _with_present_ids(
             f"Run {run['run']} names {plural(len(unclear), 'key')} that two labels now share, so those rows cannot "
             f"be judged: {unclear[0]!r} may be {one!r} or {other!r}."
         )
-    renamed = {id: ids[0] for id, ids in meanings.items() if len(ids) == 1}
     rows = rows.assign(
         source=[renamed.get(id, id) for id in rows["source"]],
         target=[renamed.get(id, id) for id in rows["target"]],
@@ -107,21 +113,20 @@ def _with_present_ids(
     ends = rows[["source", "target"]].to_numpy(object)
     is_repeat = pd.DataFrame(ends if lists.owned else np.sort(ends)).duplicated().to_numpy()
     rows.loc[is_repeat | (ends[:, 0] == ends[:, 1]), "target"] = ""
-    return rows, lists if lists.owner is None else replace(lists, owner=renamed.get(lists.owner, lists.owner))
+    return rows, lists
 
 
-def _eligible(run: Run, lists: Lists, now: Snapshot) -> Mask | None:
-    """The nodes that pass the run's `--only`, by their attributes now. A `--for` node did not have to."""
-    only = json.loads(run["parameters"]).get("only")
-    if not only:
+def _choice(run: Run, lists: Lists, now: Snapshot) -> Choice | None:
+    """The pairs that pass the run's `--only` and `--for`, by their attributes now."""
+    only = json.loads(run["parameters"]).get("only") or ()
+    if not (only or lists.scope or lists.group):
         return None
     try:
-        allowed = Directory(run["dataset"], now, PairKind(lists.pairs)).choice(only, stored=True).allowed
-    except InputError:  # the attribute is gone, and with it the run's candidates
-        return np.zeros(now.nodes, bool)
-    if lists.owner in now.ids:
-        allowed[now.ids.get_loc(lists.owner)] = True
-    return allowed
+        return Directory(run["dataset"], now, PairKind(lists.pairs)).choice(
+            only, lists.scope or lists.owner, stored=True
+        )
+    except InputError:  # an attribute or the owner is gone, and with it the run's candidates
+        return Choice(np.zeros(now.nodes, bool))
 
 
 def present_ids(then: Rules, rules: Rules, now: Snapshot, start: float | None) -> Mapping[str, list[str]]:

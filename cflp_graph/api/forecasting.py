@@ -12,6 +12,7 @@ from ..analysis.method import D, Method
 from ..analysis.per_node import list_lengths
 from ..analysis.prediction import Predictor
 from ..data.addresses import CATEGORY, NO_ROBOTS, is_automated
+from ..data.filters import Filter
 from ..errors import InputError
 from ..results import Evaluation, Prediction
 from ..results.framing import Framing
@@ -64,7 +65,7 @@ class Fitting:
 
         def read(source: Source) -> tuple[Source, Ordered, Task, Experiment | InputError | None]:
             if write_back:
-                check_possible(source.record)
+                check_possible(source.record, lists.group)
             whole, task = source.for_prediction(self.split)
             only = _checked_tests(name, whole, task, lists)
             return source, whole, task, self._experiment(source, only) if check else None
@@ -125,10 +126,12 @@ class Fitting:
         write_back: bool,
     ) -> None:
         if write_back:
-            check_possible(record)
+            check_possible(record, lists.group)
         method = {"pnr": self.pnr, "d": self.d, "order": self.order, "by": self.by, "as_of": self.as_of}
         parameters = replace(lists, only=result.only).parameters() | method | vars(self.task) | vars(self.split)
-        replaced = Lists(result.pairs, result.owner, result.per_node)
+        test = Filter.parse(result.scope.lower(), "--for") if result.scope else None
+        scope = None if test is None else f"{test.name}{test.sign}{test.value}"
+        replaced = Lists(result.pairs, result.owner, result.per_node, scope, result.group)
         runs.save(
             database,
             record,

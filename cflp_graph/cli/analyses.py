@@ -33,6 +33,8 @@ RUN_COLUMNS = [
     "auc",
     "precision",
     "owner",
+    "scope",
+    "group",
     "rows_kept",
     "links_now",
 ]
@@ -166,6 +168,7 @@ def pnr(
 
 
 def predict(
+    context: Context,
     name: o.Name,
     *,
     top: Annotated[int | None, Option(metavar="K", help="How many pairs.", show_default="20")] = None,
@@ -190,15 +193,18 @@ def predict(
     seed: o.Seed = 0,
     check: Annotated[bool, Option(help="Also try the method on held-out links.")] = True,
     write: Annotated[
-        bool, Option("--write", help="Store the rows as PREDICTED links, in place of the same list.")
+        bool, Option("--write", help="Store the rows for check, and pairs of nodes as PREDICTED links.")
     ] = False,
     write_back: Annotated[
         bool, Option("--write-back", help="As --write, and also between your own nodes that --cypher returned.")
     ] = False,
+    plot: Annotated[Path | None, o.picture("Draw the past and the forecast of the first 12 rows of --group.")] = None,
     scheduler: o.Scheduler = None,
     format: o.Output = Format.TABLE,
 ) -> None:
     """List the likeliest new links, or the ties that will go on or fade, with reasons and probabilities."""
+    if not group:
+        refuse(context, "--plot", without="--group")
     with o.opened() as store, o.dask_client(scheduler) as executor:
         result = store[name].predict(
             top,
@@ -224,6 +230,7 @@ def predict(
         from ..results.wording.prediction import horizon, trust
 
         say(f"{horizon(result)} {trust(result)}".strip())
+    save_plot(plot, result.plot)
 
 
 def runs(
@@ -261,14 +268,18 @@ def health(
 def check(
     name: o.Name,
     *,
-    run: Annotated[str | None, Option(metavar="ID", help="Only this run. cflp runs lists them.")] = None,
+    run: Annotated[str | None, Option(metavar="ID", help="Only this run, with its rows. cflp runs lists them.")] = None,
+    rows: Annotated[bool, Option("--rows", help="Each stored row and its outcome, in place of the totals.")] = False,
     as_of: o.AsOf = None,
     format: o.Output = Format.TABLE,
 ) -> None:
     """Show how the stored predictions did against what was loaded since."""
     with o.opened() as store:
         result = store[name].check(run=run, as_of=as_of)
-    show(result, format)
+    if rows:
+        show_rows(result.rows(), format)
+    else:
+        show(result, format)
 
 
 def split(

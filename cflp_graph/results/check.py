@@ -14,8 +14,23 @@ from .base import Result
 COLUMNS = [
     "run", "made", "until", "elapsed", "listed", "expected", "hits", "precision", "chance_precision",
     "pairs", "score", "owner", "per_node", "status", "left_out", "silent",
+    "scope", "group", "expected_contacts", "contacts", "ranges_held",
 ]  # fmt: skip
-TYPES = {"hits": "Int64", "silent": "Int64"}
+TYPES = dict.fromkeys(["hits", "silent", "contacts", "ranges_held"], "Int64")
+ROW_COLUMNS = [
+    "run",
+    "rank",
+    "source",
+    "target",
+    "probability",
+    "usual",
+    "expected_contacts",
+    "low",
+    "high",
+    "contacts",
+    "hit",
+]
+ROW_TYPES = dict.fromkeys(["low", "high", "contacts"], "Int64") | {"hit": "boolean"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +43,10 @@ class CheckedRun:
     pairs: str
     owner: str | None
     per_node: bool
+    scope: str | None
+    group: tuple[str, ...]
     listed: int
+    stored: pd.DataFrame = field(compare=False, repr=False)
     start: float | None
     new_links: int | None
     candidates: int | None
@@ -38,7 +56,7 @@ class CheckedRun:
     @property
     def undecided(self) -> bool:
         """A silent tie has faded only once its whole window has passed."""
-        return self.pairs == "fading" and self.outcome.status in (Status.WAITING, Status.OPEN)
+        return self.pairs == "fading" and not self.group and self.outcome.status in (Status.WAITING, Status.OPEN)
 
     @property
     def judged(self) -> int:
@@ -65,7 +83,17 @@ class CheckedRun:
             "status": outcome.status.name.lower().replace("_", " "),
             "left_out": outcome.left_out,
             "silent": outcome.hits if self.undecided and outcome.status is Status.OPEN else None,
+            "scope": self.scope,
+            "group": ",".join(self.group) or None,
+            "expected_contacts": outcome.expected_contacts,
+            "contacts": outcome.contacts,
+            "ranges_held": outcome.ranges_held,
         }
+
+    def rows(self) -> pd.DataFrame:
+        """This run's part of `Check.rows`."""
+        rows = self.stored.rename(columns={"expected": "expected_contacts"}).join(self.outcome.by_row)
+        return rows.assign(run=self.run).reindex(columns=ROW_COLUMNS).astype(ROW_TYPES)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -82,6 +110,10 @@ class Check(Result):
         Where the record ends now, in the data's own unit. Stray late dates do not count. None without times.
     clock : Clock
         Its `moment(time)` turns such a time into a date, where the data has a calendar.
+    as_of : float or None
+        The time from which nothing was used, if one was given.
+    shows_rows : bool
+        Whether the summary shows the rows, as it does when one run was asked for.
 
     Examples
     --------
@@ -94,6 +126,8 @@ class Check(Result):
     runs: tuple[CheckedRun, ...]
     end: float | None = None
     clock: Clock = field(default_factory=Clock)
+    as_of: float | None = None
+    shows_rows: bool = False
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each run. What the data cannot tell is missing.
@@ -107,7 +141,18 @@ class Check(Result):
 
         A fading tie is no hit until its window has closed. Until then, `silent` counts those with no contact so far.
 
-        `pairs`, `score`, `owner` and `per_node` say which list it was. `status` is "waiting", "open", "closed",
-        "undated", "not covered" or "no rows".
+        For ties and groups, `expected_contacts` is for the whole horizon, and `contacts` counts those so far, without
+        mass mail. For groups of "core" or "fringe" pairs, both count new links. Groups have `ranges_held`, not `hits`.
+
+        `pairs`, `score`, `owner`, `per_node`, `scope` and `group` say which list it was. `status` is "waiting", "open",
+        "closed", "undated", "not covered" or "no rows".
         """
         return pd.DataFrame([run.row() for run in self.runs], columns=COLUMNS).astype(TYPES)
+
+    def rows(self) -> pd.DataFrame:
+        """Every run's stored rows, each with its `contacts` in the horizon so far and whether it is a `hit`.
+
+        A row of groups is a hit if its range held. `hit` is missing while it may go either way, and both are missing
+        for a row that cannot be judged.
+        """
+        return pd.concat([run.rows() for run in self.runs] or [pd.DataFrame(columns=ROW_COLUMNS)], ignore_index=True)

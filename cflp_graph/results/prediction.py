@@ -1,6 +1,8 @@
 """The list of likely links, and how far to trust it."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -10,6 +12,9 @@ from ..splits.task import Window
 from .base import Result
 from .evaluation import Evaluation
 from .framing import Framing
+
+if TYPE_CHECKING:
+    from ..figures.canvas import Canvas
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -119,6 +124,27 @@ class Prediction(Result):
     def to_frame(self) -> pd.DataFrame:
         """A row for each pair, with the columns of `rows`."""
         return self.rows.copy()
+
+    def plot(self, file: str | Path | None = None) -> "Canvas":
+        """For the first 12 rows of a forecast for groups: the last horizons, and the next with its range.
+
+        Parameters
+        ----------
+        file : str or Path, optional
+            Where to save the figure, in the format that its ending names.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        from ..figures.groups import plot_groups
+
+        if self.past is None or self.window is None:
+            raise InputError("Only a forecast for groups has a plot. Give --group.")
+        if self.rows.empty:
+            raise InputError("The forecast has no rows to plot.")
+        counted = "new links" if self.pairs in ("core", "fringe") else "contacts"
+        return plot_groups(self.rows, self.past, self.window, self.clock, counted).saved(file)
 
     def record(self) -> pd.DataFrame:
         """The one row that a saved run keeps."""

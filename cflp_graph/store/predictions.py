@@ -14,6 +14,8 @@ from .claim import Claim
 from .schema import LABELS
 
 COLUMNS = {"rank": "int64", "source": "object", "target": "object", "score": "float64", "probability": "float64"}
+VOLUMES = dict.fromkeys(["usual", "expected"], "float64") | dict.fromkeys(["low", "high"], "int64")
+"""Ties have the first two. Groups have all, and no score or probability."""
 ROWS_IN_A_PAGE = 10_000
 PAGES_IN_A_DELETE = 10
 LINKS_IN_A_DELETE = 50_000
@@ -22,7 +24,7 @@ EVERY_RUN = ""
 
 @dataclass(frozen=True)
 class Lists:
-    """The stored lists that a run's rows replace. With neither `owner` nor `per_node`, the one overall list."""
+    """The stored lists that a run's rows replace. By default, the one overall list."""
 
     pairs: str = "core"
     """The kind of pairs. Lists of different kinds never replace each other."""
@@ -30,10 +32,14 @@ class Lists:
     """The id of the node whose list this is. It is every row's source."""
     per_node: bool = False
     """The run is everyone's lists, and each row's source owns it. A node with no rows gets an empty list."""
+    scope: str | None = None
+    """The test of `--for ATTR=VALUE`, in lower case."""
+    group: tuple[str, ...] = ()
+    """The attributes of a forecast for groups. Its rows name no nodes, so it has no links and replaces none."""
 
     @staticmethod
     def of_run(run: Mapping[str, Any]) -> "Lists":
-        return Lists(run["pairs"], run.get("owner"), run["per_node"])
+        return Lists(run["pairs"], run.get("owner"), run["per_node"], run.get("scope"), tuple(run.get("group", ())))
 
     @property
     def owned(self) -> bool:
@@ -42,11 +48,21 @@ class Lists:
 
 def put_rows(claim: Claim, run_id: str, rows: pd.DataFrame, lists: Lists) -> dict[str, Any]:
     """Store a run's rows. They count once the CflpRun has the properties that this returns."""
-    rows = rows[list(COLUMNS)].astype(COLUMNS)
+    rows = storable(rows)
     for page, start in enumerate(range(0, len(rows), ROWS_IN_A_PAGE)):
         columns = rows.iloc[start : start + ROWS_IN_A_PAGE].to_dict("list")
         claim.write("write/put_rows", dataset=claim.name, run=run_id, page=page, columns=columns)
-    return asdict(lists) | {"rows_kept": len(rows)}
+    return asdict(lists) | {"group": list(lists.group) or None, "rows_kept": len(rows)}
+
+
+def storable(rows: pd.DataFrame) -> pd.DataFrame:
+    types = {name: type for name, type in (COLUMNS | VOLUMES).items() if name in rows}
+    return rows[list(types)].astype(types)
+
+
+def link_columns(rows: pd.DataFrame) -> dict[str, Any]:
+    """As the queries that create links take them."""
+    return {"usual": None, "expected": None, **rows.to_dict("list")}
 
 
 def read_rows(database: Database, name: str, run: Mapping[str, Any]) -> pd.DataFrame:
@@ -84,7 +100,7 @@ def count_links(database: Database, name: str) -> Counter[str]:
 
 def link(claim: Claim, run_id: str) -> None:
     """Make the links of the newest run, or of EVERY_RUN, from the rows. It starts afresh, so it can be repeated."""
-    runs = [run for run in prediction_runs(claim.database, claim.name) if "rows_kept" in run]
+    runs = [run for run in prediction_runs(claim.database, claim.name) if "rows_kept" in run and "group" not in run]
     if run_id != EVERY_RUN:
         runs = [run for run in runs if run["run"] == run_id]
     if not runs:
@@ -118,22 +134,17 @@ def pages(database: Database, name: str, run_id: str) -> Iterator[pd.DataFrame]:
         found = database.read(cypher("export/run_rows"), dataset=name, run=run_id, page=page)
         if not found:
             return
-        yield pd.DataFrame(dict(zip(COLUMNS, found[0], strict=True))).astype(COLUMNS)
+        yield storable(pd.DataFrame(found[0][0]))
 
 
 def _delete_links(claim: Claim, lists: Lists | None) -> None:
     """Delete the links of these lists, or of all."""
+    which = asdict(lists) if lists else asdict(Lists()) | {"pairs": None}
     for label in LABELS.values():
         deleted = LINKS_IN_A_DELETE
         while deleted == LINKS_IN_A_DELETE:
             ((deleted,),) = claim.write(
-                "write/delete_predictions",
-                label,
-                dataset=claim.name,
-                limit=LINKS_IN_A_DELETE,
-                pairs=lists.pairs if lists else None,
-                owner=lists.owner if lists else None,
-                per_node=lists.per_node if lists else False,
+                "write/delete_predictions", label, dataset=claim.name, limit=LINKS_IN_A_DELETE, **which
             )
 
 
@@ -146,9 +157,8 @@ def _create_links(claim: Claim, run_id: str, lists: Lists, rows: pd.DataFrame) -
             ((ids, found),) = claim.database.read(cypher("write/find_nodes", label), dataset=claim.name, ids=missing)
             refs.update(zip(ids, found, strict=True))
     rows = rows[rows["source"].isin(refs) & rows["target"].isin(refs)]
-    columns = {column: rows[column].tolist() for column in COLUMNS}
+    columns = link_columns(rows)
     for end in ("source", "target"):
         columns[end] = [refs[node] for node in columns[end]]
-    claim.write(
-        "write/create_predictions", dataset=claim.name, run=run_id, pairs=lists.pairs, owned=lists.owned, **columns
-    )
+    which = {"pairs": lists.pairs, "owned": lists.owned, "scope": lists.scope}
+    claim.write("write/create_predictions", dataset=claim.name, run=run_id, **which, **columns)

@@ -44,7 +44,7 @@ def save(
 ) -> None:
     """Save a run, whole or not at all: a CflpRun for each of `rows`.
 
-    `predictions` has the columns rank, source, target, score and probability. The run keeps them for good, and
+    `predictions` are a Prediction's rows. The run keeps their ends and figures for good, and unless they are of groups
     they become the PREDICTED links of `lists`: by default the overall list of core pairs. With `to_own_graph`, the
     transaction that commits the run also writes them between the user's own nodes.
     """
@@ -123,6 +123,8 @@ def saved(database: Database, name: str | None) -> pd.DataFrame:
         row["links_now"] = links[row["dataset"]][row["run"]]
         row.setdefault("rows_kept", row["links_now"])  # an earlier version kept only the links
         row.setdefault("pairs", Lists().pairs)
+        if "group" in row:
+            row["group"] = ",".join(row["group"])
         clock = clock_of(row)
         row.update({name: clock.moment(row[name]) for name in ("start", "until") if name in row})
     for row in rows:

@@ -11,7 +11,7 @@ from ..data.origins import ORIGIN, Origin
 from ..errors import InputError, ServerError
 from ..messages import plural
 from .bolt import Run, cypher
-from .predictions import COLUMNS, ROWS_IN_A_PAGE, Lists
+from .predictions import ROWS_IN_A_PAGE, Lists, link_columns, storable
 from .records import Record
 from .schema import LABELS
 
@@ -19,7 +19,9 @@ WRITER = "cflp-graph"
 """Their property `written_by`. The user's own may well have a `dataset` and a `run` too."""
 
 
-def check_possible(record: Record) -> None:
+def check_possible(record: Record, group: Sequence[str]) -> None:
+    if group:
+        raise InputError("--write-back links your own nodes, and --group lists groups. Give --write to store them.")
     if not record.rules.keys:
         raise InputError(
             f"--write-back needs to know your nodes, and {record.name!r} was not loaded from them. "
@@ -28,13 +30,13 @@ def check_possible(record: Record) -> None:
 
 
 def replace(run: Run, name: str, run_id: str, rows: pd.DataFrame, lists: Lists) -> int:
-    """Write the rows in place of the dataset's earlier ones of their kind, or of the one owner's. Count those."""
-    rows = rows[list(COLUMNS)].astype(COLUMNS)
+    """Write the rows in place of the dataset's earlier ones of their kind, or of one owner or scope. Count those."""
+    rows = storable(rows)
     elements = _find(run, _origins(run, name, sorted({*rows["source"], *rows["target"]})))
     owner_element = None if lists.owner is None else elements.get(lists.owner)
-    deleted = delete(run, name, lists.pairs, lists.owner, owner_element)
+    deleted = delete(run, name, lists, owner_element)
     for start in range(0, len(rows), ROWS_IN_A_PAGE):
-        columns = rows.iloc[start : start + ROWS_IN_A_PAGE].to_dict("list")
+        columns = link_columns(rows.iloc[start : start + ROWS_IN_A_PAGE])
         owners = columns["source"] if lists.owned else None
         for end in ("source", "target"):
             columns[end] = [elements[id] for id in columns[end]]
@@ -45,6 +47,7 @@ def replace(run: Run, name: str, run_id: str, rows: pd.DataFrame, lists: Lists) 
             run=run_id,
             pairs=lists.pairs,
             owner=owners,
+            scope=lists.scope,
             **columns,
         )
         if created != len(columns["source"]):
@@ -52,10 +55,10 @@ def replace(run: Run, name: str, run_id: str, rows: pd.DataFrame, lists: Lists) 
     return deleted
 
 
-def delete(run: Run, name: str, pairs: str | None = None, owner: str | None = None, element: str | None = None) -> int:
+def delete(run: Run, name: str, lists: Lists | None = None, element: str | None = None) -> int:
     """`element` is the owner's node, whose earlier list may have been written under another id."""
-    query = cypher("own_graph/delete")
-    return int(run(query, writer=WRITER, dataset=name, pairs=pairs, owner=owner, element=element)[0][0])
+    which = {key: getattr(lists, key, None) for key in ("pairs", "owner", "scope")}
+    return int(run(cypher("own_graph/delete"), writer=WRITER, dataset=name, element=element, **which)[0][0])
 
 
 def delete_rows(run: Run, name: str, run_id: str, rows: pd.DataFrame, lists: Lists) -> None:

@@ -1,2 +1,2 @@
 MATCH (:CflpDataset {name: $dataset})-[:HAS_ROWS]->(rows:CflpRows {run: $run, page: $page})
-RETURN rows.rank, rows.source, rows.target, rows.score, rows.probability
+RETURN properties(rows)

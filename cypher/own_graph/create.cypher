@@ -8,7 +8,10 @@ CREATE (a)-[:PREDICTED {
   run: $run,
   pairs: $pairs,
   owner: $owner[i],
+  scope: $scope,
   rank: $rank[i],
+  usual: $usual[i],
+  expected: $expected[i],
   score: CASE WHEN NOT isNaN($score[i]) THEN $score[i] END,
   probability: CASE WHEN NOT isNaN($probability[i]) THEN $probability[i] END
 }]->(b)

@@ -6,7 +6,10 @@ CREATE (a)-[:PREDICTED {
   rank: $rank[i],
   score: CASE WHEN NOT isNaN($score[i]) THEN $score[i] END,
   probability: CASE WHEN NOT isNaN($probability[i]) THEN $probability[i] END,
+  usual: $usual[i],
+  expected: $expected[i],
   run: $run,
+  scope: $scope,
   pairs: $pairs,
   owner: CASE WHEN $owned THEN a.id END
 }]->(b)

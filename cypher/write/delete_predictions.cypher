@@ -4,7 +4,7 @@ WITH n MATCH (n)-[p:PREDICTED]->()
 WHERE $pairs IS NULL OR (
   coalesce(p.pairs, 'core') = $pairs AND CASE
     WHEN $per_node THEN p.owner IS NOT NULL
-    WHEN $owner IS NULL THEN p.owner IS NULL
+    WHEN $owner IS NULL THEN p.owner IS NULL AND coalesce(p.scope, '') = coalesce($scope, '')
     ELSE p.owner = $owner
   END
 )

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import cflp_graph as cflp
+from cflp_graph.store.erasing import erase, forget_the_absent
 
 FIRST_DAY = pd.Timestamp("2024-01-01", tz="UTC")
 KINDS = ["core", "fringe", "existing", "fading"]
@@ -120,3 +121,117 @@ def test_a_released_run_is_checked_from_its_links(fresh_server):
         assert (row["status"], row["listed"], row["hits"]) == ("undated", len(listed), 2)
         assert row[["until", "elapsed", "chance_precision"]].isna().all()
         assert "recorded no horizon" in repr(result)
+
+
+def organisation():
+    """With a department and a manager for all but one member, and a firm for each outsider."""
+    members = [f"m{number}" for number in range(25)]
+    nodes = pd.DataFrame({"id": members[1:], "dept": ["Sales", "Legal", "IT"] * 8, "boss": ["m1", "m2"] * 12})
+    outsiders = pd.DataFrame({"id": [f"o{number}" for number in range(30)], "firm": ["Acme", "Bolt"] * 15})
+    return pd.concat([nodes, outsiders], ignore_index=True)
+
+
+def test_contacts_of_ties_and_groups_are_set_beside_the_expected(store, cli, tmp_path):
+    rows, nodes = year(), organisation()
+    mail = store.load("year", days(rows, -10, 120), core_match="^m", nodes=nodes)
+    options = {"horizon": "40d", "score": "ra", "check": False, "write": True}
+    ties = mail.predict(15, pairs="existing", **options).to_frame()
+    grouped = {kind: mail.predict(pairs=kind, group="dept,firm", only="boss=m1", **options) for kind in KINDS}
+    links = store.query("MATCH ({dataset: 'year'})-[p:PREDICTED]->() RETURN p.usual, p.expected ORDER BY p.rank")
+    assert links.to_numpy().tolist() == ties[["usual", "expected"]].to_numpy().tolist()
+    assert store.runs("year")["group"].tolist()[1:] == ["dept,firm"] * 4 and "dept,firm" in cli("runs", "year").stdout
+
+    everyone = [id for id in nodes["id"] if id != "m3"]
+    mass_mail = pd.DataFrame({"source": "m3", "target": everyone, "time": FIRST_DAY + pd.Timedelta(days=159.5)})
+    store.load("year", pd.concat([days(rows, 120, 200), mass_mail]), append=True)
+    assert "mass mail" in set(mail.health().to_frame()["finding"])
+    result = mail.check()
+    totals, window = result.to_frame(), days(rows, 120, 160)
+
+    def pairs(frame, names=None):
+        ends = frame[["source", "target"]] if names is None else frame[["source", "target"]].map(names.get).dropna()
+        return pd.Series(map(frozenset, ends.to_numpy()), ends.index, dtype=object)
+
+    contacts = [int((pairs(window) == pair).sum()) for pair in pairs(ties)]
+    assert result.runs[0].rows()["contacts"].tolist() == contacts and totals["contacts"][0] == sum(contacts)
+    assert totals["expected_contacts"][0] == pytest.approx(ties["expected"].sum())
+
+    chosen = nodes.query("boss != 'm2'").set_index("id")
+    names = chosen["dept"].fillna(chosen["firm"]).to_dict()
+    new = days(rows[~pairs(rows).duplicated()], 120, 160)
+    is_core = new["target"].str.startswith("m")
+    for run, (kind, forecast) in zip(result.runs[1:], grouped.items(), strict=True):
+        counted = pairs({"core": new[is_core], "fringe": new[~is_core]}.get(kind, window), names)
+        real = pd.Series([(counted == pair).sum() for pair in pairs(forecast.rows)])
+        held = real.between(forecast.rows["low"], forecast.rows["high"])
+        assert run.rows()["contacts"].tolist() == real.tolist() and real.sum() == run.outcome.contacts > 0
+        assert run.rows()["hit"].tolist() == held.tolist() and run.outcome.ranges_held == held.sum()
+        assert run.group == ("dept", "firm") and "ranges held" in repr(mail.check(run.run))
+
+    first = totals["run"][0]
+    listed = pd.read_csv(io.StringIO(cli("check", "year", "--run", first, "--rows", "--format", "csv").stdout))
+    assert listed["contacts"].tolist() == contacts and listed["hit"].sum() == totals["hits"][0]
+    assert ties["source"][0] in cli("check", "year", "--run", first).stdout
+    assert mail.check(as_of="2024-05-15").rows().query("low >= 0")["hit"].isna().all()
+    assert "before --as-of" in cli("check", "year", "--as-of", "2024-03-01").stdout
+
+    asked = ("predict", "year", "--pairs", "fading", "--horizon", "40d", "--score", "ra", "--no-check")
+    cli(*asked, "--group", "dept,firm", "--plot", tmp_path / "groups.png")
+    assert (tmp_path / "groups.png").read_bytes().startswith(b"\x89PNG")
+    assert "without --group" in cli(*asked, "--plot", tmp_path / "none.png", status=2).stderr
+    assert "--group lists groups" in cli(*asked, "--group", "dept", "--write-back", status=2).stderr
+    forecast = grouped["fading"]
+    recorded, expected = forecast.plot().axes[0].lines
+    assert recorded.get_ydata().tolist() == forecast.past.iloc[0].tolist()
+    assert list(expected.get_ydata()) == [forecast.rows["expected"][0]]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_scope_has_its_own_list_and_its_own_chance(store, kind):
+    rows = year()
+    mail = store.load("year", days(rows, -10, 120), core_match="^m", nodes=organisation())
+    options = {"pairs": kind, "horizon": "40d", "score": "ra", "check": False, "write": True}
+    mail.predict(2, for_="dept=Sales", **options)
+    mail.predict(3, **options)
+    mail.predict(1000, for_="dept=IT", only="boss=m1", **options)
+    mail.predict(1000, for_="Dept = sales", **options)
+    store.load("year", rows, core_match="^m", nodes=organisation(), replace=True)
+    saved = store.runs("year")
+    assert saved["links_now"].tolist() == [0, *saved["rows_kept"][1:]]
+    checked = mail.check().to_frame()[2:]
+    assert checked["scope"].tolist() == ["dept=it", "dept=sales"]
+    assert checked["precision"].tolist() == pytest.approx(checked["chance_precision"].tolist())
+
+
+def test_erasing_reaches_groups_and_scopes_that_are_named_after_someone(store):
+    mail = store.load("year", days(year(), -10, 120), core_match="^m", nodes=organisation())
+    options = {"pairs": "existing", "horizon": "40d", "score": "ra", "check": False, "write": True}
+    mail.predict(for_="boss=m2", **options)
+    mail.predict(for_="m2", group="dept", **options)
+    by_boss = mail.predict(group="boss,firm", **options).to_frame()
+    forget_the_absent(store._database)
+    assert store.runs("year")["rows_kept"].iloc[-1] == len(by_boss)
+    erase(store._database, "year", "m2")
+    (run,) = mail.check().runs
+    assert run.rows()["rank"].tolist() == by_boss.query("source != 'm2' and target != 'm2'")["rank"].tolist()
+    assert store.query("MATCH ({dataset: 'year'})-[p:PREDICTED]->() RETURN p").empty
+    assert "m2" not in store.query("MATCH (:CflpDataset {name: 'year'})-->(n) RETURN properties(n)").to_csv()
+
+
+def test_a_scopes_list_is_written_back_beside_the_overall_one(store):
+    rows = days(year(), 0, 120).astype({"time": str}).replace(" ", "T", regex=True).to_dict("records")
+    create = """UNWIND $rows AS row MERGE (a:Scoped {id: row.source}) MERGE (b:Scoped {id: row.target})
+    SET a.side = size(a.id) CREATE (a)-[:WROTE {at: datetime(row.time)}]->(b)"""
+    store.query(create, {"rows": rows}, write=True)
+    try:
+        mail = store.load("year", cypher="MATCH (a:Scoped)-[r:WROTE]->(b) RETURN a, r, b", key="id", core_match="^m")
+        options = {"pairs": "existing", "horizon": "40d", "score": "ra", "check": False, "write_back": True}
+        overall = mail.predict(3, **options).rows
+        mail.predict(4, for_="side=2", **options)
+        scoped = mail.predict(2, for_="side=2", **options).rows
+        written = store.query(
+            "MATCH (:Scoped)-[p:PREDICTED]->() RETURN p.expected AS expected ORDER BY p.scope, p.rank"
+        )
+        assert written["expected"].tolist() == [*scoped["expected"], *overall["expected"]]
+    finally:
+        store.query("MATCH (n:Scoped) DETACH DELETE n", write=True)

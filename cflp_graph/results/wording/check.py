@@ -6,9 +6,10 @@ import pandas as pd
 
 from ...analysis.outcomes import Status
 from ...messages import plural
-from ..base import Block, Spelling, summarise
+from ..base import Block, Spelling, for_python, summarise
 from ..check import Check, CheckedRun
 from .forecast import shortfall, thin_end
+from .prediction import SHOWN_ROWS
 
 PART_OF_A_HORIZON = (
     "While a horizon is open, compare precision with chance, which covers the same time. Expected is for the whole "
@@ -20,16 +21,22 @@ PART_OF_A_HORIZON = (
 def _summary(result: Check, spell: Spelling) -> list[Block]:
     if not result.runs:
         return [f"Dataset {result.dataset!r} has no stored prediction. " + spell("Give --write to predict.")]
-    table = result.to_frame().loc[:, "run":"chance_precision"]
+    frame = result.to_frame()
+    table = frame.loc[:, "run":"chance_precision"].join(frame.loc[:, "expected_contacts":].dropna(axis=1, how="all"))
     table["made"] = [f"{run.made:%Y-%m-%d %H:%M}" for run in result.runs]
     table["until"] = [_until(run) for run in result.runs]
     table["elapsed"] = [_share_passed(run.outcome.elapsed) for run in result.runs]
     blocks: list[Block] = [table]
     if result.end is not None:
         blocks.append(f"The record ends {'on' if result.clock.per_second else 'at'} {result.clock.show(result.end)}.")
-    blocks.append("\n".join(f"{run.run} ({_title(run)}): {_account(run, spell)}" for run in result.runs))
-    if any(run.outcome.status is Status.OPEN and not run.undecided for run in result.runs):
+    blocks.append("\n".join(f"{run.run} ({_title(run)}): {_account(run, result, spell)}" for run in result.runs))
+    if any(run.outcome.status is Status.OPEN and not (run.undecided or run.group) for run in result.runs):
         blocks.append(PART_OF_A_HORIZON)
+    if result.shows_rows and len(rows := result.rows()):
+        blocks.append(rows.head(SHOWN_ROWS).drop(columns="run").dropna(axis=1, how="all"))
+        if len(rows) > SHOWN_ROWS:
+            place = "`rows()`" if spell is for_python else "--rows --format csv"
+            blocks.append(f"{len(rows) - SHOWN_ROWS:,} more rows are in {place}.")
     return blocks
 
 
@@ -47,16 +54,21 @@ def _share_passed(elapsed: float) -> str | None:
 
 def _title(run: CheckedRun) -> str:
     kind = f"{run.pairs} {'ties' if run.pairs in ('existing', 'fading') else 'pairs'}"
+    if run.group:
+        kind += f" summed over {','.join(run.group)}"
     if run.per_node:
         return f"{kind} for each node, by {run.score}"
-    return f"{kind} by {run.score}" if run.owner is None else f"{kind} for {run.owner}, by {run.score}"
+    whose = run.scope or run.owner
+    return f"{kind} by {run.score}" if whose is None else f"{kind} for {whose}, by {run.score}"
 
 
-def _account(run: CheckedRun, spell: Spelling) -> str:
+def _account(run: CheckedRun, check: Check, spell: Spelling) -> str:
     status = run.outcome.status
     if status is Status.NO_ROWS:
         return "No rows are stored for it."
     if status is Status.WAITING:
+        if check.as_of is not None:
+            return spell("Nothing of its horizon is recorded before --as-of.")
         return "No later data has been loaded yet."
     if status is Status.NOT_COVERED:
         return (
@@ -64,8 +76,19 @@ def _account(run: CheckedRun, spell: Spelling) -> str:
         )
     if not run.judged:
         return _left_out(run)
-    sentences = [_silence(run) if run.undecided else _hits(run), _basis(run), _left_out(run), _gap(run, spell)]
-    return " ".join(filter(None, sentences))
+    sentences = [] if run.group else [_silence(run) if run.undecided else _hits(run), _basis(run)]
+    return " ".join(filter(None, [*sentences, _contacts(run), _left_out(run), _gap(run, spell)]))
+
+
+def _contacts(run: CheckedRun) -> str:
+    outcome = run.outcome
+    if outcome.contacts is None:
+        return ""
+    counted = plural(outcome.contacts, "new link" if run.pairs in ("core", "fringe") else "contact")
+    if outcome.status is Status.OPEN:
+        return f"Its rows have had {counted} so far, of {_amount(outcome.expected_contacts)} expected by the end."
+    text = f"Its rows had {counted}, where it expected {_amount(outcome.expected_contacts)}."
+    return f"{text} {outcome.ranges_held:,} of {run.judged:,} ranges held; 80% should." if run.group else text
 
 
 def _hits(run: CheckedRun) -> str:
@@ -114,7 +137,9 @@ def _left_out(run: CheckedRun) -> str:
     if not run.outcome.left_out:
         return ""
     causes = "an end is gone, or neither is a member now"
-    if run.pairs in ("core", "fringe") and run.outcome.status is not Status.UNDATED:
+    if run.group:
+        causes = "no node is in one of the groups now"
+    elif run.pairs in ("core", "fringe") and run.outcome.status is not Status.UNDATED:
         causes = "an end is gone, neither is a member now, or they turn out to have been linked already"
     return f"{plural(run.outcome.left_out, 'row')} cannot be judged: {causes}."
 
