@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pytest
 
@@ -77,7 +78,9 @@ def test_a_backup_and_a_purge_keep_all_but_what_was_deleted(fresh_server, cli):
         store.query(f"CREATE (n:Own:`{SECRET}` {{name: '{SECRET}', `{SECRET}`: 1}})-[:`{SECRET}`]->(n)", write=True)
         store.query(OWN_GRAPH, {"bytes": bytes(range(256)), "no_bytes": b""}, write=True)
         store.query(f"MATCH (n:`{SECRET}`) DETACH DELETE n", write=True)
-        store.load("replaced", cflp.generate.heavy_tailed(50, 300, 100, 600), replace=True)
+        network = cflp.generate.heavy_tailed(50, 300, 100, 600, repeats=1)
+        ways = np.arange(network.counts().contacts, dtype=np.uint8) % 4
+        store.load("replaced", replace(network, links=replace(network.links, ways=ways)), replace=True)
         store.drop("dropped")
     before = contents()
     with cflp.connect() as store:
@@ -108,6 +111,7 @@ def test_a_backup_and_a_purge_keep_all_but_what_was_deleted(fresh_server, cli):
         store.load("seen", [("a", "b")])  # by a store that stays open, and has seen commits that the dump has not
         cli("db", "restore", "all.dump", "--yes")
         assert list(store) == ["replaced"]
+        assert np.array_equal(store["replaced"].network().links.ways, ways)
     assert contents() == before
     assert traces(home / "data-before-restore")
 
@@ -120,6 +124,8 @@ def test_a_backup_and_a_purge_keep_all_but_what_was_deleted(fresh_server, cli):
     assert traces(home) == []
     assert not (home / "scratch").exists()
     assert contents() == before
+    with cflp.connect() as store:
+        assert np.array_equal(store["replaced"].network().links.ways, ways)
 
 
 def test_a_purge_leaves_no_trace_of_one_person_and_an_open_store_carries_on(fresh_server, cli):
