@@ -1,9 +1,11 @@
 """Neo4j Browser on the private server, and the queries that are written for it."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -45,7 +47,9 @@ def are_ids(captions):
 @pytest.fixture
 def predicted_demo(own_server):
     with cflp.connect() as store:
-        demo = store.load("demo", cflp.generate.heavy_tailed(100, 1_000, 300, 3_000, team=10), replace=True)
+        network = cflp.generate.heavy_tailed(100, 1_000, 300, 3_000, team=10)
+        links = replace(network.links, ways=np.ones(len(network.links), np.uint8))
+        demo = store.load("demo", replace(network, links=links), replace=True)
         demo.predict(3, score="cn", check=False, write=True)
         yield
         store.drop("demo")
@@ -66,10 +70,10 @@ def test_browser_draws_from_a_fresh_profile_and_calls_nobody_else(own_server, pr
     assert picture.locator(f"g.relationship path[fill='{predicted}']").count() == 3
     page.screenshot(path=tmp_path / "predictions.png")
 
-    *drawings, ordering = re.findall(r"^```cypher\n(.*?)^```", MANUAL, re.MULTILINE | re.DOTALL)
+    *drawings, senders, ordering = re.findall(r"^```cypher\n(.*?)^```", MANUAL, re.MULTILINE | re.DOTALL)
     for query in drawings:
         assert are_ids(captions(run(page, query)))
-    for query in (ordering, saved_queries()["top-outsiders"].text):
+    for query in (senders, ordering, saved_queries()["top-outsiders"].text):
         run(page, query).get_by_text("outsider-").first.wait_for()
     page.close()
     assert {address.hostname for address in addresses if address.scheme.startswith("http")} == {config.HOST}
