@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,19 +14,19 @@ from ..data.snapshot import Snapshot
 from ..scores.auto.scorers import Listed
 from ..scores.graded import Graded
 from ..splits.candidates import Block, Choice
-from ..splits.task import PairKind, Window
+from ..splits.task import PairKind
 from .prediction import Predictor
 from .top import top_pairs
-from .volume import Series, relevance_of
+from .volume import Series, level_of
 
 PAST_HORIZONS = 8
 NAMED_TIES = 3
 LEAST_NEW_LINKS = 0.01
-CONTACTS_FOR_OWN_SHARE = 50
-"""A pair of groups' share of contacts from new ties is shrunk to everyone's, as if it had this many more."""
+LEAST_TO_MIRROR = 20
+"""A larger forecast is as likely to be too high as too low, whichever way the last few windows went."""
 SHARE_OUTSIDE = 0.1
 """Of the outcomes, on each side of a range."""
-ERRORS_FOR_A_RANGE = 60
+ERRORS_FOR_A_RANGE, FEWEST_ERRORS = 60, 20
 SPREAD_WITHOUT_ERRORS = 0.5
 """The standard deviation of a forecast's logarithm, where earlier windows hold too few errors to tell."""
 
@@ -83,7 +82,8 @@ class GroupForecast:
         events = self._events(self._volumes.recorded, self._snapshot)
         usual = events.between(window.two_before[0], window.start)[:-1] / 2
         if self._new_links is None:
-            expected = self._by_row(self._volumes.expected)[:-1] * self._with_new_ties(whole._share_of_new_ties)
+            level = level_of(np.array([self._by_row(each) for each in self._volumes.rates]))
+            expected = np.maximum(level, self._by_row(self._volumes.expected))
             priority = usual - expected if self._kind is PairKind.FADING else expected - usual
             listed = np.flatnonzero(usual > 0)
         else:
@@ -101,7 +101,7 @@ class GroupForecast:
         return pd.DataFrame(rows | {"ties": ties}), pd.DataFrame(counts, index=range(len(top)))
 
     def _by_row(self, by_link: Array) -> Array:
-        return np.bincount(self._row_of_link, by_link, len(self._keys) + 1)
+        return np.bincount(self._row_of_link, by_link, len(self._keys) + 1)[:-1]
 
     def _events(self, series: Series, snapshot: Snapshot) -> Series:
         """What is counted, by row."""
@@ -116,50 +116,22 @@ class GroupForecast:
             series = replace(series, times=series.times[is_first], rows=series.rows[is_first])
         return replace(series, rows=self._row_of_link[series.rows], count=len(self._keys) + 1)
 
-    @cached_property
-    def _earlier(self) -> tuple[Floats, Floats, Floats, Floats]:
-        """By earlier window and row: the forecast, the outcome, the part of that from new ties, and the usual."""
-        volumes = self._volumes
-        events = self._events(volumes.contacts, volumes.past)
-        weights = volumes.weights if self._kind.are_ties else events.weights(volumes.earlier)
-
-        def figures(window: Window) -> list[Floats]:
-            are_new = volumes.past.links.first >= window.start
-            return [
-                weights @ events.rates(window),
-                events.between(window.start, window.end),
-                self._by_row(volumes.contacts.between(window.start, window.end) * are_new),
-                events.between(window.two_before[0], window.start),
-            ]
-
-        table = np.reshape([figures(window) for window in volumes.earlier], (-1, 4, events.count))[:, :, :-1]
-        return table[:, 0], table[:, 1], table[:, 2], table[:, 3]
-
-    @cached_property
-    def _relevance(self) -> Floats:
-        return np.array([relevance_of(window, self._volumes.earlier[0]) for window in self._volumes.earlier])
-
-    @cached_property
-    def _share_of_new_ties(self) -> float:
-        """The contacts that ties yet to form brought, for each that was expected of the others."""
-        forecasts, _, from_new_ties, _ = self._earlier
-        return float((self._relevance @ from_new_ties).sum() / ((self._relevance @ forecasts).sum() + 1))
-
-    def _with_new_ties(self, overall: float) -> Floats:
-        forecasts, _, from_new_ties, _ = self._earlier
-        imagined = CONTACTS_FOR_OWN_SHARE
-        factors: Floats = 1 + (self._relevance @ from_new_ties + imagined * overall) / (
-            self._relevance @ forecasts + imagined
-        )
-        return factors
-
     def _errors(self) -> tuple[Floats, Floats]:
-        """Forecasts of earlier windows, and their outcomes. Those of new links come from decayed counts alone."""
-        forecasts, outcomes, _, usual = self._earlier
-        if self._kind.are_ties:
-            forecasts = forecasts * (1 + self._share_of_new_ties)
-        counted = usual > 0 if self._kind.are_ties else forecasts >= LEAST_NEW_LINKS
-        return forecasts[counted], outcomes[counted]
+        """The sizes of earlier windows' forecasts, and their errors, as logarithms. Each is by its level alone."""
+        events = self._events(self._volumes.contacts, self._volumes.past)
+        sizes, errors = [np.zeros(0)], [np.zeros(0)]
+        for window in self._volumes.earlier:
+            forecasts = level_of(events.rates(window))[:-1]
+            if self._kind.are_ties:
+                counted = events.between(window.two_before[0], window.start)[:-1] > 0
+            else:
+                counted = forecasts >= LEAST_NEW_LINKS
+            size = np.log1p(forecasts[counted])
+            error = np.log1p(events.between(window.start, window.end)[:-1][counted]) - size
+            is_large = size >= np.log1p(LEAST_TO_MIRROR)
+            sizes += [size, size[is_large]]
+            errors += [error, -error[is_large]]
+        return np.concatenate(sizes), np.concatenate(errors)
 
     def _ties_behind(self, keys: Ints, directions: Floats) -> list[list[tuple[str, str]]]:
         """For each row, the few pairs that make up most of its change or, for new links, the likeliest."""
@@ -185,28 +157,20 @@ class GroupForecast:
         return named
 
 
-def _ranges(expected: Floats, forecasts: Floats, outcomes: Floats) -> tuple[Ints, Ints]:
+def _ranges(expected: Floats, sizes: Floats, errors: Floats) -> tuple[Floats, Floats]:
     """From the errors of earlier forecasts of about the same size, since ties rise and fall together."""
-    if len(forecasts) < ERRORS_FOR_A_RANGE / 3:
-        spread = 1.28 * np.sqrt(SPREAD_WITHOUT_ERRORS**2 + expected / (expected + 1) ** 2)
-        below, above = -spread, spread
+    if len(sizes) < FEWEST_ERRORS:
+        above = 1.28 * np.sqrt(SPREAD_WITHOUT_ERRORS**2 + expected / (expected + 1) ** 2)
+        below = -above
     else:
-        order = np.argsort(forecasts, kind="stable")
-        sizes, errors = np.log1p(forecasts[order]), np.log1p(outcomes[order]) - np.log1p(forecasts[order])
-        knots = np.linspace(sizes[0], sizes[-1], 20)
-        places = np.searchsorted(sizes, knots)
-        starts = np.clip(places - ERRORS_FOR_A_RANGE // 2, 0, max(len(sizes) - ERRORS_FOR_A_RANGE, 0))
-        spans = zip(
-            np.minimum(starts, np.append(0, places[:-1])),
-            np.maximum(starts + ERRORS_FOR_A_RANGE, np.append(places[1:], 0)),
-            strict=True,
-        )
-        quantiles = np.array(
-            [np.quantile(errors[start:stop], [SHARE_OUTSIDE, 1 - SHARE_OUTSIDE]) for start, stop in spans]
-        )
+        knots = np.linspace(sizes.min(), sizes.max(), 20)
+        distances = np.abs(sizes - knots[:, None])
+        reaches = np.maximum(np.sort(distances)[:, :ERRORS_FOR_A_RANGE].max(axis=1), knots[1] - knots[0])
+        near = (errors[row <= reach] for row, reach in zip(distances, reaches, strict=True))
+        quantiles = np.array([np.quantile(each, [SHARE_OUTSIDE, 1 - SHARE_OUTSIDE]) for each in near])
         below, above = (np.interp(np.log1p(expected), knots, each) for each in quantiles.T)
-    low, high = (np.round(np.expm1(np.log1p(expected) + each)) for each in (below, above))
-    return np.clip(low, 0, np.floor(expected)).astype(int), np.maximum(high, np.ceil(expected)).astype(int)
+    low, high = (np.expm1(np.log1p(expected) + each) for each in (below, above))
+    return np.clip(np.round(low), 0, np.floor(expected)), np.maximum(high, expected)
 
 
 def _new_links(predictor: Predictor, groups: Groups, choice: Choice) -> pd.Series:

@@ -23,6 +23,7 @@ PLAIN = 1
 MOST_WINDOWS, FEWEST_WINDOWS = 8, 3
 EVENTS_IN_ALL_WINDOWS = 5_000_000
 RELEVANCE_PER_HORIZON = 0.5
+SHARE_OF_THE_LATEST = 0.35
 ROWS_FOR_LOSS = 50
 
 
@@ -58,13 +59,17 @@ class Series:
         if not windows:
             return plain
         products, totals = map(np.array, zip(*(self._products(window) for window in windows), strict=True))
-        relevance = np.array([relevance_of(window, windows[0]) for window in windows])
+        relevance = np.array(
+            [RELEVANCE_PER_HORIZON ** ((windows[0].start - each.start) / each.length) for each in windows]
+        )
 
         def fitted(relevance: Floats) -> tuple[Floats, Floats]:
             actual, expected = relevance @ totals
             gram = np.tensordot(relevance, products, 1) + 1e-6 * np.eye(len(LIFETIMES) + 1)
             root = np.linalg.cholesky(gram).T
-            return plain * (actual + 1) / (expected + 1), nnls(root[:, :-1], root[:, -1])[0]
+            learnt = nnls(root[:, :-1], root[:, -1])[0]
+            # Growth seldom lasts, so the weights add up to at most 1.
+            return plain * min((actual + 1) / (expected + 1), 1), learnt / max(learnt.sum(), 1)
 
         errors = np.zeros(2)
         for left_out, own in enumerate(products):
@@ -82,8 +87,14 @@ class Series:
         return terms / variances @ terms.T, terms[[-1, PLAIN]].sum(axis=1)
 
 
-def relevance_of(window: Window, latest: Window) -> float:
-    return float(RELEVANCE_PER_HORIZON ** ((latest.start - window.start) / window.length))
+def level_of(rates: Floats) -> Floats:
+    """What a group's rates foretell. Ties yet to form make up for those that fade, so a level lasts.
+
+    The longest memory only ever lowers it: a customer who was lost is not expected back.
+    """
+    fast, _, medium, slow = rates
+    level: Floats = SHARE_OF_THE_LATEST * fast + (1 - SHARE_OF_THE_LATEST) * np.minimum(medium, slow)
+    return level
 
 
 class Volumes:
@@ -117,21 +128,20 @@ class Volumes:
         return replace(self.recorded, times=times, start=self.past.history.start)
 
     @cached_property
-    def weights(self) -> Floats:
-        return self.contacts.weights(self.earlier)
-
-    @cached_property
     def usual(self) -> Floats:
         """The mean over the last two horizons."""
         return self.recorded.between(self._asked.two_before[0], self._asked.start) / 2
 
     @cached_property
-    def expected(self) -> Floats:
+    def rates(self) -> Floats:
+        """By lifetime and link, as far as its ends are still there."""
         factors, links = presence(self._snapshot, self._task), self._snapshot.links
-        expected: Floats = (
-            self.weights @ self.contacts.rates(self.window) * factors[links.source] * factors[links.target]
-        )
-        return expected
+        rates: Floats = self.contacts.rates(self.window) * (factors[links.source] * factors[links.target])
+        return rates
+
+    @cached_property
+    def expected(self) -> Floats:
+        return self.contacts.weights(self.earlier) @ self.rates
 
     @cached_property
     def of_quiet_members(self) -> Mask:

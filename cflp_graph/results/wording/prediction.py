@@ -50,6 +50,7 @@ def _table(result: Prediction) -> pd.DataFrame:
     rows = result.rows.head(SHOWN_ROWS)
     rows = rows.assign(**{name: rows[name].map("{:,.1f}".format) for name in ("usual", "expected") if name in rows})
     if result.group:
+        rows = rows.assign(low=rows["low"].astype(int), high=rows["high"].round().astype(int))
         return rows.assign(ties=["; ".join(" – ".join(ends) for ends in ties) for ties in rows["ties"]])
     table = rows.drop(columns=["via", "via_core", "via_fringe"])
     scores = rows["score"]

@@ -60,7 +60,7 @@ class Recipe:
 
 NEW_CORE_LINKS = Recipe(
     folds=Periods(most=12, growth=0.15),
-    families=(Degrees, CommonNeighbours, Activity, ActiveNeighbours, SharedMessages, Votes, Attributes),
+    families=(Degrees, CommonNeighbours, Activity, ActiveNeighbours, Votes, Attributes),
     shortlist=MemberPairs,
     sizes=Sizes(hits=20_000, misses=1_000, places=50_000, emphasis=0.3),
     caution=Caution(above=0.12, slope=0.68),
@@ -114,7 +114,7 @@ def recipe_for(snapshot: Snapshot, task: Task, classifier: Estimator | None) -> 
     elif task.forecast:
         recipe = NEW_CORE_LINKS
         if snapshot.seen.sum() > MOST_CORE_FOR_MATRICES or len(snapshot.core_keys) < FEWEST_LINKS_FOR_DETAIL:
-            recipe = recipe.without(SharedMessages, Votes)
+            recipe = recipe.without(Votes)
         if len(snapshot.core_keys) < FEWEST_LINKS_TO_TRUST_A_FIT:
             recipe = replace(recipe, estimators=FOR_FEW_LINKS)
     else:
