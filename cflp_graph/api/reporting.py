@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from .. import limits
-from ..data.addresses import NOT_EXTERNAL, ONLY_EXTERNAL, Category, in_category
+from ..data.addresses import NOT_EXTERNAL, ONLY_EXTERNAL, Category, display_names, in_category
 from ..data.clock import DAY, HOUR
 from ..errors import CflpError, InputError, LimitError
 from ..messages import progress
@@ -22,7 +22,6 @@ from ..report.contents import (
     PageBudget,
     Study,
 )
-from ..report.members import display_names
 from ..report.sections import write_sections
 from ..results import Check, Evaluation, Info, Pnr, Prefix, Sweep
 from ..scores.registry import registered

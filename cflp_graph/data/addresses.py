@@ -53,3 +53,20 @@ def in_category(graph: Network | Snapshot, category: Category) -> Mask:
 
 def is_automated(snapshot: Snapshot) -> Mask:
     return in_category(snapshot, Category.AUTOMATED)
+
+
+def display_names(snapshot: Snapshot) -> pd.Series:
+    """What to call each node, by id: its `name` attribute, its address or its id. Namesakes have their ids added."""
+    ids = snapshot.ids.to_numpy(object)
+    shown = ids.copy()
+    addresses = addresses_of(snapshot)
+    addresses = addresses[~np.array(snapshot.ids.str.contains("@", regex=False), bool)[addresses.index]]
+    shown[addresses.index] = addresses.to_numpy(object)
+    columns = [column for column in snapshot.attributes if str(column).lower() == "name"]
+    if columns:
+        names = snapshot.attributes[max(columns)].dropna().astype(str).str.strip()  # lower case sorts last
+        names = names[names != ""]
+        shown[names.index] = names.to_numpy(object)
+    is_ambiguous = pd.Index(shown).duplicated(keep=False) & (shown != ids)
+    shown[is_ambiguous] += " (" + ids[is_ambiguous] + ")"
+    return pd.Series(shown, snapshot.ids, dtype=object)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from jinja2.utils import htmlsafe_json_dumps
 
-from ..data.addresses import addresses_of, is_automated
+from ..data.addresses import display_names, is_automated
 from ..data.arrays import Ints, distinct, key_pairs, pair_keys
 from ..data.snapshot import Snapshot
 from ..splits.candidates import places_in_runs
@@ -37,23 +37,6 @@ class Members:
     def size(self) -> int:
         """The bytes that it adds to the page."""
         return len(self.data.encode())
-
-
-def display_names(snapshot: Snapshot) -> pd.Series:
-    """What to call each node, by id: its `name` attribute, its address or its id. Namesakes have their ids added."""
-    ids = snapshot.ids.to_numpy(object)
-    shown = ids.copy()
-    addresses = addresses_of(snapshot)
-    addresses = addresses[~np.array(snapshot.ids.str.contains("@", regex=False), bool)[addresses.index]]
-    shown[addresses.index] = addresses.to_numpy(object)
-    columns = [column for column in snapshot.attributes if str(column).lower() == "name"]
-    if columns:
-        names = snapshot.attributes[max(columns)].dropna().astype(str).str.strip()  # lower case sorts last
-        names = names[names != ""]
-        shown[names.index] = names.to_numpy(object)
-    is_ambiguous = pd.Index(shown).duplicated(keep=False) & (shown != ids)
-    shown[is_ambiguous] += " (" + ids[is_ambiguous] + ")"
-    return pd.Series(shown, snapshot.ids, dtype=object)
 
 
 def pack_members(

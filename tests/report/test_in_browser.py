@@ -11,8 +11,8 @@ from club import CORE, FORMULA, LONG_ADDRESS, MARKUP, club, models_of
 from playwright.sync_api import expect
 
 from cflp_graph.api.member_lists import gather_members
+from cflp_graph.data.addresses import display_names
 from cflp_graph.io.tables.cells import csv_text
-from cflp_graph.report.members import display_names
 from cflp_graph.report.page import write_page
 from cflp_graph.splits.task import PairKind
 

@@ -10,7 +10,8 @@ from graphs import graph_of
 from cflp_graph import limits
 from cflp_graph.api import member_lists
 from cflp_graph.api.member_lists import gather_members
-from cflp_graph.report.members import HEADINGS, display_names
+from cflp_graph.data.addresses import display_names
+from cflp_graph.report.members import HEADINGS
 from cflp_graph.report.phrases import share
 from cflp_graph.splits.task import PairKind
 
