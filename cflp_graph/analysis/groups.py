@@ -1,6 +1,6 @@
 """A forecast summed over pairs of groups, such as a team and a customer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..data.snapshot import Snapshot
 from ..scores.auto.scorers import Listed
 from ..scores.graded import Graded
 from ..splits.candidates import Block, Choice
-from ..splits.task import PairKind
+from ..splits.task import PairKind, Window
 from .prediction import Predictor
 from .top import top_pairs
 from .volume import Series, level_of
@@ -79,7 +79,7 @@ class GroupForecast:
         everyone = replace(self._choice, wanted=None)
         # What is learnt from the errors is the same whichever part is asked for.
         whole = self if self._choice.wanted is None else GroupForecast(self._predictor, self._groups, everyone)
-        events = self._events(self._volumes.recorded, self._snapshot)
+        events = self._events(self._volumes.recorded, self._snapshot)(window)
         usual = events.between(window.two_before[0], window.start)[:-1] / 2
         if self._new_links is None:
             level = level_of(np.array([self._by_row(each) for each in self._volumes.rates]))
@@ -103,24 +103,31 @@ class GroupForecast:
     def _by_row(self, by_link: Array) -> Array:
         return np.bincount(self._row_of_link, by_link, len(self._keys) + 1)[:-1]
 
-    def _events(self, series: Series, snapshot: Snapshot) -> Series:
-        """What is counted, by row."""
+    def _events(self, series: Series, snapshot: Snapshot) -> Callable[[Window], Series]:
+        """What is counted, by row, for a window and the horizons before it."""
+        links, is_fringe = snapshot.links, self._kind is PairKind.FRINGE
         if not self._kind.are_ties:
-            links = snapshot.links
-            is_counted = snapshot.within_core
-            if self._kind is PairKind.FRINGE:  # only a link to an outsider who was known already can be foreseen
-                known_since = np.full(snapshot.nodes, np.inf)
-                np.minimum.at(known_since, links.target, links.first)
-                is_counted = ~is_counted & (known_since[links.target] < links.first)
-            is_first = is_counted[series.rows] & (series.times == links.first[series.rows])
-            series = replace(series, times=series.times[is_first], rows=series.rows[is_first])
-        return replace(series, rows=self._row_of_link[series.rows], count=len(self._keys) + 1)
+            is_counted = ~snapshot.within_core if is_fringe else snapshot.within_core
+            series = series.where(is_counted[series.rows] & (series.times == links.first[series.rows]))
+        events = replace(series, rows=self._row_of_link[series.rows], count=len(self._keys) + 1)
+        if not is_fringe:
+            return lambda window: events
+        known_since = np.full(snapshot.nodes, np.inf)
+        np.minimum.at(known_since, links.target, links.first)
+        known_since = known_since[links.target[series.rows]]
+
+        def foreseeable(window: Window) -> Series:
+            """The links to outsiders who were known when their horizon began."""
+            return events.where(known_since < events.times - (events.times - window.start) % window.length)
+
+        return foreseeable
 
     def _errors(self) -> tuple[Floats, Floats]:
         """The sizes of earlier windows' forecasts, and their errors, as logarithms. Each is by its level alone."""
-        events = self._events(self._volumes.contacts, self._volumes.past)
+        events_for = self._events(self._volumes.contacts, self._volumes.past)
         sizes, errors = [np.zeros(0)], [np.zeros(0)]
         for window in self._volumes.earlier:
+            events = events_for(window)
             forecasts = level_of(events.rates(window))[:-1]
             if self._kind.are_ties:
                 counted = events.between(window.two_before[0], window.start)[:-1] > 0

@@ -36,6 +36,9 @@ class Series:
     count: int
     start: float
 
+    def where(self, keep: Mask) -> "Series":
+        return replace(self, times=self.times[keep], rows=self.rows[keep])
+
     def between(self, start: float, end: float) -> Array:
         return np.bincount(self.rows, (start <= self.times) & (self.times < end), self.count)
 
@@ -115,11 +118,9 @@ class Volumes:
         """The contacts by link, at their own times."""
         links = self._snapshot.links
         assert links.times is not None
-        rows, personal = (
-            np.repeat(np.arange(len(links), dtype=np.int32), links.sizes),
-            ~self._snapshot.health.is_mass_mail,
-        )
-        return Series(links.times[personal], rows[personal], len(links), self._snapshot.history.start)
+        rows = np.repeat(np.arange(len(links), dtype=np.int32), links.sizes)
+        contacts = Series(links.times, rows, len(links), self._snapshot.history.start)
+        return contacts.where(~self._snapshot.health.is_mass_mail)
 
     @cached_property
     def contacts(self) -> Series:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..analysis.groups import GroupForecast, Groups
 from ..analysis.prediction import Predictor
-from ..data.addresses import Category, in_category
+from ..data.addresses import Category, display_names, in_category
 from ..errors import InputError
 from ..messages import note
 from ..results.framing import Framing
@@ -166,7 +166,9 @@ class Model:
             colleagues = int(
                 in_category(snapshot, Category.COLLEAGUE)[listed.targets[listed.targets >= snapshot.core]].sum()
             )
-        quiet = [each.member for each in snapshot.health.quiet_members] if predictor.by_loss else []
+        members = [each.member for each in snapshot.health.quiet_members] if predictor.by_loss else []
+        quiet = tuple(snapshot.ids[[member for member in members if choice.wanted is None or choice.wanted[member]]])
+        named = [*quiet, *(end for ties in rows.get("ties", ()) for tie in ties for end in tie)]
         return Prediction(
             dataset=self.dataset,
             score=self._score,
@@ -187,7 +189,8 @@ class Model:
             group=group,
             past=past,
             by_loss=predictor.by_loss,
-            quiet=tuple(snapshot.ids[[member for member in quiet if choice.wanted is None or choice.wanted[member]]]),
+            quiet=quiet,
+            names=display_names(snapshot, named).to_dict() if named else {},
             per_node=lists.per_node,
             only=only,
             colleagues=colleagues,

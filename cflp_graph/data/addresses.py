@@ -1,5 +1,6 @@
 """What a node's mail address tells: its domain, and whether it is a colleague's, an external person's or a robot's."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 import numpy as np
@@ -55,18 +56,17 @@ def is_automated(snapshot: Snapshot) -> Mask:
     return in_category(snapshot, Category.AUTOMATED)
 
 
-def display_names(snapshot: Snapshot) -> pd.Series:
-    """What to call each node, by id: its `name` attribute, its address or its id. Namesakes have their ids added."""
-    ids = snapshot.ids.to_numpy(object)
-    shown = ids.copy()
-    addresses = addresses_of(snapshot)
-    addresses = addresses[~np.array(snapshot.ids.str.contains("@", regex=False), bool)[addresses.index]]
-    shown[addresses.index] = addresses.to_numpy(object)
-    columns = [column for column in snapshot.attributes if str(column).lower() == "name"]
-    if columns:
-        names = snapshot.attributes[max(columns)].dropna().astype(str).str.strip()  # lower case sorts last
-        names = names[names != ""]
-        shown[names.index] = names.to_numpy(object)
-    is_ambiguous = pd.Index(shown).duplicated(keep=False) & (shown != ids)
-    shown[is_ambiguous] += " (" + ids[is_ambiguous] + ")"
-    return pd.Series(shown, snapshot.ids, dtype=object)
+def display_names(snapshot: Snapshot, ids: Iterable[str] | None = None) -> pd.Series:
+    """What to call these nodes, or all, by id: the `name`, the address or the id. Namesakes have their ids added."""
+    own = pd.Series(snapshot.ids)
+    own = (own if ids is None else own[own.isin(set(ids))]).astype(object)
+    shown = own.copy()
+    attributes = snapshot.attributes.reindex(own.index)
+    if ADDRESS in attributes:
+        shown.update(_addresses_among(attributes[ADDRESS].dropna().map(str)).mask(own.str.contains("@", regex=False)))
+    if columns := [column for column in attributes if str(column).lower() == "name"]:
+        names = attributes[max(columns)].dropna().astype(str).str.strip()  # lower case sorts last
+        shown.update(names[names != ""])
+    is_ambiguous = shown.duplicated(keep=False) & (shown != own)
+    shown[is_ambiguous] += " (" + own[is_ambiguous] + ")"
+    return shown.set_axis(own.to_numpy())

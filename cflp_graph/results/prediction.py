@@ -69,6 +69,8 @@ class Prediction(Result):
         Whether fading ties are in the order of `usual` less `expected`.
     quiet : tuple of str
         In that order, the members who went quiet, whose ties come last.
+    names : dict
+        By id, the name or address of those members and of the ends of the groups' `ties`.
     unfiltered : int
         How many candidates there are before any filter.
     per_node : bool
@@ -110,6 +112,7 @@ class Prediction(Result):
     past: pd.DataFrame | None = None
     by_loss: bool = False
     quiet: tuple[str, ...] = ()
+    names: dict[str, str] = field(default_factory=dict)
     unfiltered: int = 0
     per_node: bool = False
     only: tuple[str, ...] = ()

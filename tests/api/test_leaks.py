@@ -106,6 +106,16 @@ def test_the_future_reaches_no_feature_prefix_or_shorter_horizon(futures, monkey
     assert_one_forecast(futures, monkeypatch, "auto", pairs=pairs, horizon=120, features="region,latitude", d=30)
 
 
+@pytest.mark.parametrize("pairs", ["core", "fringe", "existing", "fading"])
+def test_the_future_reaches_no_volume_and_no_group(futures, pairs):
+    models = [each.fit(pairs=pairs, horizon=120, as_of=CUTOFF) for each in futures]
+    for group in (None, "region"):
+        one, other = (model.predict(50, group=group) for model in models)
+        pd.testing.assert_frame_equal(one.rows, other.rows)
+        assert one.rows["expected" if "expected" in one.rows else "probability"].nunique() > 1
+    pd.testing.assert_frame_equal(one.past, other.past)
+
+
 @pytest.mark.parametrize("score", [name for name, score in registered().items() if PairKind.CORE in score.pairs])
 def test_the_future_reaches_no_score(futures, monkeypatch, score):
     found = watch(monkeypatch)

@@ -24,7 +24,8 @@ def _summary(result: Prediction, spell: Spelling) -> list[Block]:
     if len(result.rows) > SHOWN_ROWS:
         sentences.append(spell(f"{len(result.rows) - SHOWN_ROWS:,} more rows are in --format csv."))
     if result.quiet:
-        named = ", ".join([*result.quiet[:NAMED_QUIET], *"…"[: len(result.quiet) > NAMED_QUIET]])
+        names = [result.names[id] for id in result.quiet]
+        named = ", ".join(names if len(names) <= NAMED_QUIET else [*names[:NAMED_QUIET], "…"])
         last = "" if result.group else ", and their ties come last"
         sentences.append(f"{plural(len(result.quiet), 'member')} went quiet ({named}){last}; cflp health says more.")
     if _filters(result) and not result.group:
@@ -50,8 +51,9 @@ def _table(result: Prediction) -> pd.DataFrame:
     rows = result.rows.head(SHOWN_ROWS)
     rows = rows.assign(**{name: rows[name].map("{:,.1f}".format) for name in ("usual", "expected") if name in rows})
     if result.group:
-        rows = rows.assign(low=rows["low"].astype(int), high=rows["high"].round().astype(int))
-        return rows.assign(ties=["; ".join(" – ".join(ends) for ends in ties) for ties in rows["ties"]])
+        rows = rows.assign(low=rows["low"].astype(int), high=rows["high"].astype(int))
+        name = result.names
+        return rows.assign(ties=["; ".join(f"{name[a]} – {name[b]}" for a, b in ties) for ties in rows["ties"]])
     table = rows.drop(columns=["via", "via_core", "via_fringe"])
     scores = rows["score"]
     if result.score == "auto" and rows["probability"].notna().all() and not result.pnr:
