@@ -9,7 +9,7 @@ from functools import partial
 from unittest import mock
 
 import neo4j
-from harness import as_options, best, command, geometric_mean, header, row, run, seconds
+from harness import CALIFORNIA, as_options, best, command, geometric_mean, header, row, run, seconds
 
 import cflp_graph as cflp
 from cflp_graph.api.member_lists import LONGEST_LIST
@@ -54,6 +54,16 @@ def options(bench):
         _beside_plainer(bench.public(name), *per_node)
         _beside_plainer(bench.public(name), *windows)
     _beside_plainer(bench.generated(LARGE_CORE), *per_node)
+
+
+def groups(bench):
+    """a forecast for groups beside the same one without them"""
+    header("dataset", "command", "beside", "Python, s", "ratio", "command line, s", "ratio")
+    repeated = cflp.generate.heavy_tailed(*CALIFORNIA, groups=51, repeats=0.75)
+    for dataset, group in ((bench.public("email-Enron"), "domain"), (bench.store.load("large", repeated), "group")):
+        for pairs in ("core", "fringe", "fading"):
+            plain = {"pairs": pairs, "horizon": "60d"}
+            _beside_plainer(dataset, "predict", plain | {"group": group}, plain)
 
 
 def _beside_plainer(dataset, verb, dearer, plainer):
@@ -152,4 +162,4 @@ def _keeping_reads():
 
 
 if __name__ == "__main__":
-    run(__doc__, [release, options, report, again])
+    run(__doc__, [release, options, groups, report, again])
