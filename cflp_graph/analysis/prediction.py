@@ -21,7 +21,7 @@ from ..splits.task import Task
 from .method import Method
 from .per_node import top_per_member
 from .pnr import Calibration, NoValidationFolds, calibrate
-from .top import top_among, top_pairs
+from .top import Ranked, top_among, top_pairs
 from .volume import Volumes, lists_by_loss
 
 HIGHEST_PROBABILITY = 0.99
@@ -120,14 +120,20 @@ class Predictor:
         links = self.snapshot.links
         return _Among(self.ranker, Ties(self.snapshot, ties.chosen & choice.keeps(links.source, links.target)))
 
-    def top(self, count: int, choice: Choice) -> Listed:
-        """The `count` best pairs of this choice. Of two members, a wanted one is the source."""
+    def top(self, count: int, choice: Choice, longer: Ranked | None = None) -> Listed:
+        """The `count` best pairs of this choice. Of two members, a wanted one is the source.
+
+        They are taken from a `longer` list of the best of all candidates, if that has enough of them.
+        """
         ranker = self._among(choice)
-        if isinstance(ranker.candidates, Ties) or (choice.wanted is None and choice.allowed.all()):
-            ranked, total = top_pairs(ranker, count), ranker.candidates.count
-        else:
-            ranked = top_pairs(ranker, count, choice=choice)
+        is_chosen = isinstance(ranker.candidates, Ties) or (choice.wanted is None and choice.allowed.all())
+        total = ranker.candidates.count
+        if not is_chosen:
             total = sum(sign * ranker.candidates.count_allowed(nodes) for sign, nodes in choice.terms)
+        if longer is not None and len(kept := np.flatnonzero(choice.keeps(*longer.pairs))[:count]) == min(count, total):
+            ranked = Ranked(longer.keys[kept], longer.scores[kept])
+        else:
+            ranked = top_pairs(ranker, count, choice=None if is_chosen else choice)
         sources, targets = ranked.pairs
         if choice.wanted is not None:
             swap = ~choice.wanted[sources] & (targets < self.snapshot.core)

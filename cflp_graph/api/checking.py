@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.outcomes import StoredList, outcome_of, untested
+from ..data.addresses import NO_ROBOTS
+from ..data.filters import Filter
 from ..data.network import Network
 from ..data.origins import ORIGIN, Origin
 from ..data.rules import Rules
@@ -68,7 +70,8 @@ def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, rules: Rules, unchange
         candidates=run.get("candidates"),
         counts=runs.counts_of(run),
     )
-    was_backdated = json.loads(run["parameters"]).get("as_of") is not None
+    parameters = json.loads(run["parameters"])
+    was_backdated = parameters.get("as_of") is not None
     has_no_news = unchanged and not was_backdated and now.ending is None
     return CheckedRun(
         run=run["run"],
@@ -79,6 +82,9 @@ def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, rules: Rules, unchange
         per_node=lists.per_node,
         scope=lists.scope,
         group=lists.group,
+        is_filtered=any(
+            Filter.loads(test) != Filter.parse(NO_ROBOTS, "--only") for test in parameters.get("only") or ()
+        ),
         listed=len(rows),
         stored=rows,
         start=stored.start,

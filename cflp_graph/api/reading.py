@@ -103,10 +103,16 @@ class Source:
         if options.test_fraction is not None:
             raise InputError("This forecast is for a length of time, so give --horizon and not --test-fraction.")
         window = self._request.task.next_window(whole.snapshot, self._kind)
-        if window.start <= whole.snapshot.links.last.max():
-            whole = self._ordered_at(window.start)
-            whole = Ordered(whole.snapshot.as_of(window.start, is_whole=False), whole.orderings)
-        return whole, replace(task, window=window)
+        return self.without_strays(), replace(task, window=window)
+
+    def without_strays(self) -> Ordered:
+        """Without the contacts after the end of the record."""
+        whole = self.whole()
+        end = whole.snapshot.history.end
+        if end > whole.snapshot.links.last.max():
+            return whole
+        whole = self.ordered_at(end)
+        return Ordered(whole.snapshot.as_of(end, is_whole=False), whole.orderings)
 
     def experiments(self, options: SplitOptions) -> list[Experiment]:
         """One for each window, the earliest first, each with the fringe as it was known and ordered then."""
@@ -116,7 +122,7 @@ class Source:
         experiments = []
         for splitter in splitters:
             hides_fringe_links = self._kind is PairKind.FRINGE and splitter.training_ends is None
-            ordered = self._by_id() if hides_fringe_links else self._ordered_at(splitter.training_ends)
+            ordered = self._by_id() if hides_fringe_links else self.ordered_at(splitter.training_ends)
             task = self._task(ordered.snapshot, options)
             experiments.append(
                 Experiment(ordered.snapshot, splitter, ordered.orderings, task, options.trials, options.seed)
@@ -153,7 +159,7 @@ class Source:
         )
         return Task(forecast=snapshot.timed, growth=options.growth, pairs=self._kind, features=features)
 
-    def _ordered_at(self, cutoff: float | None) -> Ordered:
+    def ordered_at(self, cutoff: float | None) -> Ordered:
         """Numbered by what was known at `cutoff`, so that not even a tie can be broken by the future."""
         if cutoff is None:
             return self.whole()

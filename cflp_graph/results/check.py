@@ -45,6 +45,8 @@ class CheckedRun:
     per_node: bool
     scope: str | None
     group: tuple[str, ...]
+    is_filtered: bool = False
+    """Whether `--only` left out more than automated addresses."""
     listed: int
     stored: pd.DataFrame = field(compare=False, repr=False)
     start: float | None
