@@ -49,9 +49,10 @@ def commands(group=COMMAND):
 
 
 @pytest.fixture
-def reader(store, cli):
+def reader(page, store, cli):
     """What the pages take for granted: the demo's dataset, a mailbox, and a graph of the user's own."""
-    store.load("demo", cflp.generate.heavy_tailed(100, 1_000, 300, 3_000, team=10))
+    smaller = cflp.generate.heavy_tailed(100, 1_000, 300, 3_000, team=10)
+    store.load("demo", cflp.generate.demo() if page == "tutorial.md" else smaller)
     message = "From x\nFrom: a@acme.com\nTo: {}\nDate: 1 Jan 2024 10:00 +0000\n\n"
     Path("inbox.mbox").write_text("".join(map(message.format, ["b@acme.com", "c@example.org"])))
     store.query(CALLS, write=True)
@@ -109,7 +110,8 @@ def check_stored(arguments, options, store, earlier_runs):
         assert name not in store
     elif command == "predict" and {"--write", "--write-back"} & set(rest):
         (run,) = [run for run in store.runs(name).itertuples() if run.run not in earlier_runs]
-        assert run.links_now == run.rows_kept == int(options.get("--top", run.rows_kept)) > 0
+        assert run.rows_kept == int(options.get("--top", run.rows_kept)) > 0
+        assert run.links_now == (0 if "--group" in options else run.rows_kept)
 
 
 def check_files(arguments, options):

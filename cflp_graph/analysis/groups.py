@@ -94,7 +94,7 @@ class GroupForecast:
         low, high = _ranges(expected[top], *whole._errors())
         rows = {"rank": np.arange(len(top)) + 1, "source": source, "target": target}
         rows |= {"usual": usual[top], "expected": expected[top], "low": low, "high": high}
-        ties = self._ties_behind(self._keys[top], np.sign(expected - usual)[top])
+        ties = self._ties_behind(top, usual, expected)
         horizons = min(PAST_HORIZONS, int((window.start - self._snapshot.history.start) / window.length))
         past = [window.earlier(number * window.length) for number in range(horizons, 0, -1)]
         counts = {each.start: events.between(each.start, each.end)[top] for each in past}
@@ -140,12 +140,16 @@ class GroupForecast:
             errors += [error, -error[is_large]]
         return np.concatenate(sizes), np.concatenate(errors)
 
-    def _ties_behind(self, keys: Ints, directions: Floats) -> list[list[tuple[str, str]]]:
-        """For each row, the few pairs that make up most of its change or, for new links, the likeliest."""
-        predictor, links = self._predictor, self._snapshot.links
+    def _ties_behind(self, top: Ints, usual: Floats, expected: Floats) -> list[list[tuple[str, str]]]:
+        """For each of the top rows, the few pairs that make up most of its change or, for new links, the likeliest."""
+        predictor, links, keys = self._predictor, self._snapshot.links, self._keys[top]
         changes: Array
         if self._kind.are_ties:
-            first, second, changes = links.source, links.target, self._volumes.expected - self._volumes.usual
+            # A row's forecast is shared out among its ties, so that their changes add up to its own.
+            scales = np.append(expected / np.maximum(self._by_row(self._volumes.expected), 1e-9), 0)
+            directions = np.append(np.sign(expected - usual), 0)
+            changes = self._volumes.expected * scales[self._row_of_link] - self._volumes.usual
+            first, second, changes = links.source, links.target, changes * directions[self._row_of_link]
         elif isinstance(predictor.plain, Listed):
             first, second, changes = predictor.plain.exceptions(0, self._snapshot.core)
         else:
@@ -153,8 +157,6 @@ class GroupForecast:
             changes = np.arange(len(first), 0, -1.0)
         row = pd.Index(keys).get_indexer(self._groups.keys(first, second, self._choice))
         pairs = pd.DataFrame({"row": row, "first": first, "second": second, "change": changes})[row >= 0]
-        if self._kind.are_ties:
-            pairs["change"] *= directions[pairs["row"]]
         pairs = pairs[pairs["change"] > 0].sort_values("change", ascending=False, kind="stable")
         by_row = pairs.groupby("row")["change"]
         is_needed = by_row.cumsum() - pairs["change"] < 2 / 3 * by_row.transform("sum")

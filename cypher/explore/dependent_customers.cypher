@@ -14,5 +14,5 @@ WHERE contacts > 0
 WITH * ORDER BY contacts DESC, c.id
 WITH customer, collect(c)[0] AS main, max(contacts) AS contacts, sum(contacts) AS total, count(*) AS members
 WHERE 2 * contacts > total
-RETURN customer, main.id AS member, main.name AS name, contacts, toFloat(contacts) / total AS share, members
+RETURN customer, main.id AS member, coalesce(main.name, main.address) AS name, contacts, toFloat(contacts) / total AS share, members
 ORDER BY contacts DESC, customer LIMIT $limit

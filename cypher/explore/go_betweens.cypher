@@ -22,5 +22,5 @@ WITH sum(contacts) AS total, collect({ends: ends, groups: groups, contacts: cont
 UNWIND ties AS tie
 UNWIND [0, 1] AS side
 WITH total, tie.ends[side] AS person, tie.groups[side] AS team, sum(tie.contacts) AS contacts, count(*) AS partners
-RETURN person.id AS person, person.name AS name, team, contacts, toFloat(contacts) / total AS share, partners
+RETURN person.id AS person, coalesce(person.name, person.address) AS name, team, contacts, toFloat(contacts) / total AS share, partners
 ORDER BY contacts DESC, person LIMIT $limit

@@ -21,6 +21,6 @@ WHERE NOT 0 IN contacts
 WITH * ORDER BY contacts[1] DESC, wanted.id
 WITH between, contacts[0] AS with_you, sum(contacts[1]) AS with_them, collect(wanted.id)[0] AS knows_best
 // An introduction is as strong as the weaker of its two ties.
-RETURN between.id AS introducer, between.name AS name, with_you, with_them, knows_best
+RETURN between.id AS introducer, coalesce(between.name, between.address) AS name, with_you, with_them, knows_best
 ORDER BY CASE WHEN with_you < with_them THEN with_you ELSE with_them END DESC, with_you + with_them DESC, introducer
 LIMIT $limit
