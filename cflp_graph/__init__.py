@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .data.version import VERSION
-from .errors import CflpError, InputError, LimitError, ServerError, UnknownDatasetError
+from .errors import CflpError, InputError, LimitError, ServerError, UnavailableError, UnknownDatasetError
 
 if TYPE_CHECKING:
     from .api import snr
@@ -42,6 +42,7 @@ __all__ = [
     "Store",
     "Sweep",
     "TrainingGraph",
+    "UnavailableError",
     "UnknownDatasetError",
     "combine",
     "connect",

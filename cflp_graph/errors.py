@@ -26,6 +26,10 @@ class InputError(CflpError, ValueError):
     """A file, an option or a query cannot be used as given."""
 
 
+class NoContactsError(InputError):
+    """A source is sound but holds nothing to load, which is no fault in an append."""
+
+
 class UnknownDatasetError(CflpError, LookupError):
     """No dataset has this name."""
 
@@ -36,6 +40,10 @@ class LimitError(CflpError):
 
 class ServerError(CflpError):
     """Neo4j could not be fetched, started or reached."""
+
+
+class UnavailableError(ServerError):
+    """The server is stopped, unreachable or busy. Unlike with any other error, trying again may help."""
 
 
 def checked_count(count: int, option: str) -> int:

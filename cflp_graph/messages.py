@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 QUIET_SECONDS = 1.0
-SECONDS_BETWEEN_LINES = 10.0
 
 logger = logging.getLogger("cflp_graph")
 
@@ -83,19 +82,15 @@ def _bars() -> "Progress":
 
 @contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
-    """Yield `advance(amount)`. Slow work gets a bar in a terminal, and an occasional line elsewhere."""
-    terminal = sys.stderr.isatty()
-    due = time.monotonic() + (QUIET_SECONDS if terminal else SECONDS_BETWEEN_LINES)
+    """Yield `advance(amount)`. Slow work gets a bar in a terminal, unless notes are silenced."""
+    is_watched = sys.stderr.isatty() and logger.isEnabledFor(logging.WARNING)
+    due = time.monotonic() + QUIET_SECONDS
     done, bar = 0.0, None
 
     def advance(amount: float) -> None:
-        nonlocal done, due, bar
+        nonlocal done, bar
         done += amount
-        if time.monotonic() < due:
-            return
-        if not terminal:
-            note(f"{label}: {min(done / max(total, 1), 1):.0%}")
-            due = time.monotonic() + SECONDS_BETWEEN_LINES
+        if not is_watched or time.monotonic() < due:
             return
         if bar is None:
             bar = _bars().add_task(label, total=total)

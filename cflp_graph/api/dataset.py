@@ -4,7 +4,7 @@ from __future__ import annotations  # so that help() shows the types as they are
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -20,7 +20,8 @@ from ..splits.seeds import Trial
 from ..splits.task import PairKind
 from ..store import changes, reading
 from ..store.bolt import Database
-from ..store.records import existing_record
+from ..store.explore import clock_of
+from ..store.records import Record, existing_record
 from ..store.snapshots import Order
 from . import checking
 from .experiments import evaluate_dataset, sweep_dataset
@@ -69,7 +70,7 @@ class Dataset:
         return f"Dataset({self.name!r})"
 
     def info(self) -> Info:
-        """Count the nodes, links and contacts as they are now.
+        """Count the nodes, links and contacts as they are now, and find the first and last contact.
 
         Returns
         -------
@@ -80,13 +81,17 @@ class Dataset:
         >>> mail.info().core_core
         200
         """
-        if self._as_of is not None:
-            return Info(self.name, **vars(read_whole(self._database, self.name, self._as_of).counts()), timed=True)
-        return changes.consistently(
-            self._database,
-            self.name,
-            lambda record: Info(record.name, **vars(reading.count(self._database, self.name)), timed=record.timed),
-        )
+
+        def read(record: Record) -> Info:
+            if self._as_of is None:
+                (counts, times), clock = reading.count(self._database, self.name), clock_of(self._database, record)
+            else:
+                snapshot = read_whole(self._database, self.name, self._as_of)
+                counts, times, clock = snapshot.counts(), cast("list[float]", snapshot.links.times), snapshot.clock
+            first, last = clock.moments(np.array([np.min(times), np.max(times)])).tolist() if len(times) else [None] * 2
+            return Info(record.name, **vars(counts), timed=record.timed, first_contact=first, last_contact=last)
+
+        return changes.consistently(self._database, self.name, read)
 
     def health(self, *, as_of: Any = None) -> Health:
         """Find the record's gaps, thin stretches and mass mail, and the members who went quiet.

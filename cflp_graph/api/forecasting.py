@@ -80,7 +80,7 @@ class Fitting:
         elif trial is not None:
             result = replace(result, check=Evaluation.of(result.dataset, trial, result.clock, result.framing))
         if write:
-            self._save(database, source.record_as_read, source.fingerprint, result, lists, write_back)
+            return self._save(database, source.record_as_read, source.fingerprint, result, lists, write_back)
         return result
 
     def _fit(self, database: Database, source: Source, whole: Ordered, task: Task) -> Model:
@@ -124,7 +124,7 @@ class Fitting:
         result: Prediction,
         lists: ListOptions,
         write_back: bool,
-    ) -> None:
+    ) -> Prediction:
         if write_back:
             check_possible(record, lists.group)
         method = {"pnr": self.pnr, "d": self.d, "order": self.order, "by": self.by, "as_of": self.as_of}
@@ -132,7 +132,7 @@ class Fitting:
         test = Filter.parse(result.scope.lower(), "--for") if result.scope else None
         scope = None if test is None else f"{test.name}{test.sign}{test.value}"
         replaced = Lists(result.pairs, result.owner, result.per_node, scope, result.group)
-        runs.save(
+        run = runs.save(
             database,
             record,
             fingerprint,
@@ -143,6 +143,7 @@ class Fitting:
             replaced,
             to_own_graph=write_back,
         )
+        return replace(result, run=run)
 
 
 def _checked_tests(name: str, whole: Ordered, task: Task, lists: ListOptions) -> tuple[str, ...]:

@@ -47,7 +47,7 @@ class Model:
         score: str,
         predictor: Predictor,
         framing: Framing,
-        save: Callable[[Prediction, ListOptions, bool], None],
+        save: Callable[[Prediction, ListOptions, bool], Prediction],
     ) -> None:
         self.dataset = dataset
         self._score = score
@@ -97,9 +97,7 @@ class Model:
         lists = ListOptions.asked(top, for_, per_node, only, show, group)
         with working(executor):
             result = self._list(lists)
-        if write or write_back:
-            self._save(result, lists, write_back)
-        return result
+        return self._save(result, lists, write_back) if write or write_back else result
 
     def score(self, pairs: Iterable[Sequence[str]] | pd.DataFrame) -> pd.DataFrame:
         """Score pairs of your own choice.

@@ -43,7 +43,9 @@ class QueryOptions:
         """The source to load, with the reading and the core that go with it. `stored` is the network appended to."""
         assert self.cypher is not None
         untimed = None if self.untimed is None else find_name(self.untimed, CHOICES, "choice for --untimed named")
-        table = _table(database, self.cypher)
+        table = _table(database, self.cypher, may_be_empty=stored is not None)
+        if not len(table):
+            return Tables(table), reading, CoreRule()
         if holds_graph(table):
             if self.core_label is not None:
                 test = label_test(table, self.core_label, appending=stored is not None)
@@ -60,9 +62,9 @@ class QueryOptions:
         return replace(tables, rows=with_untimed_settled(tables.rows, reading, untimed, stored)), reading, rule
 
 
-def _table(database: Database, query: str) -> Table:
+def _table(database: Database, query: str, may_be_empty: bool = False) -> Table:
     table = Table.of_frame(own_graph.query_rows(database, query), "the query", verbatim=True)
-    if not len(table):
+    if not len(table) and not may_be_empty:
         raise InputError("The query returns no rows. Check how it spells labels and types: capitals matter.")
     return table
 

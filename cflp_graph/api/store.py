@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..data.forgetting import without_strangers
 from ..errors import InputError
+from ..messages import note
 from ..results import Info
 from ..splits.horizons import HorizonLike
 from ..store import changes, erasing, explore, records, runs
@@ -174,8 +175,8 @@ class Store:
         {core}
         {replace}
         append : bool, default False
-            Add to the dataset, keeping to its core option and its filters. `nodes` then updates the
-            stored attributes and `aliases` merges stored nodes. Neither needs `data`.
+            Add to the dataset, keeping to its core option and its filters, or create it. Empty `data` is then no
+            error. `nodes` updates the stored attributes and `aliases` merges stored nodes. Neither needs `data`.
         source, target : str or int, optional
             The columns of a link's two ends, by name or by position from 1.
         time : str or int, optional
@@ -217,6 +218,7 @@ class Store:
         from ..io.core.choosing import CoreRule
         from ..io.loading import Incoming, following
         from ..io.network.contacts import Reading
+        from .dataset import Dataset
         from .own_graph import QueryOptions
 
         records.check_name(name)
@@ -249,21 +251,21 @@ class Store:
             epoch,
             directed,
         )
-        if append:
-            rules = records.existing_record(self._database, name).rules
-            if not only_nodes:
-                reading = following(rules, reading)
-        elif not replace:
+        grows = append and (only_nodes or name in self)
+        if grows and not only_nodes:
+            reading = following(records.existing_record(self._database, name).rules, reading)
+        elif not append and not replace:
             changes.refuse_if_taken(self._database, name)
         if cypher is not None:
-            stored = self[name].network() if append else None
-            data, reading, rule = query.read(self._database, reading, rule, stored)
-        incoming = Incoming.of(data, reading, rule, nodes, node_columns)
-        if append:
-            changes.grow(self._database, name, incoming.added_to)
-        else:
+            data, reading, rule = query.read(self._database, reading, rule, self[name].network() if grows else None)
+        incoming = Incoming.of(data, reading, rule, nodes, node_columns, may_be_empty=append)
+        if not grows and incoming.network is not None:
             changes.save(self._database, {name: incoming.fresh()}, overwrite=replace)
-        return self[name]
+            if append:
+                note(f"There was no dataset {name!r} to append to, so it was created.")
+        elif grows and any(news is not None for news in (incoming.network, nodes, aliases)):
+            changes.grow(self._database, name, incoming.added_to)
+        return Dataset(self._database, name)
 
     @explained
     def derive(
@@ -350,7 +352,7 @@ class Store:
         changes.save(self._database, derived, overwrite=replace)
         return [self[derived_name] for derived_name in derived]
 
-    def drop(self, name: str, *, node: str | None = None) -> None:
+    def drop(self, name: str, *, node: str | None = None, runs_before: Any = None) -> None:
         """Delete a dataset with its runs and predictions, also those written back to your own nodes.
 
         Parameters
@@ -359,6 +361,8 @@ class Store:
             The dataset's name.
         node : str, optional
             Erase only the person with this id: their node, links and aliases, and the predictions that name them.
+        runs_before : str or datetime, optional
+            Delete only the runs that were saved before this date, with their rows and PREDICTED links.
 
         Examples
         --------
@@ -366,10 +370,14 @@ class Store:
         >>> "pair" in store
         False
         """
-        if node is None:
-            changes.drop(self._database, name)
-        else:
+        if node is not None and runs_before is not None:
+            raise InputError("Give --node or --runs-before, not both.")
+        if node is not None:
             erasing.erase(self._database, name, str(node))
+        elif runs_before is not None:
+            runs.delete_before(self._database, self[name].name, runs_before)
+        else:
+            changes.drop(self._database, name)
 
     @explained
     def fetch(self, recipe: str, *, from_: str | Path | None = None, replace: bool = False) -> "Dataset":

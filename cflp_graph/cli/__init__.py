@@ -4,15 +4,17 @@ import atexit
 import gc
 import logging
 import sys
+import traceback
 from typing import Annotated, Any
 
 import typer
 
 from ..data.version import VERSION
-from ..errors import CflpError
+from ..errors import CflpError, UnavailableError
+from ..messages import logger
 from . import analyses, data, interrupt, pages, server, snr, streams
 from .groups import with_groups
-from .output import NoteHandler, say
+from .output import NoteHandler, Status, complain
 from .parsing import PlainHelpGroup, StrictCommand
 
 app = typer.Typer(
@@ -48,12 +50,14 @@ PANELS: dict[str, list[Any]] = {
 }
 for panel, commands in PANELS.items():
     for command in commands:
-        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(with_groups(command))
+        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
 app.add_typer(snr.app, name="snr", cls=PlainHelpGroup, rich_help_panel="Analysis")
 app.add_typer(server.app, name="db", cls=PlainHelpGroup, rich_help_panel="Server")
 for group in (app, snr.app, server.app):
     for registered in group.registered_commands:
+        assert registered.callback is not None
         registered.cls = StrictCommand
+        registered.callback = with_groups(registered.callback)
 
 
 def _show_version(wanted: bool) -> None:
@@ -71,9 +75,10 @@ def _options(
 
 def main() -> None:
     atexit.register(gc.freeze)  # or Python would search every library for garbage as it leaves
-    logging.getLogger("cflp_graph").addHandler(NoteHandler())
+    logger.addHandler(NoteHandler())
     with streams.checked():
         status = _run()
+    logger.setLevel(logging.NOTSET)
     sys.exit(status)
 
 
@@ -84,9 +89,12 @@ def _run() -> int:
     except SystemExit as ending:
         return ending.code if isinstance(ending.code, int) else 0
     except CflpError as error:
-        say(f"Error: {error.message}")
-        return 2
+        complain(f"Error: {error.message}")
+        return Status.TRY_AGAIN if isinstance(error, UnavailableError) else Status.FAILED
     except MemoryError:
-        say("Error: out of memory. Use less fringe (--d), fewer threads (CFLP_THREADS=1) or a smaller dataset.")
-        return 2
+        complain("Error: out of memory. Use less fringe (--d), fewer threads (CFLP_THREADS=1) or a smaller dataset.")
+        return Status.FAILED
+    except Exception:  # Python's own status would pass for an unsound record
+        complain(traceback.format_exc())
+        return Status.FAILED
     return 0

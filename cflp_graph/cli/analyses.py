@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..messages import plural
 from . import groups
 from . import options as o
-from .output import Format, save_plot, say, show, show_blocks, show_rows
+from .output import Format, Status, save_plot, say, show, show_blocks, show_rows
 from .parsing import refuse
 
 GiantComponent = Annotated[bool, Option("--giant-component", help="Use the largest component only.")]
@@ -38,7 +38,6 @@ RUN_COLUMNS = [
     "rows_kept",
     "links_now",
 ]
-UNSOUND = 1
 
 
 def sweep(
@@ -225,10 +224,14 @@ def predict(
             write_back=write_back,
             executor=executor,
         )
-    show(result, format)
-    if format != Format.TABLE:
+    if format == Format.TABLE:
+        show(result, format)
+    else:
         from ..results.wording.prediction import horizon, trust
 
+        start = None if result.start is None else result.clock.moment(result.start)
+        until = None if result.window is None else result.clock.moment(result.window.end)
+        show_rows(result.rows.assign(run=result.run, start=start, until=until, new_links=result.new_links), format)
         say(f"{horizon(result)} {trust(result)}".strip())
     save_plot(plot, result.plot)
 
@@ -262,7 +265,7 @@ def health(
         result = store[name].health(as_of=as_of)
     show(result, format)
     if not result.sound:
-        raise Exit(UNSOUND)
+        raise Exit(Status.UNSOUND)
 
 
 def check(

@@ -27,7 +27,7 @@ def load(
     query: groups.Query,
     core: groups.Core,
     replace: o.Replace = False,
-    append: Annotated[bool, Option("--append", help="Add links, or a newer --nodes, to the dataset.")] = False,
+    append: Annotated[bool, Option("--append", help="Add links or newer --nodes, or create the dataset.")] = False,
     reading: groups.Reading,
     nodes: Annotated[Path | None, Option(metavar="FILE", help="A table of node attributes.")] = None,
     node_columns: Annotated[
@@ -145,14 +145,17 @@ def export(
 def drop(
     name: o.Name,
     node: Annotated[str | None, Option(metavar="ID", help="Erase only this person from it.")] = None,
+    runs_before: Annotated[str | None, Option(metavar="DATE", help="Delete only the runs saved before then.")] = None,
     yes: o.Yes = False,
 ) -> None:
     """Delete a dataset, its runs and its predictions, also those written back. cflp db purge then erases its traces."""
-    person = "" if node is None else f"{node!r} from "
+    part = "" if node is None else f"{node!r} from "
+    if runs_before is not None:
+        part = f"the runs before {runs_before} from "
     with o.opened() as store:
-        o.confirm(f"Delete {person}the dataset {store[name].name!r}?", yes)
-        store.drop(name, node=node)
-    say(f"Dropped {person}{name!r}.")
+        o.confirm(f"Delete {part}the dataset {store[name].name!r}?", yes)
+        store.drop(name, node=node, runs_before=runs_before)
+    say(f"Dropped {part}{name!r}.")
 
 
 def query(

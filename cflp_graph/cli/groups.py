@@ -1,6 +1,7 @@
 """Options that belong together, declared once. Their names are the keywords of the Python calls."""
 
 import inspect
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import partial, wraps
@@ -10,7 +11,10 @@ from typing import Annotated, Any
 from typer import Option
 
 from ..errors import InputError
+from ..messages import logger
 from . import options as o
+
+QUIET = inspect.Parameter("quiet", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=o.Quiet)
 
 
 class Group:
@@ -21,7 +25,7 @@ class Group:
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer each group's options in place of the group, and gather their values into it again."""
+    """Show Typer each group's options in place of the group, and gather their values into it again. Add --quiet."""
     signature = inspect.signature(command)
     groups: dict[str, Any] = {}
     parameters: list[inspect.Parameter] = []
@@ -31,9 +35,12 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
             parameters += inspect.signature(parameter.annotation).parameters.values()
         else:
             parameters.append(parameter)
+    parameters.append(QUIET)
 
     @wraps(command)
-    def gathering(**values: Any) -> None:
+    def gathering(quiet: bool, **values: Any) -> None:
+        if quiet:
+            logger.setLevel(logging.ERROR)
         gathered = {}
         for name, group in groups.items():
             gathered[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})

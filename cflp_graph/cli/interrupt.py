@@ -10,9 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from .output import say
+from .output import Status, complain
 
-STATUS = 130
 SECONDS_TO_UNWIND = 1.0
 
 _leaving = threading.Lock()
@@ -23,8 +22,8 @@ def leave() -> NoReturn:
 
     _leaving.acquire()  # the watcher may come here too
     Console(stderr=True).show_cursor()  # a progress bar may have hidden it
-    say("Interrupted. Nothing is left half-changed.")
-    os._exit(STATUS)
+    complain("Interrupted. Nothing is left half-changed.")
+    os._exit(Status.INTERRUPTED)
 
 
 @contextmanager

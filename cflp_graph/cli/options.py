@@ -1,9 +1,8 @@
 """Options that several commands share."""
 
 import gc
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..errors import InputError, ServerError
+from ..errors import InputError, UnavailableError
 from .output import Format
 
 if TYPE_CHECKING:
@@ -40,6 +39,7 @@ Output = Annotated[Format, Option("--format", case_sensitive=False, help="A tabl
 Plot = Annotated[Path | None, picture("Save a plot as PNG, SVG or PDF.")]
 Seed = Annotated[int, Option(min=0, help="Seeds everything that is left to chance.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask.")]
+Quiet = Annotated[bool, Option("--quiet", help="No notes and no progress.")]
 Replace = Annotated[bool, Option("--replace", help="Create the dataset, or replace it if it exists.")]
 Save = Annotated[bool, Option("--save", help="Record the run in the database.")]
 From = Annotated[Path | None, Option("--from", metavar="FOLDER", help="Read local copies of the public data.")]
@@ -81,16 +81,10 @@ def each(values: list[str] | None) -> list[str]:
 
 
 def confirm(question: str, yes: bool) -> None:
-    if yes:
-        return
-    try:
-        agreed = typer.confirm(question, err=True)
-    except typer.Abort:
-        if sys.stdin.isatty():
-            raise
-        agreed = False
-    if not agreed:
-        raise InputError("Nothing was changed. To go ahead without being asked, give --yes.")
+    with suppress(typer.Abort):  # nobody is there to answer
+        if yes or typer.confirm(question, err=True):
+            return
+    raise InputError("Nothing was changed. To go ahead without being asked, give --yes.")
 
 
 @contextmanager
@@ -105,6 +99,7 @@ def dask_client(address: str | None) -> Iterator[Any]:
     except ImportError as error:
         raise InputError('--scheduler needs Dask: run pip install ".[dask]" in the cflp-graph folder.') from error
     except (OSError, ValueError) as error:
-        raise ServerError(f"Cannot reach a Dask scheduler at {address}.") from error
+        kind = UnavailableError if isinstance(error, OSError) else InputError
+        raise kind(f"Cannot reach a Dask scheduler at {address}.") from error
     with client:
         yield client

@@ -5,9 +5,11 @@ import logging
 import re
 import sys
 from collections.abc import Callable, Iterator
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from ..messages import logger
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +20,14 @@ SHOWN_ROWS = 200
 ROWS_IN_A_PIECE = 50_000
 """As text, a row takes several times the memory."""
 PIPE_WIDTH = 10_000
+
+
+class Status(IntEnum):
+    UNSOUND = 1
+    FAILED = 2
+    TRY_AGAIN = 3
+    INTERRUPTED = 130
+    READER_GONE = 141
 
 
 class Format(StrEnum):
@@ -32,12 +42,17 @@ def harmless(text: str) -> str:
 
 
 def say(text: str) -> None:
+    """A note, which --quiet silences."""
+    logger.warning("%s", text)
+
+
+def complain(text: str) -> None:
     print(harmless(text), file=sys.stderr, flush=True)
 
 
 class NoteHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(getattr(record, "for_command_line", None) or record.getMessage())
+        complain(getattr(record, "for_command_line", None) or record.getMessage())
 
 
 def show(result: "Result", format: Format, *, single: bool = False) -> None:
@@ -79,6 +94,7 @@ def _as_csv(frame: "pd.DataFrame") -> Iterator[str]:
 
 
 def _as_json(frame: "pd.DataFrame", single: bool) -> Iterator[str]:
+    single = single and len(frame) > 0
     yield "" if single else "["
     for number, piece in enumerate(_pieces(frame.head(1) if single else frame)):
         columns = [column.astype(object).where(column.notna(), None).tolist() for _, column in piece.items()]

@@ -12,7 +12,16 @@ from ..errors import InputError
 from ..messages import joined
 
 
-class StrictCommand(TyperCommand):
+class _CompleteHelp:
+    def format_help(self: Any, ctx: Any, formatter: Any) -> None:
+        for parameter in self.get_params(ctx):
+            parameter.help = filled_in(parameter.help or "")
+            if getattr(parameter, "is_flag", False):
+                parameter.metavar = ""  # or Typer shows <bool>, as if it took a value
+        super().format_help(ctx, formatter)  # type: ignore[misc]
+
+
+class StrictCommand(_CompleteHelp, TyperCommand):
     """Refuses an option that is given twice, of which the parser would keep the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -23,22 +32,9 @@ class StrictCommand(TyperCommand):
                     raise InputError(f"Give {' or '.join([option.opts[0], *option.secondary_opts])} only once.")
         return super().parse_args(ctx, args)
 
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        _complete_help(self.get_params(ctx))
-        super().format_help(ctx, formatter)
 
-
-class PlainHelpGroup(TyperGroup):
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        _complete_help(self.get_params(ctx))
-        super().format_help(ctx, formatter)
-
-
-def _complete_help(parameters: list[Any]) -> None:
-    for parameter in parameters:
-        parameter.help = filled_in(parameter.help or "")
-        if getattr(parameter, "is_flag", False):
-            parameter.metavar = ""  # or Typer shows <bool>, as if it took a value
+class PlainHelpGroup(_CompleteHelp, TyperGroup):
+    pass
 
 
 def refuse(context: Context, *options: str, without: str) -> None:

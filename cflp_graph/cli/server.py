@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Context, Option, Typer
+from typer import Argument, Context, Exit, Option, Typer
 
 from ..errors import InputError
 from . import options as o
-from .output import Format, say, show_rows
+from .output import Format, Status, say, show_rows
 from .parsing import refuse
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def stop() -> None:
 
 @app.command()
 def status(format: o.Output = Format.TABLE) -> None:
-    """Say whether the server is running, and where its files are."""
+    """Say whether the server is running, and where its files are. Exit with 3 if it is not."""
     server = _server()
     address = server.status()
     if format == Format.TABLE:
@@ -49,12 +49,14 @@ def status(format: o.Output = Format.TABLE) -> None:
         print(f"Files: {server.home}")
         if address:
             print(f"User: neo4j; the password is in {server.password_file}")
-        return
-    import pandas as pd
+    else:
+        import pandas as pd
 
-    row = {"running": address is not None, "uri": address and address.uri, "pid": address and address.pid}
-    files = {"home": str(server.home), "password_file": str(server.password_file), "version": server.release.version}
-    show_rows(pd.DataFrame([row | files]), format, single=True)
+        row = {"running": address is not None, "uri": address and address.uri, "pid": address and address.pid}
+        files = {"home": str(server.home), "password_file": str(server.password_file)}
+        show_rows(pd.DataFrame([row | files | {"version": server.release.version}]), format, single=True)
+    if address is None:
+        raise Exit(Status.TRY_AGAIN)
 
 
 @app.command()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..errors import CflpError
+from .output import Status
 
 _READER_GONE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
@@ -44,7 +45,7 @@ class _CheckedOutput(io.RawIOBase):
         except OSError as error:
             self._drop_unwritten()
             if error.errno in _READER_GONE:
-                raise SystemExit(1) from error  # quietly, for `| head`
+                raise SystemExit(Status.READER_GONE) from error  # quietly, for `| head`
             raise CflpError(f"Cannot write to standard output: {error.strerror or error}.") from error
         return len(content)
 

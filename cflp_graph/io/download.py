@@ -1,6 +1,7 @@
 """Fetch files that are pinned by checksum, from an address or a folder."""
 
 import hashlib
+import re
 import shutil
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..errors import CflpError
+from ..errors import CflpError, UnavailableError
 from ..messages import progress
 from ..writing import replacing
 
@@ -25,6 +26,10 @@ Transfer = Callable[[str, str, object], None]
 
 class DownloadError(CflpError):
     """A file could not be fetched, or was not the pinned one."""
+
+
+class UnreachableError(DownloadError, UnavailableError):
+    """The host did not answer, or is busy."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,8 @@ def _put_in_place(file: Pinned, transfer: Transfer) -> None:
     except OSError as error:  # those of HTTP too
         response = getattr(error, "response", None)
         cause = type(error).__name__ if response is None else f"HTTP {response.status_code}"
-        raise DownloadError(f"Could not fetch {file.source} ({cause}).") from error
+        kind = UnreachableError if re.match("Connect|.*Timeout|Chunked|HTTP (5|429)", cause) else DownloadError
+        raise kind(f"Could not fetch {file.source} ({cause}).") from error
 
 
 def _verified_copy(file: Pinned, scratch: str, transfer: Transfer) -> Path:

@@ -11,7 +11,7 @@ from ..data.links import FORWARD, Links
 from ..data.network import Network, Role
 from ..data.origins import ORIGIN
 from ..data.rules import Rules
-from ..errors import InputError
+from ..errors import InputError, NoContactsError
 from ..messages import note, plural
 from .categories import BULK, REASON, as_given, categorised
 from .core.choosing import CoreRule, choose_core, continue_core, take_exported_roles
@@ -33,7 +33,7 @@ class Incoming:
     """A source that has been read, with the node table and core rule still to be applied."""
 
     network: Network | None
-    """None where a node table or aliases are appended alone."""
+    """None where a node table or aliases are appended alone, or with a source that is empty."""
     reading: Reading
     rule: CoreRule
     nodes: Any
@@ -41,19 +41,26 @@ class Incoming:
     has_roles: bool
 
     @staticmethod
-    def of(source: Any, reading: Reading, rule: CoreRule, nodes: Any, node_columns: NodeColumns) -> "Incoming":
+    def of(
+        source: Any, reading: Reading, rule: CoreRule, nodes: Any, node_columns: NodeColumns, may_be_empty: bool = False
+    ) -> "Incoming":
         if node_columns and nodes is None:
             raise InputError("--node-columns describes the table of --nodes, and there is none.")
         has_roles = isinstance(source, Network)
+        network = None
         if source is None:
             _refuse_options_for_links(reading)
-            network = None
         elif has_roles:
             reading = replace(reading, exported=True)  # its ids are settled, as an export's are
             network = filtered(source, reading)
         else:
             reading = identities.beside(as_path(nodes), reading)
-            network = read(source, reading)
+            try:
+                network = read(source, reading)
+            except NoContactsError as error:
+                if not may_be_empty:
+                    raise
+                note(f"{error.message} No contact was added.")
         return Incoming(network, reading, rule, as_path(nodes), node_columns, has_roles)
 
     def fresh(self) -> Network:

@@ -64,7 +64,7 @@ class Recipe:
             try:
                 download([pinned], f"Fetching {self.name}")
             except DownloadError as error:
-                raise DownloadError(f"{error.message} If you have a copy, name its folder with --from.") from error
+                raise type(error)(f"{error.message} If you have a copy, name its folder with --from.") from error
         return pinned.target
 
     def _found(self, file: dict[str, str], folder: Path) -> Path:

@@ -1,7 +1,8 @@
 """A dataset's counts, and a prefix of it as a matrix."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import MISSING, dataclass, fields
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -35,6 +36,8 @@ class Info(Result):
         The number of contacts, of which a link can have many.
     timed : bool
         Whether the contacts have times.
+    first_contact, last_contact : datetime, number or None
+        In UTC where the data has a calendar, and else in its own unit. None without times.
 
     Examples
     --------
@@ -51,15 +54,18 @@ class Info(Result):
     fringe_fringe: int
     contacts: int
     timed: bool
+    first_contact: datetime | float | None = None
+    last_contact: datetime | float | None = None
 
     @staticmethod
     def frame(infos: Sequence["Info"]) -> pd.DataFrame:
-        """A row for each of `infos`."""
-        return pd.DataFrame(map(asdict, infos), columns=[field.name for field in fields(Info)])
+        """A row of counts for each of `infos`."""
+        columns = [field.name for field in fields(Info) if field.default is MISSING]
+        return pd.DataFrame(map(vars, infos), columns=columns)
 
     def to_frame(self) -> pd.DataFrame:
         """One row, with a column for each attribute."""
-        return Info.frame([self])
+        return pd.DataFrame([vars(self)])
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,8 @@ class Prediction(Result):
         The same method on held-out links. None with `check=False`, or if it could not be tried.
     check_error : InputError or None
         Why it could not be tried, if so.
+    run : str or None
+        The id under which it was stored, for `Dataset.check`. None unless it was written.
 
     Examples
     --------
@@ -119,6 +121,7 @@ class Prediction(Result):
     colleagues: int = 0
     check: Evaluation | None = None
     check_error: InputError | None = None
+    run: str | None = None
 
     def __post_init__(self) -> None:
         if self.check_error is not None:  # a raised error's traceback would keep the whole graph in memory

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import filelock
 
-from ..errors import ServerError
+from ..errors import ServerError, UnavailableError
 from ..io.home import default_home
 from ..messages import note
 from . import config, processes, room
@@ -53,7 +53,7 @@ class PrivateServer:
             if address and health == Health.ANSWERS:
                 return address
             if health == Health.SILENT:
-                raise ServerError(f"Neo4j gave no answer in {ANSWER_SECONDS} s. Try again, or run: cflp db stop")
+                raise UnavailableError(f"Neo4j gave no answer in {ANSWER_SECONDS} s. Try again, or run: cflp db stop")
             if health == Health.FAILED:
                 note("The database has failed, as it does on a full disk. Restarting it.")
             return self._start()
@@ -211,4 +211,4 @@ class PrivateServer:
 
     def _failure(self) -> ServerError:
         logs = f"{self._program.console_log} and {self._program.debug_log}"
-        return ServerError(f"Neo4j did not start. {self._program.last_cause()} Its logs are {logs}")
+        return UnavailableError(f"Neo4j did not start. {self._program.last_cause()} Its logs are {logs}")

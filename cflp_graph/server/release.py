@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from ..errors import ServerError
+from ..errors import ServerError, UnavailableError
 from ..io.download import DownloadError, Pinned, download
 from ..messages import note
 
@@ -39,7 +39,8 @@ class Release:
         try:
             download(missing, "Fetching Neo4j")
         except DownloadError as error:
-            raise ServerError(
+            kind = UnavailableError if isinstance(error, UnavailableError) else ServerError
+            raise kind(
                 f"{error.message} Check the network and run the command again, or set CFLP_JARS to a Maven mirror "
                 "or to a folder of the jars, or set NEO4J_URI to use a server of your own."
             ) from error

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from ..errors import ServerError
+from ..errors import UnavailableError
 from . import config, processes
 from .private import PrivateServer
 from .program import Program
@@ -26,7 +26,7 @@ class TemporaryServer:
     def uri(self) -> str:
         """Where it answers, once it has started."""
         if not self.program.wait_for_start(self.process):
-            raise ServerError(f"Neo4j did not start. {self.program.last_cause()}")
+            raise UnavailableError(f"Neo4j did not start. {self.program.last_cause()}")
         return f"bolt://{config.HOST}:{self.port}"
 
     def kill(self) -> None:

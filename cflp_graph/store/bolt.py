@@ -15,7 +15,7 @@ import neo4j
 from neo4j.exceptions import AuthError, ClientError, ConfigurationError, DriverError, IncompleteCommit, Neo4jError
 
 from ..data.network import Counts
-from ..errors import InputError, ServerError
+from ..errors import CflpError, InputError, ServerError, UnavailableError
 from ..workers import in_order
 from .recent import RecentReads
 
@@ -31,6 +31,8 @@ SCHEMES = ("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")
 OLDEST_SERVER = (5, 21)  # the first to take the prefix CYPHER 5
 SECONDS_TO_RETRY = 2
 SECONDS_TO_RETRY_A_BATCH = 15  # batches in flight together deadlock, and the loser must outlast the winner
+CUT_SHORT = re.compile(r"Terminated|LockClientStopped|TimedOut|Timeout|DatabaseError\.Transaction")
+"""The codes of a transaction that an administrator, a time limit or a failing server ended."""
 SECONDS_TO_NOTICE_A_DEATH = 0.15  # the server frees a dead client's lock in about 0.04
 
 # With no handler at all, Python would print the driver's note of each retry.
@@ -249,45 +251,47 @@ class Database:
     @contextmanager
     def _own_errors(self, users_query: bool = False) -> Iterator[None]:
         try:
-            with self._translating_errors(users_query):
+            try:
                 yield
+            except (Neo4jError, DriverError, OSError) as error:
+                raise self._translated(error, users_query) from error
         except ServerError as error:
             self.explain_failure(error)
             raise
 
-    @contextmanager
-    def _translating_errors(self, users_query: bool) -> Iterator[None]:
-        try:
-            yield
-        except AuthError as error:
-            raise ServerError(
-                f"Neo4j at {self.uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
-            ) from error
-        except Neo4jError as error:
-            code = str(error.code)
-            message = str(error.message).lower()
-            write_refused = "AccessMode" in code or re.search("read access mode|an implicit transaction", message)
-            if users_query and write_refused:
-                raise InputError("This query writes, and only cflp query --write may do so.") from error
-            if users_query and isinstance(error, ClientError):
-                raise InputError(f"Neo4j refused the query: {error.message}") from error
-            if "Statement" in code and not self._has_answered:
-                self._check_version()
-            kind = ForbiddenError if re.search("Forbidden|ReadOnly", code) else ServerError
-            raise kind(f"Neo4j at {self.uri} failed: {error.message}") from error
-        except ConfigurationError as error:  # before 5.7, its protocol cannot turn notifications off
-            raise self._too_old("an older version") from error
-        except IncompleteCommit as error:
-            raise ServerError(
+    def _translated(self, error: Exception, users_query: bool) -> CflpError:
+        if isinstance(error, AuthError):
+            return ServerError(f"Neo4j at {self.uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD.")
+        if isinstance(error, Neo4jError):
+            return self._refusal(error, users_query)
+        if isinstance(error, ConfigurationError):  # before 5.7, its protocol cannot turn notifications off
+            return self._too_old("an older version")
+        if isinstance(error, IncompleteCommit):
+            return UnavailableError(
                 f"The connection to Neo4j at {self.uri} broke before it confirmed the last step. A change is made "
                 "whole or not at all: see which with cflp list or cflp runs before you run the command again."
-            ) from error
-        except (DriverError, OSError) as error:
-            if "looks like HTTP" in str(error):
-                raise ServerError(f"{self.uri} answers in HTTP. Give Neo4j's Bolt port, usually 7687.") from error
-            raise ServerError(
-                f"Cannot reach Neo4j at {self.uri}. Check that it is running, then run the command again."
-            ) from error
+            )
+        said = f"{error} {error.__cause__!r}"  # a routed connection gives its reasons only in the cause
+        if "looks like HTTP" in said:
+            return ServerError(f"{self.uri} answers in HTTP. Give Neo4j's Bolt port, usually 7687.")
+        if "[SSL" in said:
+            return ServerError(f"Neo4j at {self.uri} offers no encryption, or a certificate that is not trusted.")
+        return UnavailableError(
+            f"Cannot reach Neo4j at {self.uri}. Check that it is running, then run the command again."
+        )
+
+    def _refusal(self, error: Neo4jError, users_query: bool) -> CflpError:
+        code, message = str(error.code), str(error.message).lower()
+        failure = f"Neo4j at {self.uri} failed: {error.message}"
+        if users_query and ("AccessMode" in code or re.search("read access mode|an implicit transaction", message)):
+            return InputError("This query writes, and only cflp query --write may do so.")
+        if users_query and isinstance(error, ClientError) and not CUT_SHORT.search(code):
+            return InputError(f"Neo4j refused the query: {error.message}")
+        if re.search("Forbidden|ReadOnly", code):
+            return ForbiddenError(failure)
+        if "Statement" in code and not self._has_answered:
+            self._check_version()
+        return UnavailableError(failure) if error.is_retryable() or CUT_SHORT.search(code) else ServerError(failure)
 
     def _refuse_if_closed(self) -> None:
         """Closing, as after Ctrl-C, breaks the connections in use, and the driver would start their work again."""

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
-from ..errors import ServerError
+from ..errors import UnavailableError
 from .bolt import Database, Result, Rows, Run, cypher
 from .records import FORMAT, State
 
@@ -44,4 +44,4 @@ class Claim:
 
     def check_claim(self, run: Run, query: str) -> None:
         if run(cypher(query), dataset=self.name, writer=self._token) != [[1]]:
-            raise ServerError(f"Another command took over {self.name!r}. Run this one again.")
+            raise UnavailableError(f"Another command took over {self.name!r}. Run this one again.")

@@ -12,7 +12,7 @@ import pandas as pd
 from ..data.arrays import Array, Ints
 from ..data.links import BOTH, Links
 from ..data.network import Counts, Network, Role, text_index
-from ..errors import CflpError, InputError
+from ..errors import CflpError, UnavailableError
 from ..messages import progress
 from .bolt import Database, Run, cypher
 from .edits import check_dataset, check_nodes, check_unlinked
@@ -145,7 +145,7 @@ def read_links(
     source, target, time, ways, sizes = (np.concatenate(column) for column in zip(*parts, strict=True))
     if not np.isfinite(time).all() or (ways > BOTH).any():
         check_dataset(database, record.name)
-        raise InputError(f"Dataset {record.name!r} was edited while it was being read. Run the command again.")
+        raise UnavailableError(f"Dataset {record.name!r} was edited while it was being read. Run the command again.")
     links = Links.from_contacts(source, target, time if record.timed else None, ways if directed else None)
     if len(links) < len(sizes) or not _rising(time, sizes):
         check_dataset(database, record.name)
@@ -218,26 +218,26 @@ def read_network(database: Database, record: Record, name: str | None = None) ->
     )
 
 
-def count(database: Database, name: str) -> Counts:
-    """Count what is there now, edits in Cypher included."""
+def count(database: Database, name: str) -> tuple[Counts, list[float]]:
+    """Count what is there now, edits in Cypher included. Also give the first and last time of each kind of link."""
     check_unlinked(database, name)
     try:
         rows = database.read(cypher("export/counts"), dataset=name)
     except CflpError:  # times that are no list have no size
         check_dataset(database, name)
         raise
-    links = {core_ends: total for core_ends, total, _ in rows}
+    links = {core_ends: total for core_ends, total, *_ in rows}
     counts = Counts(
         core=count_nodes(database, name, Role.CORE),
         fringe=count_nodes(database, name, Role.FRINGE),
         core_core=links.get(2, 0),
         core_fringe=links.get(1, 0),
         fringe_fringe=links.get(0, 0),
-        contacts=sum(contacts for _, _, contacts in rows),
+        contacts=sum(contacts for _, _, contacts, *_ in rows),
     )
     if counts != existing_record(database, name).counts:
         check_dataset(database, name)
-    return counts
+    return counts, [time for row in rows for time in row[-2:] if isinstance(time, int | float)]
 
 
 def attribute_names(database: Database, name: str) -> list[str]:

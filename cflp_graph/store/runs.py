@@ -1,7 +1,7 @@
 """Saved sweeps, evaluations and predictions, and whether their data has changed since."""
 
 import json
-import uuid
+import secrets
 from collections.abc import Mapping
 from dataclasses import asdict
 from os import PathLike
@@ -14,14 +14,15 @@ from ..data.clock import Clock
 from ..data.network import Counts
 from ..data.rules import Rules
 from ..data.version import VERSION
-from ..errors import CflpError, InputError
+from ..errors import InputError, UnavailableError
+from ..io.network.times import read_time
 from ..messages import note, plural
 from . import write_back
 from .bolt import Database, Run, cypher
 from .changes import consistently
 from .explore import plain
 from .link_only_runs import lists_of_link_only_run, migrate_link_only_runs
-from .predictions import Lists, count_links, put_rows
+from .predictions import LINKS_IN_A_DELETE, Lists, count_links, put_rows
 from .records import Record, State, existing_record
 from .snapshots import read_fingerprint
 from .writer import writing
@@ -41,15 +42,15 @@ def save(
     lists: Lists | None = None,
     *,
     to_own_graph: bool = False,
-) -> None:
-    """Save a run, whole or not at all: a CflpRun for each of `rows`.
+) -> str:
+    """Save a run, whole or not at all: a CflpRun for each of `rows`. Return its id.
 
     `predictions` are a Prediction's rows. The run keeps their ends and figures for good, and unless they are of groups
     they become the PREDICTED links of `lists`: by default the overall list of core pairs. With `to_own_graph`, the
     transaction that commits the run also writes them between the user's own nodes.
     """
     name = record.name
-    run_id = uuid.uuid4().hex[:8]
+    run_id = secrets.choice("abcdef") + secrets.token_hex(4)[1:]  # so that no reader of CSV takes it for a number
     shared = {
         "run": run_id,
         "kind": kind,
@@ -75,7 +76,7 @@ def save(
         if predictions is None:
             writer.transact(create)
         elif now.version != version:
-            raise CflpError(f"Dataset {name!r} has changed since the fit, so nothing was written. Predict afresh.")
+            raise UnavailableError(f"Dataset {name!r} has changed since the fit, so nothing was written. Try again.")
         else:
             migrate_link_only_runs(writer)
             writer.enter(State.STAGING)
@@ -89,6 +90,7 @@ def save(
                 earlier = f", in place of {replaced:,} earlier" if replaced else ""
                 note(f"Wrote {plural(len(predictions), 'PREDICTED relationship')} between your own nodes{earlier}.")
     note(f"Saved as run {run_id}; cflp runs lists it.")
+    return run_id
 
 
 def _version_if_unchanged(database: Database, record: Record, fingerprint: str | None) -> str | None:
@@ -99,6 +101,18 @@ def _version_if_unchanged(database: Database, record: Record, fingerprint: str |
         return now.version if same_meaning and read_fingerprint(database, now) == fingerprint else None
 
     return consistently(database, record.name, read)
+
+
+def delete_before(database: Database, name: str, date: Any) -> None:
+    """Links go first and rows last, so that what is cut short leaves every run whole or gone."""
+    which = {"dataset": name, "before": read_time(date, dates=True)}
+    with writing(database, name) as writer:
+        limit = LINKS_IN_A_DELETE
+        while writer.write("write/delete_old_links", **which, writer=write_back.WRITER, limit=limit) == [[limit]]:
+            pass
+        writer.enter(State.STAGING)
+        ((deleted,),) = writer.write("write/delete_old_runs", **which)
+    note(f"Deleted {plural(deleted, 'run')}.")
 
 
 def storable_parameters(parameters: Mapping[str, Any]) -> str:

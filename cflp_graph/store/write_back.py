@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ..data.origins import ORIGIN, Origin
-from ..errors import InputError, ServerError
+from ..errors import InputError, UnavailableError
 from ..messages import plural
 from .bolt import Run, cypher
 from .predictions import ROWS_IN_A_PAGE, Lists, link_columns, storable
@@ -51,7 +51,7 @@ def replace(run: Run, name: str, run_id: str, rows: pd.DataFrame, lists: Lists) 
             **columns,
         )
         if created != len(columns["source"]):
-            raise ServerError("Nodes of your graph were deleted meanwhile, so nothing was written. Run it again.")
+            raise UnavailableError("Nodes of your graph were deleted meanwhile, so nothing was written. Run it again.")
     return deleted
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from ..data.arrays import Ints, blocks_of
 from ..data.links import Links
 from ..data.network import Network, Role
-from ..errors import CflpError, ServerError
+from ..errors import CflpError, UnavailableError
 from ..messages import note, progress
 from . import predictions
 from .absorbing import absorb
@@ -129,7 +129,7 @@ class Writer(Claim):
             )
             self.check_claim(run, "write/is_writer")  # a repeated batch can come long after its lock was lost
             if written != stop - start:
-                raise ServerError(f"Nodes of {self.name!r} were deleted while it was being written.")
+                raise UnavailableError(f"Nodes of {self.name!r} were deleted while it was being written.")
             return stop - start
 
         batches = blocks_of(links.sizes + CONTACTS_PER_LINK, BATCH * CONTACTS_PER_LINK)

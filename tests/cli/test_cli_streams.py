@@ -36,7 +36,7 @@ def test_a_reader_that_leaves_is_no_error():
     os.close(reader)
     with os.fdopen(writer, "wb") as pipe:
         result = subprocess.run([sys.executable, "-m", "cflp_graph", "--help"], stdout=pipe, stderr=subprocess.PIPE)
-    assert (result.returncode, result.stderr) == (1, b"")
+    assert (result.returncode, result.stderr) == (141, b"")
 
 
 def test_no_character_raises_under_a_narrow_encoding(store, tmp_path):

@@ -156,3 +156,31 @@ def test_nodes_with_odd_ids_or_two_roles_go_with_their_dataset(store, change):
     )
     store.drop("kept") if change == "drop" else load(store)
     assert store.query("MATCH (n:Odd) RETURN n").empty
+
+
+def test_old_runs_go_with_their_rows_and_links_and_nothing_else_does(store, cli):
+    own = "MATCH (a:Kept)-[:KNOWS]->(b) RETURN a, b"
+    store.query(
+        "UNWIND $ring AS ids MERGE (a:Kept {id: ids[0]}) MERGE (b:Kept {id: ids[1]}) CREATE (a)-[:KNOWS]->(b)",
+        {"ring": [list(pair) for pair in RING]},
+        write=True,
+    )
+    try:
+        kept, other = (store.load(name, cypher=own, key="id") for name in ("kept", "other"))
+        old = [each.predict(2, score="cn", check=False, write_back=True).run for each in (kept, other)]
+        store.query(
+            "MATCH (r:CflpRun) WHERE r.run IN $old SET r.created = datetime('2020-05-31T23:59Z')",
+            {"old": old},
+            write=True,
+        )
+        new = kept.predict(2, for_="a", score="cn", check=False, write_back=True).run
+        for refused in (["--runs-before", ""], ["--runs-before", "2021", "--node", "a"]):
+            cli("drop", "kept", *refused, "--yes", status=2)
+        assert "Deleted 0 runs" in cli("drop", "kept", "--runs-before", "2020-05-31", "--yes").stderr
+        assert "Deleted 1 run" in cli("drop", "kept", "--runs-before", "2020-06-01", "--yes").stderr
+        assert store.runs("kept")["run"].tolist() == [new] and kept.info().contacts == len(RING)
+        for pattern, each in (("()-[x:PREDICTED]->()", 4), ("(x:CflpRows)", 1)):
+            left = store.query(f"MATCH {pattern} WHERE x.run IN $runs RETURN x.run AS run", {"runs": [*old, new]})
+            assert sorted(left["run"]) == sorted([old[1], new] * each)
+    finally:
+        store.query("MATCH (n:Kept) DETACH DELETE n", write=True)

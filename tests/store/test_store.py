@@ -54,9 +54,9 @@ def value(store, query, **parameters):
 def test_the_graph_has_the_documented_schema(store, net):
     assert vars(net.info()) == {
         **{"name": "net", "core": 4, "fringe": 2, "core_core": 1, "core_fringe": 3, "fringe_fringe": 1},
-        **{"contacts": 6, "timed": True},
+        **{"contacts": 6, "timed": True, "first_contact": 1, "last_contact": 7},
     }
-    assert store.datasets().query("name == 'net'").reset_index(drop=True).equals(net.info().to_frame())
+    assert store.datasets().query("name == 'net'").reset_index(drop=True).equals(net.info().to_frame().iloc[:, :-2])
     link = value(store, "MATCH (:Core {dataset: 'net', id: 'a'})-[link:LINK]-(:Core {id: 'b'}) RETURN link")
     assert json.dumps(link, sort_keys=True) == '{"time": 2, "times": [2, 5]}'
     assert value(store, "MATCH (d:CflpDataset {name: 'net'}) RETURN d.format") == 2

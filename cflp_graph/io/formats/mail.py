@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from ...data.names import listed
-from ...errors import InputError
+from ...errors import InputError, NoContactsError
 from ...messages import note, plural
 from ..mail.collecting import Mail, collect, collect_texts
 from ..mail.files import ending, files_at
@@ -90,7 +90,8 @@ def _tables(mail: Mail, title: str) -> Tables:
         raise InputError(f"Cannot read {listed(mail.outlook_files)}: {CONVERT_OUTLOOK}")
     if not mail.messages:
         account = f" Skipped {' and '.join(skipped)}." if skipped else ""
-        raise InputError(f"{title} holds no mail to load: an mbox, a Maildir, or files of one message each.{account}")
+        kind = InputError if mail.other_files else NoContactsError
+        raise kind(f"{title} holds no mail to load: an mbox, a Maildir, or files of one message each.{account}")
     if mail.outlook_files:
         note(f"Skipped {listed(mail.outlook_files)}: {CONVERT_OUTLOOK}")
     names = sorted((address, name) for address, name in mail.names if name)

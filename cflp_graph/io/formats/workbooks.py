@@ -11,7 +11,7 @@ from xml.parsers import expat
 import numpy as np
 
 from ... import limits
-from ...errors import InputError
+from ...errors import InputError, NoContactsError
 from ...messages import plural
 from ..tables.cells import text_of
 from ..tables.files import parsing, read_bytes
@@ -61,7 +61,7 @@ def _longest_sheet(path: Path) -> Grid:
         sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
         sheets = [sheet for sheet in sheets if sheet.end]
         if not sheets:
-            raise InputError(f"{path} is empty.")
+            raise NoContactsError(f"{path} is empty.")
         shown = {sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible}
         visible = [sheet for sheet in sheets if sheet.name in shown]
         if not visible:

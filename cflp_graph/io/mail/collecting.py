@@ -74,5 +74,5 @@ def _add_file(mail: Mail, place: Place, stream: IO[bytes], file_filed: set[Filed
         position = number if kind is Kind.MBOX else None
         mail.messages.append(message_of(fields, place, position, mail.names, in_sent_folder=Filed.SENT in filed))
         limits.MESSAGES.check(len(mail.messages), "The mail")
-    if not number:
+    if start and not number:
         mail.other_files.append("/".join(place))

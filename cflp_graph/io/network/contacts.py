@@ -14,7 +14,7 @@ from ...data.links import Links
 from ...data.names import find_name, simplified
 from ...data.network import Network, Role, text_index
 from ...data.rules import Rules
-from ...errors import InputError
+from ...errors import InputError, NoContactsError
 from ...messages import note, plural
 from ..formats.mail import MailTable
 from ..tables import vocabulary
@@ -109,7 +109,7 @@ class _Selection:
 def read_contacts(table: Table, reading: Reading) -> Network:
     """Every node is core, since the core is chosen afterwards. Only the second side of two-mode data is fringe."""
     if not len(table):
-        raise InputError(f"{table.name} has no rows of data.")
+        raise NoContactsError(f"{table.name} has no rows of data.")
     if reading.max_recipients is not None and reading.max_recipients < 1:
         raise InputError(f"--max-recipients must be at least 1, not {reading.max_recipients}.")
     columns = choose_columns(table, reading.source, reading.target, reading.time)
@@ -194,7 +194,7 @@ def _select_rows(table: Table, columns: Columns, ends: _Ends, times: Times | Non
     for test in reading.where:
         wanted &= passing(table, test, reading.day_first, reading.epoch)
     if not wanted.any():
-        raise InputError(f"No row of {table.name} passes --where {' and '.join(reading.where)}.")
+        raise NoContactsError(f"No row of {table.name} passes --where {' and '.join(reading.where)}.")
     filtered_out = ~wanted
     anonymous = wanted & _has_withheld_end(table, ends, reading)
     wanted &= ~anonymous

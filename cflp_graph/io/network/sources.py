@@ -12,7 +12,8 @@ import pandas as pd
 from scipy import sparse
 
 from ...data.network import Network, Role, text_index
-from ...errors import InputError
+from ...errors import InputError, NoContactsError
+from ...messages import note
 from ..categories import BULK
 from ..formats import mail
 from ..formats.registry import reader_for
@@ -33,7 +34,15 @@ def read(source: Any, reading: Reading) -> Network:
     is_several = isinstance(source, list) and source and all(isinstance(part, str | PathLike) for part in source)
     parts = [as_path(part) for part in (source if is_several else [source])]
     _check_options_apply(parts, reading)
-    return reduce(_joined, (_read_one(part, reading) for part in parts))
+    networks = []
+    for place, part in enumerate(parts, 1):
+        try:
+            networks.append(_read_one(part, reading))
+        except NoContactsError as error:
+            if place == len(parts) and not networks:
+                raise
+            note(error.message)
+    return reduce(_joined, networks)
 
 
 def _joined(first: Network, second: Network) -> Network:

@@ -18,7 +18,7 @@ from fsspec.utils import infer_compression
 
 from ... import limits
 from ...data.names import listed
-from ...errors import CflpError, InputError
+from ...errors import CflpError, InputError, NoContactsError
 from ...messages import note
 
 # What is published beside data: its description, pictures, and Network Repository's and KONECT's lists about nodes.
@@ -73,7 +73,7 @@ def read_bytes(path: Path) -> bytes:
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
     if not content or content.isspace():
-        raise InputError(f"{path} is empty.")
+        raise NoContactsError(f"{path} is empty.")
     return bytes(content)
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ... import limits
 from ...data.names import simplified
-from ...errors import InputError
+from ...errors import InputError, NoContactsError
 from ...messages import plural
 from . import vocabulary
 from .cells import containing, matches
@@ -41,7 +41,7 @@ class Expected:
 
 def table_of(grid: Grid, expected: Expected) -> Table:
     if not len(grid):
-        raise InputError(f"{grid.name} has no rows, only comments or empty lines.")
+        raise NoContactsError(f"{grid.name} has no rows, only comments or empty lines.")
     if grid[:SAMPLE_ROWS].width > limits.COLUMNS.most:  # before the search for a header visits each column
         check_width(grid.rows[int(grid.sizes.argmax())].as_py(), grid.name)
     top, has_header = (0, False) if grid.header else _Top(grid, expected).start()
