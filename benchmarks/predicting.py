@@ -12,9 +12,9 @@ import neo4j
 from harness import CALIFORNIA, as_options, best, command, geometric_mean, header, row, run, seconds
 
 import cflp_graph as cflp
-from cflp_graph.api.member_lists import LONGEST_LIST
 from cflp_graph.api.reporting import horizon_of
 from cflp_graph.report.contents import MOST_ROWS, PAST_WINDOWS, PNR_SCORE, SWEPT_SCORES
+from cflp_graph.report.members import LONGEST_LIST
 from cflp_graph.scores.registry import registered
 from cflp_graph.store import recent
 
@@ -104,9 +104,9 @@ def _shown_in_a_report(dataset):
     horizon = None
     for pairs in ("fading", "fringe", "core"):
         model = dataset.fit(pairs=pairs, horizon=horizon)
-        model.predict(MOST_ROWS)
+        listed = model.predict(MOST_ROWS)
         model.predict(per_node=LONGEST_LIST)
-        horizon = horizon or horizon_of(model)
+        horizon = horizon or horizon_of(listed.window, listed.clock)
         dataset.evaluate("auto", pairs=pairs, horizon=horizon, windows=PAST_WINDOWS)
     dataset.sweep(SWEPT_SCORES)
     dataset.evaluate([name for name, score in registered().items() if score.in_report and "core" in score.pairs])

@@ -173,7 +173,7 @@ def _within(window: Window, stored: StoredList, now: Snapshot, elapsed: float, c
         judged &= ~is_among(keys, past.links.keys)
     met = is_among(keys, links.keys[in_contact])
     is_hit = ~met if stored.pairs is PairKind.FADING else met
-    contacts = pd.Series(_counted(now, window), links.keys).reindex(keys, fill_value=0).to_numpy()
+    contacts = pd.Series(counted_contacts(now, window), links.keys).reindex(keys, fill_value=0).to_numpy()
     outcome = _with_rows(outcome, stored, judged, contacts, pd.Series(is_hit).where(met | (elapsed == 1)))
 
     if stored.pairs is PairKind.FADING and len(past.links):
@@ -186,7 +186,7 @@ def _within(window: Window, stored: StoredList, now: Snapshot, elapsed: float, c
     return replace(outcome, hits=int(np.sum(is_hit & judged)), chance=chance, candidates=candidates)
 
 
-def _counted(now: Snapshot, window: Window, *, first_only: bool = False) -> Ints:
+def counted_contacts(now: Snapshot, window: Window, *, first_only: bool = False) -> Ints:
     """Each link's contacts in the window, as a forecast counts them: without mass mail."""
     links = now.links
     assert links.times is not None
@@ -198,7 +198,7 @@ def _counted(now: Snapshot, window: Window, *, first_only: bool = False) -> Ints
 def _of_groups(outcome: Outcome, stored: StoredList, now: Snapshot, window: Window, choice: Choice) -> Outcome:
     """A row is a hit if its range held."""
     links, rows, groups = now.links, stored.rows, Groups.of(now, stored.group)
-    counts = _counted(now, window, first_only=not stored.pairs.are_ties)
+    counts = counted_contacts(now, window, first_only=not stored.pairs.are_ties)
     if not stored.pairs.are_ties:
         counts *= np.isin(links.keys, Task(pairs=stored.pairs, window=window).hits(now))
     sums = pd.Series(counts).groupby(groups.keys(links.source, links.target, choice)).sum()

@@ -558,6 +558,9 @@ class Dataset:
         self,
         file: str | Path,
         *,
+        for_: str | None = None,
+        only: str | Sequence[str] | None = None,
+        group: str | Sequence[str] | None = None,
         by: str | None = None,
         horizon: HorizonLike | None = None,
         as_of: Any = None,
@@ -582,6 +585,8 @@ class Dataset:
         >>> mail.report("mail.html").name  # doctest: +SKIP
         'mail.html'
         """
-        from .reporting import write_report
+        from .reporting import write_pages
 
-        return write_report([self._at(as_of)], Path(file), by, horizon, seed)
+        return write_pages(
+            self._database, [self.name], Path(file), for_, only, group, by=by, horizon=horizon, as_of=as_of, seed=seed
+        )

@@ -122,7 +122,15 @@ _SHARED = {
         """,
     "page": """
         file : path
-            The page to write, ending in .html.
+            The page to write, ending in .html. For a page for each team, it is their folder.
+        for_ : str, optional
+            A test such as "dept=Sales", or a node's id, for a page that holds only the pairs with such an end.
+            "dept=*" writes a page for each value that a member has, all from one fit.
+        only : str or list of str, optional
+            Tests such as "status=active", which both ends of a listed pair must pass, as for `predict`.
+        group : str or list of str, optional
+            The node attributes that make teams and customers, as in "dept,domain". By default they are the one that
+            plainly divides the members, and `domain`.
         """,
     "report_horizon": """
         horizon : str, number or timedelta, optional

@@ -34,6 +34,14 @@ def demo(seed: o.Seed = 0, format: o.Output = Format.TABLE) -> None:
 
 def report(
     names: o.Names,
+    for_: Annotated[
+        str | None,
+        Option("--for", metavar="ATTR=VALUE", help="One team's page or, with 'ATTR=*', a folder with each team's."),
+    ] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="ATTR=VALUE", help="List only such nodes, as for predict. Repeatable.")
+    ] = None,
+    group: o.Group = None,
     by: o.By = None,
     horizon: o.Horizon = None,
     as_of: o.AsOf = None,
@@ -43,11 +51,25 @@ def report(
     ] = None,
     seed: o.Seed = 0,
 ) -> None:
-    """Write one self-contained HTML page with the answer, the evidence and the predictions."""
-    stem = "".join(letter if letter.isalnum() else "-" for letter in "-".join(names))[:80].strip("-") or "cflp"
+    """Write one self-contained HTML page: what is changing, who will meet, and how far to trust it."""
     with o.opened() as store:
-        file = output or Path(f"{stem}-report.html")
-        print(store.report(names, file, by=by, horizon=horizon, as_of=as_of, seed=seed))
+        from ..api.reporting import default_file, write_pages
+
+        file = output or default_file(names, for_)
+        print(
+            write_pages(
+                store._database,
+                [store[name].name for name in names],
+                file,
+                for_,
+                only,
+                group,
+                by=by,
+                horizon=horizon,
+                as_of=as_of,
+                seed=seed,
+            )
+        )
 
 
 def reproduce(

@@ -16,6 +16,7 @@ from ..figures.curves import decade_ticks
 from ..results.base import signed
 from ..results.wording.fringe_advice import interval
 from .answers import Advice
+from .cells import Cell
 
 LEFT, RIGHT, TOP, BOTTOM = 46, 380, 44, 226
 OVERHANG = 20
@@ -150,7 +151,8 @@ def value_table(advice: Advice) -> pd.DataFrame:
         {
             f"{advice.unit.capitalize()}s": d,
             "Accuracy": accuracy,
-            "Change (95% interval)": f"{signed(gain.mean)} ({interval(gain)})" if d else "–",
+            "Change": Cell(signed(gain.mean), gain.mean) if d else None,
+            "95% interval": interval(gain) if d else None,
         }
         for d, (accuracy, gain) in _values(advice).items()
     )

@@ -11,6 +11,7 @@ from ..messages import joined
 from ..results.base import signed
 from ..results.wording.fringe_advice import interval, sureness
 from .answers import Advice
+from .cells import Cell
 from .chart import Chart, gains_chart
 
 
@@ -32,7 +33,7 @@ def compare(advices: Mapping[str, Advice]) -> Comparison | None:
         {
             "Dataset": name,
             "Adding": advices[name].amount(advices[name].judged),
-            "Change in accuracy": signed(gains[name].mean),
+            "Change in accuracy": Cell(signed(gains[name].mean), gains[name].mean),
             "95% interval": interval(gains[name]),
         }
         for name in _ranked(gains)

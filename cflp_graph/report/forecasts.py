@@ -1,65 +1,31 @@
-"""What will happen to each kind of pairs, and how well the same method did before."""
+"""What will happen to each kind of pairs."""
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
+from markupsafe import Markup
 
-from ..analysis.experiment import NothingToRankError
-from ..analysis.outcomes import Status
+from ..analysis.prediction import Predictor
+from ..data.addresses import ONLY_EXTERNAL
 from ..errors import CflpError
 from ..messages import plural
-from ..results import Evaluation, Prediction
-from ..results.check import CheckedRun
 from ..results.wording.prediction import NAMED_NEIGHBOURS
+from ..splits.candidates import Choice
 from ..splits.task import PairKind
-from .contents import LEARNED_SCORE, Contents, Forecast
-from .members import HEADINGS
-from .phrases import deadline, moment, share
+from .cells import Cell, about, amounts, moment, shares
+from .contents import Contents, Forecast, Team, for_team
+from .records import HEADINGS, Record, tried, why_untried
 
-FEW_PICKS = 20
-"""A share that rests on fewer is rough."""
-MOST_STORED_RUNS = 20
-
-
-@dataclass(frozen=True, kw_only=True)
-class Words:
-    candidate: str
-    candidates: str
-    """Says which pairs were ranked, given their number."""
-    event: str
-    """To follow "should"."""
-    happened: str
-    """Heads the count of a period's hits."""
-    ends: tuple[str, str] = ("Member", "With")
-
-
-WORDS = {
-    PairKind.CORE: Words(
-        candidate="pair",
-        candidates="pairs of members who have no tie yet",
-        event="form a tie",
-        happened="New ties",
-    ),
-    PairKind.FRINGE: Words(
-        candidate="pair",
-        candidates="pairs of a member and a known outsider who have no tie yet",
-        event="form a tie",
-        happened="New ties",
-        ends=("Member", "Outsider"),
-    ),
-    PairKind.EXISTING: Words(
-        candidate="tie",
-        candidates="ties",
-        event="have another contact",
-        happened="Ties that went on",
-    ),
-    PairKind.FADING: Words(
-        candidate="tie",
-        candidates="ties that had a contact in each of the last two periods",
-        event="have no contact",
-        happened="Ties that faded",
-    ),
+SHARE_FOR_REASONS = 0.12
+"""Of the page's bytes, for one table."""
+CANDIDATES = {
+    PairKind.CORE: "pairs of members who have no tie yet",
+    PairKind.FRINGE: "pairs of a member and a known outsider who have no tie yet",
+    PairKind.EXISTING: "ties",
+    PairKind.FADING: "ties that had a contact in each of the last two periods",
 }
+EVENTS = {PairKind.EXISTING: "have another contact", PairKind.FADING: "have no contact"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,187 +34,133 @@ class ForecastSection:
     figure: str = ""
     """The number to show large, which `outlook` goes on from."""
     outlook: str
-    likeliest: str = ""
-    record: str = ""
-    """How the method did before, in one sentence."""
     meaning: str = ""
-    rows: pd.DataFrame | None = None
-    trial: str = ""
-    """How that record was measured, or why there is none."""
-    periods: pd.DataFrame | None = None
-    stored: pd.DataFrame | None = None
-    stored_record: str = ""
+    rows: dict[str, list[object]] | None = None
+    records: tuple[Record, ...] = ()
+    untried: str = ""
 
 
-def forecast_sections(contents: Contents) -> list[ForecastSection]:
+def forecast_sections(contents: Contents, team: Team | None) -> list[ForecastSection]:
     sections = []
     for kind, forecast in contents.forecasts.items():
-        if kind not in contents.external:
-            sections.append(forecast_section(kind, forecast, contents))
+        if isinstance(forecast, CflpError):
+            sections.append(
+                ForecastSection(heading=HEADINGS[kind], outlook=f"There is no forecast. {forecast.message}")
+            )
             continue
-        ties = HEADINGS[kind].removesuffix(" with outsiders")
-        colleagues = "colleagues outside the core" if kind is PairKind.FRINGE else "colleagues"
-        for who, part in (("external people", contents.external[kind]), (colleagues, forecast)):
-            section = forecast_section(kind, part, contents)
-            record = f"{section.record} That test took colleagues and all other addresses together."
-            sections.append(replace(section, heading=f"{ties} with {who}", record=record))
+        choice = for_team(forecast.choice, team)
+        if not forecast.parts:
+            sections.append(_section(HEADINGS[kind], forecast, choice, contents, team))
+        for test, part in forecast.parts.items():
+            colleagues = "colleagues" if kind.are_ties else "colleagues who are not members"
+            who = "external people" if test == ONLY_EXTERNAL else colleagues
+            narrowed = Choice(
+                choice.allowed & part.allowed,
+                None if choice.wanted is None else choice.wanted & part.allowed,
+                max(choice.least_second, part.least_second),
+            )
+            heading = f"{HEADINGS[kind].removesuffix(' with outsiders')} with {who}"
+            sections.append(_section(heading, forecast, narrowed, contents, team))
     return sections
 
 
-def forecast_section(kind: PairKind, forecast: Forecast | CflpError, contents: Contents) -> ForecastSection:
-    words = WORDS[kind]
-    if isinstance(forecast, CflpError):
-        return ForecastSection(heading=HEADINGS[kind], outlook=f"There is no forecast. {forecast.message}")
-    prediction = forecast.prediction
-    if prediction.rows.empty:
-        return ForecastSection(heading=HEADINGS[kind], outlook=f"There are no {words.candidates}.")
-    rows = _table(prediction, words, contents)
-    figure, outlook = _outlook(prediction, words)
-    runs = [run for run in contents.check.runs if run.pairs == kind and _has_result(run)][::-1]
-    if isinstance(forecast.past, CflpError):
-        record = "The method could not be tried on this data."
-        trial, periods = _why_untried(forecast.past), None
-    else:
-        splits = _learned_splits(forecast.past)
-        record, trial = _record(splits, prediction), _trial(splits, prediction)
-        periods = _periods(splits, prediction, words) if prediction.window else None
-    return ForecastSection(
-        heading=HEADINGS[kind],
+def _section(
+    heading: str, forecast: Forecast, choice: Choice, contents: Contents, team: Team | None
+) -> ForecastSection:
+    predictor = forecast.fit.predictor
+    kind = predictor.task.pairs
+    listed = forecast.fit.top(contents.options.rows, choice)
+    count = len(listed.ranks)
+    if not count:
+        return ForecastSection(heading=heading, outlook=f"There are no {CANDIDATES[kind]}.")
+    rows = predictor.rows(listed)
+    figure, outlook = _outlook(rows, predictor)
+    which = (
+        f"the first {count:,} of the {listed.candidates:,}" if count < listed.candidates else f"all {count:,} of the"
+    )
+    section = ForecastSection(
+        heading=heading,
         figure=figure,
         outlook=outlook,
-        likeliest=_likeliest(rows.iloc[0], words),
-        record=record,
-        meaning=_meaning(prediction, words),
-        rows=rows,
-        trial=trial,
-        periods=periods,
-        stored=_stored(runs[:MOST_STORED_RUNS]) if runs else None,
-        stored_record=_stored_record(runs[0]) if runs else "",
+        meaning=f"These are {which} {CANDIDATES[kind]}. {meaning(predictor, rows['probability'])}",
+        rows=_table(rows, kind, contents, team),
     )
+    if isinstance(forecast.trials, CflpError):
+        return replace(section, untried=why_untried(forecast.trials))
+    records = (tried(heading, trial, count, choice, contents) for trial in forecast.trials)
+    return replace(section, records=tuple(record for record in records if record.listed))
 
 
-def _when(prediction: Prediction) -> str:
-    return deadline(prediction) or f"by the time that this kind has {plural(prediction.new_links or 0, 'more tie')}"
+def deadline(predictor: Predictor) -> str:
+    """When the forecast ends, to follow a verb."""
+    window, clock = predictor.task.window, predictor.snapshot.clock
+    if window is None:
+        return f"by the time that this kind has {plural(predictor.new_links or 0, 'more tie')}"
+    if clock.has_calendar:
+        return f"by {clock.show_briefly(window.end, window.length)}"
+    return f"in the next {clock.show_length(window.length)}"
 
 
-def _outlook(prediction: Prediction, words: Words) -> tuple[str, str]:
-    probabilities = prediction.rows["probability"]
-    listed = plural(len(probabilities), words.candidate)
-    if probabilities.isna().any():
+def _event(predictor: Predictor) -> str:
+    return f"{EVENTS.get(predictor.task.pairs, 'form a tie')} {deadline(predictor)}"
+
+
+def meaning(predictor: Predictor, probabilities: pd.Series) -> str:
+    """Of a list's order and its probabilities."""
+    order = "Those expected to lose the most contacts come first." if predictor.by_loss else "The likeliest come first."
+    return f"{order} The probability is that the two {_event(predictor)}." if probabilities.notna().any() else order
+
+
+def _outlook(rows: pd.DataFrame, predictor: Predictor) -> tuple[str, str]:
+    listed = plural(len(rows), "tie" if predictor.task.pairs.are_ties else "pair")
+    if predictor.by_loss:
+        usual, expected = rows["usual"].sum(), rows["expected"].sum()
+        contacts = f"contacts are expected on the {listed} listed {deadline(predictor)}"
+        return f"About {about(expected)}", f"{contacts}, where {about(usual)} are usual."
+    if rows["probability"].isna().any():
         return "", "The list is in order of likelihood, but there is too little to learn from to say how likely."
-    expected = round(probabilities.sum())
-    figure = f"About {expected:,}" if expected else "Perhaps none"
-    return figure, f"of the {listed} listed should {words.event} {_when(prediction)}."
+    expected = round(rows["probability"].sum())
+    return f"About {expected:,}" if expected else "Perhaps none", f"of the {listed} listed should {_event(predictor)}."
 
 
-def _likeliest(row: pd.Series, words: Words) -> str:
-    pair = " and ".join(row[end] for end in words.ends)
-    return f"{pair} ({row['Probability']})" if "Probability" in row else pair
-
-
-def _meaning(prediction: Prediction, words: Words) -> str:
-    listed, candidates = len(prediction.rows), prediction.candidates
-    which = f"the {listed:,} likeliest of the {candidates:,}" if listed < candidates else f"all {listed:,} of the"
-    text = f"These are {which} {words.candidates}."
-    if prediction.rows["probability"].notna().any():
-        text += f" The probability is that the two {words.event} {_when(prediction)}."
-    return text
-
-
-def _table(prediction: Prediction, words: Words, contents: Contents) -> pd.DataFrame:
-    rows = prediction.rows
-    first, second = words.ends
-    table = pd.DataFrame({first: contents.named(rows["source"]), second: contents.named(rows["target"])})
+def _table(rows: pd.DataFrame, kind: PairKind, contents: Contents, team: Team | None) -> dict[str, list[object]]:
+    other = "Outsider" if kind is PairKind.FRINGE else "With"
+    table: dict[str, list] = {"Member": contents.named(rows["source"]), other: contents.named(rows["target"])}  # type: ignore[type-arg]
+    if kind.are_ties:
+        table |= {"Usual": amounts(rows["usual"]), "Expected": amounts(rows["expected"])}
     if rows["probability"].notna().any():
-        table["Probability"] = rows["probability"].map(share)
-    if "last_contact" in rows:
-        table["Last contact"] = [moment(time, prediction.window, prediction.clock) for time in rows["last_contact"]]
-        table["Contacts"] = rows["contacts"]
-    elif rows["via"].map(len).any():  # in two-mode data, no pair has one
-        table["Common neighbours"] = [_neighbours(via, contents) for via in rows["via"]]
+        table["Probability"] = shares(rows["probability"])
+    if kind.are_ties:
+        window, clock = contents.window, contents.snapshot.clock
+        assert window is not None
+        times = map(clock.time_of_moment, rows["last_contact"])
+        table["Last contact"] = [Cell(moment(time, window, clock), order=time) for time in times]
+        table["Contacts ever"] = rows["contacts"].tolist()
+    elif any(reasons := _reasons(rows, contents, team)):  # in two-mode data, no pair has one
+        table["Common neighbours"] = _reason_cells(reasons, contents)
     return table
 
 
-def _neighbours(via: list[str], contents: Contents) -> str:
-    if not via:
-        return "0"
-    text = f"{len(via):,}: {', '.join(contents.named(via[:NAMED_NEIGHBOURS]))}"
-    return f"{text}…" if len(via) > NAMED_NEIGHBOURS else text
+def _reasons(rows: pd.DataFrame, contents: Contents, team: Team | None) -> list[list[str]]:
+    if team is None:
+        return list(rows["via"])
+    each = rows[["source", "target", "via"]].explode("via").dropna()
+    shown = each[team.may_show(*(contents.numbers(each[column]) for column in each))]
+    via = shown["via"].groupby(level=0).agg(list)
+    return [via.get(row, []) for row in rows.index]
 
 
-def _learned_splits(past: Evaluation) -> pd.DataFrame:
-    splits = past.per_split()
-    return splits[splits["score"] == LEARNED_SCORE].reset_index(drop=True)
-
-
-def _record(splits: pd.DataFrame, prediction: Prediction) -> str:
-    """Each period counts the same, as in `evaluate`."""
-    picks = plural(round(splits["test_links"].mean()), "pick")
-    tests = plural(len(splits), "past period" if prediction.window else "test")
-    tried = f"In {tests}, the method made {picks if len(splits) == 1 else f'about {picks} each time'}"
-    right, guessing = splits["precision"].mean(), splits["chance_precision"].mean()
-    text = f"{tried}, and {share(right)} were right."
-    if right <= guessing:
-        return f"{text} That is no better than guessing, which gets {share(guessing)}."
-    return f"{text} Guessing gets {share(guessing)}."
-
-
-def _trial(splits: pd.DataFrame, prediction: Prediction) -> str:
-    if prediction.window:
-        picks = int(splits["test_links"].sum())
-        text = "For each period it learned only from what came before, and picked as many pairs as the table counts."
-    else:
-        picks = int(splits["test_links"].iloc[0])
-        text = "That many ties were hidden from it at random, for it to find."
-    if picks < FEW_PICKS:
-        text += f" With only {plural(picks, 'pick')} in all, the figure is rough."
-    elif splits["test_links"].mean() > 2 * len(prediction.rows):
-        text += " Those lists were much longer than the one above, and the top of a list is usually right more often."
-    return text
-
-
-def _why_untried(error: CflpError) -> str:
-    if isinstance(error, NothingToRankError):
-        return "A test needs some pairs to which it happened and some to which it did not, and there were not both."
-    return error.message
-
-
-def _periods(splits: pd.DataFrame, prediction: Prediction, words: Words) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "Period from": [moment(time, prediction.window, prediction.clock) for time in splits["start"]],
-            words.happened: splits["test_links"].astype(int),
-            "Picks right": splits["precision"].map(share),
-            "By guessing": splits["chance_precision"].map(share),
-        }
-    )
-
-
-def _has_result(run: CheckedRun) -> bool:
-    return bool(pd.notna(run.row()["precision"]))
-
-
-def _stored_record(run: CheckedRun) -> str:
-    so_far = "" if run.outcome.status is Status.CLOSED else " so far"
-    return f"Of the list stored on {run.made:%Y-%m-%d}, {run.outcome.hits:,} of {run.judged:,} came true{so_far}."
-
-
-def _label(run: CheckedRun) -> str:
-    label = f"{run.made:%Y-%m-%d %H:%M}"
-    if run.score != LEARNED_SCORE:
-        label += f", by another method ({run.score})"
-    if run.outcome.status is Status.OPEN:
-        label += ", period not over"
-    return label
-
-
-def _stored(runs: list[CheckedRun]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "Stored": _label(run),
-            "Picks": run.judged,
-            "Picks right": share(run.row()["precision"]),
-            "By guessing": share(run.outcome.chance),
-        }
-        for run in runs
-    )
+def _reason_cells(reasons: list[list[str]], contents: Contents) -> list[Cell]:
+    """A download has them all, unless they would fill the page. Then it says how many each row lacks."""
+    names = [[contents.names[id] for id in via] for via in reasons]
+    size = sum(len(Markup.escape(name).encode()) + 2 for each in names for name in each)
+    kept = min(SHARE_FOR_REASONS * contents.options.bytes / size, 1)
+    cells = []
+    for via, each in zip(reasons, names, strict=True):
+        count = int(np.ceil(kept * len(via)))
+        whole = "; ".join(each[:count] + [f"and {len(via) - count:,} more"] * (count < len(via)))
+        shown = Markup(", ").join(contents.named(via[:NAMED_NEIGHBOURS]))
+        if len(via) > NAMED_NEIGHBOURS:
+            shown += f" and {len(via) - NAMED_NEIGHBOURS:,} more"
+        cells.append(Cell(shown or "none", order=len(via), whole=whole))
+    return cells

@@ -15,6 +15,7 @@ from ..results.sweep import influential_steps
 from ..results.wording.sweep import SMALLEST_NAMED_CHANGE
 from ..splits.splitters import FEWEST_LINKS
 from .answers import Advice
+from .cells import Cell
 from .chart import Chart, accuracy_chart, value_table
 from .contents import Contents
 
@@ -42,7 +43,7 @@ def outsider_section(contents: Contents, titles: dict[str, str]) -> OutsiderSect
     if study is None:
         return (
             "The data cannot tell. The test is whether outsiders help to predict ties between members, which takes "
-            f"{FEWEST_LINKS} such ties, and this data has {contents.info.core_core or 'none'}. "
+            f"{FEWEST_LINKS} such ties, and this data has {len(contents.snapshot.core_keys) or 'none'}. "
             "Keep all the outsiders, since nothing speaks against them."
         )
     if isinstance(study, CflpError):
@@ -68,23 +69,23 @@ def outsider_section(contents: Contents, titles: dict[str, str]) -> OutsiderSect
 
 def _advices(sweep: Sweep, contents: Contents, titles: dict[str, str]) -> dict[str, Advice]:
     (swept,) = sweep.datasets
-    unit = f"{contents.by} group" if contents.by else "outsider"
+    unit = f"{contents.options.by} group" if contents.options.by else "outsider"
     return {titles[curve.score]: Advice(curve, unit) for curve in swept.curves if curve.verdict and curve.d[-1]}
 
 
 def _kept(advice: Advice, contents: Contents) -> pd.DataFrame:
     """Outsiders are in the order of all the data, which is the one that `--d` follows from now on."""
-    whole = contents.whole
-    to_keep = whole.d if advice.keep == advice.steps and not contents.by else advice.keep
-    count = min(to_keep, KEPT_PER_ROW * contents.budget.rows)
+    whole = contents.snapshot
+    to_keep = whole.counts().fringe if advice.keep == advice.steps and not contents.options.by else advice.keep
+    count = min(to_keep, KEPT_PER_ROW * contents.options.rows)
     columns: dict[str, object] = {"Rank": np.arange(count) + 1}
-    if contents.by:
+    if contents.options.by:
         assert advice.curve.added is not None
         columns[advice.unit.capitalize()] = advice.curve.added[:count]
     else:
         rows = slice(whole.core, whole.core + count)
-        columns["Outsider"] = contents.named(whole.nodes[rows].tolist())
-        columns["Ties with members"] = np.diff(whole.matrix[rows][:, : whole.core].indptr)
+        columns["Outsider"] = contents.named(whole.ids[rows].tolist())
+        columns["Ties with members"] = whole.adjacency.degrees[rows]
     return pd.DataFrame(columns)
 
 
@@ -102,26 +103,25 @@ def _influence(advice: Advice, contents: Contents) -> pd.DataFrame:
     added = [step.added for step in steps]
     return pd.DataFrame(
         {
-            advice.unit.capitalize(): added if contents.by else contents.named(added),
+            advice.unit.capitalize(): added if contents.options.by else contents.named(added),
             "Effect": ["helped" if step.change > 0 else "hurt" for step in steps],
-            "Change in accuracy": [signed(step.change) for step in steps],
+            "Change in accuracy": [Cell(signed(step.change), step.change) for step in steps],
         }
     )
 
 
 def network_picture(contents: Contents) -> tuple[Canvas, str]:
     """The picture and its caption, which does the legend's work in the page's own words."""
-    info = contents.info
-    picture = plot_core_fringe(contents.whole.matrix, contents.whole.core)
+    info = contents.snapshot.counts()
+    picture = plot_core_fringe(contents.snapshot.adjacency.matrix, info.core)
     picture.legends.clear()
     caption = "Members are green, and cluster with those they have ties with."
     if contents.has_outsiders:
         caption += " Outsiders are orange, and lie nearer the more ties they have."
-    outsiders = len(contents.whole.nodes) - contents.whole.core
     limits = []
     if info.core > MOST_CORE:
         limits.append(f"the {plural(MOST_CORE, 'best-connected member')}")
-    if outsiders > MOST_FRINGE:
+    if info.fringe > MOST_FRINGE:
         limits.append(f"up to {MOST_FRINGE:,} outsiders, drawn at random")
     if max(info.core_core, info.core_fringe) > MOST_LINES:
         limits.append(f"up to {MOST_LINES:,} ties of each colour")

@@ -11,16 +11,31 @@ from cflp_graph.data.clock import DAY, Clock
 from cflp_graph.data.links import Links
 from cflp_graph.data.network import text_index
 from cflp_graph.data.snapshot import Snapshot
+from cflp_graph.errors import InputError
+from cflp_graph.report.contents import Contents, Fit, Forecast, ReportOptions
+from cflp_graph.results import Check
 from cflp_graph.results.framing import Framing
 from cflp_graph.scores.registry import find_score
+from cflp_graph.splits.candidates import Choice
 from cflp_graph.splits.seeds import Trial
 from cflp_graph.splits.task import PairKind, Task, Window
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 FORMULA = '=HYPERLINK("x","y")'
 LONG_ADDRESS = "bartholomew.featherstonehaugh.cholmondeley@international.accounts.example.com"
+ARABIC = "ليلى حسن"
+TEAMS = ["Sales", "R&D", MARKUP, "Legal"]
 CORE, NODES = 40, 120
-NAMES = {3: "Zoë Ångström", 4: "Łukasz Weiß", 5: "Sam Lee", 6: "Sam Lee", 7: " ", 50: "山田 太郎"}
+NAMES = {
+    3: "Zoë Ångström",
+    4: "Łukasz Weiß",
+    5: "Sam Lee",
+    6: "Sam Lee",
+    7: " ",
+    8: ARABIC,
+    9: "Long " * 200,
+    50: "山田 太郎",
+}
 END = 1_700_000_000
 
 
@@ -35,14 +50,32 @@ def club():
     target = np.where(generator.random(700) < 0.3, inside, outside)
     times = END - generator.integers(1, 200, size=2100) * float(DAY)
     links = Links.from_contacts(np.tile(source, 3), np.tile(target, 3), times)
-    return Snapshot(text_index(ids), CORE, links, pd.DataFrame({"name": NAMES}), Clock(1, 0))
+    depts = {node: TEAMS[node // 10] for node in range(CORE)}
+    domains = {node: f"firm{node // 20}.example" for node in range(CORE, NODES)}
+    attributes = pd.DataFrame({"name": NAMES, "dept": depts, "domain": domains}).sort_index()
+    return Snapshot(text_index(ids), CORE, links, attributes, Clock(1, 0))
 
 
-def models_of(snapshot, kinds=tuple(PairKind)):
+def contents_of(snapshot, kinds=(PairKind.CORE, PairKind.FRINGE, PairKind.FADING), **options):
+    """By a quick score, with no trial on the past."""
     method = Method(find_score("ra"), in_order(snapshot))
     window = Window(END, END + 40 * DAY) if snapshot.timed else None
-    models = {}
+    everyone = Choice(np.ones(snapshot.nodes, bool))
+    forecasts = {}
     for kind in kinds:
         predictor = Predictor.fit(snapshot, Task(forecast=snapshot.timed, pairs=kind, window=window), method, Trial())
-        models[kind] = Model("club", "ra", predictor, Framing(), save=None)
-    return models
+        forecasts[kind] = Forecast(Fit(predictor, np.arange(snapshot.nodes)), everyone, {}, InputError("No trial."))
+    return Contents(
+        name="club",
+        options=ReportOptions(**options),
+        snapshot=snapshot,
+        window=window,
+        stray_contacts=0,
+        forecasts=forecasts,
+        check=Check(dataset="club", runs=()),
+        study=None,
+    )
+
+
+def models_of(contents):
+    return {kind: Model("club", "ra", each.fit.predictor, Framing(), None) for kind, each in contents.fitted.items()}

@@ -11,13 +11,13 @@ from cflp_graph import limits
 from cflp_graph.analysis.paired import Gain
 from cflp_graph.figures.canvas import INSTALLED_FONTS, WIDER_FONTS, panels
 from cflp_graph.report.comparison import verdict
-from cflp_graph.report.contents import PageBudget
+from cflp_graph.report.contents import ReportOptions
 from cflp_graph.scores.registry import registered
 
 HOSTILE = "<img src=x onerror=\"document.title='run'\">{{ 7*7 }}$x$"
 LONG_ADDRESS = ".alexandra.featherstonehaugh@research.subsidiary.example.com"
 SECONDS_SINCE_YEAR_0 = 63_133_485_267.2
-OVERFLOWING = "[document.documentElement, ...document.querySelectorAll('.scroll')].some(box => box.scrollWidth > 375)"
+OVERFLOWING = "[document.documentElement, ...document.querySelectorAll('.table')].some(box => box.scrollWidth > 375)"
 
 
 @pytest.fixture
@@ -41,9 +41,15 @@ def test_the_demo_ends_with_a_report_that_stands_alone(store, cli, page):
     page.goto(file.as_uri())
     assert page.locator("h1").inner_text().startswith("What will happen in demo-2")
     headings = page.locator("h2").all_inner_texts()
-    assert headings[:2] == ["New ties between members", "New ties with outsiders"]
+    assert headings[:3] == ["To watch", "People", "Teams and customers"]
     assert headings[-2:] == ["The methods", "To repeat this"]
-    assert "In 3 past periods" in page.locator(".card").first.inner_text()
+    watched = " | ".join(" ".join(card.split()) for card in page.locator(".watched .card").all_inner_texts())
+    for story in ("Sales with harbour-freight.example Down", "juniper-foods.example Up", "Engineering with Support Up"):
+        assert story in watched
+    summary = page.inner_text(".summary")
+    assert "(since 2023-" in summary and "Some of the outsiders help" in summary
+    assert re.search(r"2023-07-03 to 2023-12-30.*members: \d+ of 100 formed, where it expected \d+", summary, re.DOTALL)
+    assert page.locator("tr", has_text=re.compile(r"^New ties between members.* of 100 formed")).count() == 3
     answer = page.locator(".answer").inner_text()
     assert "Some of the outsiders help, and the rest hurt." in answer
     assert answer.index("Very sure") < answer.index("95% interval")
@@ -63,6 +69,8 @@ def test_the_demo_ends_with_a_report_that_stands_alone(store, cli, page):
     assert not value.is_visible()
     page.keyboard.press("Tab")
     assert value.is_visible()
+    page.emulate_media(media="print")
+    assert page.locator("details table").first.is_visible()
     assert page.pdf().startswith(b"%PDF")
 
 
@@ -83,7 +91,9 @@ def test_a_comparison_keeps_users_text_as_text_and_its_commands_run(store, cli, 
     scores = first.locator("table:has-text('Learned model')")
     assert headline in scores.locator("tr:has-text('Common neighbours')").inner_text()
     for command in first.locator("pre").inner_text().splitlines()[:-1]:
-        if "auto" not in command:  # the same calls made the page, and they are the slow ones
+        if (
+            "auto" not in command and "predict" not in command
+        ):  # the same calls made the page, and they are the slow ones
             assert cli(*shlex.split(command)[1:]).stdout
 
 
@@ -114,7 +124,7 @@ def test_a_core_of_one_has_its_ties_forecast_and_its_stored_list_checked(store, 
     page.goto(dataset.report(tmp_path / "me.html", horizon="90d").as_uri())
     assert page.locator(".kind").all_inner_texts() == ["Ties that will go on", "Fading ties"]
     assert re.fullmatch(r"What will happen in me by 2026-12-\d\d", page.inner_text("h1"))
-    assert f"{dataset.check().to_frame()['hits'][0]} of 5 came true." in page.locator(".card").first.inner_text()
+    assert f"as stored: {dataset.check().to_frame()['hits'][0]} of 5 went on" in page.inner_text(".latest")
     assert "Keep all the outsiders" in page.inner_text(".answer")
 
 
@@ -132,8 +142,7 @@ def test_a_dataset_leads_only_if_it_is_clearly_ahead_of_every_other(gains, reply
 
 
 def test_the_most_datasets_still_have_room_for_their_lists():
-    budget = PageBudget(limits.REPORT_DATASETS.most)
-    assert budget.rows > 10 and budget.member_bytes > 0
+    assert ReportOptions(datasets=limits.REPORT_DATASETS.most).rows > 10
 
 
 def test_two_mode_data_shows_no_score_that_counts_common_neighbours(store, page, tmp_path):

@@ -12,6 +12,6 @@ function downloadCsv(rows, title) {
   // Without the byte order mark, Excel garbles accents.
   const address = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
   const words = title.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["table"];
-  html("a", { href: address, download: `${words.join("-").slice(0, 80)}.csv` }).click();
+  html("a", { href: address, download: `${words.join("-").slice(-120)}.csv` }).click();
   setTimeout(() => URL.revokeObjectURL(address), 60_000);
 }

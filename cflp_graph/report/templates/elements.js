@@ -19,6 +19,11 @@ function button(text, action) {
   return node;
 }
 
+// Isolated, so that right-to-left letters do not reorder what is around them.
+function isolated(text, attributes = {}) {
+  return html("bdi", attributes, text);
+}
+
 function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -7,8 +7,10 @@ function folded(text) {
   return bare.replace(/[^ -~]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
 
-// A test of whether folded text has every word that was typed, in any order.
-function matcher(typed) {
+// A test of whether folded text has every word that was typed, in any order. With `wholeNumbers`, 8 is not in 18.
+function matcher(typed, wholeNumbers = false) {
+  const has = (text, word) =>
+    wholeNumbers && /^\d+$/.test(word) ? new RegExp(`(?<!\\d)0*${word}(?!\\d)`).test(text) : text.includes(word);
   const words = folded(typed).split(/\s+/);
-  return (text) => words.every((word) => text.includes(word));
+  return (text) => words.every((word) => has(text, word));
 }

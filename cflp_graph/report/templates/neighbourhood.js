@@ -67,11 +67,11 @@ function neighbourhood(network, member, room) {
     svg("circle", { r: 10, stroke: "#000", "stroke-width": 2 }),
   );
   const ties = counted(network.degrees.get(member), "tie");
-  let caption = `${network.name(member)} is in the middle, with ${contacts.length} of ${ties} on the left.`;
+  let caption = ` is in the middle, with ${contacts.length} of ${ties} on the left.`;
   if (likely.length) caption += " Dashed lines lead to the likeliest new ones.";
   if (common.length) caption += " Pale lines join those to common neighbours.";
   if ([...contacts, ...likely].some((node) => !network.inside.has(node))) {
     caption += " Members are green circles, and outsiders orange squares.";
   }
-  return html("figure", {}, picture, html("figcaption", {}, caption));
+  return html("figure", {}, picture, html("figcaption", {}, isolated(network.name(member)), caption));
 }

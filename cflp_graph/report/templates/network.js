@@ -3,6 +3,11 @@ class Network {
   constructor(data) {
     this.ids = data.ids;
     this.names = data.names;
+    this.numbers = new Map(data.ids.map((id, node) => [id, node]));
+    // Groups have numbers below zero, and teams come before the others.
+    this.groups = new Map(data.groups);
+    this.groupNames = new Map(data.groups.map(([name, number]) => [number, name]));
+    this.groupOf = data.groupOf;
     this.kinds = data.kinds;
     this.drawnContacts = data.drawnContacts;
     this.inside = new Set(data.inside);
@@ -32,7 +37,17 @@ class Network {
     return [...this.contacts[one]].filter((node) => this.contacts[other].has(node)).sort((a, b) => a - b);
   }
 
-  list(kind, member) {
-    return (kind.lists[member] ?? []).map(([partner, probability, lastContact]) => ({ partner, probability, lastContact }));
+  // The owner is a member, or a group's number.
+  list(kind, owner) {
+    const rows = kind.lists[owner] ?? [];
+    return rows.map(([member, partner, probability, usual, expected, last, order]) => ({ member, partner, probability, usual, expected, last, order }));
+  }
+
+  // What has a view of its own: the member with this id, or else their group. Otherwise undefined.
+  viewOf(id) {
+    const node = this.numbers.get(id);
+    if (this.degrees.has(node)) return { member: id };
+    const group = this.groupNames.get(this.groupOf[node]);
+    return group === undefined ? undefined : { group };
   }
 }
