@@ -81,10 +81,10 @@ def browser(
     parameters = typed_parameters(param or [])
     if print_:
         refuse(context, "--open", without="a Browser to open, and --print opens none")
-        print(browser_query(query, parameters).rstrip())
+        print(browser_query(query, parameters, opening=False).rstrip())
         return
     server = _server(exclusive=True, instead="add --print and paste the query into that server's Browser")
-    url = server.start().browser_url(browser_query(query, parameters))
+    url = server.start().browser_url(browser_query(query, parameters, opening=True))
     print(url)
     say(f"Log in as neo4j with the password in {server.password_file}")
     say("Then run the query that waits in the editor: click the blue triangle.")

@@ -16,6 +16,8 @@ MEGABYTE = 2**20
 QUICK_COMPILER = "-XX:TieredStopAtLevel=1"  # the optimising one does not repay a short life
 OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
 # Left alone, Browser captions a node with a property called name, title or label, or else with whichever comes first.
+# It breaks a caption only at spaces, so a node must be as wide as most of an address.
+PERSON = {"caption": "{name} {address} {id}", "diameter": "120px", "font-size": "10px"}
 STYLE = {
     "node": {
         "diameter": "50px",
@@ -34,19 +36,14 @@ STYLE = {
         "text-color-internal": "#FFFFFF",
         "caption": "<type>",
     },
-    "node.Core": {"caption": "{id}", "diameter": "85px", "color": "#8CC8F0", "border-color": "#0072B2"},
-    "node.Fringe": {"caption": "{id}", "diameter": "85px", "color": "#E8E4DA", "border-color": "#A39E91"},
-    "node.CflpUnlinked": {"caption": "{id}", "diameter": "85px"},
+    "node.Core": PERSON | {"color": "#8CC8F0", "border-color": "#0072B2"},
+    "node.Fringe": PERSON | {"color": "#E8E4DA", "border-color": "#A39E91"},
+    "node.CflpUnlinked": PERSON,
     "node.CflpRun": {"caption": "{kind}"},
     "node.CflpRows": {"caption": "{page}"},
     "relationship.LINK": {"caption": "", "padding": "0px", "color": "#8A909B"},
     # A caption cuts a gap in a shaft that is no wider than its letters.
-    "relationship.PREDICTED": {
-        "caption": "{pairs} {rank}",
-        "color": "#D55E00",
-        "shaft-width": "14px",
-        "font-size": "11px",
-    },
+    "relationship.PREDICTED": {"caption": "{rank}", "color": "#D55E00", "shaft-width": "14px", "font-size": "11px"},
 }
 
 
@@ -110,4 +107,5 @@ def commands_on_connecting() -> str:
     text = files("cflp_graph.cypher").joinpath("browser/examples.cypher").read_text(encoding="utf-8")
     query = " ".join(line.strip() for line in text.splitlines() if not line.startswith("//"))
     names = "dataset, node, other, to, team, other_team, limit, since, at, run, pairs, cutoff, by"
-    return f"style {json.dumps(STYLE)}; param [{{{names}}}] => {{ {query} }}"
+    # With autoComplete, Browser adds every relationship between the nodes that a query returns.
+    return f"config autoComplete: false; style {json.dumps(STYLE)}; param [{{{names}}}] => {{ {query} }}"

@@ -133,8 +133,8 @@ def _as_stored(database: Database, saved: SavedQuery, name: str, parameters: Map
     found: dict[str, str] = {
         key: _node_id(database, name, given[key], roles) for key in ("node", "other") if key in given
     }
-    if "run" in given:
-        found["run"] = prediction_run(database, name, given["run"])["run"]
+    if "run" in given and "group" in prediction_run(database, name, given["run"]):
+        raise InputError(f"Run {given['run']} is of groups, not pairs. cflp check NAME --run ID --rows shows it.")
     if "pairs" in given:
         found["pairs"] = find_name(given["pairs"], [kind.value for kind in PairKind], "kind of pairs")
     if "by" in given:
@@ -189,19 +189,23 @@ def plain(value: Any) -> Any:
     return value.to_native() if hasattr(value, "to_native") else value
 
 
-def for_browser(database: Database, name: str | None, given: Mapping[str, Any]) -> str:
+def for_browser(database: Database, name: str | None, given: Mapping[str, Any], *, opening: bool) -> str:
     """A saved query with its values written in. With no name, a picture of the predictions, or else of the core."""
     given = dict(given)
     if "dataset" not in given and (name is None or "dataset" in find_saved(name).parameters):
         given["dataset"] = database.read(cypher("browser/examples"))[0][0]
         if given["dataset"] is None:
             return NO_DATASETS
-    saved = find_saved(name or _first_picture(database, given["dataset"]))
+    saved = find_saved(name or _first_picture(database, given))
     parameters = saved.completed(given)
     if "dataset" in parameters:
         record = existing_record(database, parameters["dataset"])
+        parameters |= _as_stored(database, saved, record.name, parameters)
         parameters |= _stored_times(parameters, record, clock_of(database, record))
-    return written_in(saved.text, parameters)
+        if opening:
+            database.write(cypher("browser/opened"), dataset=record.name)
+    command = ":auto " if "IN TRANSACTIONS" in saved.text else ""  # or Browser wraps it in a transaction
+    return command + written_in(saved.text, parameters)
 
 
 def written_in(query: str, parameters: Mapping[str, Any]) -> str:
@@ -210,8 +214,10 @@ def written_in(query: str, parameters: Mapping[str, Any]) -> str:
     return re.sub(r"//.*|\$(\w+)", lambda found: _literal(parameters[found[1]]) if found[1] else found[0], query)
 
 
-def _first_picture(database: Database, dataset: str) -> str:
-    predicted = database.read(saved_queries()["draw-predictions"].text, dataset=dataset, limit=1)
+def _first_picture(database: Database, given: Mapping[str, Any]) -> str:
+    if "node" in given:
+        return "draw-predictions-for"
+    predicted = database.read(find_saved("draw-predictions").text, dataset=given["dataset"], limit=1)
     return "draw-predictions" if predicted else "draw-core"
 
 

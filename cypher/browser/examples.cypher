@@ -1,11 +1,12 @@
-// A value for each parameter of the saved queries: the dataset last predicted for, or else the first,
-// two members and two teams.
+// A value for each parameter of the saved queries: the dataset last opened or predicted for, or else the
+// first, two members and two teams.
 // Browser reads this itself, and takes no comment below this one, no semicolon and no backslash.
 WITH COLLECT {
   MATCH (d:CflpDataset) WHERE NOT d.state IN ['creating', 'dropping']
-  OPTIONAL MATCH (d)-[:HAS_RUN]->(r:CflpRun {kind: 'predict'})
-  WITH d, max(r.created) AS predicted
-  RETURN d.name ORDER BY predicted IS NULL, predicted DESC, d.name
+  OPTIONAL MATCH (d)-[:HAS_RUN]->(r:CflpRun {kind: 'predict'}) WHERE r.group IS NULL
+  UNWIND [r.created, d.opened] AS time
+  WITH d, max(time) AS used
+  RETURN d.name ORDER BY used IS NULL, used DESC, d.name
 }[0] AS dataset
 WITH dataset, COLLECT {
   MATCH (c:Core {dataset: dataset}) RETURN c.id ORDER BY COUNT { (c)-[:LINK]-() } DESC, c.id LIMIT 2

@@ -2,7 +2,7 @@
 // $limit = 20
 // $run = null
 MATCH (d:CflpDataset {name: $dataset})-[:HAS_RUN]->(r:CflpRun {kind: 'predict'})
-WHERE $run IS NULL OR r.run = toString($run)
+WHERE r.group IS NULL AND ($run IS NULL OR r.run = toString($run))
 WITH d, r ORDER BY r.created DESC LIMIT 1
 CALL {
   WITH d, r
