@@ -64,8 +64,7 @@ def sweep(
     if plot is None:
         refuse(context, "--snr", without="--plot")
     if format == Format.TABLE:
-        refuse(context, "--summary", without="--format csv or --format json")
-        refuse(context, "--per-window", without="--format csv or --format json")
+        refuse(context, "--summary", "--per-window", without="--format csv or --format json")
     if split.windows is None:
         refuse(context, "--per-window", without="--windows")
     verdict = format == Format.TABLE or summary or save or plot is not None

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from typing import Any
 
 from typer import Context
@@ -15,7 +14,7 @@ from ..messages import joined
 class _CompleteHelp:
     def format_help(self: Any, ctx: Any, formatter: Any) -> None:
         for parameter in self.get_params(ctx):
-            parameter.help = filled_in(parameter.help or "")
+            parameter.help = re.sub(r"\{(\w+)\}", _choices, parameter.help or "")
             if getattr(parameter, "is_flag", False):
                 parameter.metavar = ""  # or Typer shows <bool>, as if it took a value
         super().format_help(ctx, formatter)  # type: ignore[misc]
@@ -45,27 +44,15 @@ def refuse(context: Context, *options: str, without: str) -> None:
             raise InputError(f"{parameter.opts[0]} has no effect without {without}.")
 
 
-def _scores() -> list[str]:
-    from ..scores.registry import registered
-
-    return list(registered())
-
-
-def _orders() -> list[str]:
+def _choices(mark: re.Match[str]) -> str:
+    """What stands in a help text in place of `{scores}`, `{orders}` or `{formats}`."""
+    from ..io.formats import registry as formats
+    from ..scores import registry as scores
     from ..store.orderings import built_in
 
-    return [*built_in(), "a .cypher file"]
-
-
-def _formats() -> list[str]:
-    from ..io.formats.registry import registered
-
-    return [reader.title for reader in registered()]
-
-
-_LISTS: dict[str, Callable[[], list[str]]] = {"scores": _scores, "orders": _orders, "formats": _formats}
-
-
-def filled_in(help: str) -> str:
-    """With the choices in place of `{scores}`, `{orders}` or `{formats}`."""
-    return re.sub(r"\{(\w+)\}", lambda mark: joined(_LISTS[mark[1]](), "or"), help)
+    choices = {
+        "scores": list(scores.registered()),
+        "orders": [*built_in(), "a .cypher file"],
+        "formats": [reader.title for reader in formats.registered()],
+    }
+    return joined(choices[mark[1]], "or")

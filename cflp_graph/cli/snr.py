@@ -2,11 +2,10 @@
 
 from typing import Annotated
 
-from typer import Context, Option, Typer
+from typer import Option, Typer
 
 from . import options as o
 from .output import Format, save_plot, show
-from .parsing import refuse
 
 app = Typer(help="The exact signal-to-noise ratio in random graph models.", no_args_is_help=True)
 
@@ -17,7 +16,6 @@ Simulate = Annotated[int | None, Option(metavar="N", help="Check with N samples,
 
 @app.command()
 def sbm(
-    context: Context,
     nc: Annotated[int, Option("--nc", help="Nodes in each of the two core blocks.")],
     p: Annotated[float, Option("--p", help="Chance of a link within a core block.")],
     q: Annotated[float, Option("--q", help="Chance of a link between the core blocks.")],
@@ -35,8 +33,6 @@ def sbm(
     """The stochastic block model."""
     from ..api import snr
 
-    if simulate is None:
-        refuse(context, "--seed", without="--simulate")
     result = snr.sbm(
         nc=nc, p=p, q=q, r=r, s=s, max_d=max_d, nf=nf, noise=noise, published=published, simulate=simulate, seed=seed
     )
@@ -46,7 +42,6 @@ def sbm(
 
 @app.command()
 def lattice(
-    context: Context,
     c: Annotated[int, Option("--c", help="The core is the positions -c … c.")],
     v: Annotated[int, Option("--v", help="The likelier pair is (-c, v).")],
     w: Annotated[int, Option("--w", help="The other pair is (w, c).")],
@@ -61,8 +56,6 @@ def lattice(
     """The small-world lattice."""
     from ..api import snr
 
-    if simulate is None:
-        refuse(context, "--seed", without="--simulate")
     result = snr.lattice(c=c, v=v, w=w, max_d=max_d, alpha=alpha, published=published, simulate=simulate, seed=seed)
     show(result, format)
     save_plot(plot, result.plot)

@@ -251,13 +251,12 @@ class Database:
     @contextmanager
     def _own_errors(self, users_query: bool = False) -> Iterator[None]:
         try:
-            try:
-                yield
-            except (Neo4jError, DriverError, OSError) as error:
-                raise self._translated(error, users_query) from error
-        except ServerError as error:
-            self.explain_failure(error)
-            raise
+            yield
+        except (Neo4jError, DriverError, OSError) as error:
+            failure = self._translated(error, users_query)
+            if isinstance(failure, ServerError):
+                self.explain_failure(failure)
+            raise failure from error
 
     def _translated(self, error: Exception, users_query: bool) -> CflpError:
         if isinstance(error, AuthError):
