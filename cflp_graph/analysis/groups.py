@@ -11,6 +11,7 @@ from .. import limits, workers
 from ..data.addresses import DOMAIN, PUBLIC_PROVIDERS
 from ..data.arrays import Array, Floats, Ints, Mask, distinct, key_pairs, pair_keys
 from ..data.snapshot import Snapshot
+from ..data.vectors import plain_values
 from ..scores.auto.scorers import Listed
 from ..scores.graded import Graded
 from ..splits.candidates import Block, Choice
@@ -43,7 +44,7 @@ class Groups:
         """A node's group is the first of these attributes that it has. A public mail provider is no group."""
         values = pd.Series(dtype=object)
         for name in attributes:
-            own = snapshot.attributes[name].dropna().map(str)
+            own = plain_values(snapshot.attributes, name).map(str)
             values = values.combine_first(own[~own.isin(PUBLIC_PROVIDERS)] if name.lower() == DOMAIN else own)
         values = values.reindex(range(snapshot.nodes))
         sides = (values[: snapshot.core], values[snapshot.core :])

@@ -11,6 +11,7 @@ import pandas as pd
 from ..data.addresses import is_automated
 from ..data.arrays import Array, Floats, Ints, Mask, key_pairs, offsets_of, pair_keys
 from ..data.snapshot import Snapshot
+from ..data.vectors import plain_values
 from ..errors import InputError
 from ..scores.scorer import Scorer
 from ..scores.ties import decayed_count
@@ -189,7 +190,7 @@ class Predictor:
         if self.task.pairs.are_ties:
             columns |= self._contacts(keys)
         for name in attributes:
-            values = self.snapshot.attributes[name]
+            values = plain_values(self.snapshot.attributes, name, shown=True)
             columns[f"source_{name}"] = values.reindex(listed.sources).to_numpy(object)
             columns[f"target_{name}"] = values.reindex(listed.targets).to_numpy(object)
         return pd.DataFrame(columns)

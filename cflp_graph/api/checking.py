@@ -40,7 +40,7 @@ def check(database: Database, name: str, run: str | None = None, as_of: Any = No
     def read(record: Record) -> tuple[list[tuple[Run, pd.DataFrame]], Record, Network | None]:
         found = prediction_runs(database, name) if run is None else [prediction_run(database, name, str(run))]
         stored: list[tuple[Run, pd.DataFrame]] = [(each, read_rows(database, name, each)) for each in found[::-1]]
-        return stored, record, read_network(database, record) if stored else None
+        return stored, record, read_network(database, record, vectors=()) if stored else None
 
     stored, record, network = consistently(database, name, read)
     if network is None:

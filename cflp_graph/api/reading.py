@@ -13,6 +13,7 @@ from ..analysis.method import D, Method
 from ..data.names import find_name
 from ..data.ordering import BY_ID, Ordering
 from ..data.snapshot import Snapshot
+from ..data.vectors import check_vectors
 from ..errors import InputError
 from ..io.categories import as_known_then
 from ..io.network.times import read_cutoff
@@ -69,8 +70,9 @@ class Source:
         if self._kind is not PairKind.CORE and any(score.gives_probabilities for score in request.scores):
             _check_can_learn(record, self._kind)
         contacts = request.task.has_window(record) or any(score.uses_contacts for score in request.scores)
-        attributes = request.attributes or bool(request.task.feature_names)
-        self._reader = SnapshotReader(database, record, contacts=contacts, attributes=attributes)
+        self._reader = SnapshotReader(
+            database, record, contacts=contacts, attributes=request.attributes, features=request.task.feature_names
+        )
         self._whole: Ordered | None = None
         self.as_of = read_as_of(request.as_of, record, self._reader.core)
         self.fingerprint = self._reader.fingerprint() if request.fingerprint else None
@@ -157,6 +159,8 @@ class Source:
             find_name(name, snapshot.attributes.columns, "node attribute", also="and load adds more with --nodes")
             for name in self._request.task.feature_names
         )
+        for name in features:
+            check_vectors(name, snapshot.attributes[name].set_axis(snapshot.ids[snapshot.attributes.index]))
         return Task(forecast=snapshot.timed, growth=options.growth, pairs=self._kind, features=features)
 
     def ordered_at(self, cutoff: float | None) -> Ordered:

@@ -14,6 +14,7 @@ from .arrays import Array, Mask
 from .clock import Clock
 from .links import Links
 from .rules import Rules
+from .vectors import summaries, unpacked
 
 
 class Role(IntEnum):
@@ -47,7 +48,7 @@ class Network:
         One link for each pair of node numbers, with the times of its contacts if there are any. `links.sent()` gives
         each contact's sender, recipient and time, and whether that order is known.
     attributes : pandas.DataFrame
-        Python values by node number, for the nodes that have any.
+        Python values by node number, for the nodes that have any. A vector of 16 numbers or more is a NumPy array.
     dates : bool
         Whether the times are dates, in Unix seconds.
     cutoff : float or None
@@ -150,7 +151,9 @@ class Network:
         both = ours.notna().to_numpy(bool) & attributes.notna().to_numpy(bool)
         same = np.zeros(attributes.shape, bool)
         pairs = zip(ours.to_numpy(object)[both], attributes.to_numpy(object)[both], strict=True)
-        same[both] = [old == new and isinstance(old, bool) == isinstance(new, bool) for old, new in pairs]
+        same[both] = [
+            unpacked(old) == unpacked(new) and isinstance(old, bool) == isinstance(new, bool) for old, new in pairs
+        ]
         return attributes.mask(same).dropna(how="all")
 
     def without_isolates(self, *, keep_core: bool) -> "Network":
@@ -173,11 +176,12 @@ class Network:
             digest.update(np.ascontiguousarray(part).data)
         if self.links.ways is not None and self.links.ways.any():
             digest.update(self.links.ways.astype(np.uint8).data)
+        vectors = summaries(self.attributes)
         for name in sorted(self.attributes):
             values = self.attributes[name].dropna().sort_index()
             if len(values):
                 digest.update(name.encode() + values.index.to_numpy(np.int64).tobytes())
-                digest.update(_hashes(values.map(str)).data)
+                digest.update(vectors[name].digest.encode() if name in vectors else _hashes(values.map(str)).data)
         return digest.hexdigest()[:16]
 
 

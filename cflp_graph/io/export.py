@@ -1,5 +1,6 @@
 """Write a network as CSV, Parquet, GraphML or MatrixMarket, and tables as a folder of Parquet files."""
 
+import json
 import os
 import re
 import tempfile
@@ -19,8 +20,10 @@ from ..data.forgetting import without_strangers
 from ..data.names import listed
 from ..data.network import Network, Role
 from ..data.rules import Rules
+from ..data.vectors import is_vector, unpacked
 from ..errors import InputError
 from ..writing import replacing, replacing_together
+from .formats.graphml import VECTORS
 from .formats.parquet import EXPORT_MARK
 from .network.attribute_values import storable
 from .tables.cells import csv_text, escape, matches
@@ -121,6 +124,11 @@ def _node_csv(network: Network, file: BinaryIO) -> None:
 def arrow_column(column: pd.Series) -> pa.Array:
     """The column in its own type or, where one type would alter a value (1 beside 2.5), as text."""
     values = column.astype(object).where(column.notna(), None).tolist()
+    if (known := column.dropna()).size and all(map(is_vector, known)):
+        kind = np.result_type(*{np.asarray(vector).dtype for vector in known})
+        vectors = [None if value is None else np.asarray(value, kind) for value in values]
+        return pa.array(vectors, pa.list_(pa.from_numpy_dtype(kind)))
+    values = list(map(unpacked, values))
     text = [None if value is None else str(value) for value in values]
     with suppress(pa.ArrowException, TypeError, OverflowError):
         array = pa.array(values)
@@ -151,9 +159,12 @@ def _graphml(network: Network, file: BinaryIO) -> None:
     limits.GRAPHML_LINKS.check(len(network.links), "The dataset")
     contacts = _contacts(network, network.ids)
     graph = nx.MultiDiGraph() if DIRECTED in contacts.column_names else nx.MultiGraph()
+    if vectors := [name for name, values in network.attributes.items() if all(map(is_vector, values.dropna()))]:
+        graph.graph[VECTORS] = json.dumps(vectors)
     for row in _nodes(network).to_dict("records"):
         simple = {
-            name: value if isinstance(value, str | int | float | None) else str(value) for name, value in row.items()
+            name: value if isinstance(value, str | int | float | None) else str(unpacked(value))
+            for name, value in row.items()
         }
         if re.search("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "".join(map(str, [*simple, *simple.values()]))):
             raise InputError(f"GraphML cannot hold a control character of node {row['id']!r}. Use Parquet or CSV.")

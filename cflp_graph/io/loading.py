@@ -11,6 +11,7 @@ from ..data.links import FORWARD, Links
 from ..data.network import Network, Role
 from ..data.origins import ORIGIN
 from ..data.rules import Rules
+from ..data.vectors import is_vector
 from ..errors import InputError, NoContactsError
 from ..messages import note, plural
 from .categories import BULK, REASON, as_given, categorised
@@ -62,6 +63,12 @@ class Incoming:
                     raise
                 note(f"{error.message} No contact was added.")
         return Incoming(network, reading, rule, as_path(nodes), node_columns, has_roles)
+
+    @property
+    def may_change_vectors(self) -> bool:
+        if self.nodes is not None or self.network is None:
+            return True
+        return any(any(map(is_vector, values)) for _, values in self.network.attributes.items())
 
     def fresh(self) -> Network:
         assert self.network is not None

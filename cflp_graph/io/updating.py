@@ -4,11 +4,13 @@ import re
 import reprlib
 from collections import defaultdict
 
+import numpy as np
 import pandas as pd
 
 from ..data.history import History
 from ..data.network import Network
 from ..data.snapshot import Snapshot
+from ..data.vectors import unpacked
 from ..messages import note, plural
 from .tables.cells import text_of
 
@@ -62,7 +64,7 @@ def note_changes(old: Network, new: Network) -> None:
 
 
 def _shown(value: object) -> str:
-    return reprlib.repr(value) if isinstance(value, str | list) else text_of(value)
+    return reprlib.repr(unpacked(value)) if isinstance(value, str | list | np.ndarray) else text_of(value)
 
 
 def note_gaps(old: Network, new: Network) -> None:

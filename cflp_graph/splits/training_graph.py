@@ -1,5 +1,6 @@
 """The training data as a user's model gets it: copies alone, with no way back to the data that they came from."""
 
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -31,7 +32,7 @@ class TrainingGraph:
         `directed` marks the rows whose `source` is the sender. In all other rows it is a member.
     attributes : pandas.DataFrame
         A row for each node, indexed by id. It has only the columns that `features` names, since attributes carry no
-        date and can give the future away.
+        date and can give the future away. `numpy.stack` makes a matrix of a column of vectors, without its gaps.
     pairs : str
         The kind of pairs that will be scored: "core", "fringe", "existing" or "fading".
     start, end : datetime, number or None
@@ -81,7 +82,7 @@ class TrainingGraph:
     def of(snapshot: Snapshot, task: Task) -> "TrainingGraph":
         known = snapshot.with_fringe(known_outsiders(snapshot, task))
         nodes = known.ids.to_numpy(object, copy=True)
-        attributes = known.attributes[list(task.features)].reindex(range(known.nodes)).infer_objects()
+        attributes = known.attributes[list(task.features)].reindex(range(known.nodes)).map(copy)
         window = task.window
         return TrainingGraph(
             matrix=known.adjacency.matrix.copy(),

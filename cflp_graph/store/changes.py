@@ -15,6 +15,7 @@ from ..data.arrays import Ints, is_among, offsets_of
 from ..data.links import Links
 from ..data.network import Counts, Network, Role, is_one_of
 from ..data.rules import Rules
+from ..data.vectors import summaries
 from ..errors import InputError
 from ..messages import note, plural
 from . import write_back
@@ -76,14 +77,19 @@ def _delete_runs(run: Run, name: str) -> Rows:
     return run(cypher("write/delete_runs"), dataset=name, run=None)
 
 
-def grow(database: Database, name: str, grown: Callable[[Network], Network]) -> None:
+def grow(database: Database, name: str, grown: Callable[[Network], Network], *, describes: bool = True) -> None:
     """Turn the dataset into `grown(network)`, a network that has all its nodes and contacts, up to aliases.
 
-    Only the difference is staged and merged in, so whatever the user added in Cypher stays.
+    Only the difference is staged and merged in, so whatever the user added in Cypher stays. Long vectors are read
+    only if the change `describes` nodes, or turns out to merge some, which then share theirs.
     """
     with writing(database, name) as writer:
-        old = read_network(database, existing_record(database, name))
-        new = grown(old)
+        record = existing_record(database, name)
+        for vectors in (None if describes else (), None):
+            old = read_network(database, record, vectors=vectors)
+            new = grown(old)
+            if vectors is None or not record.vectors or old.ids.difference(new.ids).empty:
+                break
         difference = _difference(old, new)
         database.check_room(difference.counts())
         writer.enter(State.STAGING)
@@ -135,6 +141,7 @@ def described(network: Network) -> dict[str, Any]:
     properties = asdict(network.counts()) | described_rules(network.rules)
     return properties | {
         "public_domains": sorted(PUBLIC_PROVIDERS.intersection(map(str, network.attributes.get(DOMAIN, ())))),
+        "stored_vectors": json.dumps(summaries(network.attributes)),
         "timed": network.timed,
         "directed": network.links.ways is not None and bool(network.links.ways.any()),
         "dates": network.dates,

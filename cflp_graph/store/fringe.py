@@ -135,6 +135,8 @@ class Fringe:
         for start in range(0, len(self.nodes), NODES_IN_A_PAGE):
             refs = self.nodes.refs[start : start + NODES_IN_A_PAGE].tolist()
             names += self.database.read(cypher("export/groups"), refs=refs, by=self._attribute)[0][0]
+        if not all(isinstance(name, str) for name in names):
+            raise InputError(f"The attribute {self._attribute!r} is a vector or a list, which cannot group nodes.")
         return text_index(names)
 
     def _coordinates(self, order: str) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Read nodes and links as columns, a bounded page at a time."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, compress
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ import pandas as pd
 from ..data.arrays import Array, Ints
 from ..data.links import BOTH, Links
 from ..data.network import Counts, Network, Role, text_index
+from ..data.vectors import packed
 from ..errors import CflpError, UnavailableError
 from ..messages import progress
 from .bolt import Database, Run, cypher
@@ -21,6 +22,7 @@ from .schema import LABELS
 
 NODES_IN_A_PAGE = 50_000
 VALUES_IN_A_PAGE = 100_000
+VECTOR_NUMBERS_IN_A_PAGE = 500_000
 
 
 @dataclass(frozen=True)
@@ -64,19 +66,33 @@ class _Contacts(NamedTuple):
 
 
 def node_pages(
-    database: Database, name: str, role: Role, size: int = NODES_IN_A_PAGE, attributes: bool = False
+    database: Database, name: str, role: Role, size: int = NODES_IN_A_PAGE, unread: list[str] | None = None
 ) -> Iterator[list[Any]]:
-    """Pages of ids, refs and, if asked for, property maps, in the order of the ids."""
+    """Pages of ids, refs and, unless `unread` is None, the other properties, in the order of the ids."""
     query = cypher("export/nodes", LABELS[role])
     after = ""
     while True:
-        (page,) = database.read(query, dataset=name, after=after, limit=size, attributes=attributes)
+        (page,) = database.read(query, dataset=name, after=after, limit=size, unread=unread)
         ids = page[0]
         if ids:
             yield page
         if len(ids) < size:
             return
         after = ids[-1]
+
+
+def attribute_pages(
+    database: Database, record: Record, name: str, role: Role, vectors: Collection[str] | None
+) -> Iterator[tuple[Nodes, pd.DataFrame]]:
+    """Of the long vectors, only those named are read, or all if that is None. Their summary stands in for the rest."""
+    unread = {key: summary for key, summary in record.vectors.items() if vectors is not None and key not in vectors}
+    numbers = sum(summary.dimensions for key, summary in record.vectors.items() if key not in unread)
+    size = min(NODES_IN_A_PAGE, VECTOR_NUMBERS_IN_A_PAGE // (numbers + 1) + 1)
+    for ids, refs, properties in node_pages(database, name, role, size, list(unread)):
+        frame = pd.DataFrame(map(dict, properties), dtype=object).drop(columns=["dataset", "id"])
+        for key in record.vectors.keys() & set(frame):
+            frame[key] = pd.Series({row: unread.get(key) or packed(cell) for row, cell in frame[key].dropna().items()})
+        yield Nodes.of(ids, refs), frame
 
 
 def read_nodes(database: Database, name: str, role: Role) -> Nodes:
@@ -191,18 +207,19 @@ def _numbers(times: list[Any]) -> Array:
     return np.array(times) if set(map(type, times)) <= {int, float} else np.full(len(times), np.nan)
 
 
-def read_network(database: Database, record: Record, name: str | None = None) -> Network:
-    """The whole dataset, or what stands under one of its working names."""
+def read_network(
+    database: Database, record: Record, name: str | None = None, vectors: Collection[str] | None = None
+) -> Network:
+    """The whole dataset, or what stands under one of its working names. `vectors` is as in `attribute_pages`."""
     name = name or record.name
     nodes = Nodes.of([], [])
     roles = [np.zeros(0, np.int8)]
     frames = [pd.DataFrame()]
     for role in Role:
-        for ids, refs, properties in node_pages(database, name, role, attributes=True):
-            frame = pd.DataFrame(properties, dtype=object).drop(columns=["dataset", "id"])
+        for page, frame in attribute_pages(database, record, name, role, vectors):
             frames.append(frame.set_axis(frame.index + len(nodes)).dropna(how="all"))
-            roles.append(np.full(len(ids), role, np.int8))
-            nodes += Nodes.of(ids, refs)
+            roles.append(np.full(len(page), role, np.int8))
+            nodes += page
     # The pages pass over nodes whose id is not text.
     if len(nodes) != sum(count_nodes(database, name, role) for role in Role):
         check_nodes(database, name)

@@ -1,6 +1,7 @@
 """The CflpDataset node: what a dataset is, and how far a change to it has come."""
 
 import difflib
+import json
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from .. import limits
 from ..data.network import Counts
 from ..data.rules import Rules
+from ..data.vectors import Summary
 from ..errors import CflpError, InputError, UnknownDatasetError
 from .bolt import Database, cypher
 
@@ -45,6 +47,7 @@ class Record:
     """Whether any contact has a way. If not, `ways` is never read."""
     cutoff: float | None = None
     stored_rules: str = "{}"
+    stored_vectors: str = "{}"
     counts: Counts = NOTHING
     linking: str = ""
     """While LINKING, the run whose links are being made. Empty for every run."""
@@ -60,6 +63,11 @@ class Record:
     @property
     def rules(self) -> Rules:
         return Rules.loads(self.stored_rules)
+
+    @property
+    def vectors(self) -> dict[str, Summary]:
+        """The attributes that are long vectors."""
+        return {name: Summary(*summary) for name, summary in json.loads(self.stored_vectors).items()}
 
     @property
     def exists(self) -> bool:

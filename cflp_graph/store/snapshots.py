@@ -1,7 +1,7 @@
 """Read a snapshot of one version of a dataset, with the orderings of its fringe."""
 
 import hashlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,11 +9,12 @@ import pandas as pd
 
 from ..data.clock import Clock
 from ..data.links import Links
+from ..data.names import simplified
 from ..data.network import Role
 from ..data.snapshot import Snapshot
 from .bolt import Database
 from .fringe import Fringe, read_fringe
-from .reading import Nodes, node_pages, read_links, read_network, read_nodes
+from .reading import Nodes, attribute_pages, read_links, read_network, read_nodes
 from .recent import Part
 from .records import Record
 
@@ -22,17 +23,26 @@ Order = str | Path
 
 def read_fingerprint(database: Database, record: Record) -> str:
     key = (record.name, record.version, "fingerprint")
-    return database.recent_reads().get(key, lambda: read_network(database, record).fingerprint())
+    return database.recent_reads().get(key, lambda: read_network(database, record, vectors=()).fingerprint())
 
 
 class SnapshotReader:
     """The core is read first, because its links decide the cutoff at which the fringe is ordered."""
 
-    def __init__(self, database: Database, record: Record, *, contacts: bool, attributes: bool = False) -> None:
+    def __init__(
+        self,
+        database: Database,
+        record: Record,
+        *,
+        contacts: bool,
+        attributes: bool = False,
+        features: Sequence[str] = (),
+    ) -> None:
         self.record = record
         self._database = database
         self._contacts = contacts
-        self._wants_attributes = attributes
+        self._wants_attributes = attributes or bool(features)
+        self._vectors = tuple(name for name in record.vectors if simplified(name) in map(simplified, features))
         self._recent = database.recent_reads()
         self._members = self._once("members", lambda: read_nodes(database, record.name, Role.CORE))
         links = self._links("export/core_links", self._members, self._members, None)
@@ -49,7 +59,7 @@ class SnapshotReader:
         outer = self._links("export/prefix_links", outsiders, nodes, cutoff)
         attributes = None
         if self._wants_attributes:
-            by_ref = self._once("attributes", self._attributes)
+            by_ref = self._once(("attributes", self._vectors), self._attributes)
             attributes = by_ref.reindex(nodes.refs).reset_index(drop=True).dropna(how="all")
         return self._snapshot(nodes, self.core.links.joined(outer), attributes)
 
@@ -69,8 +79,8 @@ class SnapshotReader:
     def _attributes(self) -> pd.DataFrame:
         frames = [pd.DataFrame()]
         for role in (Role.CORE, Role.FRINGE):
-            for _, refs, properties in node_pages(self._database, self.record.name, role, attributes=True):
-                frames.append(pd.DataFrame(properties, refs, dtype=object).drop(columns=["dataset", "id"]))
+            for nodes, frame in attribute_pages(self._database, self.record, self.record.name, role, self._vectors):
+                frames.append(frame.set_axis(nodes.refs))
         return pd.concat(frames)
 
     def _snapshot(self, nodes: Nodes, links: Links, attributes: pd.DataFrame | None) -> Snapshot:

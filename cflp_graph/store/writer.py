@@ -12,13 +12,14 @@ import pandas as pd
 from ..data.arrays import Ints, blocks_of
 from ..data.links import Links
 from ..data.network import Network, Role
+from ..data.vectors import summaries, unpacked
 from ..errors import CflpError, UnavailableError
 from ..messages import note, progress
 from . import predictions
 from .absorbing import absorb
 from .bolt import Database, ForbiddenError, Run, cypher
 from .claim import Claim
-from .reading import count_nodes, read_network
+from .reading import VECTOR_NUMBERS_IN_A_PAGE, count_nodes, read_network
 from .records import Record, State, find_record, working_name
 from .schema import LABELS
 
@@ -97,10 +98,12 @@ class Writer(Claim):
         """Write nodes and links under `name`. The verb is `create` or `merge`."""
         with progress("Writing to Neo4j", len(network.ids) + len(network.links)) as advance:
             refs = np.zeros(len(network.ids), np.int64)
+            numbers = sum(summary.dimensions for summary in summaries(network.attributes).values())
+            size = min(BATCH, VECTOR_NUMBERS_IN_A_PAGE // (numbers + 1) + 1)
             for role, label in LABELS.items():
                 members = np.flatnonzero(network.roles == role)
-                for start in range(0, len(members), BATCH):
-                    batch = members[start : start + BATCH]
+                for start in range(0, len(members), size):
+                    batch = members[start : start + size]
                     ids = network.ids[batch].tolist()
                     attributes = _property_maps(network.attributes, batch)
                     if verb == "merge":
@@ -169,6 +172,6 @@ def _property_maps(attributes: pd.DataFrame, nodes: Ints) -> list[dict[str, Any]
     rows = attributes.reindex(nodes)
     names = rows.columns.tolist()
     return [
-        {name: value for name, value, known in zip(names, values, present, strict=True) if known}
+        {name: unpacked(value) for name, value, known in zip(names, values, present, strict=True) if known}
         for values, present in zip(rows.to_numpy(object).tolist(), rows.notna().to_numpy().tolist(), strict=True)
     ]

@@ -75,7 +75,8 @@ def test_a_prefix_is_the_induced_subgraph(net):
 def test_pages_and_batches_lose_nothing(store, monkeypatch):
     monkeypatch.setattr(writer, "BATCH", 7)
     monkeypatch.setattr(reading, "VALUES_IN_A_PAGE", 20)
-    monkeypatch.setattr(reading.node_pages, "__defaults__", (9, False))
+    monkeypatch.setattr(reading.node_pages, "__defaults__", (9, None))
+    monkeypatch.setattr(reading, "VECTOR_NUMBERS_IN_A_PAGE", 8)
     network = cflp.generate.heavy_tailed(40, 50, 120, 150)
     store.load("net", contacts())
     assert store.load("net", network, replace=True).network().fingerprint() == network.fingerprint()

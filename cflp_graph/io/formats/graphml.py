@@ -1,5 +1,6 @@
 """GraphML files."""
 
+import json
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -16,6 +17,8 @@ from ..tables.table import Tables
 from .reader import Reader
 
 NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
+VECTORS = "cflp_vectors"
+"""GraphML has no lists. This attribute of an exported graph names those of its nodes that are vectors, as text."""
 _IN = f"{{{NAMESPACE}}}"
 
 
@@ -46,6 +49,10 @@ def read(path: Path, expected: Expected) -> Tables:
             edge.attrib = {"id": str(number), "source": source, "target": target}
             reader.add_edge(graph, edge, edge_keys)
             graph.edges[source, target, number][WAY] = way
+    for key in root.findall(f"{_IN}key[@attr.name='{VECTORS}']"):
+        for name in json.loads(root.findtext(f"{_IN}graph/{_IN}data[@key='{key.get('id')}']", "[]")):
+            for node, text in nx.get_node_attributes(graph, name).items():
+                graph.nodes[node][name] = json.loads(text.replace("nan", "NaN").replace("inf", "Infinity"))
     return from_networkx(with_defaults(graph, node_defaults, edge_defaults), path.name, expected.two_mode)
 
 

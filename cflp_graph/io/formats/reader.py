@@ -32,6 +32,8 @@ class Reader:
     read_list : callable, optional
         For a format in which a list of ids is ambiguous: each table that the list could be. The one with the
         most known ids is taken.
+    read_nodes : callable, optional
+        For a format that means something else as a node table: that table.
     """
 
     title: str
@@ -41,6 +43,7 @@ class Reader:
     has_header_row: bool = False
     is_mail: bool = False
     read_list: Callable[[Path, Expected], list[Table]] | None = None
+    read_nodes: Callable[[Path, Expected], Table] | None = None
 
     def tables(self, path: Path, expected: Expected) -> Tables:
         with parsing(path, self.title):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...data.vectors import SHORTEST_ARRAY, packed
 from ..tables import vocabulary
 from ..tables.cells import NUMBER, exported_value, is_escaped, matches, text_of, unescaped
 from ..tables.table import Table
@@ -15,6 +16,9 @@ _NO_NUMBER = r"(?i:na|n/a|nan|null|none|-|\?|#[a-z/0]+[!?]?)"
 _GAP = " '\u2019\xa0\u202f"
 _WITH_DECIMAL_COMMA = rf"-?(\d+|[1-9]\d{{0,2}}([.{_GAP}]\d{{3}})+)(,\d+)?([eE][+-]?\d+)?"
 _WITH_DECIMAL_POINT = rf"-?(\d+|[1-9]\d{{0,2}}([,{_GAP}]\d{{3}})+)(\.\d+)?"
+_ITEM = rf"\s*(?:{NUMBER}|(?i:nan|-?inf(?:inity)?))\s*"
+# A short one may be a label, such as the interval [18, 25].
+_LONG_VECTOR = rf"\[{_ITEM}(?:,{_ITEM}){{{SHORTEST_ARRAY - 1},}}\]"
 _COMMA_MAY_MARK_THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
 
 
@@ -50,6 +54,8 @@ def _exported(text: pd.Series) -> list[Any]:
 
 def _typed(text: pd.Series, decimal_comma: bool) -> list[Any]:
     """Text becomes numbers only if the whole column is numbers (not 007)."""
+    if matches(text, _LONG_VECTOR).all():
+        return [np.array(cell[1:-1].split(","), float) for cell in text.tolist()]
     numerals = _numerals(text)
     if numbers := _numbers(_in_plain_notation(numerals, decimal_comma)):
         column = np.full(len(text), None, object)
@@ -88,12 +94,17 @@ def _numbers(text: pd.Series) -> list[int] | list[float] | None:
 
 def storable(value: Any) -> Any:
     """The nearest value that Neo4j can hold."""
+    if isinstance(value, np.ndarray) and value.dtype.kind in "if" and value.ndim == 1 and len(value) >= SHORTEST_ARRAY:
+        return value
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, list | tuple):
         items = [storable(item) for item in value]
+        kinds = set(map(type, items))
+        if kinds <= {int, float, type(None)} and (len(kinds) > 1 or items[:1] == [None]):
+            items = np.array(items, float).tolist()  # a gap is NaN, so that the vector's check finds it
         alike = len(set(map(type, items))) <= 1 and all(isinstance(item, str | int | float) for item in items)
-        return items if alike else [text_of(item) for item in items]
+        return packed(items) if alike else [text_of(item) for item in items]
     if pd.isna(value):
         return None
     if isinstance(value, str | float | datetime.date) or (isinstance(value, int) and -(2**63) <= value < 2**63):

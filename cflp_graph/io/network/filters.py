@@ -11,6 +11,7 @@ from ...data.arrays import Mask
 from ...data.clock import Clock
 from ...data.filters import SIGNS, Filter
 from ...data.names import find_name, listed
+from ...data.vectors import plain_values
 from ...errors import InputError
 from ..tables.cells import NUMBER, text_of
 from ..tables.table import Table
@@ -62,7 +63,7 @@ def having(attributes: pd.DataFrame, nodes: int, test: Filter) -> Mask:
     """Which nodes pass `=` or `!=`, in any letter case. One without the attribute passes neither."""
     name = find_name(test.name, attributes.columns, "node attribute", also="and --nodes adds more")
     test.refuse_other_operator(name)
-    values = attributes[name].dropna().map(text_of)
+    values = plain_values(attributes, name).map(text_of)
     equal = np.array(values.map(_folded) == _folded(test.value), bool)
     if test.option and not equal.any():
         raise InputError(

@@ -11,11 +11,13 @@ import pandas as pd
 from ...data.arrays import Mask
 from ...data.names import listed, simplified
 from ...data.network import Network, Role, is_one_of, text_index
+from ...data.vectors import check_vectors, is_vector, unpacked
 from ...errors import InputError
 from ...messages import note, plural
 from ..formats.registry import reader_for
 from ..tables import vocabulary
 from ..tables.cells import TEXT, as_text, matches, unescaped
+from ..tables.files import parsing
 from ..tables.header import Expected
 from ..tables.table import Column, Table, table_of_data_frame
 from .attribute_values import column_values, is_export
@@ -59,13 +61,20 @@ def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, network: 
     named = {simplified(column) for column in given if not column.isdecimal()}
     if isinstance(source, pd.DataFrame) and not any(source.index.names) and source.index.dtype.kind not in "iu":
         source = source.set_axis(source.index.to_flat_index().rename("id")).reset_index(allow_duplicates=True)
-    table = _table_about_nodes(source, Expected(vocabulary.NODE | named, True if named else None, known.ids))
+    expected = Expected(vocabulary.NODE | named, True if named else None, known.ids)
+    if isinstance(source, Path) and (read_nodes := (reader := reader_for(source)).read_nodes):
+        with parsing(source, reader.title):
+            table = read_nodes(source, expected)
+    else:
+        table = _table_about_nodes(source, expected)
     key = _key(table, columns, known)
     totals = _total_rows(table, key, known)
     attributes = _attributes(table, columns, known, key, totals)
     described = is_one_of(known.ids, attributes.index)
     if not described.any():
         raise InputError(f"No id in {table.name} is a node of the graph. Name the id column with --node-columns id=N.")
+    if not is_export(table):
+        _check_vectors(attributes, network)
     idless = int(np.sum(table.text(key).isna() & ~totals))
     skipped = list(table.remarks)
     if idless:
@@ -79,6 +88,14 @@ def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, network: 
         f"{listed(attributes) or 'no attributes'}.{ending}"
     )
     return attributes
+
+
+def _check_vectors(attributes: pd.DataFrame, network: Network) -> None:
+    """With those that other nodes have already. Whole numbers may be years or ids, of which nodes have any number."""
+    for name, values in attributes.items():
+        if any(is_vector(value) and isinstance(value[0], float | np.floating) for value in values):
+            known = network.attributes.get(name, pd.Series(dtype=object))
+            check_vectors(str(name), values.combine_first(known.set_axis(network.ids[known.index])))
 
 
 def _table_about_nodes(source: Path | pd.DataFrame, expected: Expected) -> Table:
@@ -112,7 +129,8 @@ def _attributes(
     values = column_values(table, {_unreserved(name): index for name, index in chosen.items()}, rows)
     frame = pd.DataFrame(values, index=ids, dtype=object).dropna(axis=1, how="all")
     if frame.index.has_duplicates:
-        differing = frame[frame.index.duplicated() & ~frame.map(repr).reset_index().duplicated().to_numpy()]
+        repeated = frame[frame.index.duplicated(keep=False)].map(lambda value: repr(unpacked(value)))
+        differing = repeated[repeated.index.duplicated() & ~repeated.reset_index().duplicated().to_numpy()]
         if len(differing):
             raise InputError(f"{table.name} describes {differing.index[0]!r} twice, in different ways.")
     frame = frame[~frame.index.duplicated()]

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...data.arrays import Mask
+from ...data.vectors import unpacked
 from ...errors import InputError
 
 TEXT = "string[pyarrow]"
@@ -119,7 +120,7 @@ def csv_text(frame: pd.DataFrame, *, reloadable: bool = False) -> str:
 def _csv_cells(column: pd.Series, *, reloadable: bool, attribute: bool) -> pd.Series:
     if column.dtype.kind != "O":
         return column
-    cells = column.to_numpy(object, copy=True)
+    cells = np.fromiter(map(unpacked, column), object, len(column))
     present = ~pd.isna(cells)
     is_text = present & np.array([not _is_bare(cell, attribute) for cell in cells], bool)
     text = pd.Series([str(cell) if reloadable else _shown(cell) for cell in cells[is_text]], dtype=object)

@@ -5,9 +5,11 @@ import pandas as pd
 
 from ....data.arrays import Floats, Ints
 from ....data.snapshot import Snapshot
+from ....data.vectors import is_vector
 from ....splits.task import Task
 from .moment import Moment
 from .table import Columns, Family, Feature
+from .vectors import Vectors
 
 LEAST_SPREAD_OF_A_RATIO = 0.25
 """Where an attribute says little, its ratios differ by hardly more than the link that is left out of their counts.
@@ -21,10 +23,13 @@ class Attributes(Family):
 
     def __init__(self, moment: Moment) -> None:
         snapshot, task = moment.snapshot, moment.task
-        self._parts: list[_Categories | _Numbers] = []
+        self._parts: list[_Categories | _Numbers | Vectors] = []
         for name in task.features:
             values = snapshot.attributes[name]
-            self._parts += [_Categories(name, values, snapshot, task), _Numbers(name, values, snapshot)]
+            if any(map(is_vector, values)):
+                self._parts.append(Vectors(name, values.dropna(), moment))
+            else:
+                self._parts += [_Categories(name, values, snapshot, task), _Numbers(name, values, snapshot)]
 
     def columns(self, first: Ints, second: Ints, own_links: int = 0) -> Columns:
         """`own_links` is 1 for linked pairs, whose link is then not counted."""
