@@ -253,11 +253,6 @@ def read_prefix(
 ) -> tuple[int, Snapshot]:
     """The number of steps and their induced subgraph. Only a recommendation reads more of the fringe than that."""
 
-    if request.as_of is not None:  # a report's, which takes all the fringe
-        whole = from_one_version(database, name, request, Source.whole)
-        ordering = whole.orderings[0]
-        return len(ordering), whole.snapshot.with_fringe(ordering.prefix(whole.snapshot.core, len(ordering)))
-
     def read(record: Record) -> tuple[int, Snapshot]:
         reader = SnapshotReader(database, record, contacts=request.scores[0].uses_contacts)
         time = None

@@ -103,9 +103,6 @@ class Store:
     def __iter__(self) -> Iterator[str]:
         return (record.name for record in records.all_records(self._database) if record.exists)
 
-    def __contains__(self, name: object) -> bool:
-        return name in set(self)
-
     def datasets(self) -> pd.DataFrame:
         """Every dataset's counts as they were when it was last written.
 
@@ -264,7 +261,7 @@ class Store:
             if append:
                 note(f"There was no dataset {name!r} to append to, so it was created.")
         elif grows and any(news is not None for news in (incoming.network, nodes, aliases)):
-            changes.grow(self._database, name, incoming.added_to)
+            changes.grow(self._database, name, incoming.added_to, describes=incoming.may_change_vectors)
         return Dataset(self._database, name)
 
     @explained
@@ -335,17 +332,15 @@ class Store:
         if parts is not None and pseudonymise is not None:
             raise InputError("Give --pseudonymise first, and then divide the new dataset with --parts.")
         network = self[name].network()
+        if parts is None and (new_core or pseudonymise is None):
+            network = categorised(with_other_core(network, rule, within))
         if pseudonymise is not None:
-            if new_core:
-                network = categorised(with_other_core(network, rule, within))
             kept = [keep] if isinstance(keep, str) else keep or ()
             save_pseudonymised(self._database, new, network, Path(pseudonymise).expanduser(), kept, overwrite=replace)
             return [self[new]]
-        if parts is None:
-            derived = {new: categorised(with_other_core(network, rule, within))}
-        else:
-            each = core_parts(network, parts, seed)
-            derived = {f"{new}-{index}": part for index, part in enumerate(each, 1)}
+        derived = {new: network}
+        if parts is not None:
+            derived = {f"{new}-{index}": part for index, part in enumerate(core_parts(network, parts, seed), 1)}
         for derived_name, part in derived.items():
             records.check_name(derived_name)
             derived[derived_name] = without_strangers(part)
@@ -457,6 +452,9 @@ class Store:
         names: Sequence[str],
         file: str | Path,
         *,
+        for_: str | None = None,
+        only: str | Sequence[str] | None = None,
+        group: str | Sequence[str] | None = None,
         by: str | None = None,
         horizon: HorizonLike | None = None,
         as_of: Any = None,
@@ -485,4 +483,15 @@ class Store:
         """
         from .reporting import write_report
 
-        return write_report([self[name]._at(as_of) for name in names], Path(file), by, horizon, seed)
+        return write_report(
+            self._database,
+            [self[name].name for name in names],
+            Path(file),
+            for_,
+            only,
+            group,
+            by=by,
+            horizon=horizon,
+            as_of=as_of,
+            seed=seed,
+        )

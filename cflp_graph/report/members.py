@@ -8,8 +8,10 @@ from jinja2.utils import htmlsafe_json_dumps
 
 from .. import limits
 from ..analysis.groups import Groups
+from ..analysis.prediction import HORIZONS_OF_MEMORY
 from ..data.addresses import is_automated
 from ..data.arrays import Ints, Mask, distinct, key_pairs, pair_keys
+from ..scores.ties import decayed_count
 from ..splits.candidates import Choice, places_in_runs
 from ..splits.task import PairKind
 from .cells import about, moment, share
@@ -46,7 +48,8 @@ class MemberLists:
         """The `wanted` nodes are those of all the teams, which need not pass `--only`."""
         self._contents, self._groups, self._snapshot = contents, groups, contents.snapshot
         self._is_person = ~is_automated(self._snapshot)
-        core = self._snapshot.core
+        core, links, window = self._snapshot.core, self._snapshot.links, contents.window
+        self._strengths = decayed_count(links, window, half_life=HORIZONS_OF_MEMORY) if window else np.zeros(len(links))
         allowed = np.any([each.choice.allowed for each in contents.fitted.values()], axis=0)
         by_ties = np.argsort(-self._snapshot.adjacency.degrees[:core], kind="stable")
         self._members = by_ties[(allowed if wanted is None else wanted)[by_ties]]
@@ -99,7 +102,7 @@ class MemberLists:
         return [_rows(fit, first[ends["pair"]], second[ends["pair"]]).assign(owner=~ends["group"].to_numpy())]
 
     def _content(self, members: Ints, lists: dict[PairKind, pd.DataFrame], team: Team | None) -> dict[str, object]:
-        """Nodes are renumbered by rising degree, so that common neighbours come with the most particular first."""
+        """Common neighbours get the order of `predict`: nodes are renumbered by degree, and links go by strength."""
         snapshot, names = self._snapshot, self._contents.names
         degrees = snapshot.adjacency.degrees
         first, second = key_pairs(self._links_to_show(members, lists, team))
@@ -112,8 +115,11 @@ class MemberLists:
         numbers[nodes] = np.arange(len(nodes))
 
         links: dict[int, list[int]] = {}
-        for one, other in zip(numbers[first].tolist(), numbers[second].tolist(), strict=True):
-            links.setdefault(one, []).append(other)
+        order = np.lexsort(
+            [numbers[first], -self._strengths[np.searchsorted(snapshot.links.keys, pair_keys(first, second))]]
+        )
+        for one, other in zip(numbers[first[order]].tolist(), numbers[second[order]].tolist(), strict=True):
+            links.setdefault(other, []).append(one)
         ids = snapshot.ids[nodes].tolist()
         return {
             "ids": ids,

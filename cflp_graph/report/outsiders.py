@@ -115,6 +115,8 @@ def network_picture(contents: Contents) -> tuple[Canvas, str]:
     info = contents.snapshot.counts()
     picture = plot_core_fringe(contents.snapshot.adjacency.matrix, info.core)
     picture.legends.clear()
+    picture.set_layout_engine(None)  # which would draw it twice
+    picture.subplots_adjust(0, 0, 1, 1)
     caption = "Members are green, and cluster with those they have ties with."
     if contents.has_outsiders:
         caption += " Outsiders are orange, and lie nearer the more ties they have."

@@ -164,6 +164,8 @@ def _methods(study: Study, titles: dict[str, str]) -> MethodSection:
     )
     picture = study.pnr.plot()
     picture.axes[0].set_title("")  # the page has the name, in the reader's own fonts
+    for axes in picture.axes:
+        axes.minorticks_off()  # they take most of the time to draw
     return MethodSection(
         hidden=_hidden(study.evaluation),
         scores=scores,

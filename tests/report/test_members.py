@@ -27,11 +27,11 @@ def gather_members(contents, budget):
 def assert_lists_are_the_models(members, contents):
     data = json.loads(members.data)
     ids = data["ids"]
-    contacts = {node: set() for node in range(len(ids))}
+    contacts = {node: [] for node in range(len(ids))}
     for node, others in data["links"].items():
         for other in others:
-            contacts[int(node)].add(other)
-            contacts[other].add(int(node))
+            contacts[int(node)].append(other)
+            contacts[other].append(int(node))
     lists = {kind["heading"]: kind["lists"] for kind in data["kinds"]}
     for kind, model in models_of(contents).items():
         for member, _ in data["members"][::3]:
@@ -39,7 +39,10 @@ def assert_lists_are_the_models(members, contents):
             rows = lists[HEADINGS[kind]].get(str(member), [])
             assert [ids[row[1]] for row in rows] == expected["target"].tolist()
             assert [row[2] for row in rows] == list(map(share, expected["probability"]))
-            common = [sorted(contacts[member] & contacts[row[1]]) for row in rows]
+            common = [[node for node in contacts[row[1]] if node in contacts[member]] for row in rows]
+            common = [
+                sorted(each) if row[1] in data["inside"] else each for row, each in zip(rows, common, strict=True)
+            ]
             assert [[ids[node] for node in nodes] for nodes in common] == expected["via"].tolist()
 
 

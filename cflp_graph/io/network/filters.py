@@ -64,7 +64,7 @@ def having(attributes: pd.DataFrame, nodes: int, test: Filter) -> Mask:
     name = find_name(test.name, attributes.columns, "node attribute", also="and --nodes adds more")
     test.refuse_other_operator(name)
     values = plain_values(attributes, name).map(text_of)
-    equal = np.array(values.map(_folded) == _folded(test.value), bool)
+    equal = values.isin([text for text in values.unique() if _folded(text) == _folded(test.value)]).to_numpy()
     if test.option and not equal.any():
         raise InputError(
             f"No node has {name} = {test.value!r}. The commonest values: {listed(values.value_counts().index[:8])}."

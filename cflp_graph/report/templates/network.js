@@ -32,9 +32,10 @@ class Network {
     return name === id || name.endsWith(`(${id})`) ? name : `${name} (${id})`;
   }
 
-  // The most particular to the pair come first.
-  commonNeighbours(one, other) {
-    return [...this.contacts[one]].filter((node) => this.contacts[other].has(node)).sort((a, b) => a - b);
+  // The most particular to the pair come first or, for an outsider, those who know them best.
+  commonNeighbours(member, other) {
+    const common = [...this.contacts[other]].filter((node) => this.contacts[member].has(node));
+    return this.inside.has(other) ? common.sort((a, b) => a - b) : common;
   }
 
   // The owner is a member, or a group's number.
