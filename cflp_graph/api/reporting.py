@@ -46,13 +46,7 @@ from .task_options import TaskOptions
 from .working import working
 
 
-def write_report(datasets: Sequence[Any], file: Path, by: str | None, horizon: HorizonLike | None, seed: int) -> Path:
-    database, as_of = (datasets[0]._database, datasets[0]._as_of) if datasets else (None, None)
-    names = [dataset.name for dataset in datasets]
-    return write_pages(database, names, file, None, None, None, by=by, horizon=horizon, as_of=as_of, seed=seed)  # type: ignore[arg-type]
-
-
-def write_pages(
+def write_report(
     database: Database, names: Sequence[str], file: Path, for_: str | None, only: Names, group: Names, **others: Any
 ) -> Path:
     """`others` are the rest of the `ReportOptions`."""
@@ -250,3 +244,6 @@ def _compare_scores(name: str, experiment: Experiment) -> tuple[Evaluation, tupl
                 raise
             too_large_for.append(score.name)
     return Evaluation.joined(evaluations), tuple(too_large_for)
+
+
+write_pages = write_report

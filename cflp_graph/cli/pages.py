@@ -53,22 +53,11 @@ def report(
 ) -> None:
     """Write one self-contained HTML page: what is changing, who will meet, and how far to trust it."""
     with o.opened() as store:
-        from ..api.reporting import default_file, write_pages
+        from ..api.reporting import default_file
 
         file = output or default_file(names, for_)
         print(
-            write_pages(
-                store._database,
-                [store[name].name for name in names],
-                file,
-                for_,
-                only,
-                group,
-                by=by,
-                horizon=horizon,
-                as_of=as_of,
-                seed=seed,
-            )
+            store.report(names, file, for_=for_, only=only, group=group, by=by, horizon=horizon, as_of=as_of, seed=seed)
         )
 
 
