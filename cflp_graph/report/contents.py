@@ -28,7 +28,7 @@ PAIRS_RANKED_AT_ONCE = 20_000
 """Most teams find their rows among so many, which spares each a pass over all the candidates."""
 
 MOST_ROWS = 100
-MOST_ROWS_IN_ALL = 400
+MOST_ROWS_IN_ALL = 300
 """Of one kind of table, over all the datasets."""
 PAGE_BYTES = 4_700_000
 SHARP_DPI, COARSE_DPI = 120, 80

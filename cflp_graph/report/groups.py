@@ -24,7 +24,7 @@ SMALLEST_MEAN_TEAM = 3
 WATCHED = 4
 LEAST_CHANGE, LEAST_WEIGHT = 0.1, 2
 """To be watched, a row changes by this share, and by so many standard errors of a difference of counts."""
-ROWS_OF_A_GROUP = 10
+ROWS_OF_A_GROUP, MOST_HIDDEN_ROWS = 10, 400
 
 
 def found_groups(snapshot: Snapshot) -> tuple[str, ...]:
@@ -115,7 +115,9 @@ class GroupForecasts:
         teams = sorted(ends[ends.isin(of_members)].unique()[:most])
         others = [name for name in ends[ends.index.isin(shown.index)].unique() if name not in teams]
         of_views = ends[ends.isin([*teams, *others]) & (ends.groupby(ends.to_numpy()).cumcount() < ROWS_OF_A_GROUP)]
-        more = rows[most:][rows.index[most:].isin(of_views.index)].head(4 * most)
+        more = rows[most:][rows.index[most:].isin(of_views.index)].head(
+            MOST_HIDDEN_ROWS // self._contents.options.datasets
+        )
         matters = (shown["weight"] >= LEAST_WEIGHT) & (shown["change"].abs() >= LEAST_CHANGE * shown["usual"])
         if len(of_members) == 1:  # contact within the whole organisation is no team's and no customer's
             matters &= shown["source"] != shown["target"]

@@ -98,7 +98,7 @@ def why_untried(error: CflpError) -> str:
 
 def stored_records(contents: Contents, team: Team | None) -> list[Record]:
     """The latest few of each list, with those whose period is over first."""
-    records = []
+    records: list[Record] = []
     counts: Counter[tuple[object, ...]] = Counter()
     runs = sorted(contents.check.runs, key=lambda run: (run.outcome.status is not Status.OPEN, run.made), reverse=True)
     for run in runs:
@@ -115,7 +115,7 @@ def _stored(run: CheckedRun, contents: Contents, team: Team | None) -> Record | 
     is_open = outcome.status is Status.OPEN
     if outcome.by_row.empty or run.undecided or (run.group and is_open):
         return None
-    rows = run.stored.join(outcome.by_row, how="inner", lsuffix="_before")
+    rows = run.stored.drop(columns="contacts", errors="ignore").join(outcome.by_row, how="inner")
     whose = run.scope or run.owner
     is_own = whose is None if team is None else whose is not None and _is_same(whose, team.test)
     is_whole = team is None or is_own
