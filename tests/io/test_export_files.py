@@ -18,6 +18,7 @@ from reading import attributes, links, load
 from cflp_graph.data.links import Links
 from cflp_graph.data.network import Network, Role, text_index
 from cflp_graph.errors import InputError
+from cflp_graph.io.categories import categorised
 from cflp_graph.io.export import Export
 from cflp_graph.io.tables.cells import csv_text
 
@@ -91,7 +92,7 @@ def formulas(text):
 def test_any_network_loads_back(ending, network):
     with tempfile.TemporaryDirectory() as folder:
         again = reloaded(network, Path(folder, f"a.{ending}"))
-        assert (again.fingerprint(), again.dates) == (network.fingerprint(), network.dates)
+        assert (again.fingerprint(), again.dates) == (categorised(network).fingerprint(), network.dates)
         for file in Path(folder).glob("*.csv"):
             assert formulas(file.read_bytes().decode()) == []
 
