@@ -20,7 +20,7 @@ from ..data.forgetting import without_strangers
 from ..data.names import listed
 from ..data.network import Network, Role
 from ..data.rules import Rules
-from ..data.vectors import is_vector, unpacked
+from ..data.vectors import is_long, is_vector, unpacked
 from ..errors import InputError
 from ..writing import replacing, replacing_together
 from .formats.graphml import VECTORS
@@ -124,7 +124,7 @@ def _node_csv(network: Network, file: BinaryIO) -> None:
 def arrow_column(column: pd.Series) -> pa.Array:
     """The column in its own type or, where one type would alter a value (1 beside 2.5), as text."""
     values = column.astype(object).where(column.notna(), None).tolist()
-    if (known := column.dropna()).size and all(map(is_vector, known)):
+    if (known := column.dropna()).size and all(map(is_long, known)):
         kind = np.result_type(*{np.asarray(vector).dtype for vector in known})
         vectors = [None if value is None else np.asarray(value, kind) for value in values]
         return pa.array(vectors, pa.list_(pa.from_numpy_dtype(kind)))

@@ -37,7 +37,7 @@ def test_cosines_are_of_averages_over_a_node_and_its_neighbours():
         vectors = counted @ vectors / counted.sum(axis=1, keepdims=True)
 
 
-@pytest.mark.parametrize("dimensions", [1, 8, 200])
+@pytest.mark.parametrize("dimensions", [1, 8, 300])
 @pytest.mark.parametrize("shape", [(12, 0, 0.15), (12, 6, 0.12), (10, 4, 0.6)])
 def test_a_link_that_is_left_out_is_in_no_average(shape, dimensions):
     plain = random_graph(*shape, seed=1)
@@ -49,7 +49,7 @@ def test_a_link_that_is_left_out_is_in_no_average(shape, dimensions):
     assert left_out.values == pytest.approx(FeatureTable.concatenate(removed).values, abs=1e-3)
 
 
-@pytest.mark.parametrize("dimensions", [8, 200])
+@pytest.mark.parametrize("dimensions", [8, 300])
 def test_nodes_that_are_yet_to_come_or_are_no_evidence_change_no_other_pair(dimensions):
     graph = graph_of(6, 9, [(0, 1), (1, 2), (2, 3), (0, 6), (3, 6), (0, 7)], np.arange(6))
     task = Task(forecast=True, pairs=PairKind.FRINGE, features=("words",), evidence=np.array([True, False, True]))
@@ -72,4 +72,4 @@ def test_places_find_the_links_between_near_nodes_and_noise_does_no_harm():
 
     alone = auc(places, Task())
     assert auc(places) > 0.95 > alone + 0.05
-    assert auc(rng(2).normal(size=(300, 200))) == pytest.approx(alone, abs=0.03)
+    assert auc(rng(2).normal(size=(300, 300))) == pytest.approx(alone, abs=0.03)

@@ -92,7 +92,7 @@ def test_lists_of_whole_numbers_may_differ_in_length_until_they_are_features(sto
 def test_appends_and_copies_keep_vectors_and_the_fingerprint_follows_them(store):
     dataset = load(store, table(matrix()))
     store.load("net", pd.DataFrame({"source": ["0"], "target": ["new"], "time": [400]}), append=True)
-    assert stored(dataset) == stored(store.derive("net", "copy", core=IDS[:20])) == by_id(matrix())
+    assert stored(dataset) == stored(store.derive("net", "copy", core=IDS[:20])[0]) == by_id(matrix())
     dataset.predict(score="cn", write=True)
     assert store.runs("net")["current"].all()
     store.load("net", nodes=table(-matrix()[:1]), append=True)

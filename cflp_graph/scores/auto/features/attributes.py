@@ -9,13 +9,11 @@ from ....data.vectors import is_vector
 from ....splits.task import Task
 from .moment import Moment
 from .table import Columns, Family, Feature
-from .vectors import Vectors
+from .vectors import LARGEST_NUMBER, Vectors
 
 LEAST_SPREAD_OF_A_RATIO = 0.25
 """Where an attribute says little, its ratios differ by hardly more than the link that is left out of their counts.
 Magnified, that would give the link away."""
-LARGEST_NUMBER = 1e100
-"""Some files mark a gap with the largest float, on which arithmetic would overflow."""
 
 
 class Attributes(Family):

@@ -8,9 +8,11 @@ from ....data.arrays import Floats, Ints, Mask
 from .moment import Moment
 from .table import Columns, Feature, falling, rising
 
-MOST_DIMENSIONS = 128
+MOST_DIMENSIONS = 256
 """Longer vectors are reduced to their principal components, so that a pair costs the same whatever their length."""
-PAIRS_IN_A_BATCH = 1_024
+LARGEST_NUMBER = 1e100
+"""Some files mark a gap with the largest float, on which arithmetic would overflow."""
+PAIRS_IN_A_BATCH = 256
 LEAST_LENGTH = 1e-3
 """Anything much shorter is rounding, such as what remains of a left-out link, and has no direction."""
 
@@ -78,6 +80,7 @@ def _standardised(values: pd.Series, is_known: Mask) -> Floats:
     from sklearn.utils.extmath import randomized_svd
 
     vectors = np.array(values.tolist(), float)
+    np.clip(vectors, -LARGEST_NUMBER, LARGEST_NUMBER, out=vectors)
     if not is_known.any():
         return np.zeros((len(vectors), min(vectors.shape[1], MOST_DIMENSIONS)), np.float32)
     vectors -= vectors.mean(axis=0, where=is_known[:, None])
