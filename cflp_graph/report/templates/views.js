@@ -27,7 +27,7 @@ function tableOf(header, rows, title) {
 
 function listTable(network, kind, owner, title) {
   const list = network.list(kind, owner);
-  if (!list.length) return [html("p", { class: "quiet" }, "There are none to list.")];
+  if (!list.length) return [html("p", { class: "quiet" }, owner < 0 ? "None is among the first of all the pairs." : "There are none to list.")];
   const reasons = (row) => network.commonNeighbours(row.member, row.partner);
   const columns = [
     owner < 0 && ["Member", (row) => html("td", { class: "long" }, nameOf(network, row.member))],
