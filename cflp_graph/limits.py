@@ -42,6 +42,7 @@ _PLAINER = "Use --score lp for outsiders and --score decay for ties, or load a p
 LEARNED_LINKS = Limit(30_000_000, "links for a learned score of outsiders or ties", _PLAINER)
 LEARNED_CONTACTS = Limit(50_000_000, "contacts for a learned score of outsiders or ties", _PLAINER)
 SHORTLISTS = Limit(3_000_000, "members for a learned score of outsiders", "Use --score lp, or derive a smaller core.")
+STREAM_CONTACTS = Limit(5_000_000, "contacts for --pairs next", "Load the latest part of the data, with --where.")
 GROUP_PAIRS = Limit(5_000_000, "pairs of groups", "Choose an attribute with fewer values.")
 GRAPHML_LINKS = Limit(3_000_000, "links for GraphML", "Export Parquet, CSV or MatrixMarket instead.")
 DRAWN_LINKS = Limit(300_000, "links to draw", "Derive a smaller core for the picture.")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from ..data.arrays import Array, Floats
+from ..data.arrays import Array, Floats, Ints
 from ..splits.split import Split
 from .paired import CONFIDENCE, Differences, Gain
 from .ranking import Ranking
@@ -27,11 +27,15 @@ class HeldOut:
 
     @staticmethod
     def of(split: Split) -> "HeldOut":
-        nodes, places = np.unique(np.concatenate(split.test), return_inverse=True)
-        hashes = pd.util.hash_array(split.whole.ids[nodes].to_numpy(), categorize=False)
+        return HeldOut.of_pairs(split.whole.ids, *split.test, split.negatives)
+
+    @staticmethod
+    def of_pairs(ids: pd.Index, first: Ints, second: Ints, negatives: int) -> "HeldOut":
+        nodes, places = np.unique(np.concatenate([first, second]), return_inverse=True)
+        hashes = pd.util.hash_array(ids[nodes].to_numpy(), categorize=False)
         ends = np.sort(hashes[places].reshape(2, -1), axis=0)
         order = np.lexsort(ends)
-        return HeldOut(ends[:, order], order, split.negatives)
+        return HeldOut(ends[:, order], order, negatives)
 
     def is_same(self, other: "HeldOut") -> bool:
         return self.negatives == other.negatives and np.array_equal(self.ends, other.ends)

@@ -42,6 +42,15 @@ class Listed:
     candidates: int
     """How many pairs they were chosen from."""
 
+    def attributes(self, snapshot: Snapshot, names: Sequence[str]) -> dict[str, Array]:
+        """A column for each end's value of each."""
+        columns = {}
+        for name in names:
+            values = plain_values(snapshot.attributes, name, shown=True)
+            columns[f"source_{name}"] = values.reindex(self.sources).to_numpy(object)
+            columns[f"target_{name}"] = values.reindex(self.targets).to_numpy(object)
+        return columns
+
 
 @dataclass(frozen=True)
 class Predictor:
@@ -189,11 +198,7 @@ class Predictor:
         columns |= self._common_neighbours(*key_pairs(keys))
         if self.task.pairs.are_ties:
             columns |= self._contacts(keys)
-        for name in attributes:
-            values = plain_values(self.snapshot.attributes, name, shown=True)
-            columns[f"source_{name}"] = values.reindex(listed.sources).to_numpy(object)
-            columns[f"target_{name}"] = values.reindex(listed.targets).to_numpy(object)
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns | listed.attributes(self.snapshot, attributes))
 
     @cached_property
     def ids(self) -> Array:

@@ -250,7 +250,7 @@ class Dataset:
         score : str, callable, model, classifier, DataFrame or list of them, optional
             Built-in scores' names; your own functions, models with `fit(graph)` and `score(pairs)`, or scikit-learn
             classifiers; or tables of scores for `splits`, as frames or .parquet files. The default is "cn" for core
-            pairs, and else "auto".
+            pairs, and else "auto", with the three plain scores beside it for "next".
         {task}
         {d}
         {order}
@@ -278,7 +278,9 @@ class Dataset:
         [20, 40]
         """
         task = TaskOptions(pairs=pairs, horizon=horizon, features=features)
-        if score is None:
+        if score is None and task.is_next:
+            score = ["auto", "recency", "popularity", "edgebank"]
+        elif score is None:
             score = "cn" if task.kind(existing_record(self._database, self.name)) is PairKind.CORE else "auto"
         scores = find_scores(score)
         d = checked_d(d, order, by)

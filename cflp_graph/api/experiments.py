@@ -3,12 +3,15 @@
 from ..analysis.evaluation import MetricOptions, backtest
 from ..analysis.experiment import Basis, rankable
 from ..analysis.method import D
+from ..analysis.next_contact import evaluate_next
 from ..analysis.sweep import sweep_windows
 from ..results.evaluation import Evaluation
+from ..results.framing import Framing
 from ..results.sweep import DatasetSweep, Sweep, SweptWindow
 from ..store import runs
 from ..store.bolt import Database
 from .forecasting import framing_of
+from .next_contact import read_stream_experiment, refuse
 from .reading import Request, read_experiments
 from .split_options import SplitOptions
 
@@ -52,14 +55,21 @@ def evaluate_dataset(
     giant_component: bool,
     save: bool,
 ) -> Evaluation:
-    source, experiments = read_experiments(database, name, request, options)
-    if giant_component:
-        experiments = [experiment.on_giant_component() for experiment in experiments]
-    windows = rankable(experiments)
-    measured = backtest(windows, request.scores, d, metric_options)
-    framing = framing_of(source, request.task, windows[0].task.features, measured.basis.end)
-    left_out = len(experiments) - len(windows)
-    result = Evaluation.of(name, measured, windows[0].snapshot.clock, framing, left_out)
+    if request.task.is_next:
+        refuse(pnr=len(metric_options.calibrations) > 1, giant_component=giant_component)
+        source, experiment = read_stream_experiment(database, name, request, options, d)
+        measured = evaluate_next(experiment, request.scores, metric_options.k)
+        framing = Framing(features=experiment.task.features)
+        result = Evaluation.of(name, measured, experiment.stream.snapshot.clock, framing)
+    else:
+        source, experiments = read_experiments(database, name, request, options)
+        if giant_component:
+            experiments = [experiment.on_giant_component() for experiment in experiments]
+        windows = rankable(experiments)
+        measured = backtest(windows, request.scores, d, metric_options)
+        framing = framing_of(source, request.task, windows[0].task.features, measured.basis.end)
+        left_out = len(experiments) - len(windows)
+        result = Evaluation.of(name, measured, windows[0].snapshot.clock, framing, left_out)
     if save:
         given = {"d": d, "order": request.orders[0], "by": request.by, "giant_component": giant_component}
         given |= {"k": metric_options.k, "bins": metric_options.bins} | vars(request.task) | vars(options)

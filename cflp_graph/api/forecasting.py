@@ -1,5 +1,6 @@
 """From a stored dataset to a model, to its lists, and to their trial on the past."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from ..analysis.evaluation import Measured, MetricOptions, evaluate
 from ..analysis.experiment import Experiment
 from ..analysis.method import D, Method
+from ..analysis.next_contact import NextPredictor, StreamExperiment, evaluate_next
 from ..analysis.per_node import list_lengths
 from ..analysis.prediction import Predictor
 from ..data.addresses import CATEGORY, NO_ROBOTS, is_automated
@@ -17,7 +19,8 @@ from ..errors import InputError
 from ..results import Evaluation, Prediction
 from ..results.framing import Framing
 from ..scores.score import Score
-from ..splits.seeds import Trial
+from ..splits.seeds import Purpose, Trial
+from ..splits.stream import Stream
 from ..splits.task import PairKind, Task
 from ..store import runs
 from ..store.bolt import Database
@@ -28,7 +31,8 @@ from ..store.snapshots import Order
 from ..store.write_back import check_possible
 from .list_options import Directory, ListOptions
 from .model import Model
-from .reading import Ordered, Request, Source, from_one_version
+from .next_contact import refuse, stream_experiment, stream_of, task_with_evidence
+from .reading import Ordered, Request, Result, Source, from_one_version
 from .split_options import SplitOptions
 from .task_options import TaskOptions
 
@@ -51,6 +55,8 @@ class Fitting:
 
     def model(self, database: Database, name: str) -> Model:
         """Ready for any list, so it reads the attributes, and what a saved run needs."""
+        if self.task.is_next:
+            return self._next_model(database, name, check=False)[0]
         request = self._request(attributes=True, fingerprint=True)
         read = from_one_version(database, name, request, lambda source: (source, *source.for_prediction(self.split)))
         return self._fit(database, *read)
@@ -59,6 +65,10 @@ class Fitting:
         self, database: Database, name: str, lists: ListOptions, *, check: bool, write: bool, write_back: bool
     ) -> Prediction:
         write = write or write_back
+        if self.task.is_next:
+            refuse(write=write)
+            model, trial = self._next_model(database, name, check=check)
+            return _with_trial(model._list(lists), trial)
         attributes = bool(lists.only or lists.show or lists.group) or "=" in (lists.for_ or "")
         attributes = attributes or CATEGORY in attribute_names(database, name)
         request = self._request(attributes=attributes, fingerprint=write)
@@ -74,11 +84,7 @@ class Fitting:
         # The trial comes first, and its data goes, so that it never shares the memory with millions of rows.
         trial = self._tried(experiment) if isinstance(experiment, Experiment) else experiment
         del experiment
-        result = self._fit(database, source, whole, task)._list(lists)
-        if isinstance(trial, InputError):
-            result = replace(result, check_error=trial)
-        elif trial is not None:
-            result = replace(result, check=Evaluation.of(result.dataset, trial, result.clock, result.framing))
+        result = _with_trial(self._fit(database, source, whole, task)._list(lists), trial)
         if write:
             return self._save(database, source.record_as_read, source.fingerprint, result, lists, write_back)
         return result
@@ -91,6 +97,21 @@ class Fitting:
             framing = replace(framing, thin_end=whole.snapshot.health.thin_end)
         save = partial(self._save, database, source.record_as_read, source.fingerprint)
         return Model(source.record.name, self.score.name, predictor, framing, save)
+
+    def _next_model(self, database: Database, name: str, *, check: bool) -> tuple[Model, Measured | InputError | None]:
+        refuse(pnr=self.pnr, test_fraction=self.split.test_fraction)
+
+        def read(source: Source) -> tuple[Stream, int, Task, StreamExperiment | InputError | None]:
+            stream = stream_of(source, source.without_strays().snapshot)
+            experiment = _or_error(stream_experiment, source, stream, self.split, self.d) if check else None
+            return stream, *task_with_evidence(source, stream, self.split, self.d, None), experiment
+
+        request = self._request(attributes=True, fingerprint=False)
+        stream, d, task, trial = from_one_version(database, name, request, read)
+        tried = _or_error(evaluate_next, trial, [self.score], 1) if isinstance(trial, StreamExperiment) else trial
+        ranker = self.score.target_ranker(stream, task, len(stream), Trial(self.split.seed).rng(Purpose.SCORE))
+        framing = Framing(features=task.features, record_end=stream.snapshot.history.end)
+        return Model(name, self.score.name, NextPredictor(ranker, task, d), framing, _refuse_to_store), tried
 
     def _experiment(self, source: Source, only: tuple[str, ...]) -> Experiment | InputError:
         """The split on which to try the method, or why there is none."""
@@ -111,10 +132,7 @@ class Fitting:
 
     def _tried(self, experiment: Experiment) -> Measured | InputError:
         metric_options = MetricOptions(["pnr" if self.pnr else "none"], lists=False)
-        try:
-            return evaluate(experiment, [self.score], self.d, metric_options)
-        except InputError as error:
-            return error
+        return _or_error(evaluate, experiment, [self.score], self.d, metric_options)
 
     def _save(
         self,
@@ -144,6 +162,25 @@ class Fitting:
             to_own_graph=write_back,
         )
         return replace(result, run=run)
+
+
+def _or_error(work: Callable[..., Result], *arguments: object) -> Result | InputError:
+    """A list is still given where its method cannot be tried."""
+    try:
+        return work(*arguments)
+    except InputError as error:
+        return error
+
+
+def _with_trial(result: Prediction, trial: Measured | InputError | None) -> Prediction:
+    if isinstance(trial, Measured):
+        return replace(result, check=Evaluation.of(result.dataset, trial, result.clock, result.framing))
+    return replace(result, check_error=trial)
+
+
+def _refuse_to_store(result: Prediction, _lists: ListOptions, _write_back: bool) -> Prediction:
+    refuse(write=True)
+    return result
 
 
 def _checked_tests(name: str, whole: Ordered, task: Task, lists: ListOptions) -> tuple[str, ...]:

@@ -23,9 +23,10 @@ _SHARED = {
             `fit(graph)` and `score(pairs)`; or scikit-learn classifiers, which learn from the features of "auto".
         """,
     "task": """
-        pairs : {"core", "fringe", "existing", "fading"}, optional
+        pairs : {"core", "fringe", "existing", "fading", "next"}, optional
             What to rank: unlinked members; a member and an outsider with no link; ties that will be in contact
-            again; or regular ties that will not. The default is "core", or "fringe" for two-mode data.
+            again; regular ties that will not; or whom a member contacts next, which needs direction or two-mode data.
+            The default is "core", or "fringe" for two-mode data.
         horizon : str, number or timedelta, optional
             How far ahead to look, as in "90d" or "3mo". Without it, "core" is about the next so many links, and the
             other kinds choose a round length.

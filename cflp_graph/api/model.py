@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.groups import GroupForecast, Groups
+from ..analysis.next_contact import NextPredictor
 from ..analysis.prediction import Predictor
 from ..data.addresses import Category, display_names, in_category
 from ..errors import InputError
 from ..messages import note
 from ..results.framing import Framing
 from ..results.prediction import Prediction
+from ..splits.stream import NEXT
 from .help import explained
 from .list_options import Directory, ListOptions
 from .working import working
@@ -45,13 +47,14 @@ class Model:
         self,
         dataset: str,
         score: str,
-        predictor: Predictor,
+        predictor: Predictor | NextPredictor,
         framing: Framing,
         save: Callable[[Prediction, ListOptions, bool], Prediction],
     ) -> None:
         self.dataset = dataset
         self._score = score
         self._predictor = predictor
+        self._pairs = NEXT if isinstance(predictor, NextPredictor) else predictor.task.pairs.value
         self._framing = framing
         self._save = save
         self._directory = Directory(dataset, predictor.snapshot, predictor.task.pairs)
@@ -60,7 +63,7 @@ class Model:
         return vars(self) | {"_save": _refuse_to_write}
 
     def __repr__(self) -> str:
-        return f"Model({self.dataset!r}, score={self._score!r}, pairs={self._predictor.task.pairs.value!r})"
+        return f"Model({self.dataset!r}, score={self._score!r}, pairs={self._pairs!r})"
 
     @explained
     def predict(
@@ -111,7 +114,8 @@ class Model:
         -------
         pandas.DataFrame
             `source`, `target`, `score` and `probability`, in the order given. The last two are missing for a pair
-            that is not of the model's kind, such as two linked members for "core".
+            that is not of the model's kind, such as two linked members for "core". For "next", the first id is the
+            sender's, and a target off their shortlist has none.
 
         Examples
         --------
@@ -133,7 +137,7 @@ class Model:
         with working():
             rows = self._predictor.scored(sources, targets)
         if others := int(rows["score"].isna().sum()):
-            note(f"Pairs that are no candidates for --pairs {self._predictor.task.pairs} have no score: {others:,}.")
+            note(f"Pairs that are no candidates for --pairs {self._pairs} have no score: {others:,}.")
         return rows
 
     def _list(self, lists: ListOptions) -> Prediction:
@@ -146,7 +150,7 @@ class Model:
         group = tuple(directory.attribute(name) for name in lists.group)
         past, colleagues = None, 0
         if group:
-            if predictor.task.window is None:
+            if isinstance(predictor, NextPredictor) or predictor.task.window is None:
                 raise InputError("A forecast for groups is for a length of time, so fit the model with --horizon.")
             forecast = GroupForecast(predictor, Groups.of(snapshot, group), choice)
             (rows, past), candidates = forecast.rows(lists.count), forecast.count
@@ -175,11 +179,11 @@ class Model:
             d=predictor.d,
             new_links=predictor.new_links,
             new_links_took=predictor.new_links_took,
-            pairs=predictor.task.pairs.value,
+            pairs=self._pairs,
             window=predictor.task.window,
             start=predictor.start,
             candidates=candidates,
-            unfiltered=predictor.plain.candidates.count,
+            unfiltered=candidates if isinstance(predictor, NextPredictor) else predictor.plain.candidates.count,
             clock=predictor.snapshot.clock,
             framing=self._framing,
             owner=None if node is None else snapshot.ids[node],

@@ -99,7 +99,7 @@ class Source:
     def for_prediction(self, options: SplitOptions) -> tuple[Ordered, Task]:
         """All the data, except stray contacts after the end of the record where a window follows that."""
         whole = self.whole()
-        task = self._task(whole.snapshot, options)
+        task = self.task(whole.snapshot, options)
         if not self._request.task.has_window(self.record):
             return whole, task.within_reach(whole.snapshot)
         if options.test_fraction is not None:
@@ -125,7 +125,7 @@ class Source:
         for splitter in splitters:
             hides_fringe_links = self._kind is PairKind.FRINGE and splitter.training_ends is None
             ordered = self._by_id() if hides_fringe_links else self.ordered_at(splitter.training_ends)
-            task = self._task(ordered.snapshot, options)
+            task = self.task(ordered.snapshot, options)
             experiments.append(
                 Experiment(ordered.snapshot, splitter, ordered.orderings, task, options.trials, options.seed)
             )
@@ -152,7 +152,7 @@ class Source:
             return options.periods(self._core, self.record)
         return [options.splitter(self._core, self.record)]
 
-    def _task(self, snapshot: Snapshot, options: SplitOptions) -> Task:
+    def task(self, snapshot: Snapshot, options: SplitOptions) -> Task:
         if self._request.task.feature_names and not any(score.uses_attributes for score in self._request.scores):
             raise InputError("--features is for a score that learns, such as --score auto.")
         features = tuple(

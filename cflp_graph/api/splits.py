@@ -5,6 +5,7 @@ from __future__ import annotations  # so that help() shows the types as they are
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,15 +14,18 @@ import pandas as pd
 from .. import limits
 from ..analysis.experiment import Experiment, rankable
 from ..analysis.method import Method
+from ..analysis.next_contact import StreamExperiment
 from ..data.arrays import Ints
 from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..messages import note
 from ..scores.auto import AUTO
 from ..splits.fingerprint import fingerprint
+from ..splits.stream import NEXT
 from ..splits.task import Task
 from ..splits.training_graph import TrainingGraph
 from ..store.bolt import Database
+from .next_contact import read_stream_experiment, refuse
 from .reading import Request, read_experiments
 from .split_options import SplitOptions
 from .task_options import TaskOptions
@@ -37,6 +41,8 @@ class Split:
     ----------
     name : str
         Its number from 1 and a fingerprint of its training data, by which `evaluate` knows a table's scores for it.
+    pairs : str
+        The kind of pairs.
     train : pandas.DataFrame
         Every training contact, with its sender first where that is known. It is `graph.contacts`.
     test : pandas.DataFrame
@@ -60,6 +66,7 @@ class Split:
         self._experiment = experiment
         self._trial = trial
         self._split = experiment.splits[trial]
+        self.pairs = self._split.task.pairs.value
         self.start = self._moment(self._split.start)
         self.end = self._moment(self._split.end)
 
@@ -118,8 +125,52 @@ class Split:
         pairs.insert(0, "split", pd.Categorical.from_codes(np.zeros(len(pairs), np.int8), [self.name]))
         return pairs
 
+    def _tables(self) -> tuple[dict[str, pd.DataFrame], int]:
+        """By name, and how many candidates there are."""
+        snapshot, task = self._training()
+        graph = TrainingGraph.of(snapshot, task)
+        tables = {"train": graph.contacts, "test": self.test, "nodes": _nodes(graph)}
+        candidates = task.candidates(snapshot).count
+        if task.pairs.are_ties or candidates <= MOST_WRITTEN_CANDIDATES:
+            return tables | {"candidates": self.candidates()}, candidates
+        note(
+            f"Over {MOST_WRITTEN_CANDIDATES:,} candidates are not listed. They are the pairs of a core node and a "
+            f"{graph.pairs} node of nodes.parquet that have no row in train.parquet."
+        )
+        return tables, candidates
 
-class Splits(list[Split]):
+
+class StreamSplit:
+    """The three parts of the contacts for `pairs="next"`, from `Dataset.splits`.
+
+    Attributes
+    ----------
+    name : str
+        That of its folder.
+    train, validation, test : pandas.DataFrame
+        `source`, `target` and `time` of each contact, in order. Those whose source is a member are ranked.
+    nodes : pandas.DataFrame
+        `id`, `role` and the attributes that `features` names. In two-mode data the targets are the fringe.
+    start, end : datetime or number
+        The times of the test part's first and last contact.
+    """
+
+    name = pairs = NEXT
+
+    def __init__(self, experiment: StreamExperiment) -> None:
+        stream, snapshot = experiment.stream, experiment.stream.snapshot
+        contacts = _with_ids(snapshot, stream.senders, stream.targets).assign(time=snapshot.clock.moments(stream.times))
+        bounds = pairwise([0, experiment.validation, experiment.test, len(stream)])
+        self.train, self.validation, self.test = (contacts[start:stop].reset_index(drop=True) for start, stop in bounds)
+        self.nodes = _nodes(TrainingGraph.of(snapshot, experiment.task))
+        self.start, self.end = self.test["time"].iloc[[0, -1]]
+        self._choices = stream.choices
+
+    def _tables(self) -> tuple[dict[str, pd.DataFrame], int]:
+        return {name: getattr(self, name) for name in ("train", "validation", "test", "nodes")}, self._choices
+
+
+class Splits(list[Split | StreamSplit]):
     """A list of `Split`, from `Dataset.splits`: the earliest window or the first trial comes first.
 
     Examples
@@ -147,34 +198,21 @@ class Splits(list[Split]):
 
     def _tables(self) -> Iterator[tuple[str, pd.DataFrame]]:
         rows = []
-        unlisted = False
         for split in self:
-            snapshot, task = split._training()
-            graph = TrainingGraph.of(snapshot, task)
-            candidates = task.candidates(snapshot).count
-            yield f"{split.name}/train.parquet", graph.contacts
-            yield f"{split.name}/test.parquet", split.test
-            yield f"{split.name}/nodes.parquet", _nodes(graph)
-            if task.pairs.are_ties or candidates <= MOST_WRITTEN_CANDIDATES:
-                yield f"{split.name}/candidates.parquet", split.candidates()
-            else:
-                unlisted = True
-            rows.append((split.name, graph.pairs, split.start, split.end, len(split.test), candidates))
-        yield (
-            "splits.parquet",
-            pd.DataFrame(rows, columns=["split", "pairs", "start", "end", "test_links", "candidates"]),
-        )
-        if unlisted:
-            note(
-                f"Over {MOST_WRITTEN_CANDIDATES:,} candidates are not listed. They are the pairs of a core node and a "
-                f"{graph.pairs} node of nodes.parquet that have no row in train.parquet."
-            )
+            tables, candidates = split._tables()
+            yield from ((f"{split.name}/{name}.parquet", table) for name, table in tables.items())
+            rows.append((split.name, split.pairs, split.start, split.end, len(tables["test"]), candidates))
+        columns = ["split", "pairs", "start", "end", "test_links", "candidates"]
+        yield "splits.parquet", pd.DataFrame(rows, columns=columns)
 
 
 def read_splits(
     database: Database, name: str, order: str, task: TaskOptions, options: SplitOptions, *, giant_component: bool
 ) -> Splits:
     request = Request([order], None, [AUTO], task)  # it reads all that any model may use
+    if task.is_next:
+        refuse(giant_component=giant_component)
+        return Splits([StreamSplit(read_stream_experiment(database, name, request, options, "all")[1])])
     _, experiments = read_experiments(database, name, request, options)
     if giant_component:
         experiments = [experiment.on_giant_component() for experiment in experiments]

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from .. import limits
 from ..data.names import find_name
 from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..splits.horizons import HORIZONS_IN_A_HISTORY, Horizon, HorizonLike
+from ..splits.stream import NEXT
 from ..splits.task import PairKind, Window
 from ..store.records import Record
 
@@ -32,9 +34,21 @@ class TaskOptions:
         given = self.features.split(",") if isinstance(self.features, str) else self.features or ()
         return tuple(dict.fromkeys(name.strip() for name in given))
 
+    @property
+    def _named(self) -> str | None:
+        return None if self.pairs is None else find_name(self.pairs, [*map(str, PairKind), NEXT], "kind of pairs")
+
+    @property
+    def is_next(self) -> bool:
+        return self._named == NEXT
+
     def kind(self, record: Record) -> PairKind:
-        if self.pairs is not None:
-            kind = PairKind(find_name(self.pairs, map(str, PairKind), "kind of pairs"))
+        """The next contact is read as ties are: every contact, and every node as a possible end."""
+        if self.is_next:
+            self._check_next(record)
+            kind = PairKind.EXISTING
+        elif self._named is not None:
+            kind = PairKind(self._named)
         elif record.rules.two_mode:
             kind = PairKind.FRINGE
         elif record.counts.core == 1 and record.timed:  # one person's own mail has no pair of members
@@ -48,9 +62,21 @@ class TaskOptions:
                 "A core of one is linked to every outsider that it knows. Give --pairs existing or fading."
             )
         if not record.timed and (kind.are_ties or self.horizon is not None or self.needs_window):
-            needing = f"--pairs {kind}" if kind.are_ties else "--group" if self.needs_window else "--horizon"
+            needing = (
+                f"--pairs {self._named or kind}" if kind.are_ties else "--group" if self.needs_window else "--horizon"
+            )
             raise InputError(f"{needing} needs times, and dataset {record.name!r} has none.")
         return kind
+
+    def _check_next(self, record: Record) -> None:
+        if self.horizon is not None or self.needs_window:
+            raise InputError("--pairs next is about one contact, whenever it comes: drop --horizon and --group.")
+        if record.timed and not (record.directed or record.rules.two_mode):
+            raise InputError(
+                f"--pairs next needs to know who sent each contact, and dataset {record.name!r} does not. Load it "
+                "again with --directed if the sender comes first, or with --two-mode if the ends are different kinds."
+            )
+        limits.STREAM_CONTACTS.check(record.counts.contacts, "This dataset")
 
     def has_window(self, record: Record) -> bool:
         """Otherwise the task is the next so many links, or missing ones."""

@@ -122,7 +122,10 @@ _task = partial(_option, "Task")
 class Task(Group):
     pairs: Annotated[
         str | None,
-        _task("New ties inside, new ties outside, ties that go on, or ties that fade.", "core|fringe|existing|fading"),
+        _task(
+            "New ties inside or outside, ties that go on or fade, or the next contact.",
+            "core|fringe|existing|fading|next",
+        ),
     ] = None
     horizon: o.Horizon = None
     features: Annotated[list[str] | None, _task("Node attributes that auto may use. Repeatable.", "ATTR")] = None

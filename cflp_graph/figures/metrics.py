@@ -34,7 +34,7 @@ def plot_evaluation(frame: pd.DataFrame, metrics: tuple[str, ...] = tuple(METRIC
                 _against_fraction(axes, rows, metric)
             else:
                 _by_score(axes, rows, metric)
-            axes.set(title=name, ylabel=METRICS.get(metric, metric.replace("_", " ")))
+            axes.set(title=name, ylabel=METRICS.get(metric, metric.replace("_", " ").replace("mrr", "MRR")))
         for axes in grid.flat[len(cells) :]:
             axes.remove()
         legend_below(figure)

@@ -52,7 +52,7 @@ def compare(entries: Sequence[Entry], baseline: str) -> pd.DataFrame:
                 "Evaluate both in one call."
             )
         if base is not entry:
-            rows += [_row(entry, base, metric) for metric in COMPARED]
+            rows += [_row(entry, base, metric) for metric in COMPARED if metric in entry.row]
     if not rows:
         raise InputError(f"No other score had the same test links as {baseline}. Evaluate two scores or more.")
     return pd.DataFrame(rows)

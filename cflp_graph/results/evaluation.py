@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ..data.clock import Clock
+from ..splits.stream import NEXT
 from .base import Result
 from .comparison import Entry, compare, labels_of
 from .framing import Framing
@@ -43,6 +44,7 @@ COLUMNS = [
     "recall_at_k",
     "loss_caught",
 ]
+NEXT_COLUMNS = ["first_contacts", "mrr_repeated", "mrr_first", "hits_at_k_repeated", "hits_at_k_first"]
 _OVER_SPLITS = ("auc_std", "precision_std", "trials")
 SPLIT_COLUMNS = [*(name for name in COLUMNS if name not in _OVER_SPLITS), "trial", "start", "end"]
 
@@ -135,9 +137,13 @@ class Evaluation(Result):
             - `mrr`: the mean, over test links and their core ends, of 1 / rank among that end's unlinked pairs.
             - `recall_at_k`: the share of those that rank in the first k.
             - `loss_caught`: for fading ties, the contacts that the first 50 lost, over the most that any 50 did.
+
+            For "next", a test link is a contact, which is ranked among its sender's targets. There is no precision.
+            `first_contacts` counts those whose sender never had that target before, and `mrr` and `hits_at_k` are
+            also given with the endings `_first` and `_repeated`.
         """
         frames = [part.rows.assign(dataset=part.name, pairs=part.basis.pairs) for part in self.parts]
-        return pd.concat(frames, ignore_index=True)[COLUMNS]
+        return _joined(frames, COLUMNS)
 
     def per_split(self) -> pd.DataFrame:
         """A row for each score and calibration in each window and trial.
@@ -162,8 +168,8 @@ class Evaluation(Result):
             frame = part.splits.assign(dataset=part.name, pairs=part.basis.pairs)
             for column in ("start", "end"):
                 frame[column] = frame[column].map(part.clock.moment)
-            frames.append(frame[SPLIT_COLUMNS])
-        return pd.concat(frames, ignore_index=True)
+            frames.append(frame)
+        return _joined(frames, SPLIT_COLUMNS)
 
     def compare(self, baseline: str) -> pd.DataFrame:
         """Each score's lead over a baseline on the same test links, with a 95% interval.
@@ -217,4 +223,11 @@ class Evaluation(Result):
 
         if all(part.basis.windows for part in self.parts):
             return plot_through_time([Evaluation((part,)).per_split() for part in self.parts]).saved(file)
+        if self.parts[0].basis.pairs == NEXT:
+            return plot_evaluation(self.to_frame(), ("mrr_repeated", "mrr_first")).saved(file)
         return plot_evaluation(self.to_frame()).saved(file)
+
+
+def _joined(frames: Sequence[pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:
+    frame = pd.concat(frames, ignore_index=True)
+    return frame.reindex(columns=[*columns, *(name for name in NEXT_COLUMNS if name in frame)])

@@ -8,9 +8,11 @@ import numpy as np
 
 from ..data.snapshot import Snapshot
 from ..errors import InputError
+from ..splits.stream import NEXT, Stream
 from ..splits.task import PairKind, Task
 from .custom import ScoreFunction, fit_function
 from .dense import MatrixFunction, fit_matrix
+from .next_target import FitNext, TargetRanker
 from .scorer import Reversed, Scorer
 from .two_paths import Neighbourhood, Weight
 
@@ -33,7 +35,7 @@ class Score:
     """Its definition, as the table in docs/methods.md gives it."""
     source: str
     """The authors and year of the work that defines it."""
-    fit: Fit
+    fit: Fit | None = None
     """Gets the training data, the task and a seeded generator, and gives what scores the pairs."""
     aliases: tuple[str, ...] = ()
     """Names that it answers to, besides its name and its title."""
@@ -54,11 +56,19 @@ class Score:
     are the likeliest to fade."""
     neighbourhood: Neighbourhood | None = None
     """Set where the compiled loops can follow the score as the fringe grows."""
+    fit_next: FitNext | None = None
+    """Set where it can rank a sender's next target."""
+
+    def target_ranker(self, stream: Stream, task: Task, known: int, rng: np.random.Generator) -> TargetRanker:
+        """The score fitted to the stream's first `known` contacts."""
+        if self.fit_next is None:
+            raise InputError(f"{self.name} cannot rank --pairs next. Use auto, recency, popularity or edgebank.")
+        return self.fit_next(stream, task, known, rng)
 
     def scorer(self, snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
         """The score fitted to this task, higher for a likelier hit."""
-        if task.pairs not in self.pairs:
-            kinds = " or ".join(kind for kind in PairKind if kind in self.pairs)
+        if self.fit is None or task.pairs not in self.pairs:
+            kinds = " or ".join([*(kind for kind in PairKind if kind in self.pairs), *[NEXT] * bool(self.fit_next)])
             raise InputError(f"{self.name} cannot rank --pairs {task.pairs}. It is for {kinds} pairs.")
         scorer = self.fit(snapshot, task, rng)
         return Reversed(scorer) if task.pairs is PairKind.FADING and not self.ranks_hits else scorer

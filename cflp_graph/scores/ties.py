@@ -1,4 +1,4 @@
-"""Plain scores for ties, from the times of their contacts."""
+"""Plain scores for ties and for the next contact, from the times of their contacts."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +9,7 @@ from ..data.arrays import Array, Floats, pair_keys
 from ..data.links import Links
 from ..data.snapshot import Snapshot
 from ..splits.task import PairKind, Task, Window
+from .next_target import by_memory, by_popularity, by_recency
 from .score import Score
 from .scorer import Scorer
 
@@ -61,6 +62,7 @@ RECENCY = Score(
     formula="1 / (1 + a), where a is the age of the tie's last contact, in horizons",
     source="This toolkit",
     fit=partial(_fit, recency),
+    fit_next=by_recency,
     uses_contacts=True,
     in_report=False,
     pairs=TIES,
@@ -74,4 +76,20 @@ DECAY = Score(
     uses_contacts=True,
     in_report=False,
     pairs=TIES,
+)
+POPULARITY = Score(
+    name="popularity",
+    title="Popularity",
+    formula="How many contacts the target has received",
+    source="This toolkit",
+    fit_next=by_popularity,
+    pairs=frozenset(),
+)
+EDGEBANK = Score(
+    name="edgebank",
+    title="EdgeBank",
+    formula="1 if the sender has ever contacted the target",
+    source="Poursafaei, Huang, Pelrine and Rabbany 2022",
+    fit_next=by_memory,
+    pairs=frozenset(),
 )

@@ -3,11 +3,16 @@
 from ...analysis.experiment import Basis
 from ...data.clock import Clock
 from ...messages import plural
+from ...splits.stream import NEXT
 from ...splits.task import PairKind
 from .forecast import outcome, period
 
 
 def describe_basis(name: str, basis: Basis, clock: Clock) -> str:
+    if basis.pairs == NEXT:
+        contacts = f"{plural(basis.test_links, 'contact')} by members ({_how_chosen(basis, clock)})"
+        ranking = f"Each target is ranked among all {basis.negatives:,}, from strictly earlier contacts."
+        return f"{name}: {contacts}, {basis.unseen_test_links:,} of them the sender's first to that target. {ranking}"
     sizes = f"Core of {basis.core:,}; fringe of {basis.fringe:,} in training."
     unseen = f"{basis.unseen_test_links:,} of them touching a node unseen in training"
     if basis.windows:

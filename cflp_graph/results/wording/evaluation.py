@@ -6,6 +6,7 @@ import pandas as pd
 
 from ...analysis.leads import among
 from ...messages import joined, plural
+from ...splits.stream import NEXT
 from ...splits.task import PairKind
 from ..base import Block, Spelling, summarise
 from ..comparison import Entry, labels_of
@@ -21,8 +22,10 @@ def _summary(result: Evaluation, spell: Spelling) -> list[Block]:
     blocks: list[Block] = []
     for part in result.parts:
         basis = part.basis
-        chance = min(part.rows["chance_precision"].iloc[0], 0.99)
-        sentences = [describe_basis(part.name, basis, part.clock), f"Chance has AUC 0.5 and precision {chance:.2g}."]
+        sentences = [describe_basis(part.name, basis, part.clock)]
+        if basis.pairs != NEXT:
+            chance = min(part.rows["chance_precision"].iloc[0], 0.99)
+            sentences.append(f"Chance has AUC 0.5 and precision {chance:.2g}.")
         if basis.windows:
             sentences.append("Each window is trained on its own past, and the figures are means over the windows.")
         if part.windows_left_out:
@@ -30,7 +33,7 @@ def _summary(result: Evaluation, spell: Spelling) -> list[Block]:
         length = 0 if basis.end is None or basis.cutoff is None else basis.end - basis.cutoff
         sentences += caveats(part.framing, length / max(len(basis.windows), 1), part.clock, spell)
         blocks.append(" ".join(sentences))
-        blocks.append(_table(part))
+        blocks.append(_table_of_ranks(part) if basis.pairs == NEXT else _table(part))
         if len(part.link_metrics) > 1:
             blocks.append(_leads(part))
         incomplete = part.rows[part.rows["coverage"] < 1].drop_duplicates("score")
@@ -56,7 +59,8 @@ def describe_splits(result: Evaluation) -> list[Block]:
         headings = {"auc": "AUC", "precision": "precision", "average_precision": "avg prec", "mrr": "MRR"}
         headings["recall_at_k"] = f"recall@{rows['k'].iloc[0]}"
         for metric, heading in headings.items():
-            table[heading] = figures(rows[metric])
+            if metric in rows:
+                table[heading] = figures(rows[metric])
         blocks += [f"{part.name}, split by split:", table]
     return blocks
 
@@ -85,6 +89,15 @@ def _table(part: DatasetEvaluation) -> pd.DataFrame:
     return table.dropna(axis="columns", how="all")
 
 
+def _table_of_ranks(part: DatasetEvaluation) -> pd.DataFrame:
+    table = pd.DataFrame({"score": part.rows["score"]})
+    for metric, heading in (("mrr", "MRR"), ("hits_at_k", f"hits@{part.rows['k'].iloc[0]}")):
+        table[heading] = figures(part.rows[metric])
+        for contacts in ("repeated", "first"):
+            table[f"{heading}, {contacts}"] = figures(part.rows[f"{metric}_{contacts}"])
+    return table
+
+
 def _with_spread(rows: pd.DataFrame, metric: str, varies: pd.Series) -> pd.Series:
     means = rows[metric].map(figure)
     spreads = rows[f"{metric}_std"].map(" ±{:.3f}".format)
@@ -93,7 +106,8 @@ def _with_spread(rows: pd.DataFrame, metric: str, varies: pd.Series) -> pd.Serie
 
 def _leads(part: DatasetEvaluation) -> str:
     entries = part.entries
-    sentences = [f"In {title}, {_standing(entries, metric)}." for metric, title in JUDGED.items()]
+    judged = {"mrr": "MRR"} if part.basis.pairs == NEXT else JUDGED
+    sentences = [f"In {title}, {_standing(entries, metric)}." for metric, title in judged.items()]
     allowing = f", allowing for {len(entries)} rows being compared" if len(entries) > 2 else ""
     return " ".join([*sentences, f"A clear lead is one at 95% confidence on the same test links{allowing}."])
 

@@ -41,6 +41,11 @@ TERMS = {
         event="the two, who were in contact in each of the last two horizons, have no contact",
         nothing="No tie had a contact in each of the last two horizons",
     ),
+    "next": Terms(
+        candidate="pair",
+        event="the source's next message or call goes to the target, if it is made now",
+        nothing="No member has a likely target that passes the filters",
+    ),
 }
 
 

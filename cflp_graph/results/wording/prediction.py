@@ -4,6 +4,7 @@ import pandas as pd
 
 from ...data.addresses import NO_ROBOTS, ONLY_EXTERNAL
 from ...messages import plural
+from ...splits.stream import NEXT
 from ...splits.task import PairKind
 from ..base import Block, Spelling, for_command_line, summarise
 from ..prediction import Prediction
@@ -54,7 +55,7 @@ def _table(result: Prediction) -> pd.DataFrame:
         rows = rows.assign(low=rows["low"].astype(int), high=rows["high"].astype(int))
         name = result.names
         return rows.assign(ties=["; ".join(f"{name[a]} – {name[b]}" for a, b in ties) for ties in rows["ties"]])
-    table = rows.drop(columns=["via", "via_core", "via_fringe"])
+    table = rows.drop(columns=["via", "via_core", "via_fringe"], errors="ignore")
     scores = rows["score"]
     if result.score == "auto" and rows["probability"].notna().all() and not result.pnr:
         table = table.drop(columns="score")  # it is the probability
@@ -64,13 +65,15 @@ def _table(result: Prediction) -> pd.DataFrame:
         table["score"] = figures(scores)
     if "last_contact" in rows:
         table["last_contact"] = [_day(moment, result) for moment in rows["last_contact"]]
-    if rows["via"].map(len).any():
+    if "via" in rows and rows["via"].map(len).any():
         table["via"] = reasons(rows, result.pairs)
     return table.dropna(axis="columns", how="all")
 
 
 def _day(moment: pd.Timestamp | float, result: Prediction) -> str:
     clock = result.clock
+    if pd.isna(moment):
+        return "never"
     return clock.show_briefly(clock.time_of_moment(moment), result.window.length if result.window else 0)
 
 
@@ -91,7 +94,7 @@ def horizon(result: Prediction, spell: Spelling = for_command_line) -> str:
 
 def _why_empty(result: Prediction) -> str:
     terms = TERMS[result.pairs]
-    if not result.unfiltered:
+    if not result.unfiltered or result.pairs == NEXT:
         return f"{terms.nothing}."
     wanted = [
         *([] if result.owner is None else [f"has {result.owner} as an end"]),
@@ -109,6 +112,12 @@ def _meaning(result: Prediction, spell: Spelling) -> str:
         usual = "Usual is the mean of the last two such spans."
         return f"These are the {counted} to expect in {span}, with an 80% range. {usual}"
     has_probabilities = result.rows["probability"].notna().any()
+    if result.pairs == NEXT:
+        if not has_probabilities:
+            score = "recency, for lack of contacts to learn from" if result.score == "auto" else result.score
+            return f"The rows are ranked by {score}."
+        order = "" if result.owner or result.per_node else " Those of the members who write most count for more."
+        return f"A probability is the chance that {TERMS[NEXT].event}.{order}"
     if (window := result.window) is not None:
         chance = f"chance that {TERMS[result.pairs].event} in {period(window.start, window.end, clock)}"
         if result.by_loss:
@@ -145,6 +154,9 @@ def trust(result: Prediction, spell: Spelling = for_command_line) -> str:
     method = f"{result.score} with PNR" if result.pnr else result.score
     if _filters(result):
         method += ", with no filter,"
+    if result.pairs == NEXT:
+        tried = f"Tried on the last {plural(basis.test_links, 'contact')}, {method} had an MRR of {figure(row['mrr'])}"
+        return f"{tried}, and the right target came first in {percent(row['hits_at_k'])}."
     beside_auc = "chance 0.5"
     if pd.notna(row["auc_seen"]) and not PairKind(result.pairs).are_ties:
         beside_auc = f"{figure(row['auc_seen'])} on seen pairs; {beside_auc}"

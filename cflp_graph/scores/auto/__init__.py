@@ -9,7 +9,9 @@ import numpy as np
 from ... import workers
 from ...data.snapshot import Snapshot
 from ...errors import InputError
+from ...splits.stream import Stream
 from ...splits.task import Task
+from ..next_target import TargetRanker
 from ..score import Score
 from ..scorer import Scorer
 from .models import Estimator, UsersClassifier
@@ -22,12 +24,22 @@ def _fit(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: E
         return learn(snapshot, task, rng, classifier)
 
 
+def _fit_next(
+    stream: Stream, task: Task, known: int, rng: np.random.Generator, classifier: Estimator | None = None
+) -> TargetRanker:
+    from .next_target import learn
+
+    with workers.one_blas_thread():
+        return learn(stream, task, known, rng, classifier)
+
+
 AUTO = Score(
     name="auto",
     title="Learned model",
     formula="The chance of a link, by a model that learns from links held out of the training data",
     source="This toolkit; see docs/methods.md",
     fit=_fit,
+    fit_next=_fit_next,
     seeded=True,
     uses_contacts=True,
     uses_attributes=True,
@@ -40,7 +52,8 @@ def auto_with(classifier: Any, name: str) -> Score:
     """`auto`, with a user's scikit-learn classifier in place of its own."""
     if not hasattr(classifier, "predict_proba") and not hasattr(classifier, "decision_function"):
         raise InputError(f"{name} cannot rank pairs: it has neither predict_proba nor decision_function.")
-    return replace(AUTO, name=name, title=name, fit=partial(_fit_supplied, classifier, name))
+    fit_next = partial(_fit_next, classifier=UsersClassifier(classifier))
+    return replace(AUTO, name=name, title=name, fit=partial(_fit_supplied, classifier, name), fit_next=fit_next)
 
 
 def _fit_supplied(classifier: Any, name: str, snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:

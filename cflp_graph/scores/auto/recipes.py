@@ -103,6 +103,35 @@ FOR_FEW_LINKS = (LogisticRegression(penalty=10, monotone=True), Prior("log1p_com
 BACKGROUND = LogisticRegression(penalty=1, monotone=True)
 
 
+@dataclass(frozen=True, kw_only=True)
+class StreamRecipe:
+    partners: int
+    callers: int
+    followers: int
+    recent: int
+    """The shortlist's places for each of its sources."""
+    messages: int
+    """How many are drawn to learn from."""
+    warm_up: float
+    """The share of the contacts that only builds up a history."""
+    places_in_full: float
+    """Further down a shortlist, a miss is drawn with a probability that falls as its place rises."""
+    estimators: tuple[Estimator, ...]
+    fewest_hits: int = 50
+
+
+NEXT_CONTACT = StreamRecipe(
+    partners=40,
+    callers=12,
+    followers=8,
+    recent=24,
+    messages=60_000,
+    warm_up=0.2,
+    places_in_full=2,
+    estimators=(BoostedTrees(fewest_hits=0, trees=120, depth=8, learning_rate=0.12, share_of_features=0.3),),
+)
+
+
 def recipe_for(snapshot: Snapshot, task: Task, classifier: Estimator | None) -> Recipe:
     """With the families that the data has, and that its size allows."""
     if task.pairs.are_ties:
