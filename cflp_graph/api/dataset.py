@@ -4,7 +4,7 @@ from __future__ import annotations  # so that help() shows the types as they are
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -58,13 +58,8 @@ class Dataset:
     60
     """
 
-    def __init__(self, database: Database, name: str, as_of: Any = None) -> None:
+    def __init__(self, database: Database, name: str) -> None:
         self._database, self.name = database, name
-        self._as_of = as_of
-
-    def _at(self, as_of: Any) -> Dataset:
-        """For a report, all of whose calls stop at one time."""
-        return Dataset(self._database, self.name, as_of)
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r})"
@@ -83,11 +78,7 @@ class Dataset:
         """
 
         def read(record: Record) -> Info:
-            if self._as_of is None:
-                (counts, times), clock = reading.count(self._database, self.name), clock_of(self._database, record)
-            else:
-                snapshot = read_whole(self._database, self.name, self._as_of)
-                counts, times, clock = snapshot.counts(), cast("list[float]", snapshot.links.times), snapshot.clock
+            (counts, times), clock = reading.count(self._database, self.name), clock_of(self._database, record)
             first, last = clock.moments(np.array([np.min(times), np.max(times)])).tolist() if len(times) else [None] * 2
             return Info(record.name, **vars(counts), timed=record.timed, first_contact=first, last_contact=last)
 
@@ -169,7 +160,7 @@ class Dataset:
         d = checked_d(d)
         if score is not None and d != "auto":
             raise InputError("A prefix depends on the score only with --d auto. Give that, or drop the score.")
-        request = Request([order], by, [find_score(score or "cn")], as_of=self._as_of)
+        request = Request([order], by, [find_score(score or "cn")])
         with working():
             steps, snapshot = read_prefix(self._database, self.name, request, d, cutoff, Trial(seed))
             return Prefix(snapshot.adjacency.matrix, snapshot.ids.to_numpy(object), snapshot.core, steps)
@@ -219,7 +210,7 @@ class Dataset:
         orders = [order] if isinstance(order, str | Path) else list(order)
         options = SplitOptions(**split)
         task = TaskOptions(pairs="core", horizon=horizon)
-        request = Request(orders or [MOST_CONNECTED], by, scores, task, fingerprint=save, as_of=self._as_of)
+        request = Request(orders or [MOST_CONNECTED], by, scores, task, fingerprint=save)
         with working(executor):
             return sweep_dataset(self._database, self.name, request, options, steps=steps, verdict=verdict, save=save)
 
@@ -285,7 +276,7 @@ class Dataset:
         scores = find_scores(score)
         d = checked_d(d, order, by)
         metric_options = MetricOptions.asked(pnr=pnr, pnr_published=pnr_published, bins=bins, k=k)
-        request = Request([order], by, scores, task, fingerprint=save, as_of=self._as_of)
+        request = Request([order], by, scores, task, fingerprint=save)
         fractions = np.atleast_1d(split.pop("test_fraction", None)).tolist() or [None]
         splits = [SplitOptions(test_fraction=fraction, **split) for fraction in fractions]
         with working(executor):
@@ -377,7 +368,7 @@ class Dataset:
         """
         chosen = find_score(score)
         d = checked_d(d, order, by)
-        request = Request([order], by, [chosen], TaskOptions(pairs="core"), as_of=self._as_of)
+        request = Request([order], by, [chosen], TaskOptions(pairs="core"))
         options = SplitOptions(seed=seed)
         whole, task = from_one_version(
             self._database, self.name, request, lambda source: source.for_prediction(options)
@@ -587,8 +578,8 @@ class Dataset:
         >>> mail.report("mail.html").name  # doctest: +SKIP
         'mail.html'
         """
-        from .reporting import write_pages
+        from .reporting import write_report
 
-        return write_pages(
+        return write_report(
             self._database, [self.name], Path(file), for_, only, group, by=by, horizon=horizon, as_of=as_of, seed=seed
         )

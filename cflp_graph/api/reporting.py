@@ -244,6 +244,3 @@ def _compare_scores(name: str, experiment: Experiment) -> tuple[Evaluation, tupl
                 raise
             too_large_for.append(score.name)
     return Evaluation.joined(evaluations), tuple(too_large_for)
-
-
-write_pages = write_report
