@@ -34,7 +34,8 @@ def test_csv_and_json_hold_the_same_rows_under_the_fixed_columns(net, cli, comma
     objects = pd.DataFrame([parsed] if command == "info" else parsed)
     names = COLUMNS[command].split()
     assert list(rows)[: len(names)] == list(objects)[: len(names)] == names
-    pd.testing.assert_frame_equal(rows.select_dtypes("number"), objects.select_dtypes("number"))
+    empty = {name: float for name in rows if rows[name].isna().all()}  # JSON's nulls have no type
+    pd.testing.assert_frame_equal(rows.select_dtypes("number"), objects.astype(empty).select_dtypes("number"))
     assert not rows.select_dtypes(exclude="number").map(lambda cell: str(cell).startswith("=")).any(axis=None)
 
 
