@@ -135,7 +135,7 @@ class NextPredictor:
         """Each member's decayed count of messages."""
         messages = self._stream.messages(0, len(self._stream)).queries
         weights = np.exp((messages.times - self.start) / (BUSY_LATELY * self.snapshot.history.length))
-        return np.bincount(messages.senders, weights, self.snapshot.core)
+        return np.bincount(messages.senders, weights, self.snapshot.core).astype(float)
 
     def _lists(self, senders: Ints, count: int, choice: Choice) -> Listed:
         """Each sender's `count` best, in turn."""

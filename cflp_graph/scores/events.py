@@ -14,7 +14,9 @@ STEPS_FOR_EACH_PLACE = 8
 
 
 def ordered_keys(first: Array, second: Array) -> Ints:
-    return first.astype(np.int64) << 32 | second
+    """One integer for each ordered pair. It is negative where the first is."""
+    keys: Ints = first.astype(np.int64) << 32 | second
+    return keys
 
 
 class Events:
@@ -47,7 +49,7 @@ class Events:
         return self.counts[self.latest(keys, known)]
 
     def previous(self, events: Ints) -> Ints:
-        return (events - 1) * (self.counts[events] > 1)
+        return np.where(self.counts[events] > 1, events - 1, 0)
 
     def of(self, by_contact: Array, events: Ints) -> Array:
         """The events' values, and -1 for none."""

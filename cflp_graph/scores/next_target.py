@@ -99,7 +99,8 @@ def _fit(values_of: Callable[[Stream, Events], Ints], shared: bool, stream: Stre
 
 
 def _contacts_so_far(stream: Stream, events: Events) -> Ints:
-    return np.searchsorted(stream.times, stream.times[events.contacts], "right")
+    counts: Ints = np.searchsorted(stream.times, stream.times[events.contacts], "right")
+    return counts
 
 
 def _is_there(_stream: Stream, events: Events) -> Ints:

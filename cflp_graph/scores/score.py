@@ -19,6 +19,10 @@ from .two_paths import Neighbourhood, Weight
 Fit = Callable[[Snapshot, Task, np.random.Generator], Scorer]
 
 
+def _only_for_next(*_: object) -> Scorer:
+    raise InputError("That score is only for --pairs next.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Score:
     """A way to rank pairs. Assign one to a name in any module of `scores/`, and every command has it.
@@ -35,7 +39,7 @@ class Score:
     """Its definition, as the table in docs/methods.md gives it."""
     source: str
     """The authors and year of the work that defines it."""
-    fit: Fit | None = None
+    fit: Fit = _only_for_next
     """Gets the training data, the task and a seeded generator, and gives what scores the pairs."""
     aliases: tuple[str, ...] = ()
     """Names that it answers to, besides its name and its title."""
@@ -67,8 +71,8 @@ class Score:
 
     def scorer(self, snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
         """The score fitted to this task, higher for a likelier hit."""
-        if self.fit is None or task.pairs not in self.pairs:
-            kinds = " or ".join([*(kind for kind in PairKind if kind in self.pairs), *[NEXT] * bool(self.fit_next)])
+        if task.pairs not in self.pairs:
+            kinds = " or ".join(kind for kind in PairKind if kind in self.pairs) or NEXT
             raise InputError(f"{self.name} cannot rank --pairs {task.pairs}. It is for {kinds} pairs.")
         scorer = self.fit(snapshot, task, rng)
         return Reversed(scorer) if task.pairs is PairKind.FADING and not self.ranks_hits else scorer

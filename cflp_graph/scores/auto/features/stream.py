@@ -70,48 +70,61 @@ class StreamFeatures:
 
     def columns(self, queries: Queries, rows: Ints, targets: Ints) -> dict[str, Array]:
         """For each target, and the query of its row."""
-        stream, each = self._stream, queries[rows]
-        senders, known = each.senders, each.known
-        sent = self._sent.latest(queries.senders, queries.known)
-        pair = self._pairs.latest(ordered_keys(senders, targets), known)
-        received = self._received.latest(targets, known)
-        adopted = self._adopted.latest(targets, known)
-        since_pair = np.where(pair > 0, self._pairs.contacts[pair] + 1, 0)
-        predecessors = self._received.of(stream.senders, received)
-        companions = self._companions(queries.senders, queries.known)
-        last = companions[:, 0]
-        sent_count = self._sent.counts[sent]
-        columns = {name: values[rows] for name, values in self._history("sender", self._sent, sent, queries).items()}
-        columns |= self._history("pair", self._pairs, pair, each)
-        columns |= self._history("target", self._received, received, each)
-        columns |= self._history("new_senders", self._adopted, adopted, each)
-        if not stream.two_mode:
-            reply = self._pairs.latest(ordered_keys(targets, senders), known)
-            columns |= self._history("reverse", self._pairs, reply, each)
-            columns["reverse_idle_over_pair_idle"] = columns["reverse_idle"] / columns["pair_idle"]
-            columns["reverse_idle_over_sender_idle"] = columns["reverse_idle"] / columns["sender_idle"]
-            columns["reverse_contacts_since"] = self._received.count(senders, known) - self._received.count(
-                senders, self._pairs.contacts[reply]
-            )
-            columns |= self._history("target_as_sender", self._sent, self._sent.latest(targets, known), each)
-        columns |= {
-            "sender_share_of_repeats": (self._repeats.count(queries.senders, queries.known) / (sent_count + 1))[rows],
-            "sender_share_of_new": (self._adoptions.count(queries.senders, queries.known) / (sent_count + 1))[rows],
-            "pair_share_of_sender": self._pairs.counts[pair] / (sent_count[rows] + 1),
-            "pair_share_of_target": self._pairs.counts[pair] / (self._received.counts[received] + 1),
-            "sender_contacts_since_pair": sent_count[rows] - self._sent.count(senders, since_pair),
-            "target_contacts_since_pair": self._received.counts[received] - self._received.count(targets, since_pair),
-            "target_idle_over_sender_idle": columns["target_idle"] / columns["sender_idle"],
-            "steps_from_last": self._steps.count(ordered_keys(last[rows], targets), known),
-            "own_steps_from_last": self._own_steps.count(self._step_keys(senders, last[rows], targets, known), known),
-            "goes_with_partners": sum(
-                self._goes_with.count(ordered_keys(each[rows], targets), known) for each in companions.T
-            ),
-            "follows_last_sender": self._follows.count(ordered_keys(predecessors, senders), known),
-            "last_sender_contacts": self._sent.count(predecessors, known),
-            "last_sender_contacts_with_target": self._pairs.count(ordered_keys(predecessors, targets), known),
-        }
+        each, companions = queries[rows], self._companions(queries.senders, queries.known)[rows]
+        columns = {name: values[rows] for name, values in self._of_senders(queries).items()}
+        columns |= self._of_pairs(each, targets, columns)
+        if not self._stream.two_mode:
+            columns |= self._of_replies(each, targets, columns)
+        return columns | self._of_sequences(each, targets, companions)
+
+    def _of_senders(self, queries: Queries) -> dict[str, Array]:
+        senders, known = queries.senders, queries.known
+        columns = self._history("sender", self._sent, self._sent.latest(senders, known), queries)
+        for name, events in (("repeats", self._repeats), ("new_targets", self._adoptions)):
+            columns[f"sender_share_of_{name}"] = events.count(senders, known) / (columns["sender_contacts"] + 1)
         return columns
+
+    def _of_pairs(self, queries: Queries, targets: Ints, of_senders: dict[str, Array]) -> dict[str, Array]:
+        senders, known = queries.senders, queries.known
+        pair = self._pairs.latest(ordered_keys(senders, targets), known)
+        columns = self._history("pair", self._pairs, pair, queries)
+        columns |= self._history("target", self._received, self._received.latest(targets, known), queries)
+        columns |= self._history("target_new_senders", self._adopted, self._adopted.latest(targets, known), queries)
+        sent, received = of_senders["sender_contacts"], columns["target_contacts"]
+        known_then = np.where(pair > 0, self._pairs.contacts[pair] + 1, 0)
+        return columns | {
+            "pair_share_of_sender": columns["pair_contacts"] / (sent + 1),
+            "pair_share_of_target": columns["pair_contacts"] / (received + 1),
+            "sender_contacts_since_pair": sent - self._sent.count(senders, known_then),
+            "target_contacts_since_pair": received - self._received.count(targets, known_then),
+            "target_idle_over_sender_idle": columns["target_idle"] / of_senders["sender_idle"],
+        }
+
+    def _of_replies(self, queries: Queries, targets: Ints, others: dict[str, Array]) -> dict[str, Array]:
+        senders, known = queries.senders, queries.known
+        reverse = self._pairs.latest(ordered_keys(targets, senders), known)
+        columns = self._history("reverse", self._pairs, reverse, queries)
+        columns |= self._history("target_as_sender", self._sent, self._sent.latest(targets, known), queries)
+        received_then = self._received.count(senders, self._pairs.contacts[reverse])
+        return columns | {
+            "reverse_idle_over_pair_idle": columns["reverse_idle"] / others["pair_idle"],
+            "reverse_idle_over_sender_idle": columns["reverse_idle"] / others["sender_idle"],
+            "received_since_reverse": self._received.count(senders, known) - received_then,
+        }
+
+    def _of_sequences(self, queries: Queries, targets: Ints, companions: Ints) -> dict[str, Array]:
+        """What has followed the sender's last target, gone with their latest ones, or followed the target's sender."""
+        senders, known, last = queries.senders, queries.known, companions[:, 0]
+        last_senders = self._received.of(self._stream.senders, self._received.latest(targets, known))
+        going_with = [self._goes_with.count(ordered_keys(each, targets), known) for each in companions.T]
+        return {
+            "steps_from_last": self._steps.count(ordered_keys(last, targets), known),
+            "own_steps_from_last": self._own_steps.count(self._step_keys(senders, last, targets, known), known),
+            "goes_with_partners": np.sum(going_with, axis=0),
+            "follows_last_sender": self._follows.count(ordered_keys(last_senders, senders), known),
+            "last_sender_contacts": self._sent.count(last_senders, known),
+            "last_sender_contacts_with_target": self._pairs.count(ordered_keys(last_senders, targets), known),
+        }
 
     def _history(self, name: str, events: Events, latest: Ints, queries: Queries) -> dict[str, Array]:
         times = queries.times
