@@ -52,7 +52,7 @@ def commands(group=COMMAND):
 def reader(page, store, cli):
     """What the pages take for granted: the demo's dataset, a mailbox, and a graph of the user's own."""
     smaller = cflp.generate.heavy_tailed(100, 1_000, 300, 3_000, team=10)
-    store.load("demo", cflp.generate.demo() if page == "tutorial.md" else smaller)
+    store.load("demo", cflp.generate.demo() if page in ("tutorial.md", "cypher.md") else smaller)
     message = "From x\nFrom: a@acme.com\nTo: {}\nDate: 1 Jan 2024 10:00 +0000\n\n"
     Path("inbox.mbox").write_text("".join(map(message.format, ["b@acme.com", "c@example.org"])))
     store.query(CALLS, write=True)

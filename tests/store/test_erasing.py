@@ -12,7 +12,11 @@ CORE = [ANN, *"bcdefg"]
 PAIRS = [*zip(CORE, CORE[1:] + CORE[:1], strict=True), (ZED, "b"), (ZED, "d"), (ANN, "y"), ("e", "y")]
 ALIASES = {"ann@home.org": ANN, "zed@home.org": ZED, "bee": "b", "soon@home.org": "soon@acme.com"}
 STAFF = pd.DataFrame({"id": CORE, "site": list("nssssss"), "manager": [None, *[ANN] * 5, "b"]})
-EVERYTHING = "MATCH (n) WHERE NOT n:Own OPTIONAL MATCH (n)-[r]->() RETURN properties(n), properties(r)"
+# The public datasets stay loaded for other tests, and have an ann@ or two of their own.
+EVERYTHING = """
+MATCH (n) WHERE NOT n:Own AND NOT coalesce(n.dataset, '') =~ '(email|call|text|seal)-.*'
+OPTIONAL MATCH (n)-[r]->() RETURN properties(n), properties(r)
+"""
 
 
 @pytest.fixture
