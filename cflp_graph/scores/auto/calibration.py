@@ -13,8 +13,6 @@ from .models import Estimator, LogOdds
 from .sample import Sample
 
 LEAST_SLOPE = 0.05
-BEND_SCALE = 0.3
-"""Scaled down, the change of slope is penalised more. It rests on the few rows at the top."""
 FEWEST_HITS_IN_A_HALF = 10
 
 
@@ -28,15 +26,16 @@ class Calibration:
     slope_above: float
 
     @staticmethod
-    def fit(answers: Floats, hit: Mask, weights: Floats) -> "Calibration":
+    def fit(answers: Floats, hit: Mask, weights: Floats, bend_scale: float) -> "Calibration":
+        """The smaller `bend_scale` is, the more the change of slope is penalised. It rests on a few rows."""
         from sklearn.linear_model import LogisticRegression
 
         bend = float(np.quantile(answers[hit], 0.8))
-        terms = np.column_stack([answers - bend, BEND_SCALE * np.maximum(answers - bend, 0)])
+        terms = np.column_stack([answers - bend, bend_scale * np.maximum(answers - bend, 0)])
         model = LogisticRegression(C=1.0, solver="newton-cholesky", tol=1e-9)
         model.fit(terms, hit, sample_weight=weights / weights[hit].mean())
         return Calibration(
-            bend, model.intercept_[0], *np.maximum(np.cumsum(model.coef_ * [1, BEND_SCALE]), LEAST_SLOPE)
+            bend, model.intercept_[0], *np.maximum(np.cumsum(model.coef_ * [1, bend_scale]), LEAST_SLOPE)
         )
 
     def log_odds(self, answers: Floats) -> Floats:
@@ -66,7 +65,9 @@ class CalibratedModel:
     calibration: Calibration
 
     @staticmethod
-    def fit(estimators: Sequence[Estimator], sample: Sample, seed: int, *, cross_validated: bool) -> "CalibratedModel":
+    def fit(
+        estimators: Sequence[Estimator], sample: Sample, seed: int, *, cross_validated: bool, bend_scale: float = 0.3
+    ) -> "CalibratedModel":
         """Each is fitted on either half of the groups, and calibrated by its answers for the other half."""
         estimators = [each for each in estimators if sample.hit.sum() >= each.fewest_hits]
         in_first = _first_half(sample)
@@ -74,12 +75,14 @@ class CalibratedModel:
         weights = sample.weights * sample.relevance
         if not cross_validated or not all(half.has_each_outcome(FEWEST_HITS_IN_A_HALF) for half in halves):
             models = _fit_each(estimators, [sample], seed)
-            return CalibratedModel(models, Calibration.fit(_mean(models, sample.features), sample.hit, weights))
+            return CalibratedModel(
+                models, Calibration.fit(_mean(models, sample.features), sample.hit, weights, bend_scale)
+            )
         models = _fit_each(estimators, halves, seed)
         answers = np.empty(len(in_first))
         answers[~in_first] = _mean(models[: len(estimators)], halves[1].features)
         answers[in_first] = _mean(models[len(estimators) :], halves[0].features)
-        return CalibratedModel(models, Calibration.fit(answers, sample.hit, weights))
+        return CalibratedModel(models, Calibration.fit(answers, sample.hit, weights, bend_scale))
 
     def log_odds(self, features: FeatureTable) -> Floats:
         return self.calibration.log_odds(_mean(self.models, features)) if len(features) else np.zeros(0)

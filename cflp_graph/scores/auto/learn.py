@@ -53,7 +53,7 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
         return recipe.fallback.scorer(snapshot, task, rng)
 
     seed = int(rng.integers(2**31))
-    model = CalibratedModel.fit(recipe.estimators, sample, seed, cross_validated=True)
+    model = CalibratedModel.fit(recipe.estimators, sample, seed, cross_validated=True, bend_scale=recipe.bend_scale)
     leaves_out = shortlist is not None
     shortlist = shortlist or shortlist_of(recipe, past, posed, candidates)
     # A random fold holds out a fixed share of the links, and the task may ask about another.

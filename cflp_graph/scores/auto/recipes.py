@@ -49,6 +49,7 @@ class Recipe:
     fewest_hits: int
     """With fewer of either outcome to learn from, the `fallback` ranks, and gives no probabilities."""
     caution: Caution = field(default_factory=Caution)
+    bend_scale: float = 0.3
     visits_every_pair: bool = True
     """Otherwise, two members with no common neighbour all score alike."""
     relevance: float = 0.5
@@ -62,8 +63,9 @@ NEW_CORE_LINKS = Recipe(
     folds=Periods(most=12, growth=0.15),
     families=(Degrees, CommonNeighbours, Activity, ActiveNeighbours, Votes, Attributes),
     shortlist=MemberPairs,
-    sizes=Sizes(hits=20_000, misses=1_000, places=50_000, emphasis=0.3),
+    sizes=Sizes(hits=20_000, misses=2_500, places=50_000, emphasis=0.3),
     caution=Caution(above=0.12, slope=0.68),
+    bend_scale=0.1,  # its periods overlap, so a pair at the top counts several times
     estimators=(LogisticRegression(penalty=200, miss_weight=3, monotone=True), LogisticRegression(penalty=500)),
     fallback=COMMON_NEIGHBOURS,
     fewest_hits=1,
