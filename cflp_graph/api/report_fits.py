@@ -17,6 +17,8 @@ from ..data.snapshot import Snapshot
 from ..errors import CflpError, InputError, LimitError
 from ..report.contents import PAST_WINDOWS, Fit, ReportOptions
 from ..scores.auto import AUTO
+from ..scores.auto.learn import Learner
+from ..scores.score import Score
 from ..scores.ties import DECAY
 from ..splits.seeds import Purpose, Trial
 from ..splits.task import PairKind, Task
@@ -80,27 +82,27 @@ def fit_each_kind(
         split = experiment.split(0)
         return [_Job(Ordered(split.train, list(experiment.orderings)), split.task, True, split.test_keys)]
 
-    jobs: list[tuple[PairKind, _Job | CflpError]] = []
-    for kind in kinds:
-        for plan in (ahead, earlier if whole.timed else hidden):
-            planned = or_why_not(partial(plan, kind))
-            jobs += [(kind, planned)] if isinstance(planned, CflpError) else [(kind, job) for job in planned]
+    plans = (ahead, earlier if whole.timed else hidden)
+    series = [or_why_not(partial(plan, kind)) for kind in kinds for plan in plans]
     is_small = bool(whole.links.offsets[-1] <= MOST_CONTACTS_SIDE_BY_SIDE and whole.core <= MOST_CORE_SIDE_BY_SIDE)
-    shared = now.snapshot, Trial(options.seed)
-    done = list(workers.each(_attempt, shared, [job for _, job in jobs], "Learning", threads=is_small))
-    return {kind: [fit for (own, _), fit in zip(jobs, done, strict=True) if own is kind] for kind in kinds}
+    done = list(workers.each(_fit_in_turn, (now.snapshot, Trial(options.seed)), series, "Learning", threads=is_small))
+    return {kind: [*forecast, *trials] for kind, forecast, trials in zip(kinds, done[::2], done[1::2], strict=True)}
 
 
-def _attempt(shared: tuple[Snapshot, Trial], job: _Job | CflpError) -> Fit | CflpError:
-    return job if isinstance(job, CflpError) else or_why_not(partial(_fit, *shared, job))
+def _fit_in_turn(shared: tuple[Snapshot, Trial], jobs: list[_Job] | CflpError) -> list[Fit | CflpError]:
+    """The model of the earliest serves them all. Each still has the features of its own moment."""
+    if isinstance(jobs, CflpError):
+        return [jobs]
+    score = replace(AUTO, fit=Learner().scorer)
+    return [or_why_not(partial(_fit, *shared, score, job)) for job in jobs]
 
 
-def _fit(now: Snapshot, trial: Trial, job: _Job) -> Fit:
+def _fit(now: Snapshot, trial: Trial, score: Score, job: _Job) -> Fit:
     known, task = job.known.snapshot, job.task
     if job.is_trial and task.pairs is PairKind.FADING:  # the learner has no part in their order or expected contacts
         predictor = Predictor(0, DECAY.scorer(known, task, trial.rng(Purpose.SCORE)), None, False, None, by_loss=True)
     else:
-        predictor = Predictor.fit(known, task, Method(AUTO, job.known.orderings[0]), trial)
+        predictor = Predictor.fit(known, task, Method(score, job.known.orderings[0]), trial)
     fit = Fit(predictor, now.ids.get_indexer(predictor.snapshot.ids))
 
     def in_the_present(keys: Ints) -> Ints:

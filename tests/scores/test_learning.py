@@ -11,7 +11,8 @@ from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.analysis.top import top_pairs
 from cflp_graph.data.links import Links
 from cflp_graph.data.snapshot import Snapshot
-from cflp_graph.scores.auto.learn import learn
+from cflp_graph.scores.auto.calibration import CalibratedModel
+from cflp_graph.scores.auto.learn import Learner, learn
 from cflp_graph.scores.auto.scorers import resource_allocation
 from cflp_graph.scores.auto.shortlist import _least_allocation
 from cflp_graph.splits.cutoffs import cutoff_of
@@ -120,3 +121,13 @@ def test_members_who_are_yet_to_come_change_no_forecast(large, is_large, monkeyp
     scores = learn(past, Task(forecast=True), rng()).pairs(first, second)
     later = learn(with_more, Task(forecast=True), rng()).pairs(first + newcomers, second + newcomers)
     assert later == pytest.approx(scores, rel=1e-5)
+
+
+def test_a_learner_applies_its_first_model_to_a_later_snapshot(split, monkeypatch):
+    learner, earlier = Learner(), split.train.before(np.quantile(split.train.links.first, 0.8))
+    pairs = unlinked_pairs(earlier, 500)
+    first = learner.scorer(earlier, split.task, rng()).pairs(*pairs)
+    assert np.array_equal(first, learn(earlier, split.task, rng()).pairs(*pairs))
+    afresh = Ranking.of(learn(split.train, split.task, rng()), split).auc
+    monkeypatch.setattr(CalibratedModel, "fit", None)
+    assert Ranking.of(learner.scorer(split.train, split.task, rng()), split).auc == pytest.approx(afresh, abs=0.02)

@@ -20,8 +20,7 @@ from .models import Estimator, UsersClassifier
 def _fit(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Estimator | None = None) -> Scorer:
     from .learn import learn  # its recipes name other scores, which import this one
 
-    with workers.one_blas_thread():
-        return learn(snapshot, task, rng, classifier)
+    return learn(snapshot, task, rng, classifier)
 
 
 def _fit_next(

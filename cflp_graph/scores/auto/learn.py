@@ -1,6 +1,8 @@
 """The pipeline: folds, a sample of each, a calibrated model, and the probabilities of the present pairs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 from scipy.special import expit
@@ -35,38 +37,72 @@ Samples = tuple[Sample, Sample | None]
 
 
 def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Estimator | None = None) -> Scorer:
-    """`classifier` takes the place of the recipe's estimators."""
-    past, posed = _posed(snapshot, task)
-    recipe = recipe_for(past, posed, classifier)
-    folds = recipe.folds.of(past, posed, rng) if len(posed.known_keys(past)) >= FEWEST_LINKS else []
-    candidates = task.candidates(snapshot)
-    shortlist = None
-    if folds and isinstance(recipe.folds, LeftOutLinks):  # its one fold is the present graph
-        shortlist = shortlist_of(recipe, past, posed, candidates)
-        drawn = [shortlist.sample(folds[0], rng)]
+    return Learner(classifier).scorer(snapshot, task, rng)
+
+
+@dataclass(frozen=True)
+class _Trained:
+    recipe: Recipe
+    model: CalibratedModel
+    background: Background
+    seen_share: float
+    """Of the latest fold's hits, those with a link at both ends. No others were learnt from."""
+
+
+class Learner:
+    """It keeps the first model that it can train for a forecast, and applies that to any later snapshot of the same task."""
+
+    def __init__(self, classifier: Estimator | None = None) -> None:
+        """`classifier` takes the place of the recipe's estimators."""
+        self._classifier = classifier
+        self._trained: _Trained | None = None
+
+    def scorer(self, snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
+        past, posed = _posed(snapshot, task)
+        recipe = self._trained.recipe if self._trained else recipe_for(past, posed, self._classifier)
+        present = cache(partial(shortlist_of, recipe, past, posed, task.candidates(snapshot)))
+        with workers.one_blas_thread():
+            trained = self._trained or _train(recipe, past, posed, present, rng)
+            if trained is None:
+                return recipe.fallback.scorer(snapshot, task, rng)
+            self._trained = trained if posed.forecast else None
+            return _scorer(trained, present(), snapshot, task, past, posed)
+
+
+def _train(
+    recipe: Recipe, past: Snapshot, task: Task, present: Callable[[], Shortlist], rng: np.random.Generator
+) -> _Trained | None:
+    """None where there is too little to learn from."""
+    folds = recipe.folds.of(past, task, rng) if len(task.known_keys(past)) >= FEWEST_LINKS else []
+    if not folds:
+        return None
+    if isinstance(recipe.folds, LeftOutLinks):  # its one fold is the present graph
+        drawn = [present().sample(folds[0], rng)]
     else:
         jobs = list(enumerate(rng.integers(2**32, size=len(folds)).tolist()))
         at_once = bool(past.links.offsets[-1] <= MOST_CONTACTS_FOR_FOLDS_AT_ONCE)
-        drawn = list(workers.each(_samples, (recipe, posed, folds), jobs, "Learning", threads=at_once))
-    sample = Sample.concatenate([rows for rows, _ in drawn]) if drawn else None
-    if sample is None or not sample.has_each_outcome(recipe.fewest_hits):
-        return recipe.fallback.scorer(snapshot, task, rng)
-
-    seed = int(rng.integers(2**31))
-    model = CalibratedModel.fit(recipe.estimators, sample, seed, cross_validated=True, bend_scale=recipe.bend_scale)
-    leaves_out = shortlist is not None
-    shortlist = shortlist or shortlist_of(recipe, past, posed, candidates)
-    # A random fold holds out a fixed share of the links, and the task may ask about another.
-    shift = 0.0 if posed.forecast else float(np.log(task.growth * (1 if leaves_out else FOLDS)))
-    fitted = _Fitted(
-        shortlist,
-        model,
-        recipe.caution if posed.window else Caution(),
-        presence(snapshot, posed),
-        task.pairs,
-        posed.forecast,
-        shift,
+        drawn = list(workers.each(_samples, (recipe, task, folds), jobs, "Learning", threads=at_once))
+    sample = Sample.concatenate([rows for rows, _ in drawn])
+    if not sample.has_each_outcome(recipe.fewest_hits):
+        return None
+    seed, (latest, _) = int(rng.integers(2**31)), drawn[0]
+    return _Trained(
+        recipe,
+        CalibratedModel.fit(recipe.estimators, sample, seed, cross_validated=True, bend_scale=recipe.bend_scale),
+        _background([rows for _, rows in drawn if rows is not None], seed),
+        (latest.weights[latest.hit].sum() + 1) / (len(folds[0].test_keys) + 1),
     )
+
+
+def _scorer(
+    trained: _Trained, shortlist: Shortlist, snapshot: Snapshot, task: Task, past: Snapshot, posed: Task
+) -> Scorer:
+    recipe = trained.recipe
+    # A random fold holds out a fixed share of the links, and the task may ask about another.
+    folds = 1 if isinstance(recipe.folds, LeftOutLinks) else FOLDS
+    shift = 0.0 if posed.forecast else float(np.log(task.growth * folds))
+    caution = recipe.caution if posed.window else Caution()
+    fitted = _Fitted(shortlist, trained.model, caution, presence(snapshot, posed), task.pairs, posed.forecast, shift)
     if task.pairs is PairKind.CORE and not recipe.sizes.places:
         return EveryPair(snapshot, task, fitted.probabilities)
 
@@ -74,8 +110,7 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
     keys, log_odds = (np.concatenate(each) for each in zip(*listed, strict=True))
     if task.pairs.are_ties:
         return Listed(snapshot, task, keys, fitted.from_log_odds(*key_pairs(keys), log_odds))
-    background = _background([rows for _, rows in drawn if rows is not None], seed, shift)
-    levels = shortlist.levels
+    background, levels = replace(trained.background, shift=shift), shortlist.levels
     if task.pairs is PairKind.FRINGE:
         classes = ClassScores.of(snapshot, levels, background.probabilities)
         return ListedOutsiders(snapshot, task, keys, fitted.from_log_odds(*key_pairs(keys), log_odds), classes)
@@ -85,17 +120,12 @@ def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: 
     if not recipe.visits_every_pair and least >= 0:
         levels = np.asarray(np.median(levels[: snapshot.core][snapshot.seen]))
     if posed.forecast:
-        # Only pairs with a link at both ends were learnt from, so only their share of the links is expected.
-        latest, _ = drawn[0]
-        seen_share = (latest.weights[latest.hit].sum() + 1) / (len(folds[0].test_keys) + 1)
-        unlisted = ListedMembers(
-            snapshot, task, keys, np.zeros(len(keys)), background, levels, least
-        ).total_among_seen()
-        fitted = fitted.expecting(expected_links(past, posed) * seen_share, keys, log_odds, unlisted)
+        unlisted = ListedMembers(snapshot, task, keys, np.zeros(len(keys)), background, levels, least)
+        hits = expected_links(past, posed) * trained.seen_share
+        fitted = fitted.expecting(hits, keys, log_odds, unlisted.total_among_seen())
         background = replace(background, shift=fitted.shift)
-    return ListedMembers(
-        snapshot, task, keys, fitted.from_log_odds(*key_pairs(keys), log_odds), background, levels, least
-    )
+    probabilities = fitted.from_log_odds(*key_pairs(keys), log_odds)
+    return ListedMembers(snapshot, task, keys, probabilities, background, levels, least)
 
 
 def _posed(snapshot: Snapshot, task: Task) -> tuple[Snapshot, Task]:
@@ -131,11 +161,10 @@ def _samples(shared: tuple[Recipe, Task, list[Split]], job: tuple[int, int]) -> 
     return rows.discounted(relevance), background and background.discounted(relevance)
 
 
-def _background(parts: list[Sample], seed: int, shift: float) -> Background:
-    sample = Sample.concatenate(parts)
-    if not sample.has_each_outcome():
+def _background(parts: list[Sample], seed: int) -> Background:
+    if not parts or not (sample := Sample.concatenate(parts)).has_each_outcome():
         return Background(None)
-    return Background(CalibratedModel.fit([BACKGROUND], sample, seed, cross_validated=False), shift)
+    return Background(CalibratedModel.fit([BACKGROUND], sample, seed, cross_validated=False))
 
 
 @dataclass(frozen=True)

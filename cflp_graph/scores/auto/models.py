@@ -21,6 +21,7 @@ from .features.table import FeatureTable
 LogOdds = Callable[[FeatureTable], Floats]
 PAIRS_IN_A_BATCH = 2_048
 """So few stay in a core's cache."""
+ROWS_FOR_BINS = 4_000
 
 
 class Estimator(ABC):
@@ -69,7 +70,10 @@ class BoostedTrees(Estimator):
             "nthread": 1,  # ours already fill the cores
             "seed": seed,
         }
-        rows = xgboost.QuantileDMatrix(features.values.T, hit, max_bin=64, nthread=1)
+        matrix = partial(xgboost.QuantileDMatrix, max_bin=settings["max_bin"], nthread=1)
+        # Finding the bins in all the rows would take longer than growing the trees.
+        bins = matrix(features.values.T[:: len(features) // ROWS_FOR_BINS + 1])
+        rows = matrix(np.ascontiguousarray(features.values.T), hit, ref=bins)
         rows.set_weight(np.where(hit, weights, self.miss_weight * weights))
         return partial(_margins, xgboost.train(settings, rows, self.trees))
 
@@ -128,7 +132,7 @@ class LogisticRegression(Estimator):
         rows = standardiser.transform(features)
         weights = np.where(hit, weights, self.miss_weight * weights)
         directions = np.array([feature.direction for feature in features.features]) * self.monotone
-        model = linear_model.LogisticRegression(C=1 / self.penalty, solver="newton-cholesky", tol=1e-3)
+        model = linear_model.LogisticRegression(C=1 / self.penalty, solver="newton-cholesky", tol=1e-3, warm_start=True)
         used = np.ones(len(directions), bool)
         while True:
             coefficients = np.zeros(len(used))
@@ -137,6 +141,7 @@ class LogisticRegression(Estimator):
             if not (against := coefficients * directions < 0).any():
                 return standardiser.layers(coefficients[:, None], model.intercept_)
             used &= ~against
+            model.coef_ = coefficients[None, used]  # where the next fit starts
 
 
 @dataclass(frozen=True)
