@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import accuracy_core
 import accuracy_fringe
+import accuracy_next
 import accuracy_probabilities
 import accuracy_release
 import accuracy_ties
@@ -111,6 +112,7 @@ if __name__ == "__main__":
         *accuracy_fringe.PARTS,
         *accuracy_ties.PARTS,
         *accuracy_volume.PARTS,
+        *accuracy_next.PARTS,
         *accuracy_probabilities.PARTS,
     ]
     run(__doc__, [recommendation, verdicts, forecast, *forecasts, *accuracy_release.PARTS, seal, pnr, precision])

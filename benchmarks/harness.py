@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -46,6 +47,7 @@ class Bench:
         """A public dataset in memory, with these options of its recipe changed."""
         options = Recipe.named(name).options(self.folder) | changes
         reading = Reading(*map(options.get, ("source", "target", "time")), epoch=options.get("epoch"))
+        reading = replace(reading, two_mode=options.get("two_mode"))
         core = map(options.get, ("core", "core_match", "core_where", "core_top", "cutoff"))
         incoming = Incoming.of(
             options["data"], reading, CoreRule(*core), options.get("nodes"), options.get("node_columns")

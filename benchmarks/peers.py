@@ -1,7 +1,7 @@
 """`auto` beside what a user might pick instead: precision at L, and the CPU time to train and list L pairs.
 
 Needs the extra `peers`. Each result is saved as it comes, and the tables show all that are saved, so that one method
-can be run again alone.
+can be run again alone. `next` is the comparison for the next contact.
 """
 
 import argparse
@@ -106,15 +106,21 @@ def _show(title, table, best, style):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("methods", nargs="*", default=METHODS, help=", ".join(METHODS))
+    parser.add_argument("methods", nargs="*", default=METHODS, help=f"{', '.join(METHODS)}; or next, alone")
     parser.add_argument("--from", dest="folder", type=Path, help="local copies of the public datasets")
-    parser.add_argument("--results", type=Path, required=True, help="the folder that keeps the results")
+    parser.add_argument("--results", type=Path, help="the folder that keeps the results")
     options = parser.parse_args()
+    logging.getLogger("cflp_graph").setLevel("ERROR")
+    bench = Bench(options.folder, scratch=None)
+    if options.methods == ["next"]:
+        from peers_next import compare
+
+        return compare(bench)
+    if options.results is None:
+        parser.error("name a folder with --results")
     if unknown := set(options.methods) - set(METHODS):
         parser.error(f"no such method: {', '.join(sorted(unknown))}")
-    logging.getLogger("cflp_graph").setLevel("ERROR")
     options.results.mkdir(parents=True, exist_ok=True)
-    bench = Bench(options.folder, scratch=None)
     splits = {dataset: _split(bench.snapshot(dataset)) for dataset in DATASETS}
 
     pipelines = [method for method in options.methods if method in peers_gds.PIPELINES]
