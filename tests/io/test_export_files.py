@@ -79,6 +79,11 @@ def reloaded(network, file):
     return load(written[0], nodes=written[1])
 
 
+def typed(network):
+    """The attributes, such that 1, 1.0 and True differ."""
+    return {id: {name: repr(value) for name, value in row.items()} for id, row in attributes(network).items()}
+
+
 def formulas(text):
     """The cells that open as a formula does, other than negative numbers."""
     cells = [cell for row in csv.reader(io.StringIO(text, newline="")) for cell in row]
@@ -103,7 +108,7 @@ def test_awkward_text_and_types_survive(tmp_path, ending):
     network = replace(network_of(AWKWARD, values), cutoff=2.5)
     again = reloaded(network, tmp_path / f"a.{ending}")
     assert (links(again), again.cutoff) == (links(network), 2.5)
-    assert repr(attributes(again)) == repr(attributes(network))
+    assert typed(again) == typed(categorised(network))
 
 
 @pytest.mark.parametrize("ids", [["source", "target"], ["1.0", "2"], ["#a", "#b"], ["id", "x"]])

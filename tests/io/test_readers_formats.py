@@ -106,7 +106,8 @@ def test_a_graph_keeps_its_nodes_and_attributes(tmp_path):
     nx.write_graphml(graph, tmp_path / "a.graphml")
     for network in (load(graph), load(tmp_path / "a.graphml")):
         assert links(network) == [(" b", "A@x", 3)]
-        assert attributes(network) == {"A@x": {"domain": "x"}, "alone": {"size": 2, "dataset_": "theirs"}}
+        colleague = {"domain": "x", "category": "colleague", "category_reason": "own domain"}
+    assert attributes(network) == {"A@x": colleague, "alone": {"size": 2, "dataset_": "theirs"}}
 
 
 @pytest.mark.parametrize(

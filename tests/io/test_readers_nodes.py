@@ -72,7 +72,8 @@ def test_the_most_active_are_chosen_from_the_past_alone():
 )
 def test_node_tables(tmp_path, text, columns, expected):
     network = load(PAIRS, nodes=saved(tmp_path, text), node_columns=columns)
-    assert attributes(network) == expected | {"a@x.org": {"domain": "x.org"}}
+    colleague = {"domain": "x.org", "category": "colleague", "category_reason": "own domain"}
+    assert attributes(network) == expected | {"a@x.org": colleague}
 
 
 def test_rows_without_an_id_are_counted(tmp_path, caplog):

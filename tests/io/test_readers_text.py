@@ -87,7 +87,8 @@ def test_every_row_is_accounted_for(tmp_path, caplog):
     load(saved(tmp_path, "Title\nfrom,to\n# note\na,b\nb,a\nc,c\n\nd,\\N\na,b,c\nb,c\n"))
     assert caplog.messages == [
         "Read 6 rows of links.csv (source = 'from', target = 'to', time = none): 2 links, 1 repeat, "
-        "1 self-loop, 2 unusable rows. Skipped 1 comment line and 1 line above the table.",
+        "1 self-loop, 2 unusable rows. Skipped 1 comment line and 1 line above the table. "
+        "Direction is kept, as the header says.",
         "Unusable: line 8 has no target; line 9 has more cells than the table has columns.",
     ]
 
