@@ -27,13 +27,13 @@ class Category(StrEnum):
 
 def addresses_of(graph: Network | Snapshot) -> pd.Series:
     """By node number, in lower case, for the nodes that have one: the id, or else the attribute `address`."""
-    addresses = _addresses_among(pd.Series(graph.ids))
+    addresses = addresses_among(pd.Series(graph.ids))
     if ADDRESS in graph.attributes:
-        addresses = addresses.combine_first(_addresses_among(graph.attributes[ADDRESS].dropna().map(str)))
+        addresses = addresses.combine_first(addresses_among(graph.attributes[ADDRESS].dropna().map(str)))
     return addresses
 
 
-def _addresses_among(texts: pd.Series) -> pd.Series:
+def addresses_among(texts: pd.Series) -> pd.Series:
     texts = texts.astype("string[pyarrow]")
     texts = texts[texts.str.contains("@", regex=False)].str.replace(r"^[^@]*<([^<>]+)>$", r"\1", regex=True)
     return texts[texts.str.fullmatch(r"[^@<]*[^\s@]@[^\s@/>]+")].str.lower()
@@ -63,7 +63,7 @@ def display_names(snapshot: Snapshot, ids: Iterable[str] | None = None) -> pd.Se
     shown = own.copy()
     attributes = snapshot.attributes.reindex(own.index)
     if ADDRESS in attributes:
-        shown.update(_addresses_among(attributes[ADDRESS].dropna().map(str)).mask(own.str.contains("@", regex=False)))
+        shown.update(addresses_among(attributes[ADDRESS].dropna().map(str)).mask(own.str.contains("@", regex=False)))
     if columns := [column for column in attributes if str(column).lower() == "name"]:
         names = attributes[max(columns)].dropna().astype(str).str.strip()  # lower case sorts last
         shown.update(names[names != ""])

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..errors import InputError
 from ..messages import plural
 from .arrays import Array
-from .times import show_time
 
 MINUTE = 60
 HOUR = 60 * MINUTE
@@ -91,10 +91,10 @@ class Clock:
 
     def show(self, time: float) -> str:
         if self.has_calendar:
-            return show_time(self.unix_seconds(time), dates=True)
+            return _show_date(self.unix_seconds(time))
         if self.per_second is not None:
             return f"day {time / self.per_second / DAY:,.1f}"
-        return show_time(time, dates=False)
+        return f"{time:.15g}"
 
     def show_briefly(self, time: float, length: float) -> str:
         """Without the time of day, where that is small beside a period of this `length`."""
@@ -111,6 +111,17 @@ class Clock:
             if seconds >= 2 * unit:
                 return plural(round(seconds / unit), name)
         return plural(round(seconds), "second")
+
+
+def _show_date(unix_seconds: float) -> str:
+    try:
+        moment = datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=float(unix_seconds))
+    except OverflowError as error:
+        raise InputError(
+            f"A time of {unix_seconds:.15g} seconds from 1970 is outside the calendar. "
+            "Are some times in another unit, such as milliseconds?"
+        ) from error
+    return moment.isoformat(sep=" ", timespec="seconds").removesuffix(" 00:00:00")
 
 
 def seconds_of(epoch: str) -> float:

@@ -132,14 +132,18 @@ class Network:
         theirs = other.over(ids)
         roles = np.where(ours.roles == Role.UNLINKED, theirs.roles, ours.roles)
         rules = replace(self.rules, owners=sorted({*self.rules.owners, *other.rules.owners}) or ())
-        return replace(ours, roles=roles, rules=rules, links=ours.links.joined(theirs.links)).described(
-            theirs.attributes
-        )
+        links = ours.links.joined(theirs.links)
+        return replace(ours, roles=roles, rules=rules, links=links).described(theirs.attributes)
 
     def described(self, attributes: pd.DataFrame) -> "Network":
         """With these attributes, by node number, wherever it has none of that name."""
         merged = attributes if self.attributes.empty else self.attributes.combine_first(attributes)
         return replace(self, attributes=merged.astype(object).dropna(how="all").sort_index())
+
+    def annotated(self, attributes: pd.DataFrame) -> "Network":
+        """As `described`, but by id. Rows that name no node are kept as unlinked ones."""
+        network = self.including(attributes.index)
+        return network.described(attributes.set_axis(network.ids.get_indexer(attributes.index)))
 
     def updated(self, attributes: pd.DataFrame) -> "Network":
         """With these attributes, by node number, in place of its own. A gap among them changes nothing."""

@@ -3,6 +3,7 @@
 import tomllib
 from dataclasses import dataclass, field
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote
@@ -25,20 +26,18 @@ class Recipe:
     @staticmethod
     def all() -> list["Recipe"]:
         found = sorted(files("cflp_graph.loaders").iterdir(), key=lambda file: file.name.removesuffix(".toml").lower())
-        return [
-            Recipe.parse(file.name, file.read_text(encoding="utf-8")) for file in found if file.name.endswith(".toml")
-        ]
+        return [Recipe.read(file) for file in found if file.name.endswith(".toml")]
 
     @staticmethod
-    def parse(file_name: str, text: str) -> "Recipe":
-        return Recipe(file_name.removesuffix(".toml"), **tomllib.loads(text))
+    def read(file: Traversable) -> "Recipe":
+        return Recipe(file.name.removesuffix(".toml"), **tomllib.loads(file.read_text(encoding="utf-8")))
 
     @staticmethod
     def named(name: str) -> "Recipe":
         """A built-in recipe, or the user's own TOML file."""
         if name.endswith(".toml"):
             try:
-                return Recipe.parse(Path(name).name, Path(name).read_text(encoding="utf-8"))
+                return Recipe.read(Path(name))
             except (OSError, ValueError, TypeError) as error:
                 raise InputError(f"Cannot read the recipe {name}: {error}") from error
         recipes = {recipe.name: recipe for recipe in Recipe.all()}

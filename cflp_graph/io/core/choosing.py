@@ -123,12 +123,13 @@ def continue_core(network: Network, rule: CoreRule, old: Network) -> Network:
     if not kept.given or network.rules.two_mode:
         return network
     members = is_one_of(network.ids, old.ids[old.roles == Role.CORE])
-    if kept.test is not None and not _has_value(network, kept.test):
+    if kept.test is not None and not (_passing(network, kept.test) & network.linked).any():
         core = members
     else:
         network, core = _selected(network, kept)
     if kept.test is not None:
-        core = core | _passed_before(network, old, kept.test)
+        # Someone's first contacts may come in the same append as the news that they have left.
+        core = core | is_one_of(network.ids, old.ids[_passing(old, kept.test) & ~old.linked])
     if kept.recorded:
         core = members | (core & newly_recorded(network, old, members | _recorded_outside(network, old, kept)))
     elif kept.test is not None:
@@ -200,19 +201,12 @@ def _with_core(network: Network, rule: CoreRule, core: Mask) -> Network:
     return replace(network, roles=roles, rules=rules)
 
 
-def _passed_before(network: Network, old: Network, test: Filter) -> Mask:
-    """Someone's first contacts may come in the same append as the news that they have left."""
+def _passing(network: Network, test: Filter) -> Mask:
+    """No node passes a stored test of an attribute that the network lacks."""
     try:
-        return is_one_of(network.ids, old.ids[having(old.attributes, len(old.ids), test) & ~old.linked])
+        return having(network.attributes, len(network.ids), test)
     except InputError:
         return np.zeros(len(network.ids), bool)
-
-
-def _has_value(network: Network, test: Filter) -> bool:
-    try:
-        return bool((having(network.attributes, len(network.ids), test) & network.linked).any())
-    except InputError:
-        return False
 
 
 def take_exported_roles(network: Network) -> tuple[Network, bool]:

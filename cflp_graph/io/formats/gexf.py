@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import Any
 from xml.etree.ElementTree import Element
 
 import pandas as pd
@@ -12,7 +11,7 @@ from ...errors import InputError
 from ...messages import note, plural
 from ..tables import vocabulary
 from ..tables.files import read_xml
-from ..tables.graphs import WAY, from_networkx, with_defaults
+from ..tables.graphs import WAY, Edges, from_links, with_defaults
 from ..tables.header import Expected
 from ..tables.table import Tables
 from .reader import Reader
@@ -41,10 +40,15 @@ def read(path: Path, expected: Expected) -> Tables:
         data.pop("viz", None)
         if data.get("label") == node:
             del data["label"]
-    for _, _, data in graph.edges(data=True):
-        data[WAY] = _WAYS.get(types[int(data["id"])], UNKNOWN)
-    _give_times(graph, times)
-    return from_networkx(graph, path.name, expected.two_mode)
+    attributes = list({name for _, _, data in graph.edges(data=True) for name in data})
+    time_column = "start" if vocabulary.positions(attributes, vocabulary.TIME) else "time"
+    edges: Edges = []
+    for source, target, data in graph.edges(data=True):
+        number = int(data.pop("id"))
+        data[WAY] = _WAYS.get(types[number], UNKNOWN)
+        contacts = [data | {time_column: time} for time in times[number]] if times else [data]
+        edges += [(source, target, contact) for contact in contacts]
+    return from_links(dict(graph.nodes(data=True)), edges, path.name, expected.two_mode)
 
 
 def _beginnings(item: Element, zone: str) -> list[str]:
@@ -114,19 +118,6 @@ def _make_static(graph: Element) -> None:
             value.attrib.setdefault("for", value.get("id", ""))
     for number, edge in enumerate(graph.iter(_IN + "edge")):
         edge.set("id", str(number))
-
-
-def _give_times(graph: Any, times: list[list[str]]) -> None:
-    """Repeat each edge for each of its times."""
-    edges = list(graph.edges(data=True))
-    numbers = [int(data.pop("id")) for _, _, data in edges]
-    if not times:
-        return
-    attributes = list({name for _, _, data in edges for name in data})
-    column = "start" if vocabulary.positions(attributes, vocabulary.TIME) else "time"
-    graph.clear_edges()
-    for (source, target, data), number in zip(edges, numbers, strict=True):
-        graph.add_edges_from((source, target, data | {column: time}) for time in times[number])
 
 
 READER = Reader(title="GEXF", endings=(".gexf",), read=read)

@@ -1,27 +1,30 @@
 """Mailboxes to a table of senders, recipients and dates."""
 
+import io
 import re
-from collections.abc import Mapping
+from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 import pandas as pd
 
+from ... import limits
 from ...data.names import listed
 from ...errors import InputError, NoContactsError
-from ...messages import note, plural
-from ..mail.collecting import Mail, collect, collect_texts
-from ..mail.files import ending, files_at
-from ..mail.filing import UNWANTED
-from ..mail.headers import ENDINGS, OUTLOOK_ENDINGS, kind_of, start_of
+from ...messages import note, plural, progress
+from ..mail.files import Place, files_at, is_collection, size_on_disk
+from ..mail.filing import UNWANTED, Filed, by_headers, by_place
+from ..mail.headers import ENDINGS, OUTLOOK_ENDINGS, Kind, headers_in, kind_of, start_of
 from ..mail.lists import as_replies, subscribed_lists
-from ..mail.message import Message, bulk_senders
+from ..mail.message import Message, bulk_senders, message_of
 from ..mail.owners import owners_of
+from ..mail.people import Person, addresses_of_stand_ins
 from ..tables import vocabulary
 from ..tables.cells import TEXT
-from ..tables.files import parsing
+from ..tables.files import ending, parsing
 from ..tables.header import Expected
 from ..tables.table import Table, Tables
 from .reader import Reader
@@ -36,11 +39,49 @@ CONVERT_OUTLOOK = (
 )
 
 
-@dataclass(frozen=True)
-class MailTable(Table):
-    aliases: Mapping[str, str] = field(default_factory=dict)
-    """The other addresses of the mailboxes' owners, each with its owner's main one."""
-    bulk_senders: Mapping[str, bool] = field(default_factory=dict)
+@dataclass
+class _Mail:
+    """The messages read so far, with an account of what is left out."""
+
+    messages: list[Message] = field(default_factory=list)
+    names: set[Person] = field(default_factory=set)
+    """Each address with each display name, which may be empty."""
+    unwanted: Counter[Filed] = field(default_factory=Counter)
+    other_files: list[str] = field(default_factory=list)
+    outlook_files: list[str] = field(default_factory=list)
+
+    def add_file(self, place: Place, stream: IO[bytes], file_filed: set[Filed]) -> None:
+        start = start_of(stream)
+        kind = kind_of(place, start)
+        if kind is Kind.OUTLOOK:
+            self.outlook_files.append("/".join(place))
+            return
+        number = 0
+        for number, fields in enumerate(headers_in(kind, start, stream), 1):
+            filed = file_filed | by_headers(fields)
+            if reason := next((reason for reason in UNWANTED if reason in filed), None):
+                self.unwanted[reason] += 1
+                continue
+            position = number if kind is Kind.MBOX else None
+            self.messages.append(message_of(fields, place, position, self.names, in_sent_folder=Filed.SENT in filed))
+            limits.MESSAGES.check(len(self.messages), "The mail")
+        if start and not number:
+            self.other_files.append("/".join(place))
+
+    def replace_stand_ins(self) -> None:
+        if better := addresses_of_stand_ins(self.names):
+            self.names = {(better.get(id, id), name) for id, name in self.names}
+            for message in self.messages:
+                message.sender = message.sender and better.get(message.sender, message.sender)
+                message.recipients = [better.get(id, id) for id in message.recipients]
+
+    def skipped(self) -> list[str]:
+        skipped = [plural(self.unwanted[reason], reason.value) for reason in UNWANTED if self.unwanted[reason]]
+        if self.other_files:
+            # A long list is cut short, and a mail program's indexes are the least likely to be missed.
+            names = sorted(self.other_files, key=lambda name: name.endswith(INDEX_ENDINGS))
+            skipped.append(f"{plural(len(names), 'file')} with no mail ({listed(names)})")
+        return skipped
 
 
 def is_mail(path: Path) -> bool:
@@ -62,7 +103,16 @@ def is_mail(path: Path) -> bool:
 
 
 def read(path: Path, _: Expected) -> Tables:
-    return _tables(collect(path), path.name)
+    mail = _Mail()
+    has_folders = is_collection(path)
+    with progress(f"Reading {path.name}", size_on_disk(path)) as advance, closing(files_at(path, advance)) as files:
+        for place, stream in files:
+            filed = by_place(place)
+            if not has_folders:  # whoever names Junk itself wants it read
+                filed -= set(UNWANTED)
+            with parsing(path.joinpath(*place) if has_folders else path, "mail"):
+                mail.add_file(place, stream, filed)
+    return _tables(mail, path.name)
 
 
 def in_cells(table: Table) -> Tables | None:
@@ -75,17 +125,20 @@ def in_cells(table: Table) -> Tables | None:
         return None
     paths = [index for index, top in enumerate(tops) if 2 * len(list(filter(_PATH.fullmatch, top))) > len(top)]
     files = table.text(paths[0]).fillna("") if paths else map(table.place, range(len(table)))
-    places = (tuple(re.split(r"[/\\]", file)) for file in files)
-    texts = table.text(holding[0]).fillna("")
-    return _tables(collect_texts(zip(places, texts, strict=True)), table.name)
+    mail = _Mail()
+    for file, text in zip(files, table.text(holding[0]).fillna(""), strict=True):
+        place = tuple(re.split(r"[/\\]", file))
+        mail.add_file(place, io.BytesIO(text.encode()), by_place(place))
+    return _tables(mail, table.name)
 
 
 def _is_message(cell: str) -> bool:
     return "\n" in cell and kind_of(("",), cell.lstrip().encode(errors="replace")) is not None
 
 
-def _tables(mail: Mail, title: str) -> Tables:
-    skipped = _skipped(mail)
+def _tables(mail: _Mail, title: str) -> Tables:
+    mail.replace_stand_ins()
+    skipped = mail.skipped()
     if mail.outlook_files and not mail.messages:
         raise InputError(f"Cannot read {listed(mail.outlook_files)}: {CONVERT_OUTLOOK}")
     if not mail.messages:
@@ -105,8 +158,14 @@ def _tables(mail: Mail, title: str) -> Tables:
         owners, unknown = owners_of(messages, names, title)
         if owners and unknown:
             note(f"The mail does not show whose these are: {listed('/'.join(place) or title for place in unknown)}.")
+    columns = {
+        "From": pd.Series([message.sender for message in messages], dtype=TEXT),
+        "To": pd.Series([message.recipients for message in messages], dtype=object),
+        "Date": pd.to_datetime([message.date for message in messages], utc=True, errors="coerce"),
+    }
     table = replace(
-        _table(messages, title),
+        Table.of_frame(pd.DataFrame(columns), title, unit="message", verbatim=True),
+        places=[message.place for message in messages],
         remarks=skipped,
         display_names=names,
         bulk_senders=bulk_senders(messages),
@@ -115,25 +174,6 @@ def _tables(mail: Mail, title: str) -> Tables:
         mailing_lists=subscribed_lists(messages, set(owners)),
     )
     return Tables(table)
-
-
-def _table(messages: list[Message], name: str) -> MailTable:
-    columns = {
-        "From": pd.Series([message.sender for message in messages], dtype=TEXT),
-        "To": pd.Series([message.recipients for message in messages], dtype=object),
-        "Date": pd.to_datetime([message.date for message in messages], utc=True, errors="coerce"),
-    }
-    table = Table.of_frame(pd.DataFrame(columns), name, unit="message", verbatim=True)
-    return replace(MailTable(**vars(table)), places=[message.place for message in messages])
-
-
-def _skipped(mail: Mail) -> list[str]:
-    skipped = [plural(mail.unwanted[reason], reason.value) for reason in UNWANTED if mail.unwanted[reason]]
-    if mail.other_files:
-        # A long list is cut short, and a mail program's indexes are the least likely to be missed.
-        names = sorted(mail.other_files, key=lambda name: name.endswith(INDEX_ENDINGS))
-        skipped.append(f"{plural(len(names), 'file')} with no mail ({listed(names)})")
-    return skipped
 
 
 READER = Reader(title="mail", endings=ENDINGS, recognises=is_mail, read=read, is_mail=True)

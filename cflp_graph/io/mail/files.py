@@ -27,12 +27,6 @@ def is_collection(path: Path) -> bool:
     return path.is_dir() or path.name.lower().endswith((".zip", *TAR_ENDINGS))
 
 
-def ending(name: str) -> str:
-    """The ending that names the format, under any compression."""
-    path = Path(name.lower())
-    return Path(path.stem).suffix if infer_compression(path.name) else path.suffix
-
-
 def size_on_disk(path: Path) -> int:
     return sum(file.stat().st_size for _, file in _on_disk(path))
 

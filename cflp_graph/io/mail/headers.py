@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import IO
 
-from .files import Place, ending
+from ..tables.files import ending
+from .files import Place
 
 Fields = dict[str, str]
 """A message's headers, by their names in lower case. All its recipients are under `to`."""
@@ -154,7 +155,7 @@ def kind_of(place: Place, start: bytes) -> Kind | None:
     return None
 
 
-def headers_in(kind: Kind, start: bytes, rest: IO[bytes]) -> Iterator[Fields]:
+def headers_in(kind: Kind | None, start: bytes, rest: IO[bytes]) -> Iterator[Fields]:
     if kind is Kind.MBOX:
         yield from mbox_fields(start, rest)
     elif kind is Kind.MESSAGE:

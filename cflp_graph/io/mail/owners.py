@@ -153,9 +153,7 @@ def _frequent(counts: Counter[str]) -> set[str]:
 
 
 def _share_with(addresses: set[str], box: list[Message]) -> float:
-    return sum(message.sender in addresses or not addresses.isdisjoint(message.recipients) for message in box) / len(
-        box
-    )
+    return sum(not addresses.isdisjoint(message.people) for message in box) / len(box)
 
 
 def _on_nearly_all(box: list[Message], people: list[Person]) -> list[list[str]]:

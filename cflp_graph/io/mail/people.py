@@ -58,11 +58,8 @@ def _author(fields: Fields, recipients: list[Person], mailing_list: str, name: s
         return original, name
     reply_to = named_addresses(fields.get("reply-to", ""))
     for address, shown in reply_to + recipients:
-        if (
-            name
-            and address != mailing_list
-            and words_of(name) in (words_of(shown), words_of(address.partition("@")[0]))
-        ):
+        is_namesake = words_of(name) in (words_of(shown), words_of(address.partition("@")[0]))
+        if name and is_namesake and address != mailing_list:
             return address, shown
     domain = mailing_list.partition("@")[2]
     return next((person for person in reply_to if person[0].partition("@")[2] != domain), None)

@@ -65,9 +65,7 @@ def choose_columns(table: Table, source: Column | None, target: Column | None, t
     samples = {index: sample_of(table, index) for index in others}
     clocks = [index for index, sample in samples.items() if _is_clock(sample)]
     samples = {index: sample for index, sample in samples.items() if len(sample) and index not in clocks}
-    chosen = given_time
-    if time is None:
-        chosen = _time(table, samples)
+    chosen = _time(table, samples) if time is None else given_time
     sides = _sides(table, first, second)
     if chosen is None:
         return Columns(first, targets, [], sides)
@@ -108,15 +106,11 @@ def _times_of_day(table: Table, clocks: list[int], date: int) -> list[int]:
 def _sides(table: Table, source: int, target: int) -> Sides:
     if not table.header:
         return "one"
-    first, second = (vocabulary.kind_of_node(table.header[index]) for index in (source, target))
-    if first in vocabulary.ACTORS and second in vocabulary.THINGS:
+    kinds = {vocabulary.kind_of_node(table.header[index]) for index in (source, target)}
+    if kinds & vocabulary.ACTORS and kinds & vocabulary.THINGS:
         return "two"
-    if first in vocabulary.THINGS and second in vocabulary.ACTORS:
-        return "two"
-    if first != second and {first, second} <= vocabulary.KINDS:
-        # Two words for people, such as `author` and `user`, may well be one set of people.
-        return "one" if {first, second} <= vocabulary.ACTORS else "maybe"
-    return "one"
+    # Two words for people, such as `author` and `user`, may well be one set of people.
+    return "maybe" if len(kinds & vocabulary.KINDS) == 2 and kinds - vocabulary.ACTORS else "one"
 
 
 def _has_only_days(table: Table, index: int) -> bool:

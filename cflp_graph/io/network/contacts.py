@@ -16,7 +16,6 @@ from ...data.network import Network, Role, text_index
 from ...data.rules import Rules
 from ...errors import InputError, NoContactsError
 from ...messages import note, plural
-from ..formats.mail import MailTable
 from ..tables import vocabulary
 from ..tables.cells import BOM, WHOLE_WITH_POINT, containing, matches
 from ..tables.header import Expected
@@ -95,13 +94,11 @@ class _Ends:
 
 @dataclass(frozen=True)
 class _Selection:
-    """What becomes of each row. Exactly one of the masks holds for it."""
+    """What becomes of the rows."""
 
     kept: Mask
-    filtered_out: Mask
-    unusable: Mask
-    mass_mail: Mask
-    withheld: Mask
+    left_out: list[str]
+    """For the account, how many rows go for each reason."""
     examples: str
     """A sentence on the first unusable rows, if there are any."""
 
@@ -133,7 +130,7 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     roles = np.full(len(ends.ids), Role.CORE, np.int8)
     rules = Rules(
         owners=list(table.owners) or (),
-        aliases=table.aliases if isinstance(table, MailTable) else {},
+        aliases=table.aliases,
         two_mode=two_mode,
         kinds=list(reading.kinds or kinds) or (),
         epoch=reading.epoch,
@@ -143,7 +140,10 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     dates = times is not None and times.dates
     network = Network(ends.ids, roles, links, _display_names(table, ends.ids), dates, rules=rules)
 
-    tally = _tally(source, target, len(links), selection, reading)
+    self_loops = int(np.sum(source == target))
+    repeats = len(source) - self_loops - len(links)
+    counts = [plural(len(links), "link"), plural(repeats, "repeat"), plural(self_loops, "self-loop")]
+    tally = ", ".join(counts + selection.left_out)
     summary = f"Read {plural(len(table), 'row')} of {table.name} ({columns.describe(table)}): {tally}."
     note(" ".join([summary, *_remarks(table, network, ends, selection), direction]))
     if selection.examples:
@@ -205,14 +205,14 @@ def _select_rows(table: Table, columns: Columns, ends: _Ends, times: Times | Non
         raise InputError(f"Most rows of {table.name} are unusable with {columns.describe(table)}. {examples}")
     usable = wanted & ~unusable
     mass_mail = usable & (ends.recipient_count > (reading.max_recipients or np.inf))
-    return _Selection(
-        kept=usable & ~mass_mail,
-        filtered_out=filtered_out,
-        unusable=unusable,
-        mass_mail=mass_mail,
-        withheld=anonymous,
-        examples=examples,
-    )
+    left_out = [plural(int(unusable.sum()), "unusable row")]
+    if anonymous.any():
+        left_out.append(f"{anonymous.sum():,} with a withheld number")
+    if reading.where:
+        left_out.append(f"{filtered_out.sum():,} left out by --where")
+    if reading.max_recipients:
+        left_out.append(f"{mass_mail.sum():,} left out by --max-recipients")
+    return _Selection(usable & ~mass_mail, left_out, examples)
 
 
 def _has_withheld_end(table: Table, ends: _Ends, reading: Reading) -> Mask:
@@ -221,23 +221,6 @@ def _has_withheld_end(table: Table, ends: _Ends, reading: Reading) -> Mask:
         rows = np.isin(ends.sender, np.flatnonzero(absent))
         rows[ends.row[absent[ends.recipient]]] = True
     return rows
-
-
-def _tally(source: Ints, target: Ints, links: int, selection: _Selection, reading: Reading) -> str:
-    self_loops = int(np.sum(source == target))
-    counts = [
-        plural(links, "link"),
-        plural(len(source) - self_loops - links, "repeat"),
-        plural(self_loops, "self-loop"),
-        plural(int(selection.unusable.sum()), "unusable row"),
-    ]
-    if selection.withheld.any():
-        counts.append(f"{selection.withheld.sum():,} with a withheld number")
-    if reading.where:
-        counts.append(f"{selection.filtered_out.sum():,} left out by --where")
-    if reading.max_recipients:
-        counts.append(f"{selection.mass_mail.sum():,} left out by --max-recipients")
-    return ", ".join(counts)
 
 
 def _remarks(table: Table, network: Network, ends: _Ends, selection: _Selection) -> list[str]:

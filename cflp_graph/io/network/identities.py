@@ -9,21 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...data.addresses import DOMAIN, addresses_among, domains_of
 from ...data.names import listed
 from ...data.network import Network, Role, is_one_of, text_index
 from ...data.rules import Rules
 from ...errors import InputError
 from ...messages import note, plural
-from ..tables.cells import matches
 from ..tables.files import parsing
 from ..tables.vocabulary import ROLE_COLUMN
 from . import phones
 from .aliases import read_aliases, resolved
 from .contacts import NAME, Reading
 from .two_mode import on_their_side
-
-DOMAIN = "domain"
-_NO_IDS = text_index([])
 
 
 def following(rules: Rules, reading: Reading) -> Reading:
@@ -62,7 +59,7 @@ def identified(network: Network, reading: Reading, stored: Network | None) -> Ne
     if reading.two_mode and not network.rules.two_mode:
         raise InputError("This Network has one kind of node, so it cannot be loaded as two-mode data.")
     before = network.rules if stored is None else stored.rules
-    settled = _NO_IDS if stored is None else _ids_and_aliases(stored)
+    settled = text_index([]) if stored is None else _ids_and_aliases(stored)
     exported = reading.exported or ROLE_COLUMN in network.attributes
     pairs = _given_aliases(reading.aliases, network, settled)
     named = text_index([id for pair in pairs for id in pair])
@@ -81,7 +78,9 @@ def identified(network: Network, reading: Reading, stored: Network | None) -> Ne
     if reading.aliases is not None and stored is None:
         _check_aliases(aliases.items(), network.ids)
     aliases = _with_owners(aliases, of_owners, settled)
-    network = _aliased(network, aliases)
+    network, changed = _renamed(network, aliases)
+    if changed:
+        note(f"The aliases replace {plural(changed, 'id')}. {_what_is_left(network)}")
     network = replace(network, rules=replace(network.rules, aliases=aliases, phone_region=numbers.region))
     if network.rules.two_mode and stored is not None:
         _check_sides(network, stored)
@@ -179,9 +178,8 @@ def _with_owners(aliases: dict[str, str], of_owners: Mapping[str, str], settled:
 
 
 def _respelled(network: Network, numbers: phones.Spellings) -> Network:
-    ids = _mapped(network.ids, numbers.nodes)
-    if changed := int((ids != network.ids).sum()):
-        network = _without_the_lone(_merged(network, ids), ids[network.linked])
+    network, changed = _renamed(network, numbers.nodes)
+    if changed:
         home = f", taking those without a country code to be in {numbers.region}" if numbers.region else ""
         note(f"Respelled {plural(changed, 'phone number')}{home}. {_what_is_left(network)}")
     if numbers.region is None and (apart := phones.alike_but_apart(network.ids)):
@@ -189,12 +187,15 @@ def _respelled(network: Network, numbers: phones.Spellings) -> Network:
     return network
 
 
-def _aliased(network: Network, aliases: Mapping[str, str]) -> Network:
-    ids = _mapped(network.ids, aliases)
-    if changed := int((ids != network.ids).sum()):
-        network = _without_the_lone(_merged(network, ids), ids[network.linked])
-        note(f"The aliases replace {plural(changed, 'id')}. {_what_is_left(network)}")
-    return network
+def _renamed(network: Network, names: Mapping[str, str]) -> tuple[Network, int]:
+    """The network under these names, and how many of its ids they replace."""
+    ids = _mapped(network.ids, names)
+    if not (changed := int((ids != network.ids).sum())):
+        return network, 0
+    merged = _merged(network, ids)
+    # Whoever only wrote to their own other address goes, as any node with only self-loops does.
+    lone = is_one_of(merged.ids, ids[network.linked]) & ~merged.linked
+    return merged.over(merged.ids[~lone]) if lone.any() else merged, changed
 
 
 def _what_is_left(network: Network) -> str:
@@ -235,30 +236,18 @@ def _merged(network: Network, names: pd.Index) -> Network:
     return replace(network, ids=text_index(ids), roles=roles, links=links, attributes=attributes, rules=rules)
 
 
-def _without_the_lone(merged: Network, linked_before: pd.Index) -> Network:
-    """Whoever only wrote to their own other address goes, as any node with only self-loops does."""
-    lone = is_one_of(merged.ids, linked_before) & ~merged.linked
-    return merged.over(merged.ids[~lone]) if lone.any() else merged
-
-
 def _with_domains(network: Network, stored: Network | None) -> Network:
-    addresses = _addresses(network.ids)
-    if not len(addresses):
+    addresses = addresses_among(network.ids.to_series())
+    if addresses.empty:
         return network
     if stored is not None:
         # Stored addresses without a domain get theirs too, or groups would hold only the newcomers.
-        addresses = addresses.union(_addresses(stored.ids[stored.roles != Role.UNLINKED]))
-        addresses = addresses[~is_one_of(addresses, _values(stored, DOMAIN).index)]
-        addresses = addresses[~is_one_of(addresses, text_index(list(network.rules.aliases)))]
-        network = network.including(addresses)
+        ids = network.ids.union(stored.ids[stored.roles != Role.UNLINKED])
+        ids = ids[~is_one_of(ids, _values(stored, DOMAIN).index)]
+        ids = ids[~is_one_of(ids, text_index(list(network.rules.aliases)))]
+        addresses = addresses_among(ids.to_series())
     _note_shared_names(network, stored)
-    domains = addresses.str.replace(".*@", "", regex=True).str.lower()
-    return network.described(pd.DataFrame({DOMAIN: domains.tolist()}, network.ids.get_indexer(addresses), dtype=object))
-
-
-def _addresses(ids: pd.Index) -> pd.Index:
-    marked = ids[np.array(ids.str.contains("@", regex=False), bool)]
-    return marked[matches(pd.Series(marked), r"[^@<]*[^\s@]@[^\s@/>]+")]
+    return network.annotated(domains_of(addresses).astype(object).to_frame(DOMAIN))
 
 
 def _values(network: Network, attribute: str) -> pd.Series:

@@ -1,14 +1,14 @@
 """Tables about nodes: their attributes, and lists of ids."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...data.arrays import Mask
+from ...data.arrays import Ints, Mask
 from ...data.names import listed, simplified
 from ...data.network import Network, Role, is_one_of, text_index
 from ...data.vectors import check_vectors, is_vector, unpacked
@@ -33,25 +33,8 @@ _TOTAL = (
 NodeColumns = str | Mapping[str, Column] | None
 
 
-@dataclass(frozen=True)
-class _Known:
-    """The ids that a table is about. With their network, the table may also use aliases and other spellings."""
-
-    ids: pd.Index
-    network: Network | None = None
-
-    def canonical(self, ids: pd.Index, table: Table, column: int) -> pd.Index:
-        if self.network is None:
-            return ids
-        return canonical_ids(ids, self.network, table.header[column] if table.header else None)
-
-    def has(self, ids: pd.Index, table: Table, column: int) -> Mask:
-        return is_one_of(self.canonical(ids, table, column), self.ids)
-
-
 def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, network: Network) -> pd.DataFrame:
-    """Attributes by id."""
-    known = _Known(network.ids, network)
+    """Attributes by id. The table may use aliases, and other spellings of the network's ids."""
     if isinstance(columns, str):
         pairs = [pair.partition("=") for pair in columns.split(",")]
         columns = {name.strip(): column.strip() or name.strip() for name, _, column in pairs}
@@ -61,16 +44,22 @@ def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, network: 
     named = {simplified(column) for column in given if not column.isdecimal()}
     if isinstance(source, pd.DataFrame) and not any(source.index.names) and source.index.dtype.kind not in "iu":
         source = source.set_axis(source.index.to_flat_index().rename("id")).reset_index(allow_duplicates=True)
-    expected = Expected(vocabulary.NODE | named, True if named else None, known.ids)
+    expected = Expected(vocabulary.NODE | named, True if named else None, network.ids)
     if isinstance(source, Path) and (read_nodes := (reader := reader_for(source)).read_nodes):
         with parsing(source, reader.title):
             table = read_nodes(source, expected)
     else:
         table = _table_about_nodes(source, expected)
-    key = _key(table, columns, known)
-    totals = _total_rows(table, key, known)
-    attributes = _attributes(table, columns, known, key, totals)
-    described = is_one_of(known.ids, attributes.index)
+    key = table.find(columns["id"]) if columns and "id" in columns else _id_column(table, network)
+    totals = _total_rows(table, key, network)
+    chosen = _chosen_attributes(table, columns or {}) or _every_attribute(table, key)
+    if table.overlong is not None and (overlong := table.overlong & ~totals).any():
+        place = table.place(int(overlong.argmax()))
+        raise InputError(f"{table.name}, {place}, has more cells than the table has columns.")
+    rows, ids = _ids(table, key, network)
+    attributes = _by_id(table, chosen, rows[~totals[rows]], ids[~totals[rows]])
+    attributes = _one_row_each(attributes, _canonical(attributes.index, table, key, network), table)
+    described = is_one_of(network.ids, attributes.index)
     if not described.any():
         raise InputError(f"No id in {table.name} is a node of the graph. Name the id column with --node-columns id=N.")
     if not is_export(table):
@@ -110,31 +99,20 @@ def _table_about_nodes(source: Path | pd.DataFrame, expected: Expected) -> Table
     return tables.rows if tables.nodes is None else tables.nodes
 
 
-def attributes_of(table: Table, columns: Mapping[str, Column] | None, ids: pd.Index) -> pd.DataFrame:
+def attributes_of(table: Table) -> pd.DataFrame:
     """The attributes of the nodes that a graph declares. Every row is a node, whatever its name."""
-    known = _Known(ids)
-    return _attributes(table, columns, known, _key(table, columns, known), np.zeros(len(table), bool))
+    rows, codes, ids = read_ids(table, 0)
+    return _by_id(table, _every_attribute(table, 0), rows, text_index(ids[codes]))
 
 
-def _attributes(
-    table: Table, columns: Mapping[str, Column] | None, known: _Known, key: int, totals: Mask
-) -> pd.DataFrame:
-    chosen = {name: table.find(column) for name, column in (columns or {}).items() if name != "id"}
-    chosen = chosen or _every_attribute(table, key)
-    if table.overlong is not None and (overlong := table.overlong & ~totals).any():
-        place = table.place(int(overlong.argmax()))
-        raise InputError(f"{table.name}, {place}, has more cells than the table has columns.")
-    rows, ids = _ids(table, key, known)
-    rows, ids = rows[~totals[rows]], ids[~totals[rows]]
-    values = column_values(table, {_unreserved(name): index for name, index in chosen.items()}, rows)
-    frame = pd.DataFrame(values, index=ids, dtype=object).dropna(axis=1, how="all")
+def _by_id(table: Table, columns: dict[str, int], rows: Ints, ids: pd.Index) -> pd.DataFrame:
+    frame = pd.DataFrame(column_values(table, columns, rows), index=ids, dtype=object).dropna(axis=1, how="all")
     if frame.index.has_duplicates:
         repeated = frame[frame.index.duplicated(keep=False)].map(lambda value: repr(unpacked(value)))
         differing = repeated[repeated.index.duplicated() & ~repeated.reset_index().duplicated().to_numpy()]
         if len(differing):
             raise InputError(f"{table.name} describes {differing.index[0]!r} twice, in different ways.")
-    frame = frame[~frame.index.duplicated()]
-    return _one_row_each(frame, known.canonical(frame.index, table, key), table)
+    return frame[~frame.index.duplicated()]
 
 
 def _one_row_each(frame: pd.DataFrame, nodes: pd.Index, table: Table) -> pd.DataFrame:
@@ -154,15 +132,15 @@ def _one_row_each(frame: pd.DataFrame, nodes: pd.Index, table: Table) -> pd.Data
     return joined
 
 
-def _total_rows(table: Table, key: int, known: _Known) -> Mask:
+def _total_rows(table: Table, key: int, network: Network) -> Mask:
     """The rows of sums that close a table, and its subtotals. A node of the graph may be called Total, though."""
     totals = np.zeros(len(table), bool)
     if table.verbatim or is_export(table):
         return totals
-    rows, ids = _ids(table, key, known)
+    rows, ids = _ids(table, key, network)
     describes_node = np.zeros(len(table), bool)
     # Under the ids, a total row may hold their count, which can repeat an id.
-    describes_node[rows[known.has(ids, table, key) & ~ids.duplicated()]] = True
+    describes_node[rows[_are_known(ids, table, key, network) & ~ids.duplicated()]] = True
     id_cells = table.text(key)
     totals = matches(id_cells, _SUBTOTAL) & ~describes_node
     for row in np.flatnonzero(id_cells.notna())[::-1]:
@@ -174,12 +152,9 @@ def _total_rows(table: Table, key: int, known: _Known) -> Mask:
     return totals
 
 
-def _unreserved(name: str) -> str:
-    return f"{name}_" if name in RESERVED else name
-
-
-def _key(table: Table, columns: Mapping[str, Column] | None, known: _Known) -> int:
-    return table.find(columns["id"]) if columns and "id" in columns else _id_column(table, known)
+def _chosen_attributes(table: Table, columns: Mapping[str, Column]) -> dict[str, int]:
+    chosen = {name: table.find(column) for name, column in columns.items() if name != "id"}
+    return {f"{name}_" if name in RESERVED else name: index for name, index in chosen.items()}
 
 
 def _every_attribute(table: Table, key: int) -> dict[str, int]:
@@ -195,52 +170,53 @@ def _every_attribute(table: Table, key: int) -> dict[str, int]:
     return chosen
 
 
-def annotate(network: Network, attributes: pd.DataFrame) -> Network:
-    """Give nodes the attributes that they lack. Rows that name no node are kept as unlinked ones."""
-    network = network.including(attributes.index)
-    return network.described(attributes.set_axis(network.ids.get_indexer(attributes.index)))
-
-
 def read_id_list(source: Path | Iterable[Any], network: Network) -> pd.Index:
     if isinstance(source, list) and source and all(isinstance(part, Path) for part in source):
         return text_index([id for part in source for id in read_id_list(part, network)]).unique()
-    known = _Known(network.ids, network)
-    expected = Expected(vocabulary.NODE, ids=known.ids)
+    expected = Expected(vocabulary.NODE, ids=network.ids)
     if isinstance(source, Path) and (read_list := reader_for(source).read_list):
         tables = read_list(source, expected)
     elif isinstance(source, Path | pd.DataFrame):
         tables = [_table_about_nodes(source, expected)]
     else:
         tables = [Table.of_frame(pd.DataFrame({"id": list(source)}, dtype=object), "the list")]
-    keys = [_id_column(table, known) for table in tables]
-    lists = [_listed_ids(table, key, known) for table, key in zip(tables, keys, strict=True)]
-    found = [known.has(ids, table, key).sum() for ids, table, key in zip(lists, tables, keys, strict=True)]
+    keys = [_id_column(table, network) for table in tables]
+    lists = [_listed_ids(table, key, network) for table, key in zip(tables, keys, strict=True)]
+    found = [_are_known(ids, table, key, network).sum() for ids, table, key in zip(lists, tables, keys, strict=True)]
     best = int(np.argmax(found))
     if len(tables[best].columns) > 1:
         note(f"The core is every id in {tables[best].label(keys[best])} of {tables[best].name}.")
     return lists[best]
 
 
-def _listed_ids(table: Table, key: int, known: _Known) -> pd.Index:
-    rows, ids = _ids(table, key, known)
+def _listed_ids(table: Table, key: int, network: Network) -> pd.Index:
+    rows, ids = _ids(table, key, network)
     if len(table.columns) > 1:
-        ids = ids[~_total_rows(table, key, known)[rows]]
+        ids = ids[~_total_rows(table, key, network)[rows]]
     return ids.unique()
 
 
-def _ids(table: Table, index: int, known: _Known) -> tuple[Any, pd.Index]:
+def _ids(table: Table, index: int, network: Network) -> tuple[Ints, pd.Index]:
     """Rows and their ids. Ids are tidied as the links' were, unless more of them match as they stand."""
     readings = [read_ids(each, index) for each in (table, replace(table, verbatim=True))]
-    rows, codes, ids = max(readings, key=lambda reading: known.has(reading[2], table, index).sum())
+    rows, codes, ids = max(readings, key=lambda reading: _are_known(reading[2], table, index, network).sum())
     return rows, text_index(ids[codes])
 
 
-def _id_column(table: Table, known: _Known) -> int:
+def _canonical(ids: pd.Index, table: Table, index: int, network: Network) -> pd.Index:
+    return canonical_ids(ids, network, table.header[index] if table.header else None)
+
+
+def _are_known(ids: pd.Index, table: Table, index: int, network: Network) -> Mask:
+    return is_one_of(_canonical(ids, table, index, network), network.ids)
+
+
+def _id_column(table: Table, network: Network) -> int:
     if table.verbatim or is_export(table) or len(table.columns) == 1:
         return 0
 
     def matched(index: int) -> int:
-        return int(known.has(_ids(table, index, known)[1].unique(), table, index).sum())
+        return int(_are_known(_ids(table, index, network)[1].unique(), table, index, network).sum())
 
     found = {index: matched(index) for index in vocabulary.positions(table.header, vocabulary.NODE) or [0]}
     if not any(found.values()):

@@ -21,7 +21,7 @@ from ..tables import graphs
 from ..tables.table import Table, Tables, table_of_data_frame
 from ..tables.vocabulary import MAILING_LIST, ROLE_COLUMN
 from .contacts import Reading, read_contacts
-from .nodes import annotate, attributes_of
+from .nodes import attributes_of
 from .times import on_clock_of
 
 
@@ -48,7 +48,6 @@ def read(source: Any, reading: Reading) -> Network:
 def _joined(first: Network, second: Network) -> Network:
     if first.rules.two_mode != second.rules.two_mode:
         raise InputError("Some of these files have two kinds of node, and others one. Load them apart.")
-    owners = sorted({*first.rules.owners, *second.rules.owners})
     # Where two files differ on an owner's main address, the first one's stays.
     known = {*first.rules.aliases, *first.rules.aliases.values()}
     aliases = dict(first.rules.aliases)
@@ -58,9 +57,8 @@ def _joined(first: Network, second: Network) -> Network:
         elif main not in known:
             aliases[main] = aliases.get(address, address)
             known.add(main)
-    return replace(
-        first.joined(on_clock_of(first, second)), rules=replace(first.rules, owners=owners or (), aliases=aliases)
-    )
+    network = first.joined(on_clock_of(first, second))
+    return replace(network, rules=replace(network.rules, aliases=aliases))
 
 
 def _check_options_apply(parts: list[Any], reading: Reading) -> None:
@@ -85,12 +83,12 @@ def _read_one(source: Any, reading: Reading) -> Network:
         reading = replace(reading, directed=reading.directed_before)
     network = read_contacts(tables.rows, reading)
     if lists := [address for address in tables.rows.mailing_lists if address in network.ids]:
-        network = annotate(network, pd.DataFrame({MAILING_LIST: "yes"}, text_index(lists), dtype=object))
-    if isinstance(tables.rows, mail.MailTable):
+        network = network.annotated(pd.DataFrame({MAILING_LIST: "yes"}, text_index(lists), dtype=object))
+    if tables.rows.bulk_senders:
         is_bulk = pd.Series(tables.rows.bulk_senders, dtype=object).reindex(network.ids).dropna()
-        network = annotate(network, is_bulk.to_frame(BULK))
+        network = network.annotated(is_bulk.to_frame(BULK))
     if tables.nodes is not None:
-        network = annotate(network, attributes_of(tables.nodes, None, network.ids))
+        network = network.annotated(attributes_of(tables.nodes))
     if tables.unlinked_are_core and not network.rules.two_mode:
         network = replace(network, roles=np.full(len(network.ids), Role.CORE, np.int8))
     return network

@@ -67,5 +67,4 @@ def on_their_side(ids: pd.Index, network: Network, column: str | None) -> pd.Ind
 
 def _kind(name: str) -> str:
     kind = vocabulary.kind_of_node(name)
-    is_known = kind in vocabulary.ACTORS | vocabulary.THINGS | vocabulary.GROUPS
-    return kind if is_known else simplified(name).removesuffix("id")
+    return kind if kind in vocabulary.KINDS else simplified(name).removesuffix("id")

@@ -33,12 +33,15 @@ def is_companion(name: str) -> bool:
     return _COMPANION.fullmatch(name) is not None
 
 
-def suffix(path: Path) -> str:
+def ending(name: str) -> str:
     """The ending that names the format, under any compression."""
-    name = Path(path.name.lower())
-    if name.suffix == ".zip":
-        return Path(_zipped_name(path).lower()).suffix
-    return Path(name.stem).suffix if infer_compression(name.name) else name.suffix
+    path = Path(name.lower())
+    return Path(path.stem).suffix if infer_compression(path.name) else path.suffix
+
+
+def suffix(path: Path) -> str:
+    """As `ending`, but a zip archive has that of the file inside."""
+    return Path(_zipped_name(path).lower()).suffix if path.suffix.lower() == ".zip" else ending(path.name)
 
 
 def _zipped_name(path: Path) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ... import limits
 from ...data.links import BOTH, FORWARD, UNKNOWN, turned
@@ -43,15 +44,10 @@ def from_links(
     if side is not None:
         ways = turned(ways, np.array([one not in side for one, _, _ in edges], bool))
         edges = [(one, other, data) if one in side else (other, one, data) for one, other, data in edges]
-    tables = _tables(
-        name,
-        {"source": [ids[edge[0]] for edge in edges], "target": [ids[edge[1]] for edge in edges]},
-        pd.DataFrame([edge[2] for edge in edges], dtype=object),
-        list(ids.values()),
-        pd.DataFrame(list(nodes.values()), dtype=object),
-        two_mode=side is not None,
-    )
-    return replace(tables, rows=replace(tables.rows, directed=stated != UNKNOWN, ways=ways))
+    ends = {"source": [ids[edge[0]] for edge in edges], "target": [ids[edge[1]] for edge in edges]}
+    links = _link_table(name, ends, pd.DataFrame([edge[2] for edge in edges], dtype=object))
+    links = replace(links, two_mode=side is not None, directed=stated != UNKNOWN, ways=ways)
+    return Tables(links, _node_table(name, list(ids.values()), pd.DataFrame(list(nodes.values()), dtype=object)))
 
 
 def _first_side(nodes: Nodes, edges: Edges, name: str, declared: set[Any] | None, *, required: bool) -> set[Any] | None:
@@ -107,8 +103,6 @@ def check_shape(shape: tuple[int, ...], name: str, two_mode: bool | None) -> boo
 
 def from_matrix(matrix: Any, name: str = "the matrix", first_id: int = 0, two_mode: bool | None = None) -> Tables:
     """The rows and the columns of a matrix that is not square are two kinds of node."""
-    from scipy import sparse
-
     has_sides = check_shape(matrix.shape, name, two_mode)
     limits.LINKS.check((matrix.nnz if sparse.issparse(matrix) else np.count_nonzero(matrix)) / 2, name)
     if hasattr(matrix, "check_format"):  # scipy's compiled code trusts the indices
@@ -123,32 +117,25 @@ def from_matrix(matrix: Any, name: str = "the matrix", first_id: int = 0, two_mo
     if has_sides:
         ends["target"] = _on_second_side(ends["target"])
         ids = pd.concat([ids.astype(TEXT), _on_second_side(np.arange(matrix.shape[1]) + first_id)], ignore_index=True)
-    tables = _tables(name, ends, pd.DataFrame({"weight": entries.data}), ids, two_mode=has_sides)
-    links = replace(tables.rows, ways=BOTH if is_symmetric else FORWARD)
-    return replace(tables, rows=links, unlinked_are_core=not has_sides)
+    links = _link_table(name, ends, pd.DataFrame({"weight": entries.data}))
+    links = replace(links, two_mode=has_sides, ways=BOTH if is_symmetric else FORWARD)
+    return Tables(links, _node_table(name, ids), unlinked_are_core=not has_sides)
 
 
 def _on_second_side(numbers: Any) -> pd.Series:
     return SECOND_SIDE_PREFIX + pd.Series(numbers).astype(TEXT)
 
 
-def _tables(
-    name: str,
-    ends: dict[str, Any],
-    data: pd.DataFrame,
-    ids: Any,
-    attributes: pd.DataFrame | None = None,
-    *,
-    two_mode: bool,
-) -> Tables:
+def _link_table(name: str, ends: dict[str, Any], data: pd.DataFrame) -> Table:
     # An edge's own attributes must not pass for its ends.
     lookalikes = vocabulary.positions(list(map(str, data)), vocabulary.SOURCE | vocabulary.TARGET | vocabulary.COPIES)
     edges = pd.concat([pd.DataFrame(ends).astype(TEXT), data.drop(columns=data.columns[lookalikes])], axis=1)
+    return Table.of_frame(edges, name, unit="edge", verbatim=True)
+
+
+def _node_table(name: str, ids: Any, attributes: pd.DataFrame | None = None) -> Table:
     nodes = pd.concat([pd.DataFrame({"id": ids}).astype(TEXT), attributes], axis=1)
-    return Tables(
-        replace(Table.of_frame(edges, name, unit="edge", verbatim=True), two_mode=two_mode),
-        Table.of_frame(nodes, name, unit="node", verbatim=True),
-    )
+    return Table.of_frame(nodes, name, unit="node", verbatim=True)
 
 
 def choose_matrix(shapes: dict[str, tuple[int, ...]], name: str) -> str:

@@ -61,11 +61,9 @@ def evident_matrix(grid: Grid, expected: Expected, *, has_usual_header: bool) ->
     if matrix.labels_agree and len(matrix.body) <= matrix.width + 1:
         return True
     rows, columns, text = matrix.entries(ROWS_TO_JUDGE)
-    if len(matrix.body) < 2 or not matches(text, _ENTRY).all():
+    if has_usual_header or len(matrix.body) < 2 or not matches(text, _ENTRY).all():
         return False
     values = _numbers(text)
-    if has_usual_header:
-        return False
     # pandas also leaves the corner empty, above its row numbers.
     if matrix.column_labels and not matrix.corner and _are_names(matrix.row_labels or []):
         return True
@@ -92,16 +90,9 @@ def links_of_matrix(grid: Grid, expected: Expected) -> Table:
         is_mirror = pd.MultiIndex.from_frame(links).isin(pd.MultiIndex.from_frame(mirrored[links.columns]))
         ways[is_mirror] = BOTH
         links = links[~(is_mirror & (links["source"] > links["target"]).to_numpy(bool))]
-    return Table(
-        grid.name,
-        list(links.columns),
-        [links[name].reset_index(drop=True) for name in links],
-        matrix.body.lines[rows[links.index]],
-        grid.unit,
-        remarks=matrix.body.remarks,
-        two_mode=two_mode,
-        ways=ways[links.index],
-    )
+    table = Table.of_frame(links, grid.name, unit=grid.unit)
+    lines = matrix.body.lines[rows[links.index]]
+    return replace(table, lines=lines, remarks=matrix.body.remarks, two_mode=two_mode, ways=ways[links.index])
 
 
 def _node_labels(labels: list[str]) -> set[str]:

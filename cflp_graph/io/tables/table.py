@@ -1,6 +1,6 @@
 """Rows and columns, from whatever source, that still know their line numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -43,10 +43,14 @@ class Table:
     """The file says that sources and targets are two kinds of node, and its reader has made their ids distinct."""
     owners: Sequence[str] = ()
     """The addresses of the people whose mailboxes these are, where the mail shows it."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Their other addresses, each with its owner's main one."""
     mailing_lists: Sequence[str] = ()
     """The addresses of lists through which mail reached those people."""
     display_names: Sequence[tuple[str, str]] = ()
     """Each distinct address and display name that mail shows together."""
+    bulk_senders: Mapping[str, bool] = field(default_factory=dict)
+    """Whether each sender of mail sent nothing but bulk or machine mail."""
     directed: Mask | bool | None = None
     """Whether the rows have a direction, for each or for all. None where the format does not say."""
     ways: Array | int = FORWARD
@@ -109,7 +113,7 @@ class Tables:
     rows: Table
     """Its links or, in a file that is given as a node table or a core list, whatever its rows are."""
     nodes: Table | None = None
-    """The nodes that a graph declares beside its links, with their ids in the first column."""
+    """The nodes that a graph declares beside its links, with their ids, as they stand, in the first column."""
     unlinked_are_core: bool = False
     """A square matrix states every pair, so its empty rows were observed too."""
 
