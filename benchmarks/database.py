@@ -1,8 +1,12 @@
 """Loading, reading and whole commands, beside the usual ways."""
 
 import itertools
+import os
+import signal
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import neo4j
 import pandas as pd
@@ -104,6 +108,9 @@ SCALE_STEPS = {
     "predict": ["predict", "--top", 1000],
     "predict --pairs fringe": ["predict", "--pairs", "fringe", "--top", 1000],
     "predict --pairs existing": ["predict", "--pairs", "existing", "--top", 1000],
+    "predict --pairs fading --group": ["predict", "--pairs", "fading", "--group", "group"],
+    "info": ["info"],
+    "health": ["health"],
     # Three rows for each member are the most that the limit allows at ten times.
     "predict --per-node 3": ["predict", "--per-node", 3, "--format", "csv"],
 }
@@ -113,13 +120,15 @@ def _load_at_scale(bench, times):
     """Links have repeats, without which no tie would ever go on."""
     network = cflp.generate.heavy_tailed(*(times * size for size in CALIFORNIA), groups=51, repeats=1)
     links, core = write_files(network, bench.scratch)
-    return command("load", f"scale-{times}", links, "--core", core)
+    nodes = bench.scratch / "nodes.parquet"
+    network.attributes[["group"]].assign(id=network.ids).to_parquet(nodes)
+    return command("load", f"scale-{times}", links, "--core", core, "--nodes", nodes)
 
 
 def _scale_table(small, large):
     header("command", "s", "MB", "ten times, s", "ten times, MB", "time for each link, over California's")
-    for label, (time, megabytes) in small.items():
-        row(label, time, megabytes, *large[label], large[label][0] / time / 10)
+    for label, (spent, megabytes) in small.items():
+        row(label, spent, megabytes, *large[label], large[label][0] / spent / 10)
 
 
 def scale(bench):
@@ -136,6 +145,33 @@ def scale(bench):
     _scale_table(results[1], results[10])
 
 
+def dask(bench):
+    """a forecast and a backtest at California's size on two worker processes, one of which is killed meanwhile"""
+    from distributed import Client, LocalCluster
+
+    dataset = bench.california()
+    calls = {
+        "predict": lambda executor: dataset.predict(1000, check=False, executor=executor),
+        "evaluate, 2 windows": lambda executor: dataset.evaluate("auto", windows=2, executor=executor),
+    }
+    header("call", "threads, s", "Dask, s", "same result")
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options) as cluster, Client(cluster) as client, ThreadPoolExecutor(1) as thread:
+        for label, call in calls.items():
+            start = time.perf_counter()
+            local = call(None).to_frame()
+            between = time.perf_counter()
+            client.wait_for_workers(2)
+            pids, result = client.run(os.getpid), thread.submit(call, client)
+            while not (busy := [address for address, tasks in client.processing().items() if tasks]):
+                time.sleep(0.05)
+            time.sleep(1)
+            os.kill(pids[busy[0]], signal.SIGKILL)
+            assert not result.done()
+            is_same = result.result().to_frame().equals(local)
+            row(label, between - start, time.perf_counter() - between, is_same)
+
+
 def dropping(bench):
     """`cflp drop` at both sizes, of the datasets that `scale` leaves if it has run"""
     results = {}
@@ -148,4 +184,4 @@ def dropping(bench):
 
 
 if __name__ == "__main__":
-    run(__doc__, [transfer, startup, shapes, scale, dropping])
+    run(__doc__, [transfer, startup, shapes, scale, dask, dropping])

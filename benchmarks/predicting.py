@@ -59,7 +59,7 @@ def options(bench):
 def groups(bench):
     """a forecast for groups beside the same one without them"""
     header("dataset", "command", "beside", "Python, s", "ratio", "command line, s", "ratio")
-    repeated = cflp.generate.heavy_tailed(*CALIFORNIA, groups=51, repeats=0.75)
+    repeated = cflp.generate.heavy_tailed(*CALIFORNIA, groups=51, repeats=1)
     for dataset, group in ((bench.public("email-Enron"), "domain"), (bench.store.load("large", repeated), "group")):
         for pairs in ("core", "fringe", "fading"):
             plain = {"pairs": pairs, "horizon": "60d"}

@@ -50,7 +50,7 @@ class _Trained:
 
 
 class Learner:
-    """It keeps the first model that it can train for a forecast, and applies that to any later snapshot of the same task."""
+    """It keeps the first model that it can train for a forecast, and applies that to later snapshots."""
 
     def __init__(self, classifier: Estimator | None = None) -> None:
         """`classifier` takes the place of the recipe's estimators."""
