@@ -12,10 +12,6 @@ import neo4j
 from harness import CALIFORNIA, as_options, best, command, geometric_mean, header, row, run, seconds
 
 import cflp_graph as cflp
-from cflp_graph.api.reporting import horizon_of
-from cflp_graph.report.contents import MOST_ROWS, PAST_WINDOWS, PNR_SCORE, SWEPT_SCORES
-from cflp_graph.report.members import LONGEST_LIST
-from cflp_graph.scores.registry import registered
 from cflp_graph.store import recent
 
 PUBLIC = ("email-Enron", "email-W3C", "mathoverflow", "seal-Yeast")
@@ -80,39 +76,6 @@ def _beside_plainer(dataset, verb, dearer, plainer):
     row(dataset.name, " ".join([verb, *as_options(**dearer)]), " ".join(as_options(**plainer)), *cells)
 
 
-def report(bench):
-    """`Dataset.report` beside the public calls whose results it shows, each way in a new store"""
-    page = bench.scratch / "report.html"
-    bench.generated(100).report(page)  # compiles the kernels, and imports the libraries
-    header("dataset", "report, s", "its analyses, s", "ratio")
-    for dataset in (*map(bench.public, PUBLIC[:2]), bench.generated(1_000)):
-        whole = best(partial(_in_a_new_store, partial(cflp.Dataset.report, file=page), dataset.name))
-        parts = best(partial(_in_a_new_store, _shown_in_a_report, dataset.name))
-        row(dataset.name, whole, parts, whole / parts)
-
-
-def _in_a_new_store(analyse, name):
-    with _keeping_reads() as store:
-        return seconds(partial(analyse, store[name]), 1)
-
-
-def _shown_in_a_report(dataset):
-    """For timed data with a fringe. Core pairs take the horizon that the other kinds choose."""
-    dataset.info()
-    dataset.prefix()
-    dataset.check()
-    horizon = None
-    for pairs in ("fading", "fringe", "core"):
-        model = dataset.fit(pairs=pairs, horizon=horizon)
-        listed = model.predict(MOST_ROWS)
-        model.predict(per_node=LONGEST_LIST)
-        horizon = horizon or horizon_of(listed.window, listed.clock)
-        dataset.evaluate("auto", pairs=pairs, horizon=horizon, windows=PAST_WINDOWS)
-    dataset.sweep(SWEPT_SCORES)
-    dataset.evaluate([name for name, score in registered().items() if score.in_report and "core" in score.pairs])
-    dataset.pnr(PNR_SCORE)
-
-
 def again(bench):
     """a second analysis of an unchanged dataset in one store, beside the first"""
     analyses = {
@@ -162,4 +125,4 @@ def _keeping_reads():
 
 
 if __name__ == "__main__":
-    run(__doc__, [release, options, groups, report, again])
+    run(__doc__, [release, options, groups, again])
