@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from reading import attributes, links, load
 
@@ -71,7 +71,10 @@ def networks(draw):
     times, dates = draw(st.sampled_from(TIMES))
     network = network_of(ids, values, None if times is None else some(times, len(ids) - 1), dates)
     network.roles[-1] = draw(st.sampled_from(Role))
-    return replace(network, links=network.links.where(network.links.target < len(ids) - 1))
+    network = replace(network, links=network.links.where(network.links.target < len(ids) - 1))
+    if network.clock.has_calendar:  # a load refuses Unix times that stray outside the calendar
+        assume((abs(network.clock.unix_seconds(network.links.times)) < 6e10).all())
+    return network
 
 
 def reloaded(network, file):
@@ -114,6 +117,11 @@ def test_awkward_text_and_types_survive(tmp_path, ending):
 @pytest.mark.parametrize("ids", [["source", "target"], ["1.0", "2"], ["#a", "#b"], ["id", "x"]])
 def test_ids_that_look_like_part_of_the_file(tmp_path, ids):
     assert links(reloaded(network_of(ids), tmp_path / "a.csv")) == [tuple(ids)]
+
+
+def test_a_unix_time_outside_the_calendar_is_refused():
+    with pytest.raises(InputError, match="outside the calendar"):
+        load([("a", "b", 1_600_000_000), ("b", "c", 1_600_000_001), ("c", "d", 1_600_000_002_000)], time=3)
 
 
 def test_results_as_csv_hold_no_formula():
