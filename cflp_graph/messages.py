@@ -63,6 +63,22 @@ def note(text: str) -> None:
     logger.warning("%s", in_python(text), extra={"for_command_line": text})
 
 
+@contextmanager
+def held_notes() -> Iterator[list[logging.LogRecord]]:
+    """Keep back the notes of an attempt, which may yet be given up."""
+    held: list[logging.LogRecord] = []
+
+    def hold(record: logging.LogRecord) -> bool:
+        held.append(record)
+        return False
+
+    logger.addFilter(hold)
+    try:
+        yield held
+    finally:
+        logger.removeFilter(hold)
+
+
 def joined(names: Sequence[str], conjunction: str) -> str:
     *others, last = names
     return f"{', '.join(others)} {conjunction} {last}" if others else last

@@ -212,9 +212,11 @@ class Store:
         >>> store.load("trio", [("ann", "bo"), ("bo", "cy")], core=["ann", "bo"]).info().fringe
         1
         """
+        from ..io.appending import Outline
         from ..io.core.choosing import CoreRule
         from ..io.loading import Incoming, following
         from ..io.network.contacts import Reading
+        from ..store import appending
         from .dataset import Dataset
         from .own_graph import QueryOptions
 
@@ -257,11 +259,12 @@ class Store:
             data, reading, rule = query.read(self._database, reading, rule, self[name].network() if grows else None)
         incoming = Incoming.of(data, reading, rule, nodes, node_columns, may_be_empty=append)
         if not grows and incoming.network is not None:
-            changes.save(self._database, {name: incoming.fresh()}, overwrite=replace)
+            network = incoming.fresh()
+            changes.save(self._database, {name: network}, overwrite=replace, outline=Outline.of(network).dumps())
             if append:
                 note(f"There was no dataset {name!r} to append to, so it was created.")
         elif grows and any(news is not None for news in (incoming.network, nodes, aliases)):
-            changes.grow(self._database, name, incoming.added_to, describes=incoming.may_change_vectors)
+            appending.append(self._database, name, incoming)
         return Dataset(self._database, name)
 
     @explained

@@ -20,6 +20,7 @@ FEWEST_CYCLES = 4
 CYCLES_FOR_USUAL = 25
 THIN_SHARE = 0.7
 GAP_SHARE = 0.1
+SAFE_SHARE = 2 * GAP_SHARE
 LEAST_MISSING_CYCLES = 0.6
 """A stretch must lack this much of a cycle's contacts. A long weekend does not."""
 LEAST_MISSING_DAYS = 2.5
@@ -74,6 +75,23 @@ class QuietMember:
     """Since then."""
     usual: float
     """How many their earlier share of the record would have been."""
+
+
+@dataclass(frozen=True)
+class Pace:
+    """The record has no gap after `since` for as long as every `span` of time has this many `contacts`."""
+
+    since: float
+    span: float
+    contacts: int
+
+    def kept_by(self, times: Array) -> "Pace | None":
+        """The pace once these contacts have come. None if they may leave a gap."""
+        later = np.append(np.full(self.contacts, self.since), np.sort(times[times > self.since]))
+        if (later[self.contacts :] - later[: -self.contacts] >= self.span).any():
+            return None
+        usual = (len(later) - self.contacts) * self.span / max(later[-1] - self.since, self.span)
+        return Pace(float(later[-self.contacts]), self.span, max(self.contacts, int(SAFE_SHARE * usual)))
 
 
 class Findings:
@@ -142,6 +160,20 @@ class Findings:
         counts: Ints = np.diff(np.searchsorted(np.sort(self._times[~self.is_mass_mail]), self._edges))
         return counts
 
+    @property
+    def _least_missing(self) -> float:
+        return LEAST_MISSING_DAYS if self._cycle == DAY // HOUR else LEAST_MISSING_CYCLES
+
+    @property
+    def pace(self) -> Pace | None:
+        """None where nothing is usual yet, or dates are rounded."""
+        if len(self._counts) < FEWEST_CYCLES * self._cycle or self._history.grain:
+            return None
+        steps = self._least_missing * self._cycle
+        usual = steps * _usual(self._counts, self._cycle)[0][-self._cycle :].mean()
+        since = self.thin_end.start if self.thin_end and self.thin_end.is_gap else self._history.end
+        return Pace(float(since), float(steps * (self._edges[1] - self._edges[0])), int(SAFE_SHARE * usual) + 1)
+
     @cached_property
     def _thin_steps(self) -> list[tuple[slice, float]]:
         """Each stretch's steps, and its share of the usual contacts."""
@@ -149,7 +181,6 @@ class Findings:
         if len(counts) < FEWEST_CYCLES * self._cycle:
             return []
         usual, spread = _usual(counts, self._cycle)
-        least_missing = LEAST_MISSING_DAYS if self._cycle == DAY // HOUR else LEAST_MISSING_CYCLES
         found = []
         for start, stop in _runs_below(counts, THIN_SHARE * usual):
             if counts[stop:].sum() < CYCLES_TO_RESUME * self._cycle * usual[start:].mean():
@@ -157,7 +188,7 @@ class Findings:
             expected, share = usual[start:stop].sum(), counts[start:stop].sum() / usual[start:stop].sum()
             cycles = (stop - start) / self._cycle
             error = np.sqrt(1 / expected + (0 if share < GAP_SHARE else spread**2 / cycles))
-            is_long = (1 - share) * cycles >= least_missing
+            is_long = (1 - share) * cycles >= self._least_missing
             if start and is_long and 1 - share >= STANDARD_ERRORS * error:
                 found.append((slice(start, stop), float(share)))
             if stop == len(counts):

@@ -1,6 +1,8 @@
 """Give each address its domain and its category, and keep the category right as the dataset changes."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -38,6 +40,17 @@ _WHOLE_NAMES = r"e?news|update|offers?|specials|promo(tions?)?|root|cron|nobody|
 _MACHINE_ADDRESS = rf"(([^@]*[._+-])?({_WORDS})([\d._+-][^@]*)?|[^@]*({_PARTS_OF_WORDS})[^@]*|{_WHOLE_NAMES})@.*"
 
 
+ReadTraffic = Callable[[list[str]], pd.DataFrame]
+"""By id, the stored contacts that these nodes `sent` and `received`, and the `senders` whom they never answered."""
+
+
+class Rest(NamedTuple):
+    """What the categories in a part of a dataset take from the rest."""
+
+    member_domains: Mapping[str, int]
+    is_unanswered: Mask
+
+
 def as_given(attributes: pd.DataFrame) -> pd.DataFrame:
     """A node table's attributes, with its categories marked as the user's. An export says itself which are."""
     if CATEGORY not in attributes or REASON in attributes:
@@ -45,7 +58,7 @@ def as_given(attributes: pd.DataFrame) -> pd.DataFrame:
     return attributes.assign(**{REASON: attributes[CATEGORY].map(lambda _: GIVEN, na_action="ignore")})
 
 
-def categorised(network: Network) -> Network:
+def categorised(network: Network, rest: Rest | None = None) -> Network:
     """Call it once the core is chosen. A category that its stored reason does not imply is the user's, and stays."""
     addresses = addresses_of(network)
     addresses = addresses[network.roles[addresses.index] != Role.UNLINKED]
@@ -55,13 +68,14 @@ def categorised(network: Network) -> Network:
         return network
     domains = domains_of(addresses)
     sent, received = _sent_and_received(network)
+    whole = rest or Rest(member_domains(network), _is_unanswered(network, sent, received))
     # One month's circular does not make a robot of someone who is known as a person, and written to.
     is_bulk = known[BULK].eq(True) & (known[REASON].isna() | (received[known.index] == 0))
     signs = {
         "headers": is_bulk | (known[REASON].eq("headers") & known[BULK].ne(False)),
         "address": addresses.str.fullmatch(_MACHINE_ADDRESS),
-        "unanswered": _is_unanswered(network, sent, received)[known.index],
-        "own domain": _is_own(domains, network),
+        "unanswered": whole.is_unanswered[known.index],
+        "own domain": _is_own(domains, own_domains(whole.member_domains)),
     }
     reasons = np.select([np.array(sign, bool) for sign in signs.values()], list(signs), "other domain")
     found = pd.DataFrame({REASON: reasons}, known.index, dtype=object)
@@ -70,7 +84,8 @@ def categorised(network: Network) -> Network:
     found.loc[is_given, [CATEGORY, REASON]] = [None, GIVEN]
     network = network.described(domains.astype(object).to_frame(DOMAIN)).updated(found.astype(object))
     counts = (f"{np.sum(in_category(network, each) & (network.roles != Role.UNLINKED)):,} {each}" for each in Category)
-    note(f"The addresses by category: {', '.join(counts)}.")
+    if rest is None:
+        note(f"The addresses by category: {', '.join(counts)}.")
     return network
 
 
@@ -80,8 +95,8 @@ def as_known_then(past: Snapshot) -> pd.DataFrame:
     if REASON not in attributes or past.links.ways is None:
         return attributes
     reasons = attributes[REASON]
-    own_domains = attributes[DOMAIN][reasons == "own domain"]
-    then = pd.Series(np.where(attributes[DOMAIN].isin(own_domains), "own domain", "other domain"), attributes.index)
+    own = attributes[DOMAIN][reasons == "own domain"]
+    then = pd.Series(np.where(attributes[DOMAIN].isin(own), "own domain", "other domain"), attributes.index)
     then[_is_unanswered(past, *_sent_and_received(past))[attributes.index]] = "unanswered"
     is_open = reasons.isin(["unanswered", "own domain", "other domain"]) & (
         attributes[CATEGORY] == reasons.map(CATEGORY_BY_REASON)
@@ -94,19 +109,27 @@ def as_known_then(past: Snapshot) -> pd.DataFrame:
     return attributes
 
 
-def _is_own(domains: pd.Series, network: Network) -> pd.Series:
+def member_domains(network: Network, *, has_fringe: bool = False) -> dict[str, int]:
     """Where every node is core, the mailboxes' owners stand for the members, or else the busiest domain does."""
-    members = domains[network.roles[domains.index] == Role.CORE]
-    if not (network.roles == Role.FRINGE).any():
+    addresses = addresses_of(network)
+    members = domains_of(addresses[network.roles[addresses.index] == Role.CORE])
+    if len(members) and not (has_fringe or (network.roles == Role.FRINGE).any()):
         owners = members[is_one_of(network.ids[members.index], text_index(network.rules.owners))]
         links = pd.Series(network.links.degrees(len(network.ids)))[members.index]
         members = owners if len(owners) else members[members == links.groupby(members).sum().idxmax()]
-    shares = members.value_counts(normalize=True).astype(float)
-    own = [name for name in shares.index[shares >= min(OWN_SHARE, shares.max())] if name not in PUBLIC_PROVIDERS]
+    return {domain: int(count) for domain, count in members.value_counts().items()}
+
+
+def own_domains(members: Mapping[str, int]) -> set[str]:
+    total, most = sum(members.values()), max(members.values(), default=0)
+    return {name for name, count in members.items() if count / total >= OWN_SHARE or count == most} - PUBLIC_PROVIDERS
+
+
+def _is_own(domains: pd.Series, own: set[str]) -> pd.Series:
     is_own = pd.Series(False, domains.index)
     for name in own:
         is_own |= (domains == name) | domains.str.endswith(f".{name}")
-    return is_own & ~is_one_of(domains, text_index(list(PUBLIC_PROVIDERS)))
+    return is_own & ~domains.isin(PUBLIC_PROVIDERS.intersection(domains.unique()))
 
 
 def _sent_and_received(network: Network | Snapshot) -> tuple[np.ndarray, np.ndarray]:
@@ -117,6 +140,31 @@ def _sent_and_received(network: Network | Snapshot) -> tuple[np.ndarray, np.ndar
     return np.bincount(senders[is_known], minlength=nodes), received
 
 
+def _writes(sent: np.ndarray, received: np.ndarray) -> Mask:
+    return sent >= WRITING_SHARE * received
+
+
+def unanswered_after(old: Network, new: Network, read_traffic: ReadTraffic) -> Mask | None:
+    """In a part of a dataset, with the same nodes before and after an append. None if only the whole can tell."""
+    reasons = old.attributes.reindex(index=range(len(old.ids)), columns=[REASON])[REASON]
+    is_unanswered: Mask = np.array(reasons == "unanswered")
+    gained = np.subtract(_sent_and_received(new), _sent_and_received(old))
+    active = np.flatnonzero(gained.any(axis=0))
+    stored = read_traffic(new.ids[active].tolist()).reindex(new.ids[active])
+    before = stored[["sent", "received"]].astype(float).fillna(0).to_numpy().T
+    sent, received = before + gained[:, active]
+    is_settled = reasons.isin(["headers", "address", "unanswered", GIVEN]).to_numpy()[active]
+    if ((received == 0) & (sent >= STEADY_DAYS) & ~is_settled).any():
+        return None
+    # Mail to someone who has begun or ceased to write counts anew for its sender.
+    senders = stored["senders"][_writes(*before) != _writes(sent, received)].explode().dropna()
+    others = read_traffic(senders.unique().tolist())
+    if ((others["received"] == 0) & (others["sent"] >= STEADY_DAYS)).any():
+        return None
+    is_unanswered[active] &= received == 0
+    return is_unanswered
+
+
 def _is_unanswered(network: Network | Snapshot, sent: np.ndarray, received: np.ndarray) -> Mask:
     """It wrote on many days to people who do write, which a list's address does not, and nobody ever wrote to it."""
     per_second = network.clock.per_second
@@ -124,7 +172,7 @@ def _is_unanswered(network: Network | Snapshot, sent: np.ndarray, received: np.n
         return np.zeros(len(sent), bool)
     senders, recipients, times, _ = network.links.sent()
     assert times is not None
-    counts = (received == 0)[senders] & (sent >= WRITING_SHARE * received)[recipients]
+    counts = (received == 0)[senders] & _writes(sent, received)[recipients]
     days = pd.DataFrame({"sender": senders[counts], "day": times[counts] // (DAY * per_second)}).drop_duplicates()
     is_steady: Mask = np.bincount(days["sender"], minlength=len(sent)) >= STEADY_DAYS
     return is_steady

@@ -81,6 +81,12 @@ class Incoming:
 
     def added_to(self, old: Network) -> Network:
         """What loading both at once would give, except that stored roles are kept and newer attributes win."""
+        network = self.joined_to(old)
+        note_gaps(old, network)
+        return categorised(network)
+
+    def joined_to(self, old: Network) -> Network:
+        """The steps of an append that look no further than the nodes and links that they are given."""
         new = None if self.network is None else identities.identified(self.network, self.reading, old)
         old = identities.merged_for_append(old, self.reading, new)
         joined, has_attributes = (old, False) if new is None else self._joined(old, new)
@@ -98,8 +104,7 @@ class Incoming:
             note_changes(
                 old, replace(network, attributes=network.attributes.drop(columns=[BULK, REASON], errors="ignore"))
             )
-        note_gaps(old, network)
-        return categorised(network)
+        return network
 
     def _joined(self, old: Network, new: Network) -> tuple[Network, bool]:
         """Both networks under the rules to remember, and whether the new one's file gave attributes."""

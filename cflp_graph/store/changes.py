@@ -4,16 +4,12 @@ import json
 import uuid
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from dataclasses import asdict, astuple, replace
+from dataclasses import asdict, astuple
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from ..data.addresses import DOMAIN, PUBLIC_PROVIDERS
-from ..data.arrays import Ints, is_among, offsets_of
-from ..data.links import Links
-from ..data.network import Counts, Network, Role, is_one_of
+from ..data.network import Counts, Network, Role
 from ..data.rules import Rules
 from ..data.vectors import summaries
 from ..errors import InputError
@@ -21,7 +17,7 @@ from ..messages import note, plural
 from . import write_back
 from .bolt import Database, Result, Rows, Run, cypher
 from .link_only_runs import migrate_link_only_runs
-from .reading import count_nodes, read_network
+from .reading import count_nodes
 from .records import FORMAT, Record, State, all_records, existing_record, find_record
 from .schema import ensure_schema
 from .writer import tidy_up, writing
@@ -42,7 +38,14 @@ def _refuse_if_users_own(database: Database, name: str) -> None:
         )
 
 
-def save(database: Database, datasets: Mapping[str, Network], *, overwrite: bool, keep_runs: bool = True) -> None:
+def save(
+    database: Database,
+    datasets: Mapping[str, Network],
+    *,
+    overwrite: bool,
+    keep_runs: bool = True,
+    outline: str | None = None,
+) -> None:
     """Create or replace datasets. One transaction commits them all, and deletes the runs that are not to be kept."""
     ensure_schema(database)
     with ExitStack() as locks:
@@ -57,17 +60,18 @@ def save(database: Database, datasets: Mapping[str, Network], *, overwrite: bool
         database.check_room(Counts(*totals))
         for writer in writers:
             network = datasets[writer.name]
+            properties = described(network) | {"outline": outline}
             if find_record(database, writer.name):
                 migrate_link_only_runs(writer)
                 writer.enter(State.STAGING)
                 writer.put(network, writer.staged)
-                commits.append(writer.entering(State.RETIRING, **described(network)))
+                commits.append(writer.entering(State.RETIRING, **properties))
                 if not keep_runs:
                     commits.append(partial(_delete_runs, name=writer.name))
             else:
                 writer.create_record()
                 writer.put(network, writer.name)
-                commits.append(writer.entering(State.READY, **described(network)))
+                commits.append(writer.entering(State.READY, **properties))
         database.transact(lambda run: [commit(run) for commit in commits], write=True)
 
 
@@ -75,27 +79,6 @@ def _delete_runs(run: Run, name: str) -> Rows:
     """Their rows then belong to no run, and are cleared away with the old nodes."""
     write_back.delete(run, name)
     return run(cypher("write/delete_runs"), dataset=name, run=None)
-
-
-def grow(database: Database, name: str, grown: Callable[[Network], Network], *, describes: bool = True) -> None:
-    """Turn the dataset into `grown(network)`, a network that has all its nodes and contacts, up to aliases.
-
-    Only the difference is staged and merged in, so whatever the user added in Cypher stays. Long vectors are read
-    only if the change `describes` nodes, or turns out to merge some, which then share theirs.
-    """
-    with writing(database, name) as writer:
-        record = existing_record(database, name)
-        for vectors in (None if describes else (), None):
-            old = read_network(database, record, vectors=vectors)
-            new = grown(old)
-            if vectors is None or not record.vectors or old.ids.difference(new.ids).empty:
-                break
-        difference = _difference(old, new)
-        database.check_room(difference.counts())
-        writer.enter(State.STAGING)
-        writer.put(difference, writer.staged)
-        absorbing = {id: new.rules.aliases[id] for id in old.ids.difference(new.ids)}
-        writer.enter(State.MERGING, absorbing=json.dumps(absorbing), **described(new))
 
 
 def drop(database: Database, name: str) -> None:
@@ -152,27 +135,6 @@ def described(network: Network) -> dict[str, Any]:
 
 
 def described_rules(rules: Rules) -> dict[str, Any]:
-    """Cypher reads no JSON, so the saved queries get the aliases as two lists."""
-    aliases = rules.aliases
-    return {"format": FORMAT, "rules": rules.dumps(), "aliases": list(aliases), "alias_of": list(aliases.values())}
-
-
-def _difference(old: Network, new: Network) -> Network:
-    """The links with new contacts or ways, and the nodes that they touch or that are new or changed."""
-    touched = ~is_one_of(new.ids, old.ids)
-    old = old.over(new.ids)
-    known_before = np.zeros(len(new.links), np.int64)
-    known_before[is_among(new.links.keys, old.links.keys)] = _known(old.links)
-    links = new.links.where(_known(new.links) > known_before)
-    attributes = old.news_in(new.attributes)
-    touched |= old.roles != new.roles
-    touched |= links.degrees(len(new.ids)) > 0
-    touched[attributes.index.to_numpy(np.int64)] = True
-    return replace(new, links=links, attributes=attributes).over(new.ids[touched])
-
-
-def _known(links: Links) -> Ints:
-    """For each link, a number that rises with every contact and every way that it gains."""
-    if links.ways is None:
-        return links.sizes
-    return links.sizes + np.diff(offsets_of(links.ways.astype(np.int64))[links.offsets])
+    """Cypher reads no JSON, so the saved queries get the aliases as two lists. An earlier outline no longer holds."""
+    aliases = {"aliases": list(rules.aliases), "alias_of": list(rules.aliases.values())}
+    return {"format": FORMAT, "rules": rules.dumps(), "outline": None, **aliases}

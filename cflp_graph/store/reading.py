@@ -2,26 +2,27 @@
 
 import math
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, compress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import Array, Ints
+from ..data.arrays import Array, Ints, blocks_of
 from ..data.links import BOTH, Links
 from ..data.network import Counts, Network, Role, text_index
 from ..data.vectors import packed
 from ..errors import CflpError, UnavailableError
 from ..messages import progress
-from .bolt import Database, Run, cypher
+from .bolt import Database, Run, cypher, text_of_query
 from .edits import check_dataset, check_nodes, check_unlinked
 from .records import Record, existing_record
 from .schema import LABELS
 
 NODES_IN_A_PAGE = 50_000
 VALUES_IN_A_PAGE = 100_000
+PAIRS_IN_A_PAGE = 1_000
 VECTOR_NUMBERS_IN_A_PAGE = 500_000
 
 
@@ -89,10 +90,14 @@ def attribute_pages(
     numbers = sum(summary.dimensions for key, summary in record.vectors.items() if key not in unread)
     size = min(NODES_IN_A_PAGE, VECTOR_NUMBERS_IN_A_PAGE // (numbers + 1) + 1)
     for ids, refs, properties in node_pages(database, name, role, size, list(unread)):
-        frame = pd.DataFrame(map(dict, properties), dtype=object).drop(columns=["dataset", "id"])
+        frame = _attributes(properties)
         for key in record.vectors.keys() & set(frame):
             frame[key] = pd.Series({row: unread.get(key) or packed(cell) for row, cell in frame[key].dropna().items()})
         yield Nodes.of(ids, refs), frame
+
+
+def _attributes(properties: list[Any]) -> pd.DataFrame:
+    return pd.DataFrame(map(dict, properties), dtype=object).drop(columns=["dataset", "id"], errors="ignore")
 
 
 def read_nodes(database: Database, name: str, role: Role) -> Nodes:
@@ -123,22 +128,29 @@ def read_links(
     cutoff: float | None = None,
 ) -> Links:
     """The links that `query` finds from `starts`, numbered as `nodes`, with every contact or only the first."""
-    if not nodes.ids.is_unique:
-        check_nodes(database, record.name)
     counts = record.counts
     values = counts.contacts if contacts else counts.core_core + counts.core_fringe + counts.fringe_fringe
     size = int(np.clip(VALUES_IN_A_PAGE * len(starts) / max(values, 1), 1, NODES_IN_A_PAGE))
     # Dealt out in turn, so that the hubs at the head of an ordering do not share a page.
     pages = math.ceil(len(starts) / size)
+    parameters = [{"refs": np.sort(starts.refs[page::pages]).tolist(), "cutoff": cutoff} for page in range(pages)]
+    return _links_in_pages(database, record, query, parameters, nodes, contacts=contacts)
+
+
+def _links_in_pages(
+    database: Database, record: Record, query: str, pages: list[dict[str, Any]], nodes: Nodes, *, contacts: bool
+) -> Links:
+    if not nodes.ids.is_unique:
+        check_nodes(database, record.name)
+    query = cypher(query) + text_of_query("export/link_columns")
     numbers = pd.Index(nodes.refs)
     numbers.get_indexer(nodes.refs[:1])  # builds its table before the threads race to
     directed = contacts and record.directed
     contacts = contacts and record.timed
 
-    def read_page(run: Run, page: int) -> _Contacts:
-        refs = np.sort(starts.refs[page::pages]).tolist()
+    def read_page(run: Run, page: dict[str, Any]) -> _Contacts:
         ((sources, targets, times, ways),) = run(
-            cypher(query), refs=refs, timed=record.timed, contacts=contacts, directed=directed, cutoff=cutoff
+            query, timed=record.timed, contacts=contacts, directed=directed, **page
         )
         source = numbers.get_indexer(np.array(sources, np.int64))
         target = numbers.get_indexer(np.array(targets, np.int64))
@@ -154,8 +166,8 @@ def read_links(
         return _Contacts(source.astype(np.int32), target.astype(np.int32), time, _ways(ways, sizes), sizes)
 
     parts = [_Contacts.none()]
-    with progress("Reading links", pages) as advance:
-        for part in database.each(read_page, range(pages), write=False):
+    with progress("Reading links", len(pages)) as advance:
+        for part in database.each(read_page, pages, write=False):
             parts.append(part)
             advance(1)
     source, target, time, ways, sizes = (np.concatenate(column) for column in zip(*parts, strict=True))
@@ -212,26 +224,55 @@ def read_network(
 ) -> Network:
     """The whole dataset, or what stands under one of its working names. `vectors` is as in `attribute_pages`."""
     name = name or record.name
-    nodes = Nodes.of([], [])
-    roles = [np.zeros(0, np.int8)]
-    frames = [pd.DataFrame()]
-    for role in Role:
-        for page, frame in attribute_pages(database, record, name, role, vectors):
-            frames.append(frame.set_axis(frame.index + len(nodes)).dropna(how="all"))
-            roles.append(np.full(len(page), role, np.int8))
-            nodes += page
+    pages = [(role, *page) for role in Role for page in attribute_pages(database, record, name, role, vectors)]
+    nodes, network = _without_links(record, pages)
     # The pages pass over nodes whose id is not text.
     if len(nodes) != sum(count_nodes(database, name, role) for role in Role):
         check_nodes(database, name)
     check_unlinked(database, name)
+    return replace(network, links=read_links(database, record, "export/links", nodes, nodes, contacts=True))
+
+
+def read_part(database: Database, record: Record, pairs: pd.DataFrame) -> Network:
+    """The stored nodes and links among these pairs of ids, and one more link, so that its times show their clock."""
+    ends = np.array(pairs.to_numpy().tolist() + database.read(cypher("export/some_link"), dataset=record.name), object)
+    ids = text_index(ends.ravel()).dropna().unique().tolist()
+    pages = []
+    for role, label in LABELS.items():
+        ((found, refs, properties),) = database.read(cypher("export/named_nodes", label), dataset=record.name, ids=ids)
+        pages.append((role, Nodes.of(found, refs), _attributes(properties)))
+    nodes, network = _without_links(record, pages)
+    check_unlinked(database, record.name)
+    if not nodes.ids.is_unique:
+        check_nodes(database, record.name)
+    places = nodes.ids.get_indexer(ends.ravel()).reshape(-1, 2)
+    stored = Links.from_contacts(*places[(places >= 0).all(axis=1)].T)
+    batches = [
+        {
+            "refs": nodes.refs[stored.source[start:stop]].tolist(),
+            "partners": nodes.refs[stored.target[start:stop]].tolist(),
+        }
+        for start, stop in blocks_of(np.ones(len(stored)), PAIRS_IN_A_PAGE)
+    ]
+    return replace(network, links=_links_in_pages(database, record, "export/pair_links", batches, nodes, contacts=True))
+
+
+def _without_links(record: Record, pages: list[tuple[Role, Nodes, pd.DataFrame]]) -> tuple[Nodes, Network]:
+    """The nodes of these pages, in the order of their ids."""
+    nodes = Nodes.of([], [])
+    roles = [np.zeros(0, np.int8)]
+    frames = [pd.DataFrame()]
+    for role, page, frame in pages:
+        frames.append(frame.set_axis(frame.index + len(nodes)).dropna(how="all"))
+        roles.append(np.full(len(page), role, np.int8))
+        nodes += page
     order = nodes.ids.argsort()
     attributes = pd.concat(frames)
     attributes.index = np.argsort(order)[attributes.index.to_numpy(np.int64)]
-    nodes = nodes[order]
-    links = read_links(database, record, "export/links", nodes, nodes, contacts=True)
     attributes = attributes[sorted(attributes)].sort_index()
-    return Network(
-        nodes.ids, np.concatenate(roles)[order], links, attributes, record.dates, record.cutoff, record.rules
+    none = Links.of_keys(np.zeros(0, np.int64))
+    return nodes[order], Network(
+        nodes.ids[order], np.concatenate(roles)[order], none, attributes, record.dates, record.cutoff, record.rules
     )
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
@@ -53,6 +54,9 @@ class Record:
     """While LINKING, the run whose links are being made. Empty for every run."""
     absorbing: str = "{}"
     """While MERGING, the stored nodes that are to go, each with the id that it is an alias of, as JSON."""
+    public_domains: Sequence[str] = ()
+    outline: str = ""
+    """An `Outline`, if the last change was a load or an append."""
 
     @staticmethod
     def of(properties: dict[str, Any]) -> "Record":

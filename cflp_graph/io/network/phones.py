@@ -70,7 +70,7 @@ def withheld(ids: pd.Index) -> Mask:
     if not absent.any():
         return absent
     others = ids[~absent]
-    numbers = len(_shaped(others))
+    numbers = len(shaped(others))
     if numbers >= len(others) / 2:
         return absent
     # Extensions and short codes may outnumber the full numbers. Among so many small numbers, -1 could be an id.
@@ -84,10 +84,10 @@ def spellings(ids: pd.Index, stored: pd.Index, region: str | None) -> Spellings:
     """A number's node is the id that `stored` has for it, or else its international form."""
     if region is None and not (_has_plus(ids) or _has_plus(stored)):
         return Spellings({}, None)
-    new = _shaped(ids)
+    new = shaped(ids)
     if not new:
         return Spellings({}, region)
-    old = set(_shaped(stored))
+    old = set(shaped(stored))
     texts = sorted(old.union(new))
     numbers = _parsed([text for text in texts if "+" in text], None)
     national = [text for text in texts if "+" not in text]
@@ -109,7 +109,7 @@ def alike_but_apart(ids: pd.Index) -> list[str]:
     """Two ids that look like spellings of one number, if there are any."""
     if ids.str.isdecimal().all() or not matches(pd.Series(ids[:: max(len(ids) // 1000, 1)]), _SHAPE).any():
         return []
-    texts = text_index(_shaped(ids))
+    texts = text_index(shaped(ids))
     digits = texts.str.replace(r"\D", "", regex=True)
     repeated = digits[digits.duplicated()]
     return list(texts[digits == repeated[0]][:2]) if len(repeated) else []
@@ -119,9 +119,9 @@ def _has_plus(ids: pd.Index) -> bool:
     return bool(ids.str.contains("+", regex=False).any())
 
 
-def _shaped(ids: pd.Index) -> list[str]:
-    shaped = ids[matches(pd.Series(ids), _SHAPE)]
-    return list(shaped[~matches(pd.Series(shaped), _OTHER_THINGS)].tolist())
+def shaped(ids: pd.Index) -> list[str]:
+    alike = ids[matches(pd.Series(ids), _SHAPE)]
+    return list(alike[~matches(pd.Series(alike), _OTHER_THINGS)].tolist())
 
 
 def _parsed(texts: list[str], region: str | None) -> dict[str, _Number]:
