@@ -67,3 +67,21 @@ def test_the_commands_help_lists_what_is_registered(cli):
 def test_no_flag_is_shown_as_taking_a_value(cli, command):
     shown = cli(*command.split(), "--help").stdout
     assert "--help" in shown and "bool" not in shown.lower()
+
+
+@pytest.mark.parametrize(
+    ("command", "everyday", "rare"),
+    [
+        ("load", "--core", "--epoch"),
+        ("derive", "--parts", "--all-recorded"),
+        ("sweep", "--plot", "--trials"),
+        ("evaluate", "--horizon", "--bins"),
+        ("predict", "--top", "--test-fraction"),
+        ("report", "--output", "--seed"),
+    ],
+)
+def test_a_few_everyday_options_come_first(cli, command, everyday, rare):
+    _, _arguments, first, *others = cli(command, "--help").stdout.split("╭")
+    options = re.findall(r"^│ +(--[\w-]+)", first, re.MULTILINE)
+    assert everyday in options and len(options) < 10
+    assert rare in "".join(others) and "--quiet" in others[-1]

@@ -1,5 +1,6 @@
 """Commands that analyse a stored dataset."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +13,7 @@ from . import options as o
 from .output import Format, Status, save_plot, say, show, show_blocks, show_rows
 from .parsing import refuse
 
-GiantComponent = Annotated[bool, Option("--giant-component", help="Use the largest component only.")]
+_rows = partial(o.under, "Which rows and columns")
 RUN_COLUMNS = [
     "run",
     "dataset",
@@ -40,23 +41,25 @@ RUN_COLUMNS = [
 ]
 
 
+class Sweeping(groups.Split):
+    score: o.Scores = None
+    order: Annotated[list[str] | None, Option(help="{orders}. Repeatable.", show_default="most-connected")] = None
+    by: o.By = None
+    steps: Annotated[int | None, o.fringe("Report N log-spaced values of d, not every one.", "N")] = None
+    horizon: o.Horizon = None
+    save: o.Save = False
+
+
 def sweep(
     context: Context,
     names: o.Names,
-    *,
-    score: o.Scores = None,
-    order: Annotated[list[str] | None, Option(help="{orders}. Repeatable.", show_default="most-connected")] = None,
-    by: o.By = None,
-    horizon: o.Horizon = None,
-    steps: Annotated[int | None, Option(metavar="N", help="Report N log-spaced values of d, not every one.")] = None,
-    split: groups.Split,
+    options: Sweeping,
     plot: o.Plot = None,
-    snr: Annotated[bool, Option("--snr", help="Plot the empirical SNR under the accuracy.")] = False,
-    summary: Annotated[bool, Option("--summary", help="In CSV or JSON, a row for each curve's verdict.")] = False,
+    snr: Annotated[bool, o.output("Plot the empirical SNR under the accuracy.", flag="--snr")] = False,
+    summary: Annotated[bool, o.output("In CSV or JSON, a row for each curve's verdict.", flag="--summary")] = False,
     per_window: Annotated[
-        bool, Option("--per-window", help="In CSV or JSON, each window's own rows, not the pooled ones.")
+        bool, o.output("In CSV or JSON, each window's own rows, not the pooled ones.", flag="--per-window")
     ] = False,
-    save: o.Save = False,
     scheduler: o.Scheduler = None,
     format: o.Output = Format.TABLE,
 ) -> None:
@@ -65,28 +68,14 @@ def sweep(
         refuse(context, "--snr", without="--plot")
     if format == Format.TABLE:
         refuse(context, "--summary", "--per-window", without="--format csv or --format json")
-    if split.windows is None:
+    if "windows" not in options:
         refuse(context, "--per-window", without="--windows")
-    verdict = format == Format.TABLE or summary or save or plot is not None
+    verdict = format == Format.TABLE or summary or options["save"] or plot is not None
     with o.opened() as store, o.dask_client(scheduler) as executor:
         from ..results import combine
 
-        scores = o.each(score) or ["cn"]
-        orders = o.each(order) or ["most-connected"]
-        result = combine(
-            dataset.sweep(
-                scores,
-                orders,
-                by=by,
-                horizon=horizon,
-                steps=steps,
-                verdict=verdict,
-                save=save,
-                executor=executor,
-                **split.keywords(),
-            )
-            for dataset in [store[name] for name in names]
-        )
+        datasets = [store[name] for name in names]
+        result = combine(dataset.sweep(**options, verdict=verdict, executor=executor) for dataset in datasets)
     if summary:
         show_rows(result.summary(per_window=per_window), format)
     elif per_window:
@@ -96,44 +85,34 @@ def sweep(
     save_plot(plot, lambda file: result.plot(file, snr=snr))
 
 
+class Splitting(groups.Task, groups.Split):
+    giant_component: Annotated[bool, o.tested("Use the largest component only.", flag="--giant-component")] = False
+
+
+class Evaluating(Splitting, groups.Prefix):
+    score: o.Scores = None
+    pnr: Annotated[bool, o.method("Also re-rank by PNR.", flag="--pnr")] = False
+    pnr_published: Annotated[bool, o.method("Also re-rank as the PNR paper does.", flag="--pnr-published")] = False
+    bins: o.Bins = None
+    k: Annotated[int, o.method("The K of hits at K and of recall at K.", flag="--k")] = 20
+    save: o.Save = False
+
+
 def evaluate(
     names: o.Names,
-    *,
-    task: groups.Task,
-    score: o.Scores = None,
-    prefix: groups.Prefix,
-    split: groups.Split,
-    pnr: Annotated[bool, Option("--pnr", help="Also re-rank by PNR.")] = False,
-    pnr_published: Annotated[bool, Option("--pnr-published", help="Also re-rank as the PNR paper does.")] = False,
-    bins: o.Bins = None,
-    k: Annotated[int, Option("--k", help="The K of hits at K and of recall at K.")] = 20,
-    giant_component: GiantComponent = False,
-    per_split: Annotated[bool, Option("--per-split", help="A row for each window and trial.")] = False,
+    options: Evaluating,
+    per_split: Annotated[bool, o.output("A row for each window and trial.", flag="--per-split")] = False,
     plot: o.Plot = None,
-    save: o.Save = False,
     scheduler: o.Scheduler = None,
     format: o.Output = Format.TABLE,
 ) -> None:
     """Measure scores on held-out links: AUC, precision and more, exactly."""
-    keywords = task.keywords() | prefix.keywords() | split.keywords()
     with o.opened() as store, o.dask_client(scheduler) as executor:
         from ..results import combine
         from ..results.wording.evaluation import describe_splits
 
-        result = combine(
-            dataset.evaluate(
-                o.each(score) or None,
-                pnr=pnr,
-                pnr_published=pnr_published,
-                bins=bins,
-                k=k,
-                giant_component=giant_component,
-                save=save,
-                executor=executor,
-                **keywords,
-            )
-            for dataset in [store[name] for name in names]
-        )
+        datasets = [store[name] for name in names]
+        result = combine(dataset.evaluate(**options, executor=executor) for dataset in datasets)
     if not per_split:
         show(result, format)
     elif format == Format.TABLE:
@@ -146,10 +125,10 @@ def evaluate(
 def pnr(
     name: o.Name,
     *,
-    score: o.Score = "cn",
+    score: Annotated[str, Option(help="{scores}.")] = "cn",
     prefix: groups.Prefix,
     bins: o.Bins = None,
-    published: Annotated[bool, Option("--published", help="Use the paper's own recipe.")] = False,
+    published: Annotated[bool, o.method("Use the paper's own recipe.", flag="--published")] = False,
     seed: o.Seed = 0,
     plot: o.Plot = None,
     communities: Annotated[Path | None, o.picture("Draw the predicted links over the communities.")] = None,
@@ -159,70 +138,52 @@ def pnr(
     if plot and communities and plot.resolve() == communities.resolve():
         raise InputError("--plot and --communities name the same file.")
     with o.opened() as store:
-        result = store[name].pnr(score, **prefix.keywords(), bins=bins, published=published, seed=seed)
+        result = store[name].pnr(score, **prefix, bins=bins, published=published, seed=seed)
     show(result, format)
     save_plot(plot, result.plot)
     save_plot(communities, result.plot_communities)
 
 
+class Predicting(groups.Task, groups.Prefix):
+    top: Annotated[int | None, Option(metavar="K", help="How many pairs.", show_default="20")] = None
+    for_: Annotated[str | None, Option("--for", metavar="NODE|ATTR=VALUE", help="Only pairs with such an end.")] = None
+    per_node: Annotated[int | None, Option(metavar="K", help="A list of K pairs for every member.")] = None
+    group: o.Group = None
+    write: Annotated[
+        bool, Option("--write", help="Store the rows for check, and pairs of nodes as PREDICTED links.")
+    ] = False
+    only: Annotated[
+        list[str] | None, _rows("Only nodes with this value or, with !=, another. Repeatable.", "ATTR=VALUE")
+    ] = None
+    show: Annotated[list[str] | None, _rows("Add this attribute of both ends. Repeatable.", "ATTR")] = None
+    score: Annotated[str, o.method("{scores}.")] = "auto"
+    pnr: Annotated[bool, o.method("Re-rank the score by PNR.", flag="--pnr")] = False
+    as_of: o.AsOf = None
+    test_fraction: Annotated[
+        float | None, o.method("Probabilities are for when this share of the links are new.", default="0.2")
+    ] = None
+    check: Annotated[bool, o.method("Also try the method on held-out links.")] = True
+    write_back: Annotated[
+        bool, o.output("As --write, and also between your own nodes that --cypher returned.", flag="--write-back")
+    ] = False
+    seed: o.Seed = 0
+
+
 def predict(
     context: Context,
     name: o.Name,
-    *,
-    top: Annotated[int | None, Option(metavar="K", help="How many pairs.", show_default="20")] = None,
-    for_: Annotated[str | None, Option("--for", metavar="NODE|ATTR=VALUE", help="Only pairs with such an end.")] = None,
-    per_node: Annotated[int | None, Option(metavar="K", help="A list of K pairs for every member.")] = None,
-    only: Annotated[
-        list[str] | None,
-        Option(metavar="ATTR=VALUE", help="Only nodes with this value or, with !=, another. Repeatable."),
+    options: Predicting,
+    plot: Annotated[
+        Path | None, o.picture("Draw the past and the forecast of the first 12 rows of --group.", "More output")
     ] = None,
-    shown: Annotated[
-        list[str] | None, Option("--show", metavar="ATTR", help="Add this attribute of both ends. Repeatable.")
-    ] = None,
-    group: o.Group = None,
-    task: groups.Task,
-    as_of: o.AsOf = None,
-    score: o.Score = "auto",
-    pnr: Annotated[bool, Option("--pnr", help="Re-rank the score by PNR.")] = False,
-    prefix: groups.Prefix,
-    test_fraction: Annotated[
-        float | None, Option(help="Probabilities are for when this share of the links are new.", show_default="0.2")
-    ] = None,
-    seed: o.Seed = 0,
-    check: Annotated[bool, Option(help="Also try the method on held-out links.")] = True,
-    write: Annotated[
-        bool, Option("--write", help="Store the rows for check, and pairs of nodes as PREDICTED links.")
-    ] = False,
-    write_back: Annotated[
-        bool, Option("--write-back", help="As --write, and also between your own nodes that --cypher returned.")
-    ] = False,
-    plot: Annotated[Path | None, o.picture("Draw the past and the forecast of the first 12 rows of --group.")] = None,
     scheduler: o.Scheduler = None,
     format: o.Output = Format.TABLE,
 ) -> None:
     """List the likeliest new links, or the ties that will go on or fade, with reasons and probabilities."""
-    if not group:
+    if not options.get("group"):
         refuse(context, "--plot", without="--group")
     with o.opened() as store, o.dask_client(scheduler) as executor:
-        result = store[name].predict(
-            top,
-            for_=for_,
-            per_node=per_node,
-            only=only,
-            show=o.each(shown),
-            group=group,
-            **task.keywords(),
-            as_of=as_of,
-            score=score,
-            pnr=pnr,
-            **prefix.keywords(),
-            test_fraction=test_fraction,
-            seed=seed,
-            check=check,
-            write=write,
-            write_back=write_back,
-            executor=executor,
-        )
+        result = store[name].predict(**options, executor=executor)
     if format == Format.TABLE:
         show(result, format)
     else:
@@ -285,21 +246,24 @@ def check(
 
 
 def split(
-    name: o.Name,
-    folder: Annotated[Path, Argument(help="A new folder, for the Parquet files.")],
-    *,
-    task: groups.Task,
-    held_out: groups.Split,
-    giant_component: GiantComponent = False,
+    name: o.Name, folder: Annotated[Path, Argument(help="A new folder, for the Parquet files.")], options: Splitting
 ) -> None:
     """Write the splits that evaluate uses, to train a model elsewhere."""
     from ..io.export import TableFolder
 
     TableFolder(folder)  # refuses a bad one before anything is read
     with o.opened() as store:
-        splits = store[name].splits(giant_component=giant_component, **task.keywords(), **held_out.keywords())
+        splits = store[name].splits(**options)
     splits.write(folder)
-    say(
-        f"Wrote {plural(len(splits), 'split')} to {folder}. To judge a model, put its scores in a Parquet file with "
-        "the columns split, source, target and score. Then run cflp evaluate with the same options and --score FILE."
-    )
+    if splits[0].pairs == "next":
+        say(
+            f"Wrote the train, validation and test parts to {folder / splits[0].name}. Judge your model there, since "
+            "cflp evaluate takes no file of scores for --pairs next. With the same options, it tests the built-in "
+            "scores on the same part."
+        )
+    else:
+        say(
+            f"Wrote {plural(len(splits), 'split')} to {folder}. To judge a model, put its scores in a Parquet file "
+            "with the columns split, source, target and score. Then run cflp evaluate with the same options and "
+            "--score FILE."
+        )

@@ -20,72 +20,52 @@ def _show_stored(store: "Store", names: list[str], format: Format, single: bool 
     show_rows(rows[rows["name"].isin(names)], format, single=single)
 
 
+class Loading(groups.Core, groups.Reading, groups.Query):
+    append: Annotated[bool, Option("--append", help="Add links or newer --nodes, or create the dataset.")] = False
+    replace: o.Replace = False
+    nodes: Annotated[Path | None, Option(metavar="FILE", help="A table of node attributes.")] = None
+
+
 def load(
     name: o.Name,
     file: Annotated[Path | None, Argument(help="The links, as {formats}.")] = None,
     *,
-    query: groups.Query,
-    core: groups.Core,
-    replace: o.Replace = False,
-    append: Annotated[bool, Option("--append", help="Add links or newer --nodes, or create the dataset.")] = False,
-    reading: groups.Reading,
-    nodes: Annotated[Path | None, Option(metavar="FILE", help="A table of node attributes.")] = None,
-    node_columns: Annotated[
-        str | None, Option(metavar="NAME=COL,…", help="Which of its columns to take, as in id=1,country=4.")
-    ] = None,
+    options: Loading,
     format: o.Output = Format.TABLE,
 ) -> None:
     """Store a contact list, a graph or a mailbox under a name."""
     with o.opened() as store:
-        store.load(
-            name,
-            file,
-            replace=replace,
-            append=append,
-            nodes=nodes,
-            node_columns=node_columns,
-            **query.keywords(),
-            **core.keywords(),
-            **reading.keywords(),
-        )
+        store.load(name, file, **options)
         _show_stored(store, [name], format, single=True)
+
+
+class Deriving(groups.Core):
+    within: Annotated[
+        str | None, Option(metavar="ATTR=VALUE", help="Keep only nodes with this value or, with !=, another.")
+    ] = None
+    parts: Annotated[int | None, Option(metavar="K", help="Deal the core into NEW-1 … NEW-K.")] = None
+    pseudonymise: Annotated[
+        Path | None, o.under("Pseudonyms", "Give random ids, and write this private table of the real ones.", "TABLE")
+    ] = None
+    keep: Annotated[
+        list[str] | None, o.under("Pseudonyms", "An attribute that --pseudonymise keeps. Repeatable.", "ATTR")
+    ] = None
+    seed: o.Seed = 0
+    replace: o.Replace = False
 
 
 def derive(
     context: Context,
     name: o.Name,
     new: Annotated[str, Argument(help="The new dataset's name.")],
-    *,
-    core: groups.Core,
-    within: Annotated[
-        str | None, Option(metavar="ATTR=VALUE", help="Keep only nodes with this value or, with !=, another.")
-    ] = None,
-    parts: Annotated[int | None, Option(metavar="K", help="Deal the core into NEW-1 … NEW-K.")] = None,
-    pseudonymise: Annotated[
-        Path | None, Option(metavar="TABLE", help="Give random ids, and write this private table of the real ones.")
-    ] = None,
-    keep: Annotated[
-        list[str] | None, Option(metavar="ATTR", help="An attribute that --pseudonymise keeps. Repeatable.")
-    ] = None,
-    seed: o.Seed = 0,
-    replace: o.Replace = False,
+    options: Deriving,
     format: o.Output = Format.TABLE,
 ) -> None:
     """Make a new dataset from a stored one, with another core or with pseudonyms."""
-    if parts is None:
+    if "parts" not in options:
         refuse(context, "--seed", without="--parts")
     with o.opened() as store:
-        made = store.derive(
-            name,
-            new,
-            within=within,
-            parts=parts,
-            pseudonymise=pseudonymise,
-            keep=keep,
-            seed=seed,
-            replace=replace,
-            **core.keywords(),
-        )
+        made = store.derive(name, new, **options)
         _show_stored(store, [dataset.name for dataset in made], format)
 
 
@@ -134,7 +114,7 @@ def export(
 ) -> None:
     """Write a dataset, or a prefix of it, to files."""
     with o.opened() as store:
-        written = store[name].export(file, overwrite=overwrite, **prefix.keywords())
+        written = store[name].export(file, overwrite=overwrite, **prefix)
     files = [shlex.quote(str(each)) for each in written]
     message = f"Wrote {' and '.join(files)}."
     if file.suffix.lower() != ".mtx":

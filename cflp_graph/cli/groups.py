@@ -1,10 +1,10 @@
-"""Options that belong together, declared once. Their names are the keywords of the Python calls."""
+"""Options that a command passes on, declared once. Their names are the keywords of the Python calls."""
 
 import inspect
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, fields
 from functools import partial, wraps
+from inspect import Parameter
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,25 +14,41 @@ from ..errors import InputError
 from ..messages import logger
 from . import options as o
 
-QUIET = inspect.Parameter("quiet", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=o.Quiet)
+QUIET = Parameter("quiet", Parameter.KEYWORD_ONLY, default=False, annotation=o.Quiet)
+
+JOINED_BY_COMMAS = ("score", "order", "features", "show", "test_fraction")
+"""Where these can be repeated, they also take several values at once."""
 
 
-class Group:
-    """A command's parameter of such a type stands for all the fields."""
+class Group(dict[str, Any]):
+    """Each annotated attribute is an option, and an instance has the keywords. One with no value is left out."""
 
-    def keywords(self) -> dict[str, Any]:
-        return dict(vars(self))
+    def __init__(self, values: dict[str, Any]) -> None:
+        for name, value in values.items():
+            if isinstance(value, list) and name in JOINED_BY_COMMAS:
+                value = [part.strip() for text in value for part in text.split(",")]
+            if value not in (None, []):
+                self[name] = value
+
+    @classmethod
+    def parameters(cls) -> list[Parameter]:
+        """Its own, and then those of the groups that it extends."""
+        return [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=getattr(cls, name, Parameter.empty), annotation=annotation)
+            for group in cls.__mro__
+            for name, annotation in inspect.get_annotations(group).items()
+        ]
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer each group's options in place of the group, and gather their values into it again. Add --quiet."""
+    """Show Typer a group's options in place of the group, and gather their values into it again. Add --quiet."""
     signature = inspect.signature(command)
-    groups: dict[str, Any] = {}
-    parameters: list[inspect.Parameter] = []
+    groups: dict[str, type[Group]] = {}
+    parameters: list[Parameter] = []
     for parameter in signature.parameters.values():
         if inspect.isclass(parameter.annotation) and issubclass(parameter.annotation, Group):
             groups[parameter.name] = parameter.annotation
-            parameters += inspect.signature(parameter.annotation).parameters.values()
+            parameters += parameter.annotation.parameters()
         else:
             parameters.append(parameter)
     parameters.append(QUIET)
@@ -41,10 +57,9 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     def gathering(quiet: bool, **values: Any) -> None:
         if quiet:
             logger.setLevel(logging.ERROR)
-        gathered = {}
         for name, group in groups.items():
-            gathered[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
-        command(**values, **gathered)
+            values[name] = group({option.name: values.pop(option.name) for option in group.parameters()})
+        command(**values)
 
     by_keyword = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
     gathering.__signature__ = signature.replace(parameters=by_keyword)  # type: ignore[attr-defined]
@@ -52,19 +67,14 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     return gathering
 
 
-def _option(panel: str, help: str, metavar: str | None = None, flag: str | None = None) -> Any:
-    flags = [flag] if flag else []
-    return Option(*flags, metavar=metavar, help=help, rich_help_panel=panel)
+_core = partial(o.under, "Other ways to choose the core")
+_reading = partial(o.under, "Reading the file")
+_query = partial(o.under, "Your own graph")
 
 
-_core = partial(_option, "Core")
-_reading = partial(_option, "Reading")
-
-
-@dataclass(frozen=True)
 class Core(Group):
-    core: Annotated[Path | None, _core("A file of the core's ids.", "FILE")] = None
-    core_match: Annotated[str | None, _core("Ids that match this.", "REGEX")] = None
+    core: Annotated[Path | None, Option(metavar="FILE", help="A file of the core's ids.")] = None
+    core_match: Annotated[str | None, Option(metavar="REGEX", help="The core is the ids that match this.")] = None
     core_where: Annotated[str | None, _core("Nodes with this value or, with !=, another.", "ATTR=VALUE")] = None
     core_top: Annotated[int | None, _core("The K with most partners before the cutoff.", "K")] = None
     cutoff: Annotated[str | None, _core("When activity stops counting for --core-top.", "TIME")] = None
@@ -72,7 +82,6 @@ class Core(Group):
     all_recorded: Annotated[bool, _core("Trust that the whole core was recorded.", flag="--all-recorded")] = False
 
 
-@dataclass(frozen=True)
 class Reading(Group):
     source: Annotated[str | None, _reading("One end's column, by name or position from 1.", "COL")] = None
     target: Annotated[str | None, _reading("The other end's column.", "COL")] = None
@@ -93,12 +102,11 @@ class Reading(Group):
     directed: Annotated[
         bool | None, _reading("Whether each row's source is its sender.", flag="--directed/--undirected")
     ] = None
+    node_columns: Annotated[
+        str | None, _reading("Which columns of --nodes to take, as in id=1,country=4.", "NAME=COL,…")
+    ] = None
 
 
-_query = partial(_option, "Your own graph")
-
-
-@dataclass(frozen=True)
 class Query(Group):
     cypher: Annotated[str | None, _query("In place of a file, a query that returns nodes or ids.", "QUERY")] = None
     key: Annotated[list[str] | None, _query("What identifies a node. Repeatable.", "[LABEL.]PROPERTY")] = None
@@ -106,55 +114,40 @@ class Query(Group):
     untimed: Annotated[str | None, _query("For links without a time among timed ones.", "earliest|skip")] = None
 
 
-@dataclass(frozen=True)
 class Prefix(Group):
-    d: Annotated[str, Option("--d", metavar="N|all|auto", help="How much fringe to use.", rich_help_panel="Prefix")] = (
-        "all"
-    )
-    order: Annotated[str, Option(help="{orders}.", rich_help_panel="Prefix")] = "most-connected"
+    d: Annotated[str, o.fringe("How much fringe to use.", "N|all|auto", flag="--d")] = "all"
+    order: Annotated[str, o.fringe("{orders}.")] = "most-connected"
     by: o.By = None
 
 
-_task = partial(_option, "Task")
-
-
-@dataclass(frozen=True)
 class Task(Group):
     pairs: Annotated[
         str | None,
-        _task(
-            "New ties inside or outside, ties that go on or fade, or the next contact.",
-            "core|fringe|existing|fading|next",
+        Option(
+            metavar="core|fringe|existing|fading|next",
+            help="New ties inside or outside, ties that go on or fade, or the next contact.",
         ),
     ] = None
     horizon: o.Horizon = None
-    features: Annotated[list[str] | None, _task("Node attributes that auto may use. Repeatable.", "ATTR")] = None
-
-    def keywords(self) -> dict[str, Any]:
-        return super().keywords() | {"features": o.each(self.features)}
+    features: Annotated[list[str] | None, o.method("Node attributes that auto may use. Repeatable.", "ATTR")] = None
 
 
-def _split(help: str, metavar: str, default: str | bool = False) -> Any:
-    return Option(metavar=metavar, help=help, show_default=default, rich_help_panel="Split")
-
-
-@dataclass(frozen=True)
 class Split(Group):
-    split: Annotated[str | None, _split("Temporal by default where links have times.", "temporal|random")] = None
+    split: Annotated[str | None, o.tested("Temporal by default where links have times.", "temporal|random")] = None
     test_fraction: Annotated[
-        list[str] | None, _split("The share of core links to hold out. Repeatable in evaluate.", "F", "0.2")
+        list[str] | None, o.tested("The share of core links to hold out. Repeatable in evaluate.", "F", default="0.2")
     ] = None
-    cutoff: Annotated[str | None, _split("Test on core links from this time on.", "TIME")] = None
-    test: Annotated[Path | None, _split("Test on the links of this file.", "FILE")] = None
-    windows: Annotated[int | None, _split("Test on N consecutive periods, each trained on its past.", "N")] = None
-    trials: Annotated[int | None, _split("Repeats of whatever is random.", "N", "10")] = None
+    cutoff: Annotated[str | None, o.tested("Test on core links from this time on.", "TIME")] = None
+    test: Annotated[Path | None, o.tested("Test on the links of this file.", "FILE")] = None
+    windows: Annotated[int | None, o.tested("Test on N consecutive periods, each trained on its past.", "N")] = None
+    trials: Annotated[int | None, o.tested("Repeats of whatever is random.", "N", default="10")] = None
     seed: o.Seed = 0
 
-    def keywords(self) -> dict[str, Any]:
+    def __init__(self, values: dict[str, Any]) -> None:
+        super().__init__(values)
         try:
-            fractions = [float(text) for text in o.each(self.test_fraction)]
+            fractions = [float(text) for text in self.get("test_fraction", ())]
         except ValueError as error:
             raise InputError(f"--test-fraction takes numbers such as 0.1: {error}.") from error
-        if len(fractions) > 1:
-            return super().keywords() | {"test_fraction": fractions}
-        return super().keywords() | {"test_fraction": fractions[0] if fractions else None}
+        if fractions:
+            self["test_fraction"] = fractions if len(fractions) > 1 else fractions[0]

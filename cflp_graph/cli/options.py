@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -29,32 +29,44 @@ def _plot_file(file: Path | None) -> Path | None:
     return file
 
 
-def picture(help: str) -> Any:
-    return Option(metavar="FILE", callback=_plot_file, help=help)
+def picture(help: str, heading: str | None = None) -> Any:
+    return Option(metavar="FILE", callback=_plot_file, help=help, rich_help_panel=heading)
 
+
+def under(heading: str, help: str, metavar: str | None = None, *, flag: str = "", default: str | bool = True) -> Any:
+    """An option that is not for every day. The help shows it beneath those, under a heading."""
+    flags = [flag] if flag else []
+    return Option(*flags, metavar=metavar, help=help, show_default=default, rich_help_panel=heading)
+
+
+method = partial(under, "Method")
+fringe = partial(under, "How much fringe")
+tested = partial(under, "Which links are tested")
+output = partial(under, "More output")
+running = partial(under, "Running")
 
 Name = Annotated[str, Argument(help="The dataset's name.")]
 Names = Annotated[list[str], Argument(help="One or more datasets.")]
 Output = Annotated[Format, Option("--format", case_sensitive=False, help="A table for people, or every row.")]
 Plot = Annotated[Path | None, picture("Save a plot as PNG, SVG or PDF.")]
-Seed = Annotated[int, Option(min=0, help="Seeds everything that is left to chance.")]
+Seed = Annotated[int, Option(min=0, help="Seeds everything that is left to chance.", rich_help_panel="Running")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask.")]
-Quiet = Annotated[bool, Option("--quiet", help="No notes and no progress.")]
+Quiet = Annotated[bool, running("No notes and no progress.", flag="--quiet")]
 Replace = Annotated[bool, Option("--replace", help="Create the dataset, or replace it if it exists.")]
-Save = Annotated[bool, Option("--save", help="Record the run in the database.")]
+Save = Annotated[bool, output("Record the run in the database.", flag="--save")]
 From = Annotated[Path | None, Option("--from", metavar="FOLDER", help="Read local copies of the public data.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
-Score = Annotated[str, Option(help="{scores}.")]
+Scheduler = Annotated[str | None, running("Run on this Dask scheduler's workers.", "ADDRESS")]
 Scores = Annotated[
     list[str] | None,
     Option("--score", help="{scores}. Repeatable. For evaluate, also a .parquet file of scores.", show_default="cn"),
 ]
-Bins = Annotated[int | None, Option(help="PNR's number of bins.", show_default="20, or 100 as published")]
-
+Bins = Annotated[int | None, method("PNR's number of bins.", default="20, or 100 as published")]
 Horizon = Annotated[str | None, Option(metavar="H", help="How far ahead to look, as in 90d or 3mo.")]
-AsOf = Annotated[str | None, Option(metavar="TIME", help="The record is whole up to this time. Use nothing later.")]
+AsOf = Annotated[
+    str | None, under("Where the record ends", "The record is whole up to this time. Use nothing later.", "TIME")
+]
 Group = Annotated[str | None, Option(metavar="ATTR[,ATTR]", help="Sum over groups, as in dept,domain.")]
-By = Annotated[str | None, Option(metavar="ATTR", help="Add the fringe in groups, by this attribute.")]
+By = Annotated[str | None, fringe("Add the fringe in groups, by this attribute.", "ATTR")]
 
 
 @cache
@@ -73,11 +85,6 @@ def opened() -> "Store":
     from ..api.store import connect
 
     return connect()
-
-
-def each(values: list[str] | None) -> list[str]:
-    """A repeated option's values, which may also be joined by commas."""
-    return [part.strip() for value in values or [] for part in value.split(",")]
 
 
 def confirm(question: str, yes: bool) -> None:

@@ -10,9 +10,13 @@ from typer.core import TyperCommand, TyperGroup
 from ..errors import InputError
 from ..messages import joined
 
+LAST_HEADINGS = {"More output": 1, "Running": 2}
+"""In the help, these follow the others. The everyday options have no heading, and come first."""
+
 
 class _CompleteHelp:
     def format_help(self: Any, ctx: Any, formatter: Any) -> None:
+        self.params.sort(key=lambda parameter: LAST_HEADINGS.get(parameter.rich_help_panel, 0))
         for parameter in self.get_params(ctx):
             parameter.help = re.sub(r"\{(\w+)\}", _choices, parameter.help or "")
             if getattr(parameter, "is_flag", False):

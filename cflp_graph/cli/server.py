@@ -75,16 +75,25 @@ def browser(
     """Open Neo4j Browser on the private server, with a query ready to run."""
     import webbrowser
 
-    from ..api.browser import browser_query
-    from ..store.explore import typed_parameters
+    from ..store.explore import for_browser, is_name, typed_parameters
 
     parameters = typed_parameters(param or [])
+
+    def cypher() -> str:
+        """It needs no parameters. The user's own stays as it is."""
+        if query is not None and not is_name(query):
+            if parameters:
+                raise InputError("--param is for a saved query. Write the values into your own.")
+            return query
+        with o.opened() as store:
+            return for_browser(store._database, query, parameters, opening=not print_)
+
     if print_:
         refuse(context, "--open", without="a Browser to open, and --print opens none")
-        print(browser_query(query, parameters, opening=False).rstrip())
+        print(cypher().rstrip())
         return
     server = _server(exclusive=True, instead="add --print and paste the query into that server's Browser")
-    url = server.start().browser_url(browser_query(query, parameters, opening=True))
+    url = server.start().browser_url(cypher())
     print(url)
     say(f"Log in as neo4j with the password in {server.password_file}")
     say("Then run the query that waits in the editor: click the blue triangle.")

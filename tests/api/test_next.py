@@ -54,6 +54,15 @@ def test_an_evaluation_has_plain_scores_beside_it_and_the_parts_that_split_gives
     assert without_fringe["test_links"] == len(split.test) and without_fringe["mrr"] != rows["mrr"]["auto"]
 
 
+def test_split_does_not_offer_to_judge_a_file_of_scores(replies, cli, tmp_path):
+    said = cli("split", "replies", "parts", "--pairs", "next").stderr
+    assert "takes no file of scores" in said and "--score FILE" not in said
+    table = tmp_path / "scores.parquet"
+    tested = pd.read_parquet(tmp_path / "parts/next/test.parquet", columns=["source", "target"])
+    tested.assign(split="next", score=1).to_parquet(table)
+    assert "cannot rank" in cli("evaluate", "replies", "--pairs", "next", "--score", table, status=2).stderr
+
+
 def test_lists_agree_and_leave_out_robots_and_leavers(replies):
     model = pickle.loads(pickle.dumps(replies.fit(pairs="next")))
     everyone = model.predict(per_node=3).to_frame()
