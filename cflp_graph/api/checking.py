@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -71,27 +71,22 @@ def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, rules: Rules, unchange
         counts=runs.counts_of(run),
     )
     parameters = json.loads(run["parameters"])
+    only = parameters.get("only") or ()
     was_backdated = parameters.get("as_of") is not None
     has_no_news = unchanged and not was_backdated and now.ending is None
     return CheckedRun(
         run=run["run"],
         made=run["created"].to_native(),
         score=run["score"],
-        pairs=lists.pairs,
-        owner=lists.owner,
-        per_node=lists.per_node,
-        scope=lists.scope,
-        group=lists.group,
-        is_filtered=any(
-            Filter.loads(test) != Filter.parse(NO_ROBOTS, "--only") for test in parameters.get("only") or ()
-        ),
+        **vars(lists),
+        is_filtered=any(Filter.loads(test) != Filter.parse(NO_ROBOTS, "--only") for test in only),
         listed=len(rows),
         stored=rows,
         start=stored.start,
         new_links=stored.new_links,
         candidates=stored.candidates,
         clock=runs.clock_of(run),
-        outcome=untested(stored) if has_no_news else outcome_of(stored, now, _choice(run, lists, now)),
+        outcome=untested(stored) if has_no_news else outcome_of(stored, now, _choice(run["dataset"], only, lists, now)),
     )
 
 
@@ -122,15 +117,12 @@ def _with_present_ids(
     return rows, lists
 
 
-def _choice(run: Run, lists: Lists, now: Snapshot) -> Choice | None:
+def _choice(name: str, only: Sequence[str], lists: Lists, now: Snapshot) -> Choice | None:
     """The pairs that pass the run's `--only` and `--for`, by their attributes now."""
-    only = json.loads(run["parameters"]).get("only") or ()
     if not (only or lists.scope or lists.group):
         return None
     try:
-        return Directory(run["dataset"], now, PairKind(lists.pairs)).choice(
-            only, lists.scope or lists.owner, stored=True
-        )
+        return Directory(name, now, PairKind(lists.pairs)).choice(only, lists.scope or lists.owner, stored=True)
     except InputError:  # an attribute or the owner is gone, and with it the run's candidates
         return Choice(np.zeros(now.nodes, bool))
 

@@ -14,6 +14,7 @@ from ..analysis.method import MOST_CONNECTED, D, Method, checked_d
 from ..data.network import Network
 from ..errors import InputError
 from ..results import Check, Evaluation, Health, Info, Pnr, Prediction, Prefix, Sweep
+from ..scores.auto import AUTO
 from ..scores.registry import ScoreLike, find_score, find_scores
 from ..splits.horizons import HorizonLike
 from ..splits.seeds import Trial
@@ -44,8 +45,8 @@ Scores = ScoreLike | Sequence[ScoreLike]
 class Dataset:
     """A dataset in the store. It is only a name: every call reads the data as it then is.
 
-    Get one from `Store.load` or `store[name]`. Keywords mirror the command line's options. In the examples,
-    `mail` is a dataset of 60 members and 200 outsiders.
+    Get one from `Store.load` or `store[name]`. Keywords mirror the command line's options, and a method's `help()`
+    explains them all. In the examples, `mail` is a dataset of 60 members and 200 outsiders.
 
     Attributes
     ----------
@@ -67,10 +68,6 @@ class Dataset:
     def info(self) -> Info:
         """Count the nodes, links and contacts as they are now, and find the first and last contact.
 
-        Returns
-        -------
-        Info
-
         Examples
         --------
         >>> mail.info().core_core
@@ -91,10 +88,6 @@ class Dataset:
         ----------
         as_of : str, number or datetime, optional
             The time up to which the record should be whole. Nothing from then on is used.
-
-        Returns
-        -------
-        Health
 
         Examples
         --------
@@ -139,18 +132,10 @@ class Dataset:
 
         Parameters
         ----------
-        {d}
-        {order}
-        {by}
         cutoff : str, number or datetime, optional
             Use only the links from before this time.
         score : str or callable, optional
             What `d="auto"` recommends for, by default "cn".
-        {seed}
-
-        Returns
-        -------
-        Prefix
 
         Examples
         --------
@@ -183,23 +168,17 @@ class Dataset:
 
         Parameters
         ----------
-        {scores}
+        score : str, callable, model, classifier or list of them, default "cn"
+            Built-in scores' names, such as "cn", "ra" or "auto"; functions of `(matrix, pairs)`; models with
+            `fit(graph)` and `score(pairs)`; or scikit-learn classifiers, which learn from the features of "auto".
         order : str, path or list of them, default "most-connected"
             Orders of the fringe: built-in ones' names, or .cypher files of your own.
-        {by}
         horizon : str, number or timedelta, optional
             Test on the core's new links within this time, as in "90d".
         steps : int, optional
             Give this many log-spaced values of d. Without it you get every d, unless that would cost too much.
         verdict : bool, default True
             Also recommend a d, and test whether the fringe helps.
-        {save}
-        {executor}
-        {split}
-
-        Returns
-        -------
-        Sweep
 
         Examples
         --------
@@ -210,9 +189,9 @@ class Dataset:
         orders = [order] if isinstance(order, str | Path) else list(order)
         options = SplitOptions(**split)
         task = TaskOptions(pairs="core", horizon=horizon)
-        request = Request(orders or [MOST_CONNECTED], by, scores, task, fingerprint=save)
+        request = Request(orders or [MOST_CONNECTED], by, scores, task, is_saved=save)
         with working(executor):
-            return sweep_dataset(self._database, self.name, request, options, steps=steps, verdict=verdict, save=save)
+            return sweep_dataset(self._database, self.name, request, options, steps=steps, verdict=verdict)
 
     @explained
     def evaluate(
@@ -242,25 +221,12 @@ class Dataset:
             Built-in scores' names; your own functions, models with `fit(graph)` and `score(pairs)`, or scikit-learn
             classifiers; or tables of scores for `splits`, as frames or .parquet files. The default is "cn" for core
             pairs, and else "auto", with the three plain scores beside it for "next".
-        {task}
-        {d}
-        {order}
-        {by}
         pnr : bool, default False
             Add rows that are re-ranked by the precision-to-noise ratio.
         pnr_published : bool, default False
             Add rows that are re-ranked as the PNR paper does.
-        {bins}
         k : int, default 20
             The K of hits at K and of recall at K.
-        {giant_component}
-        {save}
-        {executor}
-        {split}
-
-        Returns
-        -------
-        Evaluation
 
         Examples
         --------
@@ -276,24 +242,12 @@ class Dataset:
         scores = find_scores(score)
         d = checked_d(d, order, by)
         metric_options = MetricOptions.asked(pnr=pnr, pnr_published=pnr_published, bins=bins, k=k)
-        request = Request([order], by, scores, task, fingerprint=save)
+        request = Request([order], by, scores, task, is_saved=save, giant_component=giant_component)
         fractions = np.atleast_1d(split.pop("test_fraction", None)).tolist() or [None]
         splits = [SplitOptions(test_fraction=fraction, **split) for fraction in fractions]
         with working(executor):
             return Evaluation.joined(
-                [
-                    evaluate_dataset(
-                        self._database,
-                        self.name,
-                        request,
-                        options,
-                        d,
-                        metric_options,
-                        giant_component=giant_component,
-                        save=save,
-                    )
-                    for options in splits
-                ]
+                [evaluate_dataset(self._database, self.name, request, each, d, metric_options) for each in splits]
             )
 
     @explained
@@ -308,12 +262,6 @@ class Dataset:
     ) -> Splits:
         """The splits that `evaluate` uses with the same options, to train a model elsewhere.
 
-        Parameters
-        ----------
-        {task}
-        {giant_component}
-        {split}
-
         Returns
         -------
         Splits
@@ -326,11 +274,10 @@ class Dataset:
         (True, ['source', 'target'])
         """
         task = TaskOptions(pairs=pairs, horizon=horizon, features=features)
-        options = SplitOptions(**split)
+        # AUTO reads all that any model may use.
+        request = Request([MOST_CONNECTED], None, [AUTO], task, giant_component=giant_component)
         with working():
-            return read_splits(
-                self._database, self.name, MOST_CONNECTED, task, options, giant_component=giant_component
-            )
+            return read_splits(self._database, self.name, request, SplitOptions(**split))
 
     @explained
     def pnr(
@@ -348,18 +295,8 @@ class Dataset:
 
         Parameters
         ----------
-        {score}
-        {d}
-        {order}
-        {by}
-        {bins}
         published : bool, default False
             Follow the paper's own recipe, which scores links that are present and can mislead.
-        {seed}
-
-        Returns
-        -------
-        Pnr
 
         Examples
         --------
@@ -396,22 +333,6 @@ class Dataset:
         executor: Executor | None = None,
     ) -> Model:
         """Read all the data and learn from it once, for many lists.
-
-        Parameters
-        ----------
-        {score}
-        {task}
-        {as_of}
-        {method}
-        {d}
-        {order}
-        {by}
-        {seed}
-        {executor}
-
-        Returns
-        -------
-        Model
 
         Examples
         --------
@@ -454,23 +375,8 @@ class Dataset:
 
         Parameters
         ----------
-        {lists}
-        {task}
-        {as_of}
-        {score}
-        {method}
-        {d}
-        {order}
-        {by}
-        {seed}
         check : bool, default True
             Also try the same method on held-out links, or on the last window of the record.
-        {write}
-        {executor}
-
-        Returns
-        -------
-        Prediction
 
         Examples
         --------
@@ -492,11 +398,6 @@ class Dataset:
         ----------
         run : str, optional
             The id of one run, as `Store.runs` lists it. Without it, every stored prediction is checked.
-        {as_of}
-
-        Returns
-        -------
-        Check
 
         Examples
         --------
@@ -522,9 +423,6 @@ class Dataset:
         ----------
         file : path
             Its ending names the format: .csv, .parquet, .graphml or .mtx.
-        {d}
-        {order}
-        {by}
         overwrite : bool, default False
             Replace files that exist.
 
@@ -564,14 +462,7 @@ class Dataset:
         Parameters
         ----------
         {page}
-        {by}
         {report_horizon}
-        {as_of}
-        {seed}
-
-        Returns
-        -------
-        Path
 
         Examples
         --------

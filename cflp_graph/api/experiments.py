@@ -17,61 +17,40 @@ from .split_options import SplitOptions
 
 
 def sweep_dataset(
-    database: Database,
-    name: str,
-    request: Request,
-    options: SplitOptions,
-    *,
-    steps: int | None,
-    verdict: bool,
-    save: bool,
+    database: Database, name: str, request: Request, options: SplitOptions, *, steps: int | None, verdict: bool
 ) -> Sweep:
     source, experiments = read_experiments(database, name, request, options)
-    clock = experiments[0].snapshot.clock
-    if options.windows is None:
-        curves = sweep_windows(experiments, request.scores, steps, verdict)
-        swept = DatasetSweep(name, clock, request.by, experiments[0].basis, curves)
-    else:
-        tested = rankable(experiments)
-        curves = sweep_windows(tested, request.scores, steps, verdict)
+    tested = rankable(experiments)
+    curves = sweep_windows(tested, request.scores, steps, verdict)
+    windows: tuple[SweptWindow, ...] = ()
+    if options.windows is not None:
         splitters = [experiment.splitter for experiment in experiments]
-        windows = [SweptWindow.of(splitters.index(window.splitter) + 1, window) for window in tested]
-        swept = DatasetSweep(name, clock, request.by, Basis.over(tested), curves, tuple(windows))
-    result = Sweep((swept,))
-    if save:
+        windows = tuple(SweptWindow.of(splitters.index(window.splitter) + 1, window) for window in tested)
+    result = Sweep((DatasetSweep(name, tested[0].snapshot.clock, request.by, Basis.over(tested), curves, windows),))
+    if request.is_saved:
         given = {"by": request.by, "steps": steps, "horizon": request.task.horizon} | vars(options)
         runs.save(database, source.record, source.fingerprint, "sweep", given, result.records())
     return result
 
 
 def evaluate_dataset(
-    database: Database,
-    name: str,
-    request: Request,
-    options: SplitOptions,
-    d: D,
-    metric_options: MetricOptions,
-    *,
-    giant_component: bool,
-    save: bool,
+    database: Database, name: str, request: Request, options: SplitOptions, d: D, metric_options: MetricOptions
 ) -> Evaluation:
     if request.task.is_next:
-        refuse(pnr=len(metric_options.calibrations) > 1, giant_component=giant_component)
+        refuse(pnr=len(metric_options.calibrations) > 1)
         source, experiment = read_stream_experiment(database, name, request, options, d)
         measured = evaluate_next(experiment, request.scores, metric_options.k)
         framing = Framing(features=experiment.task.features)
         result = Evaluation.of(name, measured, experiment.stream.snapshot.clock, framing)
     else:
         source, experiments = read_experiments(database, name, request, options)
-        if giant_component:
-            experiments = [experiment.on_giant_component() for experiment in experiments]
         windows = rankable(experiments)
         measured = backtest(windows, request.scores, d, metric_options)
         framing = framing_of(source, request.task, windows[0].task.features, measured.basis.end)
         left_out = len(experiments) - len(windows)
         result = Evaluation.of(name, measured, windows[0].snapshot.clock, framing, left_out)
-    if save:
-        given = {"d": d, "order": request.orders[0], "by": request.by, "giant_component": giant_component}
+    if request.is_saved:
+        given = {"d": d, "order": request.orders[0], "by": request.by, "giant_component": request.giant_component}
         given |= {"k": metric_options.k, "bins": metric_options.bins} | vars(request.task) | vars(options)
         runs.save(database, source.record, source.fingerprint, "evaluate", given, result.to_frame())
     return result

@@ -50,14 +50,14 @@ class Fitting:
     by: str | None
     as_of: Any = None
 
-    def _request(self, *, attributes: bool, fingerprint: bool) -> Request:
-        return Request([self.order], self.by, [self.score], self.task, attributes, fingerprint, self.as_of)
+    def _request(self, *, attributes: bool, is_saved: bool) -> Request:
+        return Request([self.order], self.by, [self.score], self.task, attributes, is_saved, self.as_of)
 
     def model(self, database: Database, name: str) -> Model:
         """Ready for any list, so it reads the attributes, and what a saved run needs."""
         if self.task.is_next:
             return self._next_model(database, name, check=False)[0]
-        request = self._request(attributes=True, fingerprint=True)
+        request = self._request(attributes=True, is_saved=True)
         read = from_one_version(database, name, request, lambda source: (source, *source.for_prediction(self.split)))
         return self._fit(database, *read)
 
@@ -71,7 +71,7 @@ class Fitting:
             return _with_trial(model._list(lists), trial)
         attributes = bool(lists.only or lists.show or lists.group) or "=" in (lists.for_ or "")
         attributes = attributes or CATEGORY in attribute_names(database, name)
-        request = self._request(attributes=attributes, fingerprint=write)
+        request = self._request(attributes=attributes, is_saved=write)
 
         def read(source: Source) -> tuple[Source, Ordered, Task, Experiment | InputError | None]:
             if write_back:
@@ -106,7 +106,7 @@ class Fitting:
             experiment = _or_error(stream_experiment, source, stream, self.split, self.d) if check else None
             return stream, *task_with_evidence(source, stream, self.split, self.d, None), experiment
 
-        request = self._request(attributes=True, fingerprint=False)
+        request = self._request(attributes=True, is_saved=False)
         stream, d, task, trial = from_one_version(database, name, request, read)
         tried = _or_error(evaluate_next, trial, [self.score], 1) if isinstance(trial, StreamExperiment) else trial
         ranker = self.score.target_ranker(stream, task, len(stream), Trial(self.split.seed).rng(Purpose.SCORE))

@@ -4,123 +4,93 @@ import inspect
 import re
 import textwrap
 from collections.abc import Callable
-from dataclasses import fields
 from typing import Any, TypeVar
 
 from .split_options import SplitOptions
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_SHARED = {
-    "score": """
-        score : str, callable, model or classifier
-            A built-in score's name, such as "cn", "ra" or "auto"; a function of `(matrix, pairs)`; a model with
-            `fit(graph)` and `score(pairs)`; or a scikit-learn classifier, which learns from the features of "auto".
-        """,
-    "scores": """
-        score : str, callable, model, classifier or list of them, default "cn"
-            Built-in scores' names, such as "cn", "ra" or "auto"; functions of `(matrix, pairs)`; models with
-            `fit(graph)` and `score(pairs)`; or scikit-learn classifiers, which learn from the features of "auto".
-        """,
-    "task": """
-        pairs : {"core", "fringe", "existing", "fading", "next"}, optional
-            What to rank: unlinked members; a member and an outsider with no link; ties that will be in contact
-            again; regular ties that will not; or whom a member contacts next, which needs direction or two-mode data.
-            The default is "core", or "fringe" for two-mode data.
-        horizon : str, number or timedelta, optional
-            How far ahead to look, as in "90d" or "3mo". Without it, "core" is about the next so many links, and the
-            other kinds choose a round length.
-        features : str or list of str, optional
-            Node attributes that "auto" or your own model may use. They carry no date, so they can flatter its figures.
-        """,
-    "lists": """
-        top : int, optional
-            How many pairs, by default 20.
-        for_ : str, optional
-            A node's id, to list only its pairs. It may be an outsider's, except for "core" pairs. Or a test such as
-            "dept=Sales", to list the pairs with at least one such end.
-        per_node : int, optional
-            In place of `top`, list this many pairs for every member. `source` is then a list's owner.
-        only : str or list of str, optional
-            Tests such as "status=active" or "dept!=HR", which both ends must pass, except the node of `for_`.
-            Values for one attribute are alternatives. A node without the attribute fails, unless its side (members or
-            outsiders) has it less than half as often as the other side, as with outsiders and a staff table.
-        show : str or list of str, optional
-            Node attributes to add, as the columns `source_ATTR` and `target_ATTR`.
-        group : str or list of str, optional
-            Node attributes, as in "dept,domain", to sum the forecast over pairs of groups. A node's group is the first
-            of them that it has.
-        """,
-    "write": """
-        write : bool, default False
-            Store the rows as a run and as PREDICTED links, in place of the same lists.
-        write_back : bool, default False
-            As `write`, and also write PREDICTED relationships between your own nodes, in place of this dataset's
-            earlier ones. The dataset must come from a `cypher` query that returns nodes.
-        """,
-    "method": """
-        pnr : bool, default False
-            Re-rank the score by the precision-to-noise ratio.
-        test_fraction : float, optional
-            Without a horizon, probabilities are for the time until this share of the links are new, by default 0.2.
-        """,
-    "d": """
-        d : int, "all" or "auto", default "all"
-            How many steps of the fringe to use. "auto" is the number that the training links recommend.
-        """,
-    "order": """
-        order : str or path, default "most-connected"
-            The order of the fringe: a built-in one's name, or a .cypher file of your own.
-        """,
-    "by": """
-        by : str, optional
-            A node attribute. Each step is then the group of fringe nodes with one of its values.
-        """,
-    "giant_component": """
-        giant_component : bool, default False
-            Use the largest component alone. For a temporal split, it is that of the training links.
-        """,
-    "as_of": """
-        as_of : str, number or datetime, optional
-            The record is whole up to this time, and nothing from then on is used. Without it, the contacts tell where
-            the record ends, and a thin end counts as only partly loaded.
-        """,
-    "seed": """
-        seed : int, default 0
-            Seeds everything that is left to chance.
-        """,
-    "bins": """
-        bins : int, optional
-            PNR's number of bins, by default 20, or 100 for the published recipe.
-        """,
-    "save": """
-        save : bool, default False
-            Record the run in the database, where `Store.runs` finds it.
-        """,
-    "executor": """
-        executor : concurrent.futures.Executor or dask.distributed.Client, optional
-            Where to run the work. Without one, threads use every core.
-        """,
-    "core": """
-        core : path or iterable, optional
-            The ids of the core, or a file that lists them.
-        core_match : str, optional
-            The core is the ids that contain a match of this regular expression.
-        core_where : str, optional
-            The core is the nodes with this attribute, as in "country=Germany" or "dept!=HR".
-        core_top : int, optional
-            The core is this many nodes with the most partners before `cutoff`.
-        cutoff : str, number or datetime, optional
-            When activity stops counting for `core_top`, by default the 80th percentile of the links' times.
-        core_recorded : bool, default False
-            The core is the people whose contacts were recorded, among those that another option chooses, if any.
-        all_recorded : bool, default False
-            Trust that every node of the chosen core was recorded, even if the data suggests otherwise.
-        """,
-    "replace": """
-        replace : bool, default False
-            Overwrite a dataset of that name, all or nothing.
-        """,
+_COMMON = """
+    score : str, callable, model or classifier
+        A built-in score's name, such as "cn", "ra" or "auto"; a function of `(matrix, pairs)`; a model with
+        `fit(graph)` and `score(pairs)`; or a scikit-learn classifier, which learns from the features of "auto".
+    pairs : {"core", "fringe", "existing", "fading", "next"}, optional
+        What to rank: unlinked members; a member and an outsider with no link; ties that will be in contact
+        again; regular ties that will not; or whom a member contacts next, which needs direction or two-mode data.
+        The default is "core", or "fringe" for two-mode data.
+    horizon : str, number or timedelta, optional
+        How far ahead to look, as in "90d" or "3mo". Without it, "core" is about the next so many links, and the
+        other kinds choose a round length.
+    features : str or list of str, optional
+        Node attributes that "auto" or your own model may use. They carry no date, so they can flatter its figures.
+    top : int, optional
+        How many pairs, by default 20.
+    for_ : str, optional
+        A node's id, to list only its pairs. It may be an outsider's, except for "core" pairs. Or a test such as
+        "dept=Sales", to list the pairs with at least one such end.
+    per_node : int, optional
+        In place of `top`, list this many pairs for every member. `source` is then a list's owner.
+    only : str or list of str, optional
+        Tests such as "status=active" or "dept!=HR", which both ends must pass, except the node of `for_`.
+        Values for one attribute are alternatives. A node without the attribute fails, unless its side (members or
+        outsiders) has it less than half as often as the other side, as with outsiders and a staff table.
+    show : str or list of str, optional
+        Node attributes to add, as the columns `source_ATTR` and `target_ATTR`.
+    group : str or list of str, optional
+        Node attributes, as in "dept,domain", to sum the forecast over pairs of groups. A node's group is the first
+        of them that it has.
+    write : bool, default False
+        Store the rows as a run and as PREDICTED links, in place of the same lists.
+    write_back : bool, default False
+        As `write`, and also write PREDICTED relationships between your own nodes, in place of this dataset's
+        earlier ones. The dataset must come from a `cypher` query that returns nodes.
+    pnr : bool, default False
+        Re-rank the score by the precision-to-noise ratio.
+    test_fraction : float, optional
+        Without a horizon, probabilities are for the time until this share of the links are new, by default 0.2.
+    d : int, "all" or "auto", default "all"
+        How many steps of the fringe to use. "auto" is the number that the training links recommend.
+    order : str or path, default "most-connected"
+        The order of the fringe: a built-in one's name, or a .cypher file of your own.
+    by : str, optional
+        A node attribute. Each step is then the group of fringe nodes with one of its values.
+    giant_component : bool, default False
+        Use the largest component alone. For a temporal split, it is that of the training links.
+    as_of : str, number or datetime, optional
+        The record is whole up to this time, and nothing from then on is used. Without it, the contacts tell where
+        the record ends, and a thin end counts as only partly loaded.
+    seed : int, default 0
+        Seeds everything that is left to chance.
+    bins : int, optional
+        PNR's number of bins, by default 20, or 100 for the published recipe.
+    save : bool, default False
+        Record the run in the database, where `Store.runs` finds it.
+    executor : concurrent.futures.Executor or dask.distributed.Client, optional
+        Where to run the work. Without one, threads use every core.
+    core : path or iterable, optional
+        The ids of the core, or a file that lists them.
+    core_match : str, optional
+        The core is the ids that contain a match of this regular expression.
+    core_where : str, optional
+        The core is the nodes with this attribute, as in "country=Germany" or "dept!=HR".
+    core_top : int, optional
+        The core is this many nodes with the most partners before `cutoff`.
+    cutoff : str, number or datetime, optional
+        When activity stops counting for `core_top`, by default the 80th percentile of the links' times.
+    core_recorded : bool, default False
+        The core is the people whose contacts were recorded, among those that another option chooses, if any.
+    all_recorded : bool, default False
+        Trust that every node of the chosen core was recorded, even if the data suggests otherwise.
+    replace : bool, default False
+        Overwrite a dataset of that name, all or nothing.
+    max_d : int
+        The most steps of the fringe.
+    published : bool, default False
+        Use the paper's formulas, and not the exact ones.
+    simulate : int, optional
+        Also draw this many samples, which give the true accuracy beside its bound.
+    """
+_ON_REQUEST = {
     "page": """
         file : path
             The page to write, ending in .html. For a page for each team, it is their folder.
@@ -137,31 +107,36 @@ _SHARED = {
         horizon : str, number or timedelta, optional
             How far ahead the forecasts look, as in "90d".
         """,
-    "model": """
-        max_d : int
-            The most steps of the fringe.
-        published : bool, default False
-            Use the paper's formulas, and not the exact ones.
-        simulate : int, optional
-            Also draw this many samples, which give the true accuracy beside its bound.
-        """,
-    "split": (inspect.getdoc(SplitOptions) or "").partition("----------")[2],
 }
+"""For names that mean something else in other calls. A docstring asks for one with a line such as `{page}`."""
+_HEADING = "\n\nParameters\n----------\n"
 
 
 def explained(function: Function) -> Function:
-    """Fill in each line such as `{order}` of the docstring, and spell out `**split` in the signature."""
-
-    def entries(line: re.Match[str]) -> str:
-        return textwrap.indent(textwrap.dedent(_SHARED[line["name"]]).strip(), line["indent"])
-
-    function.__doc__ = re.sub(r"^(?P<indent> *)\{(?P<name>\w+)\}$", entries, function.__doc__ or "", flags=re.MULTILINE)
+    """Explain in the docstring each parameter that it leaves out, and spell out `**split` in the signature."""
+    summary, own, ending = _sections(function)
+    entries = _entries(_COMMON)
     signature = inspect.signature(function)
     if "split" in signature.parameters:
-        own = [parameter for parameter in signature.parameters.values() if parameter.name != "split"]
-        shared = [
-            inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=field.type)
-            for field in fields(SplitOptions)
-        ]
-        function.__signature__ = signature.replace(parameters=own + shared)  # type: ignore[attr-defined]
+        named = [parameter for parameter in signature.parameters.values() if parameter.name != "split"]
+        signature = signature.replace(parameters=[*named, *inspect.signature(SplitOptions).parameters.values()])
+        function.__signature__ = signature  # type: ignore[attr-defined]
+        entries |= _entries(_sections(SplitOptions)[1])
+    for name, entry in _entries(own).items():
+        entries |= _entries(_ON_REQUEST.get(name) or entries[name]) if entry.startswith("{") else {name: entry}
+    parameters = "\n".join(entries[name] for name in signature.parameters if name in entries)
+    function.__doc__ = summary + _HEADING + parameters + ending
     return function
+
+
+def _sections(documented: object) -> tuple[str, str, str]:
+    """A docstring's text before its parameters, their entries, and what follows."""
+    summary, *sections = re.split(r"(?=\n\n\w+\n-+\n)", inspect.getdoc(documented) or "")
+    own = sections.pop(0).removeprefix(_HEADING) if sections and sections[0].startswith(_HEADING) else ""
+    return summary, own, "".join(sections)
+
+
+def _entries(text: str) -> dict[str, str]:
+    """By the first name of each. Its other lines are indented."""
+    found = re.finditer(r"^\{?(\w+).*(\n +.+)*", textwrap.dedent(text), re.MULTILINE)
+    return {entry[1]: entry[0] for entry in found}

@@ -81,16 +81,6 @@ class Model:
     ) -> Prediction:
         """List the likeliest hits: overall, for one node, or for every member.
 
-        Parameters
-        ----------
-        {lists}
-        {write}
-        {executor}
-
-        Returns
-        -------
-        Prediction
-
         Examples
         --------
         >>> rows = mail.fit("ra").predict(per_node=2, show="group").to_frame()
@@ -157,17 +147,14 @@ class Model:
         else:
             if lists.per_node:
                 listed = predictor.top_per_member(lists.count, choice)
+            elif node is None:
+                listed = predictor.top(lists.count, choice)
             else:
-                listed = (
-                    predictor.top(lists.count, choice) if node is None else predictor.top_for(node, lists.count, choice)
-                )
-            rows, candidates = (
-                predictor.rows(listed, [directory.attribute(name) for name in lists.show]),
-                listed.candidates,
-            )
-            colleagues = int(
-                in_category(snapshot, Category.COLLEAGUE)[listed.targets[listed.targets >= snapshot.core]].sum()
-            )
+                listed = predictor.top_for(node, lists.count, choice)
+            rows = predictor.rows(listed, [directory.attribute(name) for name in lists.show])
+            candidates = listed.candidates
+            outsiders = listed.targets[listed.targets >= snapshot.core]
+            colleagues = int(in_category(snapshot, Category.COLLEAGUE)[outsiders].sum())
         members = [each.member for each in snapshot.health.quiet_members] if predictor.by_loss else []
         quiet = tuple(snapshot.ids[[member for member in members if choice.wanted is None or choice.wanted[member]]])
         named = [*quiet, *(end for ties in rows.get("ties", ()) for tie in ties for end in tie)]

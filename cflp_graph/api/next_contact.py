@@ -37,6 +37,8 @@ def stream_of(source: Source, snapshot: Snapshot) -> Stream:
 def read_stream_experiment(
     database: Database, name: str, request: Request, options: SplitOptions, d: D
 ) -> tuple[Source, StreamExperiment]:
+    refuse(giant_component=request.giant_component)
+
     def read(source: Source) -> tuple[Source, StreamExperiment]:
         return source, stream_experiment(source, stream_of(source, source.whole().snapshot), options, d)
 

@@ -44,10 +44,11 @@ class Request:
     task: TaskOptions = field(default_factory=TaskOptions)
     attributes: bool = False
     """Whether the nodes' attributes are wanted, even if none is a feature."""
-    fingerprint: bool = False
+    is_saved: bool = False
     """Whether the run will be saved, and so must say which data it saw."""
     as_of: Any = None
     """The time up to which the record is whole. Nothing later is read."""
+    giant_component: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Source:
         )
         self._whole: Ordered | None = None
         self.as_of = read_as_of(request.as_of, record, self._reader.core)
-        self.fingerprint = self._reader.fingerprint() if request.fingerprint else None
+        self.fingerprint = self._reader.fingerprint() if request.is_saved else None
 
     @property
     def record_as_read(self) -> Record:
@@ -245,7 +246,8 @@ def from_one_version(database: Database, name: str, request: Request, read: Call
 def read_experiments(
     database: Database, name: str, request: Request, options: SplitOptions
 ) -> tuple[Source, list[Experiment]]:
-    return from_one_version(database, name, request, lambda source: (source, source.experiments(options)))
+    source, found = from_one_version(database, name, request, lambda source: (source, source.experiments(options)))
+    return source, [each.on_giant_component() for each in found] if request.giant_component else found
 
 
 def read_prefix(

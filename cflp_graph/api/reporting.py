@@ -222,7 +222,7 @@ def _study(database: Database, source: Source, split: SplitOptions, options: Rep
         )
     else:
         request = Request([MOST_CONNECTED], options.by, swept, as_of=options.as_of)
-        sweep = sweep_dataset(database, name, request, split, steps=None, verdict=True, save=False)
+        sweep = sweep_dataset(database, name, request, split, steps=None, verdict=True)
     evaluation, too_large_for = _compare_scores(name, experiment)
     method = Method(find_score(PNR_SCORE), whole.orderings[0])
     found = distributions(whole.snapshot, task, method, Trial(options.seed), None, False)

@@ -37,12 +37,6 @@ def sbm(
         Nodes in each fringe block. Later steps add nodes that are pure noise.
     noise : float, optional
         The chance of a link from such a node to any core node.
-    {model}
-    {seed}
-
-    Returns
-    -------
-    Snr
 
     Examples
     --------
@@ -75,12 +69,6 @@ def lattice(
         The likelier pair is (−c, v), and the other pair is (w, c).
     alpha : float, default 1
         A link's chance is 1 / distance ** alpha.
-    {model}
-    {seed}
-
-    Returns
-    -------
-    Snr
 
     Examples
     --------

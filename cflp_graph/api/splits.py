@@ -25,10 +25,9 @@ from ..splits.stream import NEXT
 from ..splits.task import Task
 from ..splits.training_graph import TrainingGraph
 from ..store.bolt import Database
-from .next_contact import read_stream_experiment, refuse
+from .next_contact import read_stream_experiment
 from .reading import Request, read_experiments
 from .split_options import SplitOptions
-from .task_options import TaskOptions
 
 MOST_WRITTEN_CANDIDATES = 5_000_000
 """More unlinked pairs than this are left to follow from the nodes and the training links."""
@@ -206,16 +205,10 @@ class Splits(list[Split | StreamSplit]):
         yield "splits.parquet", pd.DataFrame(rows, columns=columns)
 
 
-def read_splits(
-    database: Database, name: str, order: str, task: TaskOptions, options: SplitOptions, *, giant_component: bool
-) -> Splits:
-    request = Request([order], None, [AUTO], task)  # it reads all that any model may use
-    if task.is_next:
-        refuse(giant_component=giant_component)
+def read_splits(database: Database, name: str, request: Request, options: SplitOptions) -> Splits:
+    if request.task.is_next:
         return Splits([StreamSplit(read_stream_experiment(database, name, request, options, "all")[1])])
     _, experiments = read_experiments(database, name, request, options)
-    if giant_component:
-        experiments = [experiment.on_giant_component() for experiment in experiments]
     splits = Splits()
     for experiment in rankable(experiments):
         for trial in range(len(experiment.splits)):

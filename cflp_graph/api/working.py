@@ -32,10 +32,6 @@ def warming_up(scores: Sequence[Score]) -> Iterator[None]:
     with ThreadPoolExecutor(1) as thread:
         thread.submit(Adjacency.of, 2, 2, one_link)
         if AUTO in scores:
-            thread.submit(_import_the_learner)
+            thread.submit(import_module, "sklearn.linear_model")
+            thread.submit(import_module, "..scores.auto.learn", __package__)
         yield
-
-
-def _import_the_learner() -> None:
-    import_module("sklearn.linear_model")
-    import_module("..scores.auto.learn", __package__)

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
@@ -53,22 +53,6 @@ class PublicDatasets:
             parts.append(replace(sweep.datasets[0], name=name))
         return Sweep(tuple(parts))
 
-    def evaluate(
-        self,
-        name: str,
-        scores: Sequence[str],
-        *,
-        test_fraction: float | list[float] = 0.1,
-        pnr: bool = False,
-        pnr_published: bool = False,
-        giant_component: bool = False,
-    ) -> pd.DataFrame:
-        evaluation = self.dataset(name).evaluate(
-            scores,
-            trials=self.trials,
-            test_fraction=test_fraction,
-            pnr=pnr,
-            pnr_published=pnr_published,
-            giant_component=giant_component,
-        )
+    def evaluate(self, name: str, scores: Sequence[str], test_fraction: object = 0.1, **options: Any) -> pd.DataFrame:
+        evaluation = self.dataset(name).evaluate(scores, trials=self.trials, test_fraction=test_fraction, **options)
         return evaluation.to_frame().assign(dataset=name)
