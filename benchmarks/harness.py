@@ -133,7 +133,7 @@ def released_python():
     return [python, "-P"], os.environ | {"PYTHONPATH": os.environ["CFLP_RELEASE"]}
 
 
-def command(*arguments, released=False):
+def command(*arguments, released=False, statuses=(0,)):
     """The seconds and the peak megabytes of one `cflp` command."""
     import psutil
 
@@ -150,7 +150,7 @@ def command(*arguments, released=False):
             peak = max(peak, process.memory_info().rss)
             time.sleep(0.01)
         errors.seek(0)
-        assert process.returncode == 0, errors.read().decode()
+        assert process.returncode in statuses, errors.read().decode()
     return time.perf_counter() - start, peak / 1e6
 
 
