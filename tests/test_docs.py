@@ -161,16 +161,13 @@ def test_the_notebook_runs(store, cli):
     assert len(comparison.per_split()) == 3 * 3 * 3
 
 
-def test_the_reference_names_every_command_option_score_and_query():
-    manual = "".join(map(text_of, PAGES))
-    options = {name for command in commands() for each in command.params for name in each.opts if name[:2] == "--"}
-    words = [
-        *(command.name for command in commands()),
-        *(options - {"--open", "--check"}),
-        *registered(),
-        *saved_queries(),
-    ]
-    assert [word for word in words if not re.search(rf"[` ]{word}[` ]", manual)] == []
+def test_the_reference_explains_every_command_option_query_and_score():
+    """The product explains all but the scores itself, in `--help` and in the list of `cflp query`."""
+    for command in commands():
+        assert command.help, command.name
+        assert [each.name for each in command.params if not each.help] == [], command.name
+    assert [name for name, query in saved_queries().items() if not query.question.endswith(("?", "."))] == []
+    assert [name for name in registered() if f"| `{name}` |" not in text_of("methods.md")] == []
 
 
 @pytest.mark.parametrize("page", PAGES)
