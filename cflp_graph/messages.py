@@ -22,7 +22,13 @@ _FLAGS = (
     "all-recorded", "append", "core-recorded", "day-first", "giant-component", "header", "overwrite", "pnr",
     "pnr-published", "published", "replace", "save", "two-mode", "write", "write-back",
 )  # fmt: skip
-_OPPOSITES = {"month-first": "day_first", "no-check": "check", "no-header": "header", "one-mode": "two_mode"}
+_OPPOSITES = {
+    "month-first": "day_first",
+    "no-check": "check",
+    "no-header": "header",
+    "one-mode": "two_mode",
+    "undirected": "directed",
+}
 _WORDS = "all|auto|none|random|temporal|core|fringe|existing|fading|edges|matrix|adjacency|earliest|skip"
 _OPTION = re.compile(
     rf"""

@@ -192,3 +192,8 @@ def test_training_contacts_and_pseudonyms_keep_the_sender_first(mixed):
     shared, key = pseudonymised(mixed, [])
     pseudonyms = dict(zip(key["id"], key["pseudonym"], strict=True))
     assert f"{pseudonyms['c']}>{pseudonyms['a']}" in arrows(shared)
+
+
+def test_the_account_names_a_keyword_that_exists(caplog):
+    load([("a", "b")], directed=False)
+    assert "Direction is ignored (`directed=False`)." in caplog.text
