@@ -18,8 +18,7 @@ from harness import Bench, geometric_mean, header, row
 from cflp_graph.analysis.top import top_pairs
 from cflp_graph.api.split_options import SplitOptions
 from cflp_graph.scores.registry import find_score
-from cflp_graph.splits.cutoffs import TEST_FRACTION, cutoff_of
-from cflp_graph.splits.splitters import RandomSplit, TemporalSplit
+from cflp_graph.splits.splitters import TEST_FRACTION, RandomSplit, TemporalSplit, cutoff_of
 from cflp_graph.splits.task import Task
 
 DATASETS = ("email-Enron", "email-W3C", "seal-USAir", "seal-PB", "seal-Yeast")

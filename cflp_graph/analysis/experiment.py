@@ -142,7 +142,7 @@ class Experiment:
         """In time, it is that of the training links: a node that only a test link joins would give that link away."""
         snapshot = self.snapshot
         splitter = self.splitter
-        known = snapshot if splitter.training_ends is None else snapshot.before(splitter.training_ends)
+        known = snapshot if splitter.start is None else snapshot.before(splitter.start)
         components = known.adjacency.components
         nodes = np.flatnonzero(components == np.bincount(components).argmax())
         core = nodes[nodes < snapshot.core]
@@ -167,8 +167,8 @@ def rankable(experiments: Sequence[Experiment]) -> list[Experiment]:
     if not kept:
         raise refused[-1][1]
     for experiment, refusal in refused:
-        assert experiment.splitter.training_ends is not None
-        start = experiment.snapshot.clock.show(experiment.splitter.training_ends)
+        assert experiment.splitter.start is not None
+        start = experiment.snapshot.clock.show(experiment.splitter.start)
         note(f"Left out the window from {start}: {refusal.cause}.")
     return kept
 

@@ -22,9 +22,6 @@ class Differences:
     """The two ends of each link. Only members keep their numbers from window to window, so outsiders need ids."""
     negatives: int
 
-    def gain(self) -> "Gain":
-        return Gain.across([self])
-
 
 @dataclass(frozen=True)
 class Gain:

@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import limits, workers
 from ..data.arrays import Array, Floats, Ints, Mask, is_among, offsets_of
+from ..scores.events import ordered_keys
 from ..scores.scorer import Scorer
 from ..splits.candidates import Block, Candidates, places_in_runs
 from .kernels.heaps import offer, sort_heaps
@@ -101,15 +102,10 @@ def _offer_unlisted(heaps: _Heaps, scorer: Scorer, lengths: Ints, allowed: Mask)
         owners, partners = scorer.candidates.first_partners(members, count, allowed)
         scores = scorer.pairs(np.minimum(owners, partners), np.maximum(owners, partners))
         held = heaps.held()
-        is_new = ~is_among(_directed_keys(owners, partners), np.sort(_directed_keys(held.owners, held.partners)))
+        is_new = ~is_among(ordered_keys(owners, partners), np.sort(ordered_keys(held.owners, held.partners)))
         heaps.offer(owners[is_new], partners[is_new], scores[is_new])
         # Listed pairs can score below unlisted ones. Where they stood among the first, look further.
         good_enough = np.bincount(owners[scores >= loosened(scorer.unlisted_score)], minlength=core)
         tried = np.bincount(owners, minlength=core)
         members = members[((good_enough < lengths) & (tried < totals))[members]]
         count *= 2
-
-
-def _directed_keys(owners: Ints, partners: Ints) -> Ints:
-    keys: Ints = owners.astype(np.int64) << 32 | partners
-    return keys

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from math import ceil
 
 import numpy as np
@@ -19,7 +20,7 @@ from ..scores.scorer import Batch, Scorer
 from ..splits.split import Split
 from ..splits.splitters import validation_folds
 from ..splits.task import PairKind, Task
-from .ranking import hits_in_top
+from .ranking import hits_in_top, shares_in_top
 
 BINS = 20
 PUBLISHED_BINS = 100
@@ -73,13 +74,8 @@ class Calibration:
     @property
     def selected(self) -> Floats:
         """The share of each bin that the list takes."""
-        sizes = self._candidates
-        best_first = np.argsort(self.worth, kind="stable")[::-1]
-        ahead = np.cumsum(sizes[best_first]) - sizes[best_first]
-        taken = np.zeros(len(sizes))
-        taken[best_first] = np.clip(self.length - ahead, 0, sizes[best_first])
-        shares: Floats = taken / np.maximum(sizes, 1)
-        return shares
+        rising = np.argsort(self.worth, kind="stable")
+        return shares_in_top(self._candidates[rising], self.length)[np.argsort(rising)]
 
     @property
     def expected_precision(self) -> float:
@@ -185,27 +181,16 @@ def calibrate_as_published(scorer: Scorer, bins: int | None = None) -> Calibrati
 
 def _score_range(scorer: Scorer, link_scores: Floats) -> tuple[float, float]:
     """The lowest and the highest score among the links and all the candidates."""
-    extremes = [link_scores.min(), link_scores.max()]
-    listed = 0
-    ranges = workers.each(_range_of_block, scorer, scorer.blocks, "Scoring pairs", threads=scorer.threads)
-    for low, high, count in ranges:
-        listed += count
-        if count:
-            extremes += [low, high]
-    if listed < scorer.candidates.count:
-        extremes.append(scorer.unlisted_score)
-    return min(extremes), max(extremes)
+    blocks = workers.each(_ranges_of_batches, scorer, scorer.blocks, "Scoring pairs", threads=scorer.threads)
+    ranges = [(link_scores.min(), link_scores.max(), 0), *chain.from_iterable(blocks)]
+    if sum(count for _, _, count in ranges) < scorer.candidates.count:
+        ranges.append((scorer.unlisted_score, scorer.unlisted_score, 0))
+    return min(low for low, _, _ in ranges), max(high for _, high, _ in ranges)
 
 
-def _range_of_block(scorer: Scorer, block: tuple[int, int]) -> tuple[float, float, int]:
-    low = np.inf
-    high = -np.inf
-    count = 0
-    for _, _, scores in scorer.batches(*block):
-        low = scores.min(initial=low)
-        high = scores.max(initial=high)
-        count += len(scores)
-    return low, high, count
+def _ranges_of_batches(scorer: Scorer, block: tuple[int, int]) -> list[tuple[float, float, int]]:
+    """Each one's lowest and highest score, and its number of pairs."""
+    return [(scores.min(), scores.max(), len(scores)) for _, _, scores in scorer.batches(*block) if len(scores)]
 
 
 def calibrate(

@@ -155,7 +155,8 @@ class Predictor:
         keys = self.plain.candidates.of_node(node)
         keys = keys[replace(choice, wanted=np.arange(self.snapshot.nodes) == node).keeps(*key_pairs(keys))]
         ranked = top_among(self.ranker, keys, count)
-        targets = _other_ends(ranked.keys, node)
+        first, second = ranked.pairs
+        targets = np.where(first == node, second, first)
         return Listed(np.arange(len(targets)) + 1, np.full_like(targets, node), targets, ranked.scores, len(keys))
 
     def top_per_member(self, count: int, choice: Choice) -> Listed:
@@ -261,8 +262,3 @@ def _start(whole: Snapshot, task: Task) -> float | None:
     if task.window is not None:
         return task.window.start
     return whole.history.end if whole.timed and len(whole.links) else None
-
-
-def _other_ends(keys: Ints, node: int) -> Ints:
-    first, second = key_pairs(keys)
-    return np.where(first == node, second, first)

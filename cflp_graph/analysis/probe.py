@@ -13,7 +13,6 @@ from ..scores.score import Score
 from ..scores.two_paths import Neighbourhood
 from ..splits.candidates import UnlinkedCorePairs
 from ..splits.split import Split
-from .paired import Gain
 from .ranking import Ranking, beaten
 
 MOST_LINKS = 5_000
@@ -33,10 +32,6 @@ class Probe:
     placements: Callable[[Ints], Floats]
     """With these fringe nodes, the share of the non-links that each link beats."""
 
-    def gain(self, differences: Floats) -> Gain:
-        """The gain in accuracy, from each link's change in placement."""
-        return Gain.of(differences, self.first, self.second, max(self.negatives, 1))
-
 
 def probe_test(split: Split, score: Score, rng: np.random.Generator) -> Probe:
     """The split's test links against its negatives."""
@@ -44,7 +39,7 @@ def probe_test(split: Split, score: Score, rng: np.random.Generator) -> Probe:
     if score.neighbourhood:
         keys = pair_keys(*split.task.candidates(graph).sample(_sample_size(graph), rng))
         non_links = keys[~is_among(keys, split.test_keys)]
-        return _sampled(graph, score.neighbourhood, split.test_keys, non_links, rng, links_in_graph=False)
+        return _sampled(graph, score.neighbourhood, split.test_keys, non_links, rng, in_graph=False)
     seed = rng.integers(2**32)
 
     def placements(fringe: Ints) -> Floats:
@@ -59,8 +54,8 @@ def probe_training(graph: Snapshot, kind: Neighbourhood, rng: np.random.Generato
 
     Only seen nodes take part, since which others are in the core can depend on the test period.
     """
-    non_links = UnlinkedCorePairs(graph).sample_among(np.flatnonzero(graph.seen), _sample_size(graph), rng)
-    return _sampled(graph, kind, graph.core_keys, pair_keys(*non_links), rng, links_in_graph=True)
+    non_links = UnlinkedCorePairs(graph).sample(_sample_size(graph), rng, graph.seen)
+    return _sampled(graph, kind, graph.core_keys, pair_keys(*non_links), rng, in_graph=True)
 
 
 def _sample_size(graph: Snapshot) -> int:
@@ -69,15 +64,9 @@ def _sample_size(graph: Snapshot) -> int:
 
 
 def _sampled(
-    graph: Snapshot,
-    kind: Neighbourhood,
-    links: Ints,
-    non_links: Ints,
-    rng: np.random.Generator,
-    *,
-    links_in_graph: bool,
+    graph: Snapshot, kind: Neighbourhood, links: Ints, non_links: Ints, rng: np.random.Generator, *, in_graph: bool
 ) -> Probe:
-    """A probe of a neighbourhood score. A link that is in the graph is scored as if it were absent."""
+    """A probe of a neighbourhood score. Links that are `in_graph` are scored as if they were absent."""
     if len(links) > MOST_LINKS:
         links = np.sort(rng.choice(links, MOST_LINKS, replace=False))
     count = len(links)
@@ -90,12 +79,12 @@ def _sampled(
     scored = np.flatnonzero(can_score)
     zeros = len(first) - len(scored)
     own_links = np.zeros(len(scored))
-    if links_in_graph:
+    if in_graph:
         own_links[:count] = 1
-    pairs = _FixedPairs(graph, kind, first[scored], second[scored], shared[scored], own_links)
+    scores_with = _scoring(graph, kind, first[scored], second[scored], shared[scored], own_links)
 
     def placements(fringe: Ints) -> Floats:
-        link_scores, non_link_scores = np.split(pairs.scores(fringe), [count])
+        link_scores, non_link_scores = np.split(scores_with(fringe), [count])
         score_bins = ScoreBins.around(link_scores)
         negatives = score_bins.count(non_link_scores)
         negatives[score_bins.of(0.0)] += zeros
@@ -104,51 +93,36 @@ def _sampled(
     return Probe(first[:count], second[:count], len(non_links), placements)
 
 
-class _FixedPairs:
-    """Some pairs and their common neighbours, cut out of the graph to be scored quickly under any fringe.
+def _scoring(
+    graph: Snapshot, kind: Neighbourhood, first: Ints, second: Ints, shared: sparse.csr_array, own_links: Floats
+) -> Callable[[Ints], Floats]:
+    """Cut some pairs and their common neighbours out of the graph, to score them quickly under any fringe.
 
     `shared` has a row of common neighbours for each pair, and `own_links` is taken off the degrees of its ends.
     """
+    # What the core adds is the same under any fringe, unless a common neighbour counts by its degree.
+    settled = np.zeros(graph.nodes, bool)
+    if kind.weight is None:
+        settled[: graph.core] = True
+    settled_common = shared @ settled.astype(float)
+    is_common_neighbour = np.zeros(graph.nodes, bool)
+    is_common_neighbour[shared.indices] = True
+    middles = np.flatnonzero(is_common_neighbour & ~settled)
+    shared_middles = shared[:, middles]
 
-    def __init__(
-        self,
-        graph: Snapshot,
-        kind: Neighbourhood,
-        first: Ints,
-        second: Ints,
-        shared: sparse.csr_array,
-        own_links: Floats,
-    ) -> None:
-        self._graph = graph
-        self._kind = kind
-        self._own_links = own_links
+    # Only these nodes' degrees are needed.
+    nodes = distinct(np.concatenate([first, second, middles]))
+    core_degrees = graph.adjacency.core_degrees[nodes]
+    fringe_links = graph.adjacency.matrix[nodes][:, graph.core :]
+    first_rows, second_rows, middle_rows = (np.searchsorted(nodes, each) for each in (first, second, middles))
 
-        # What the core adds is the same under any fringe, unless a common neighbour counts by its degree.
-        settled = np.zeros(graph.nodes, bool)
-        if kind.weight is None:
-            settled[: graph.core] = True
-        self._settled_common = shared @ settled.astype(float)
-        is_common_neighbour = np.zeros(graph.nodes, bool)
-        is_common_neighbour[shared.indices] = True
-        self._middles = np.flatnonzero(is_common_neighbour & ~settled)
-        self._shared_middles = shared[:, self._middles]
-
-        # Only these nodes' degrees are needed.
-        nodes = distinct(np.concatenate([first, second, self._middles]))
-        self._core_degrees = graph.adjacency.core_degrees[nodes]
-        self._fringe_links = graph.adjacency.matrix[nodes][:, graph.core :]
-        self._first_rows = np.searchsorted(nodes, first)
-        self._second_rows = np.searchsorted(nodes, second)
-        self._middle_rows = np.searchsorted(nodes, self._middles)
-
-    def scores(self, fringe: Ints) -> Floats:
-        core = self._graph.core
-        present = np.zeros(self._graph.nodes)
-        present[:core] = 1
+    def scores(fringe: Ints) -> Floats:
+        present = np.zeros(graph.nodes)
+        present[: graph.core] = 1
         present[fringe] = 1
-        degrees = self._core_degrees + self._fringe_links @ present[core:]
-        weights = self._kind.weights(degrees[self._middle_rows]) * present[self._middles]
-        common = self._settled_common + self._shared_middles @ weights
-        left = degrees[self._first_rows] - self._own_links
-        right = degrees[self._second_rows] - self._own_links
-        return self._kind.score(common, left, right)
+        degrees = core_degrees + fringe_links @ present[graph.core :]
+        weights = kind.weights(degrees[middle_rows]) * present[middles]
+        common = settled_common + shared_middles @ weights
+        return kind.score(common, degrees[first_rows] - own_links, degrees[second_rows] - own_links)
+
+    return scores

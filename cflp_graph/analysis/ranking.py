@@ -34,10 +34,10 @@ def beaten(negatives: Array) -> Floats:
 
 def hits_in_top(positives: Array, negatives: Array, length: float) -> float:
     """The expected positives among the first `length` pairs, for groups of tied pairs in rising order."""
-    return float(np.sum((positives * _shares_in_top(positives + negatives, length))[::-1]))
+    return float(np.sum((positives * shares_in_top(positives + negatives, length))[::-1]))
 
 
-def _shares_in_top(sizes: Array, length: float) -> Floats:
+def shares_in_top(sizes: Array, length: float) -> Floats:
     """How much of each group of tied pairs, in rising order, is among the first `length`."""
     ahead = np.cumsum(sizes[::-1])[::-1] - sizes
     shares: Floats = np.clip(length - ahead, 0, sizes) / np.maximum(sizes, 1)
@@ -129,7 +129,7 @@ class Ranking:
     @property
     def top_shares(self) -> Floats:
         """For each test link, its chance of a place among the top L."""
-        return _shares_in_top(self.positives + self.negatives, len(self.score_bins))[self.score_bins]
+        return shares_in_top(self.positives + self.negatives, len(self.score_bins))[self.score_bins]
 
     def hits_at(self, k: int) -> float:
         """The share of test links that fewer than `k` negatives outrank."""

@@ -6,8 +6,7 @@ from ..data.arrays import Floats
 from ..data.ordering import Ordering, spread_points
 from ..data.snapshot import Snapshot
 from ..scores.score import Score
-from ..splits.cutoffs import TEST_FRACTION
-from ..splits.splitters import FEWEST_LINKS, hold_out
+from ..splits.splitters import FEWEST_LINKS, TEST_FRACTION, hold_out
 from ..splits.task import Task
 from .probe import probe_test, probe_training
 

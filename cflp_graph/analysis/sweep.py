@@ -83,13 +83,6 @@ class _TrialCurve:
     """That of each window, if a verdict is wanted."""
 
 
-def sweep(
-    experiment: Experiment, scores: Sequence[Score], steps: int | None = None, verdict: bool = True
-) -> list[Curve]:
-    """A curve for each score and each of the experiment's orderings."""
-    return sweep_windows([experiment], scores, steps, verdict)
-
-
 def sweep_windows(
     windows: Sequence[Experiment], scores: Sequence[Score], steps: int | None = None, verdict: bool = True
 ) -> list[Curve]:

@@ -85,30 +85,27 @@ class _Leaders:
     def __init__(self, count: int, fair: bool) -> None:
         self._count = count
         self._fair = fair
-        self._parts: list[Ranked] = []
+        self.parts: list[Ranked] = []
         self._waiting = 0
         self.floor = -np.inf
         """No lower score can make the list."""
 
     def offer(self, keys: Ints, scores: Floats) -> None:
         if self.floor > -np.inf:  # a hub can tie millions of pairs with the list's last, and most come after it
-            best = self._parts[0]
+            best = self.parts[0]
             comes_earlier = _tie_breaks(keys, self._fair) < _tie_breaks(best.keys[-1:], self._fair)
             keep = (scores >= self.floor) & ((scores != best.scores[-1]) | comes_earlier)
             keys = keys[keep]
             scores = scores[keep]
-        self._parts.append(Ranked(keys, scores))
+        self.parts.append(Ranked(keys, scores))
         self._waiting += len(keys)
         if self._waiting > 4 * self._count:
-            self._parts = [self.best()]
+            self.parts = [self.best()]
             self._waiting = self._count
-            self.floor = loosened(self._parts[0].scores[-1])
+            self.floor = loosened(self.parts[0].scores[-1])
 
     def best(self) -> Ranked:
-        return Ranked.best(self._parts, self._count, self._fair)
-
-    def unordered(self) -> Ranked:
-        return Ranked.reaching_top(self._parts, self._count)
+        return Ranked.best(self.parts, self._count, self._fair)
 
 
 def _top_of_block(shared: tuple[Scorer, int, bool, Choice | None], block: tuple[int, int]) -> Ranked:
@@ -119,7 +116,7 @@ def _top_of_block(shared: tuple[Scorer, int, bool, Choice | None], block: tuple[
         if choice is not None:
             keep &= choice.keeps(first, second)
         leaders.offer(pair_keys(first[keep], second[keep]), scores[keep])
-    return leaders.unordered()
+    return Ranked.reaching_top(leaders.parts, count)
 
 
 def top_among(scorer: Scorer, keys: Ints, count: int) -> Ranked:

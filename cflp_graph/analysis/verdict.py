@@ -226,7 +226,8 @@ def _margins(probe: Probe, core: int, ordering: Ordering) -> dict[int, float]:
     without = probe.placements(ordering.prefix(core, start))
     margins = {start: 0.0}
     for d in later:
-        margins[d] = probe.gain(probe.placements(ordering.prefix(core, d)) - without).margin
+        changes = probe.placements(ordering.prefix(core, d)) - without
+        margins[d] = Gain.of(changes, probe.first, probe.second, max(probe.negatives, 1)).margin
     return margins
 
 

@@ -5,8 +5,7 @@ from ..analysis.experiment import Basis, rankable
 from ..analysis.method import D
 from ..analysis.next_contact import evaluate_next
 from ..analysis.sweep import sweep_windows
-from ..results.evaluation import Evaluation
-from ..results.framing import Framing
+from ..results.evaluation import Evaluation, Framing
 from ..results.sweep import DatasetSweep, Sweep, SweptWindow
 from ..store import runs
 from ..store.bolt import Database
@@ -25,7 +24,7 @@ def sweep_dataset(
     windows: tuple[SweptWindow, ...] = ()
     if options.windows is not None:
         splitters = [experiment.splitter for experiment in experiments]
-        windows = tuple(SweptWindow.of(splitters.index(window.splitter) + 1, window) for window in tested)
+        windows = tuple(SweptWindow(splitters.index(each.splitter) + 1, *each.period, each.basis) for each in tested)
     result = Sweep((DatasetSweep(name, tested[0].snapshot.clock, request.by, Basis.over(tested), curves, windows),))
     if request.is_saved:
         given = {"by": request.by, "steps": steps, "horizon": request.task.horizon} | vars(options)

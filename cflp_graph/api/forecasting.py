@@ -17,7 +17,7 @@ from ..data.addresses import CATEGORY, NO_ROBOTS, is_automated
 from ..data.filters import Filter
 from ..errors import InputError
 from ..results import Evaluation, Prediction
-from ..results.framing import Framing
+from ..results.evaluation import Framing
 from ..scores.score import Score
 from ..splits.seeds import Purpose, Trial
 from ..splits.stream import Stream

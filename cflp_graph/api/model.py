@@ -14,7 +14,7 @@ from ..analysis.prediction import Predictor
 from ..data.addresses import Category, display_names, in_category
 from ..errors import InputError
 from ..messages import note
-from ..results.framing import Framing
+from ..results.evaluation import Framing
 from ..results.prediction import Prediction
 from ..splits.stream import NEXT
 from .help import explained

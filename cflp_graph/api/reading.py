@@ -124,8 +124,8 @@ class Source:
             self.whole()  # read once, and renumbered for each
         experiments = []
         for splitter in splitters:
-            hides_fringe_links = self._kind is PairKind.FRINGE and splitter.training_ends is None
-            ordered = self._by_id() if hides_fringe_links else self.ordered_at(splitter.training_ends)
+            hides_fringe_links = self._kind is PairKind.FRINGE and splitter.start is None
+            ordered = self._by_id() if hides_fringe_links else self.ordered_at(splitter.start)
             task = self.task(ordered.snapshot, options)
             experiments.append(
                 Experiment(ordered.snapshot, splitter, ordered.orderings, task, options.trials, options.seed)

@@ -27,7 +27,7 @@ from ..report.contents import PNR_SCORE, SWEPT_SCORES, Contents, Fit, Forecast, 
 from ..report.groups import found_groups
 from ..report.sections import Layout, Section, write_sections
 from ..results import Evaluation, Pnr, Sweep
-from ..results.framing import Framing
+from ..results.evaluation import Framing
 from ..results.sweep import DatasetSweep
 from ..scores.auto import AUTO
 from ..scores.registry import find_score, find_scores, registered

@@ -13,9 +13,18 @@ from ..data.snapshot import Snapshot
 from ..errors import InputError, checked_count
 from ..io.network.times import read_cutoff
 from ..messages import note, plural
-from ..splits.cutoffs import TEST_FRACTION, cutoff_of
-from ..splits.periods import PeriodSplit, equal_periods, period_of
-from ..splits.splitters import GivenSplit, RandomSplit, Splitter, TemporalSplit, check_enough
+from ..splits.splitters import (
+    TEST_FRACTION,
+    GivenSplit,
+    PeriodSplit,
+    RandomSplit,
+    Splitter,
+    TemporalSplit,
+    check_enough,
+    cutoff_of,
+    equal_periods,
+    period_of,
+)
 from ..store.records import Record
 
 MOST_TESTED_SHARE = 0.6
@@ -129,8 +138,8 @@ class SplitOptions:
             splitter = TemporalSplit(self._cutoff(snapshot, record))
         else:
             splitter = RandomSplit(self._fraction, self.trials or RANDOM_TRIALS, self.seed)
-        if splitter.training_ends is not None:
-            check_core_predates(record, splitter.training_ends, snapshot.clock)
+        if splitter.start is not None:
+            check_core_predates(record, splitter.start, snapshot.clock)
         elif record.cutoff is not None or record.rules.by_activity:
             note("The core was chosen by activity that includes the links now held out, which biases the figures.")
         return splitter

@@ -20,10 +20,9 @@ from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..messages import note
 from ..scores.auto import AUTO
-from ..splits.fingerprint import fingerprint
 from ..splits.stream import NEXT
 from ..splits.task import Task
-from ..splits.training_graph import TrainingGraph
+from ..splits.training_graph import TrainingGraph, fingerprint
 from ..store.bolt import Database
 from .next_contact import read_stream_experiment
 from .reading import Request, read_experiments

@@ -45,13 +45,12 @@ class Canvas(Figure):
         file = Path(file).expanduser()
         if not file.suffix and not file.is_char_device():
             file = file.with_suffix(".png")  # as Matplotlib names it
-        picture = io.BytesIO()
         try:
-            self.savefig(picture, format=file.suffix[1:].lower() or "png", dpi=150)
+            picture = self.image(file.suffix[1:].lower() or "png", dpi=150)
         except ValueError as error:
             raise InputError(f"Cannot save the plot as {file}: {error}") from error
         with replacing(file) as stream:
-            stream.write(picture.getvalue())
+            stream.write(picture)
         return self
 
     def _repr_png_(self) -> bytes:
@@ -65,20 +64,27 @@ class Canvas(Figure):
 
 @contextmanager
 def panels(rows: int, columns: int, width: float = 4.4, height: float = 3.2) -> Iterator[tuple[Canvas, Any]]:
+    """A figure and its grid of axes. On leaving, the unused axes go, and whatever has a label gets a legend below."""
     with matplotlib.rc_context(STYLE):
         figure = Canvas(figsize=(max(width * columns, 6), height * rows + 0.5), layout="constrained")
         yield figure, figure.subplots(rows, columns, squeeze=False)
+        for axes in figure.axes[1:]:
+            if not axes.has_data():
+                axes.remove()
+        _legend_below(figure)
 
 
 def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
 
-def legend_below(figure: Figure) -> None:
+def _legend_below(figure: Figure) -> None:
     entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
+    if not entries:
+        return
     inches = 0.7 + 0.07 * max(map(len, entries))  # an entry's mark and its text
     columns = max(min(len(entries), int(figure.get_figwidth() // inches)), 1)
     legend = figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)

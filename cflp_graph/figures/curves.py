@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 
 from ..analysis.sweep import Curve
 from ..data.arrays import Floats, Ints
-from .canvas import Canvas, colour, legend_below, panels
+from .canvas import Canvas, colour, panels
 
 MOST_COLUMNS = 4
 MOST_BAND_POINTS = 1_000
@@ -45,11 +45,7 @@ def plot_sweep(datasets: Sequence[DatasetCurves], snr: bool) -> Canvas:
                     _draw_snr(stack[1], curve, shade)
                 for axes in stack:
                     _scale_d(axes, dataset)
-        for axes in grid.flat:
-            if not axes.lines:
-                axes.remove()
         _explain_marks(figure.axes[0], curves)
-        legend_below(figure)
     return figure
 
 
@@ -155,5 +151,4 @@ def plot_snr(models: Mapping[str, pd.DataFrame]) -> Canvas:
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         if len(models) == 1:
             figure.suptitle(next(iter(models)), fontsize=10.5)
-        legend_below(figure)
     return figure

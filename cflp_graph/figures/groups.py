@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ..data.clock import Clock
 from ..splits.task import Window
-from .canvas import Canvas, colour, legend_below, panels
+from .canvas import Canvas, colour, panels
 
 MOST_PANELS, PANELS_IN_A_ROW = 12, 3
 
@@ -27,8 +27,5 @@ def plot_groups(rows: pd.DataFrame, past: pd.DataFrame, window: Window, clock: C
             axes.set_xticks(ticks, [starts[tick] for tick in ticks])
             axes.set_ylim(0, max(axes.get_ylim()[1], 1))
             axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
-        for axes in grid.flat[len(rows) :]:
-            axes.remove()
         figure.supylabel(f"{counted} in the {clock.show_length(window.length)} from each time", size="medium")
-        legend_below(figure)
     return figure

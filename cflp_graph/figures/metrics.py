@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import MaxNLocator
 
-from .canvas import Canvas, colour, legend_below, panels
+from .canvas import Canvas, colour, panels
 
 LINES = {"none": "-", "pnr": "--", "pnr-published": ":"}
 LABELS = {"none": "plain", "pnr": "PNR", "pnr-published": "PNR as published"}
@@ -35,9 +35,6 @@ def plot_evaluation(frame: pd.DataFrame, metrics: tuple[str, ...] = tuple(METRIC
             else:
                 _by_score(axes, rows, metric)
             axes.set(title=name, ylabel=METRICS.get(metric, metric.replace("_", " ").replace("mrr", "MRR")))
-        for axes in grid.flat[len(cells) :]:
-            axes.remove()
-        legend_below(figure)
     return figure
 
 
@@ -49,7 +46,6 @@ def plot_through_time(datasets: Sequence[pd.DataFrame]) -> Canvas:
         for axes, (rows, metric) in zip(grid.flat, cells, strict=False):
             _through_time(axes, rows, metric, scores)
             axes.set(title=rows["dataset"].iloc[0], ylabel=THROUGH_TIME[metric].format(k=rows["k"].iloc[0]))
-        legend_below(figure)
     return figure
 
 

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from scipy import sparse
 
 from ..data.arrays import Array, Floats, Ints
-from .canvas import CORE_COLOUR, FRINGE_COLOUR, Canvas, colour, legend_below, panels
+from .canvas import CORE_COLOUR, FRINGE_COLOUR, Canvas, colour, panels
 
 MOST_CORE = 400
 MOST_FRINGE = 2_500
@@ -38,7 +38,6 @@ def plot_core_fringe(matrix: sparse.csr_array, core: int) -> Canvas:
         _lines(axes, inside[rows], inside[columns], color=CORE_COLOUR, lw=0.4, alpha=0.4)
         _dots(axes, inside, "core", total=core, shade=CORE_COLOUR, size=14)
         _dots(axes, outside, "fringe", total=matrix.shape[0] - core, shade=FRINGE_COLOUR, size=4)
-        legend_below(figure)
     return figure
 
 
@@ -54,7 +53,6 @@ def plot_communities(core: int, links: tuple[Ints, Ints], lists: Mapping[str, tu
                 _lines(axes, *ends, color=shade, lw=0.5, alpha=0.5, label=f"predicted {label} communities")
             axes.scatter(places[:, 0], places[:, 1], s=8, c=[colour(index) for index in communities], lw=0, zorder=3)
             axes.set_title(f"{name}: {across.mean():.0%} between communities")
-        legend_below(figure)
     return figure
 
 

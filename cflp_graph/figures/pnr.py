@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from ..data.arrays import Array, Floats
-from .canvas import Canvas, colour, legend_below, panels
+from .canvas import Canvas, colour, panels
 
 NARROWEST_BIN = 1 / 150
 """As a share of the axis."""
@@ -31,7 +31,6 @@ def plot_pnr(bins: pd.DataFrame) -> Canvas:
         for axis in (density.xaxis, density.yaxis, ratio.xaxis, ratio.yaxis):
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
             axis.set_minor_formatter(NullFormatter())
-        legend_below(figure)
     return figure
 
 

@@ -1,10 +1,11 @@
 """What all results share: rows for programs, and a way to show the summary that `wording/` writes for people."""
 
 import html
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import singledispatch
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,23 @@ Block: TypeAlias = str | pd.DataFrame
 """A paragraph or a small table."""
 Spelling: TypeAlias = Callable[[str], str]
 """Respells the options in a sentence for its reader. Users' own names and ids are not passed through it."""
+Method = TypeVar("Method")
+_PLOT_SECTIONS = """
+
+Parameters
+----------
+file : str or Path, optional
+    Where to save the figure, in the format that its ending names.
+
+Returns
+-------
+matplotlib.figure.Figure"""
+
+
+def plotting(method: Method) -> Method:
+    """Complete the docstring of a method that takes a `file` and gives a figure."""
+    method.__doc__ = inspect.cleandoc(method.__doc__ or "") + _PLOT_SECTIONS
+    return method
 
 
 def for_command_line(text: str) -> str:

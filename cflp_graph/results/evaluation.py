@@ -1,22 +1,20 @@
 """The metrics of scores on held-out links."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from ..analysis.evaluation import Measured
 from ..data.clock import Clock
+from ..data.health import Stretch
 from ..splits.stream import NEXT
-from .base import Result
+from .base import Result, plotting
 from .comparison import Entry, compare, labels_of
-from .framing import Framing
 
 if TYPE_CHECKING:
-    from ..analysis.evaluation import Measured
-    from ..analysis.experiment import Basis
-    from ..analysis.leads import LinkMetrics
     from ..figures.canvas import Canvas
 
 COLUMNS = [
@@ -49,16 +47,28 @@ _OVER_SPLITS = ("auc_std", "precision_std", "trials")
 SPLIT_COLUMNS = [*(name for name in COLUMNS if name not in _OVER_SPLITS), "trial", "start", "end"]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Framing:
+    """What a reader must know about how a forecast was posed."""
+
+    default_horizon: bool = False
+    """Whether the horizon is a round length that was chosen for the user."""
+    record_end: float | None = None
+    """Given where a window starts or ends there."""
+    stray_contacts: int = 0
+    """How many contacts trail on after that, and were set aside."""
+    thin_end: Stretch | None = None
+    """The end of the record, where a forecast took it to be only partly loaded."""
+    features: tuple[str, ...] = ()
+    """The node attributes that a score could use."""
+
+
 @dataclass(frozen=True)
-class DatasetEvaluation:
+class DatasetEvaluation(Measured):
     """One dataset's rows at one test fraction, and what they rest on."""
 
     name: str
     clock: Clock
-    basis: "Basis"
-    rows: pd.DataFrame
-    splits: pd.DataFrame
-    link_metrics: tuple["LinkMetrics", ...]
     framing: Framing
     windows_left_out: int
 
@@ -94,19 +104,12 @@ class Evaluation(Result):
 
     @staticmethod
     def of(
-        name: str, measured: "Measured", clock: Clock, framing: Framing | None = None, windows_left_out: int = 0
+        name: str, measured: Measured, clock: Clock, framing: Framing | None = None, windows_left_out: int = 0
     ) -> "Evaluation":
         """What was `measured` on the dataset `name`, whose times follow `clock`."""
-        mean_d = measured.rows["d"].round().astype(int)
+        measured = replace(measured, rows=measured.rows.assign(d=measured.rows["d"].round().astype(int)))
         part = DatasetEvaluation(
-            name=name,
-            clock=clock,
-            basis=measured.basis,
-            rows=measured.rows.assign(d=mean_d),
-            splits=measured.splits,
-            link_metrics=measured.link_metrics,
-            framing=framing or Framing(),
-            windows_left_out=windows_left_out,
+            **vars(measured), name=name, clock=clock, framing=framing or Framing(), windows_left_out=windows_left_out
         )
         return Evaluation((part,))
 
@@ -205,19 +208,11 @@ class Evaluation(Result):
         """
         return compare([entry for part in self.parts for entry in part.entries], baseline)
 
+    @plotting
     def plot(self, file: str | Path | None = None) -> "Canvas":
         """AUC and precision by score or, with several test fractions, against the fraction.
 
         With several windows, each metric through time.
-
-        Parameters
-        ----------
-        file : str or Path, optional
-            Where to save the figure, in the format that its ending names.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
         """
         from ..figures.metrics import plot_evaluation, plot_through_time
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from .. import limits
 from ..data.arrays import run_starts
-from .base import Result
+from .base import Result, plotting
 
 if TYPE_CHECKING:
     from ..analysis.distributions import Lists
@@ -96,34 +96,16 @@ class Pnr(Result):
         runs = rows[selected].groupby(run_numbers[selected])
         return [(float(run["low"].iloc[0]), float(run["high"].iloc[-1])) for _, run in runs]
 
+    @plotting
     def plot(self, file: str | Path | None = None) -> "Canvas":
-        """The two distributions, and their ratio with the selected ranges shaded.
-
-        Parameters
-        ----------
-        file : str or Path, optional
-            Where to save the figure, in the format that its ending names.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-        """
+        """The two distributions, and their ratio with the selected ranges shaded."""
         from ..figures.pnr import plot_pnr
 
         return plot_pnr(self.to_frame()).saved(file)
 
+    @plotting
     def plot_communities(self, file: str | Path | None = None) -> "Canvas":
-        """The predicted links over the core's communities: the plain score's beside PNR's.
-
-        Parameters
-        ----------
-        file : str or Path, optional
-            Where to save the figure, in the format that its ending names.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-        """
+        """The predicted links over the core's communities: the plain score's beside PNR's."""
         from ..figures.networks import plot_communities
 
         if self.lists is None:

@@ -9,9 +9,8 @@ import pandas as pd
 from ..data.clock import Clock
 from ..errors import InputError
 from ..splits.task import Window
-from .base import Result
-from .evaluation import Evaluation
-from .framing import Framing
+from .base import Result, plotting
+from .evaluation import Evaluation, Framing
 
 if TYPE_CHECKING:
     from ..figures.canvas import Canvas
@@ -131,18 +130,9 @@ class Prediction(Result):
         """A row for each pair, with the columns of `rows`."""
         return self.rows.copy()
 
+    @plotting
     def plot(self, file: str | Path | None = None) -> "Canvas":
-        """For the first 12 rows of a forecast for groups: the last horizons, and the next with its range.
-
-        Parameters
-        ----------
-        file : str or Path, optional
-            Where to save the figure, in the format that its ending names.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-        """
+        """For the first 12 rows of a forecast for groups: the last horizons, and the next with its range."""
         from ..figures.groups import plot_groups
 
         if self.past is None or self.window is None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from .base import Result
+from .base import Result, plotting
 
 if TYPE_CHECKING:
     from ..figures.canvas import Canvas
@@ -49,18 +49,9 @@ class Snr(Result):
         """A row for each d, with the columns of `rows`."""
         return self.rows.copy()
 
+    @plotting
     def plot(self, file: str | Path | None = None) -> "Canvas":
-        """The SNR against d and, after a simulation, the true accuracy beside its bound.
-
-        Parameters
-        ----------
-        file : str or Path, optional
-            Where to save the figure, in the format that its ending names.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-        """
+        """The SNR against d and, after a simulation, the true accuracy beside its bound."""
         from ..figures.curves import plot_snr
 
         return plot_snr({self.model: self.rows}).saved(file)

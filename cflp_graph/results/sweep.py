@@ -8,6 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
+from ..analysis.experiment import Basis
+from ..analysis.paired import Gain
+from ..analysis.sweep import Curve
+from ..analysis.verdict import Verdict
 from ..data.arrays import Floats, Ints, run_starts
 from ..data.clock import Clock
 from ..errors import InputError
@@ -15,10 +19,6 @@ from .base import Result
 from .evaluation import Evaluation
 
 if TYPE_CHECKING:
-    from ..analysis.experiment import Basis, Experiment
-    from ..analysis.paired import Gain
-    from ..analysis.sweep import Curve
-    from ..analysis.verdict import Verdict
     from ..figures.canvas import Canvas
 
 ORDER_FINDINGS = {1: "beats a random order", 0: "no clear difference", -1: "loses to a random order"}
@@ -33,14 +33,7 @@ class SweptWindow:
     """From 1, counting those that were left out."""
     start: float
     end: float
-    basis: "Basis"
-
-    @staticmethod
-    def of(number: int, experiment: "Experiment") -> "SweptWindow":
-        split = experiment.splits[0]
-        assert split.start is not None
-        assert split.end is not None
-        return SweptWindow(number, split.start, split.end, experiment.basis)
+    basis: Basis
 
 
 @dataclass(frozen=True)
@@ -50,11 +43,11 @@ class DatasetSweep:
     name: str
     clock: Clock
     by: str | None
-    basis: "Basis"
-    curves: list["Curve"]
+    basis: Basis
+    curves: list[Curve]
     windows: tuple[SweptWindow, ...] = ()
 
-    def own_curves(self, curve: "Curve") -> list[tuple[SweptWindow, "Curve"]]:
+    def own_curves(self, curve: Curve) -> list[tuple[SweptWindow, Curve]]:
         """Each window, with its part of one of the `curves`."""
         if not self.windows:
             raise InputError(f"The sweep of {self.name!r} has no windows. Give --windows to have each one's rows.")
@@ -66,7 +59,7 @@ class _Entry(NamedTuple):
 
     labels: dict[str, Any]
     """The leading columns, which say where it is from."""
-    curve: "Curve"
+    curve: Curve
     basis: dict[str, Any]
 
 
@@ -194,7 +187,7 @@ class Sweep(Result):
         points = [_turning_points(curve) for _, curve in self._curves()]
         return self.summary().join(pd.DataFrame(points, columns=["curve_d", "curve_accuracy"]))
 
-    def _curves(self) -> list[tuple[DatasetSweep, "Curve"]]:
+    def _curves(self) -> list[tuple[DatasetSweep, Curve]]:
         return [(part, curve) for part in self.datasets for curve in part.curves]
 
     def _entries(self, per_window: bool) -> Iterator[_Entry]:
@@ -251,7 +244,7 @@ def combine(results: Iterable[Combinable]) -> Combinable:
     return joined  # type: ignore[no-any-return]
 
 
-def _basis_columns(basis: "Basis") -> dict[str, Any]:
+def _basis_columns(basis: Basis) -> dict[str, Any]:
     columns = asdict(basis)
     del columns["windows"]  # they have rows of their own
     return columns
@@ -297,7 +290,7 @@ def _summary(entry: _Entry) -> dict[str, Any]:
     return row | entry.basis
 
 
-def _verdict_columns(verdict: "Verdict", steps: int) -> dict[str, Any]:
+def _verdict_columns(verdict: Verdict, steps: int) -> dict[str, Any]:
     row = {
         "recommended_d": verdict.recommended_d,
         "accuracy_recommended": verdict.accuracy["recommended"],
@@ -318,11 +311,11 @@ def _verdict_columns(verdict: "Verdict", steps: int) -> dict[str, Any]:
     return row
 
 
-def _gain_columns(name: str, gain: "Gain") -> dict[str, float]:
+def _gain_columns(name: str, gain: Gain) -> dict[str, float]:
     return {name: gain.mean, f"{name}_low": gain.low, f"{name}_high": gain.high}
 
 
-def _turning_points(curve: "Curve") -> tuple[list[int], list[float]]:
+def _turning_points(curve: Curve) -> tuple[list[int], list[float]]:
     """Each d at which the accuracy changes, thinned if there are many, and the last; and the accuracy at each."""
     changes = np.flatnonzero(run_starts(curve.accuracy))
     stride = len(changes) // MOST_SAVED_POINTS + 1
@@ -336,7 +329,7 @@ class Step(NamedTuple):
     change: float
 
 
-def influential_steps(curve: "Curve", count: int) -> list[Step]:
+def influential_steps(curve: Curve, count: int) -> list[Step]:
     """The `count` steps that raised the accuracy most, and then those that lowered it most."""
     if any(own.added is None or not own.complete for own in curve.windows or [curve]):
         return []
@@ -349,7 +342,7 @@ def influential_steps(curve: "Curve", count: int) -> list[Step]:
     return [Step(int(d[place]), added[place], float(changes[place])) for place in (*helped, *hurt)]
 
 
-def _pooled_changes(curve: "Curve") -> tuple[Ints, pd.Index, Floats]:
+def _pooled_changes(curve: Curve) -> tuple[Ints, pd.Index, Floats]:
     """Each node or group's latest step, its name, and its part of the pooled gain, at whichever steps it came."""
     steps = pd.concat(
         pd.DataFrame({"d": own.d[1:], "change": np.diff(own.accuracy) * own.test_links / curve.test_links}, own.added)

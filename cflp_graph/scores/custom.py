@@ -1,4 +1,4 @@
-"""Score pairs with a plain function of a sparse matrix and the pairs, such as a user's own."""
+"""Score pairs with a plain function, such as a user's own: of a sparse matrix and the pairs, or of a dense matrix."""
 
 import inspect
 from collections.abc import Callable, Iterator
@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .. import limits
 from ..data.arrays import Array, Floats, Ints, blocks_of, distinct, is_among, key_pairs, pair_keys
 from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..splits.candidates import Block
 from ..splits.task import PairKind, Task
-from .scorer import Batch, Scorer
+from .scorer import Batch, MatrixScorer, Scorer
 
 ScoreFunction = Callable[[sparse.csr_array, Ints], Any]
+MatrixFunction = Callable[[Floats], Floats]
 ANCHORS = 32
 """Pairs that are scored again in every call, to see that the calls are on one scale."""
 PAIRS_IN_A_CALL = 2_500_000
@@ -36,6 +38,20 @@ def fit_function(function: ScoreFunction, snapshot: Snapshot, task: Task, _rng: 
 
 def _on_copy(function: ScoreFunction, matrix: sparse.csr_array, pairs: Ints) -> Any:
     return function(matrix.copy(), pairs)
+
+
+def fit_matrix(
+    function: MatrixFunction, name: str, snapshot: Snapshot, task: Task, _rng: np.random.Generator
+) -> Scorer:
+    limits.check_dense_rows(limits.INVERSE_ROWS, snapshot.nodes, name, copies=3)
+    matrix = snapshot.adjacency.matrix.toarray()
+    scores = np.asarray(function(matrix), float)
+    if scores.shape != matrix.shape:
+        raise ValueError(f"{name} must give a matrix of shape {matrix.shape}, not {scores.shape}.")
+    of_core = scores[: snapshot.core, : snapshot.core].copy()
+    if not np.isfinite(np.triu(of_core, 1)).all():
+        raise ValueError(f"{name} gave NaN or infinity. Decide what a node with no link should score.")
+    return MatrixScorer(snapshot, task, of_core)
 
 
 def check_whole_fringe(task: Task) -> None:

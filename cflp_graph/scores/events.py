@@ -66,7 +66,8 @@ class Events:
 
     @cached_property
     def targets(self) -> Ints:
-        return self.stream.targets[self.contacts]
+        targets: Ints = self.stream.targets[self.contacts]
+        return targets
 
 
 class Latest:

@@ -12,11 +12,11 @@ from ..data.names import listed
 from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..splits.candidates import CELLS_IN_A_BLOCK, Block
-from ..splits.fingerprint import fingerprint
 from ..splits.task import PairKind, Task
-from ..splits.training_graph import rows_of
+from ..splits.training_graph import fingerprint, rows_of
 from .custom import check_whole_fringe
 from .scorer import Batch, Scorer
+from .ties import TieScorer
 
 KEY_COLUMNS = ["split", "source", "target"]
 
@@ -74,22 +74,13 @@ def _rows_of_split(table: pd.DataFrame, wanted: str) -> pd.DataFrame:
     )
 
 
-class _Listed(Scorer):
+class _Listed(TieScorer):
     """The candidates that are not among the `keys` tie for last place."""
 
     def __init__(self, snapshot: Snapshot, task: Task, keys: Ints, scores: Floats) -> None:
-        super().__init__(snapshot, task)
-        self._keys = keys
-        self._scores = scores
+        super().__init__(snapshot, task, keys, scores)
         self._offsets = offsets_of(np.bincount(key_pairs(keys)[0], minlength=snapshot.core))
         self.unlisted_score = float(scores.min() - (np.abs(scores).max() or 1))
-
-    def pairs(self, first: Array, second: Array) -> Floats:
-        keys = pair_keys(first, second)
-        is_listed = is_among(keys, self._keys)
-        scores = np.full(len(keys), self.unlisted_score)
-        scores[is_listed] = self._scores[np.searchsorted(self._keys, keys[is_listed])]
-        return scores
 
     @cached_property
     def blocks(self) -> list[Block]:

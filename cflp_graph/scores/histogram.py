@@ -9,8 +9,7 @@ from .. import workers
 from ..data.arrays import Array, Floats, Ints, Mask, key_pairs
 from ..splits.candidates import Block
 from .bins import Lookup, ScoreBins
-from .classes import ClassScores
-from .graded import Graded
+from .graded import ClassScores, Graded
 from .kernels.bins import count_bins
 from .scorer import Scorer
 
@@ -55,9 +54,7 @@ def histograms(
     blocks = scorer.exception_blocks if isinstance(scorer, Graded) else scorer.blocks
     for part in workers.each(_Counter.count, counter, blocks, "Scoring pairs", threads=scorer.threads):
         counts.add(part)
-    if isinstance(scorer, Graded):
-        return _with_classes(scorer, score_bins, seen, counts), counts.by_member
-    return _with_unlisted(scorer, score_bins, seen, counts), counts.by_member
+    return _with_the_rest(scorer, score_bins, seen, counts), counts.by_member
 
 
 @dataclass
@@ -117,30 +114,23 @@ class _Counter:
             self.member_bins.add(counts.by_member, members, classes.pairs(members, outsiders), -1)
 
 
-def _with_unlisted(scorer: Scorer, score_bins: ScoreBins, seen: Mask, counts: _Counts) -> ScoreHistogram:
-    """The candidates that no batch listed all have one score."""
-    every = counts.in_bins[:, 0] + counts.in_bins[:, 1]
+def _with_the_rest(scorer: Scorer, score_bins: ScoreBins, seen: Mask, counts: _Counts) -> ScoreHistogram:
+    """The candidates that were not scored one by one are counted a class at a time, or else all have one score."""
     both_seen = counts.in_bins[:, 1].copy()
-    unlisted = scorer.candidates.count - int(every.sum())
-    their_bin = score_bins.of(scorer.unlisted_score)
-    every[their_bin] += unlisted
-    both_seen[their_bin] += scorer.candidates.count_among(seen) - both_seen.sum()
-    total = counts.sums[0] + unlisted * scorer.unlisted_score
-    squares = counts.sums[1] + unlisted * scorer.unlisted_score**2
-    return ScoreHistogram(every, both_seen, float(total), float(squares))
-
-
-def _with_classes(scorer: Graded, score_bins: ScoreBins, seen: Mask, counts: _Counts) -> ScoreHistogram:
-    """The candidates that are no exceptions are counted a class at a time."""
-    classes = scorer.classes
-    links = classes.count(*key_pairs(scorer.task.known_keys(scorer.snapshot)))
-    ordinary = classes.sizes(np.ones(classes.core, bool)) - links - counts.in_cells.sum(axis=0)
-    unseen = classes.sizes(~seen[: classes.core]) - counts.in_cells[0]
-    every = counts.in_bins.sum(axis=1)
-    both_seen = counts.in_bins[:, 1].copy()
-    bins = score_bins.of(classes.table)
-    np.add.at(every, bins, ordinary)
-    np.add.at(both_seen, bins, ordinary - unseen)
-    total = counts.sums[0] + np.sum(ordinary * classes.table)
-    squares = counts.sums[1] + np.sum(ordinary * classes.table**2)
+    every = counts.in_bins[:, 0] + both_seen
+    if isinstance(scorer, Graded):
+        classes = scorer.classes
+        scores = classes.table
+        links = classes.count(*key_pairs(scorer.task.known_keys(scorer.snapshot)))
+        rest = classes.sizes(np.ones(classes.core, bool)) - links - counts.in_cells.sum(axis=0)
+        seen_rest = rest - (classes.sizes(~seen[: classes.core]) - counts.in_cells[0])
+    else:
+        scores = np.array([scorer.unlisted_score])
+        rest = np.array([scorer.candidates.count - every.sum()])
+        seen_rest = np.array([scorer.candidates.count_among(seen) - both_seen.sum()])
+    bins = score_bins.of(scores)
+    np.add.at(every, bins, rest)
+    np.add.at(both_seen, bins, seen_rest)
+    total = counts.sums[0] + np.sum(rest * scores)
+    squares = counts.sums[1] + np.sum(rest * scores**2)
     return ScoreHistogram(every, both_seen, float(total), float(squares))

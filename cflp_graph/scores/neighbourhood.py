@@ -11,10 +11,6 @@ from .score import Score
 from .two_paths import Neighbourhood
 
 
-def _inverse(degrees: Floats) -> Floats:
-    return 1 / degrees
-
-
 def _inverse_logarithm(degrees: Floats) -> Floats:
     return 1 / np.log(degrees)
 
@@ -35,7 +31,7 @@ JACCARD = Score.of_neighbours(
     source="Jaccard 1901",
 )
 RESOURCE_ALLOCATION = Score.of_neighbours(
-    Neighbourhood(weight=_inverse),
+    Neighbourhood(weight=np.reciprocal),
     name="ra",
     title="Resource allocation",
     formula="Σ 1 / k(z), over z in N(x) ∩ N(y)",

@@ -53,7 +53,7 @@ def ranks_within(groups: Ints, scores: Array) -> Floats:
 class _Standing(TargetRanker):
     """Each contact sets a positive value for its target: for its own sender or, if `shared`, for everyone."""
 
-    def __init__(self, stream: Stream, values_of: Callable[[Stream, Events], Ints], shared: bool) -> None:
+    def __init__(self, values_of: Callable[[Stream, Events], Ints], shared: bool, stream: Stream, *_: object) -> None:
         super().__init__(stream)
         self._shared = shared
         self._events = Events(stream, ordered_keys(self._owners(stream.senders), stream.targets))
@@ -94,10 +94,6 @@ class _Standing(TargetRanker):
         return scores, ahead + (ties + 1) / 2
 
 
-def _fit(values_of: Callable[[Stream, Events], Ints], shared: bool, stream: Stream, *_: object) -> TargetRanker:
-    return _Standing(stream, values_of, shared)
-
-
 def _contacts_so_far(stream: Stream, events: Events) -> Ints:
     counts: Ints = np.searchsorted(stream.times, stream.times[events.contacts], "right")
     return counts
@@ -111,6 +107,6 @@ def _count(_stream: Stream, events: Events) -> Ints:
     return events.counts
 
 
-by_recency: FitNext = partial(_fit, _contacts_so_far, False)
-by_memory: FitNext = partial(_fit, _is_there, False)
-by_popularity: FitNext = partial(_fit, _count, True)
+by_recency: FitNext = partial(_Standing, _contacts_so_far, False)
+by_memory: FitNext = partial(_Standing, _is_there, False)
+by_popularity: FitNext = partial(_Standing, _count, True)

@@ -14,8 +14,7 @@ from ..data.names import find_name, simplified
 from ..errors import InputError
 from .custom import ScoreFunction
 from .score import Score
-from .user_model import UserModel
-from .users_own import users_score
+from .users_own import UserModel, users_score
 
 ScoreLike: TypeAlias = str | ScoreFunction | UserModel | pd.DataFrame | Path
 

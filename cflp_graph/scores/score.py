@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,7 @@ from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..splits.stream import NEXT, Stream
 from ..splits.task import PairKind, Task
-from .custom import ScoreFunction, fit_function
-from .dense import MatrixFunction, fit_matrix
+from .custom import MatrixFunction, ScoreFunction, fit_function, fit_matrix
 from .next_target import FitNext, TargetRanker
 from .scorer import Reversed, Scorer
 from .two_paths import Neighbourhood, Weight
@@ -78,16 +78,7 @@ class Score:
         return Reversed(scorer) if task.pairs is PairKind.FADING and not self.ranks_hits else scorer
 
     @staticmethod
-    def of_neighbours(
-        kind: Neighbourhood | Weight,
-        *,
-        name: str,
-        title: str,
-        formula: str,
-        source: str,
-        aliases: tuple[str, ...] = (),
-        in_report: bool = True,
-    ) -> "Score":
+    def of_neighbours(kind: Neighbourhood | Weight, **attributes: Any) -> "Score":
         """A score of the neighbourhood family, which gets the compiled loops and the sweep at every d.
 
         Given a function of an array of degrees, it sums that over a pair's common neighbours. The keywords are the
@@ -95,55 +86,22 @@ class Score:
         """
         if not isinstance(kind, Neighbourhood):
             kind = Neighbourhood(weight=kind)
-        return Score(
-            name=name,
-            title=title,
-            formula=formula,
-            source=source,
-            fit=kind.fit,
-            aliases=aliases,
-            in_report=in_report,
-            neighbourhood=kind,
-        )
+        return Score(fit=kind.fit, neighbourhood=kind, **attributes)
 
     @staticmethod
-    def of_function(
-        function: ScoreFunction,
-        *,
-        name: str,
-        title: str,
-        formula: str,
-        source: str,
-        aliases: tuple[str, ...] = (),
-        in_report: bool = True,
-    ) -> "Score":
+    def of_function(function: ScoreFunction, **attributes: Any) -> "Score":
         """A score from `function(matrix, pairs)`, which gives a number for each pair.
 
         `matrix` is the sparse adjacency matrix, and `pairs` has two node numbers in each row. The keywords are the
         attributes.
         """
-        fit = partial(fit_function, function)
-        return Score(
-            name=name, title=title, formula=formula, source=source, fit=fit, aliases=aliases, in_report=in_report
-        )
+        return Score(fit=partial(fit_function, function), **attributes)
 
     @staticmethod
-    def of_matrix(
-        function: MatrixFunction,
-        *,
-        name: str,
-        title: str,
-        formula: str,
-        source: str,
-        aliases: tuple[str, ...] = (),
-        in_report: bool = False,
-    ) -> "Score":
+    def of_matrix(function: MatrixFunction, *, name: str, in_report: bool = False, **attributes: Any) -> "Score":
         """A score from `function(matrix)`, which turns the dense adjacency matrix into one of scores.
 
         The pair `u < v` scores what is in row `u` and column `v`. A graph too large for a dense matrix is refused, so
         by default the report leaves the score out. The keywords are the attributes.
         """
-        fit = partial(fit_matrix, function, name)
-        return Score(
-            name=name, title=title, formula=formula, source=source, fit=fit, aliases=aliases, in_report=in_report
-        )
+        return Score(name=name, fit=partial(fit_matrix, function, name), in_report=in_report, **attributes)

@@ -19,7 +19,7 @@ LONGEST_DECAY = 500
 
 
 class TieScorer(Scorer):
-    """Scores that were worked out beforehand, for the links with these sorted keys. Any other pair scores 0."""
+    """Scores that were worked out beforehand, for the pairs with these sorted keys. Any other is unlisted."""
 
     def __init__(self, snapshot: Snapshot, task: Task, keys: Array, scores: Floats) -> None:
         super().__init__(snapshot, task)
@@ -29,7 +29,7 @@ class TieScorer(Scorer):
     def pairs(self, first: Array, second: Array) -> Floats:
         keys = pair_keys(first, second)
         places = np.searchsorted(self._keys, keys)
-        return np.where(self._keys[places] == keys, self._scores[places], 0)
+        return np.where(self._keys[places] == keys, self._scores[places], self.unlisted_score)
 
 
 def recency(links: Links, window: Window) -> Floats:

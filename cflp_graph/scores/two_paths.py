@@ -14,8 +14,7 @@ from ..data.arrays import Array, Floats, Ints, Mask, blocks_of
 from ..data.snapshot import Snapshot
 from ..splits.candidates import CELLS_IN_A_BLOCK, Block
 from ..splits.task import PairKind, Task
-from .classes import ClassScores
-from .graded import Graded
+from .graded import ClassScores, Graded
 from .kernels import formulas
 from .kernels.walks import score_rows
 from .scorer import Batch, Scorer

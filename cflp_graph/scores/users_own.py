@@ -1,16 +1,29 @@
-"""Tell which kind of score a user has brought: a function, a model, a classifier or a table."""
+"""The score that a user has brought: a function, a model with `fit` and `score`, a classifier or a table."""
 
+import inspect
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
+import numpy as np
 import pandas as pd
 
+from ..data.arrays import Ints
+from ..data.snapshot import Snapshot
 from ..errors import InputError
+from ..splits.task import Task
+from ..splits.training_graph import TrainingGraph, known_outsiders
 from .auto import auto_with
+from .custom import CustomScorer, check_whole_fringe
 from .from_table import fit_table, read_table, score_column
 from .score import Fit, Score
-from .user_model import check_model, fit_model
+from .scorer import Scorer
+
+
+class UserModel(Protocol):
+    def fit(self, graph: TrainingGraph, /) -> Any: ...
+
+    def score(self, pairs: Ints, /) -> Any: ...
 
 
 def users_score(given: Any) -> Score:
@@ -30,8 +43,8 @@ def users_score(given: Any) -> Score:
         )
     if _is_classifier(given):
         return auto_with(given, _name_of(given))
-    check_model(given)
-    return _on_all_the_training_data(_name_of(given), partial(fit_model, given))
+    _check_model(given)
+    return _on_all_the_training_data(_name_of(given), partial(_fit_model, given))
 
 
 def _is_classifier(given: Any) -> bool:
@@ -66,3 +79,40 @@ def _on_all_the_training_data(name: str, fit: Fit, *, ranks_hits: bool = False) 
         uses_attributes=True,
         ranks_hits=ranks_hits,
     )
+
+
+def _check_model(model: object) -> None:
+    name = type(model).__name__
+    for method, argument in (("fit", "graph"), ("score", "pairs")):
+        if not callable(getattr(model, method, None)):
+            raise InputError(f"A model needs the methods fit(graph) and score(pairs), and {name} has no {method}.")
+        try:
+            inspect.signature(getattr(model, method)).bind(argument)
+        except TypeError as error:
+            raise InputError(
+                f"{name}.{method} must take one argument, as in {method}({argument}). Of scikit-learn's estimators, "
+                "only a classifier can be a score."
+            ) from error
+
+
+def _fit_model(model: UserModel, snapshot: Snapshot, task: Task, _rng: np.random.Generator) -> Scorer:
+    from sklearn.base import clone  # slow to import
+
+    check_whole_fringe(task)
+    try:
+        copy = clone(model, safe=False)
+    except (TypeError, RuntimeError) as error:
+        raise InputError(
+            f"A model is copied for each split, and {type(model).__name__} cannot be: {error}. "
+            "Keep only settings in it, and build the rest in fit."
+        ) from error
+    returned = copy.fit(TrainingGraph.of(snapshot, task))
+    fitted = returned if hasattr(returned, "score") else copy
+    nodes = np.concatenate([np.arange(snapshot.core), known_outsiders(snapshot, task)])
+    rows = np.full(snapshot.nodes, -1)
+    rows[nodes] = np.arange(len(nodes))
+    return CustomScorer(snapshot, task, partial(_score_rows, fitted, rows), f"{type(model).__name__}.score")
+
+
+def _score_rows(model: UserModel, rows: Ints, pairs: Ints) -> Any:
+    return model.score(rows[pairs])

@@ -40,11 +40,9 @@ class Choice:
     def terms(self) -> list[tuple[int, Mask]]:
         """Signs and sets of nodes. A sum over the chosen pairs is that of the signed sums over each set's own pairs."""
         allowed, wanted = self.allowed, self.wanted
-        return (
-            [(1, allowed)]
-            if wanted is None
-            else [(1, allowed | wanted), (-1, allowed & ~wanted), (-1, wanted & ~allowed)]
-        )
+        if wanted is None:
+            return [(1, allowed)]
+        return [(1, allowed | wanted), (-1, allowed & ~wanted), (-1, wanted & ~allowed)]
 
 
 class Candidates(ABC):
@@ -54,9 +52,8 @@ class Candidates(ABC):
         self.snapshot = snapshot
 
     @property
-    @abstractmethod
     def count(self) -> int:
-        """How many there are."""
+        return self.count_among(np.ones(self.snapshot.core, bool))
 
     @abstractmethod
     def count_among(self, seen: Mask) -> int:
@@ -107,15 +104,17 @@ class UnlinkedPairs(Candidates):
     def partners(self) -> Mask:
         """Which nodes can be the other end."""
 
+    @cached_property
     @abstractmethod
-    def _are_linked(self, keys: Ints) -> Mask: ...
+    def _links(self) -> Ints:
+        """The keys of the links between members and partners."""
 
     def _unlinked(self, keys: Ints) -> Ints:
-        return keys[~self._are_linked(keys)]
+        return keys[~is_among(keys, self._links)]
 
     def contains(self, first: Ints, second: Ints) -> Mask:
         has_ends = (first < self.snapshot.core) & (first != second) & self.partners[second]
-        contained: Mask = has_ends & ~self._are_linked(pair_keys(first, second))
+        contained: Mask = has_ends & ~is_among(pair_keys(first, second), self._links)
         return contained
 
     def counts_by_member(self, allowed: Mask) -> Ints:
@@ -146,17 +145,14 @@ class UnlinkedCorePairs(UnlinkedPairs):
     def partners(self) -> Mask:
         return np.arange(self.snapshot.nodes) < self.snapshot.core
 
-    @property
-    def count(self) -> int:
-        return pair_count(self.snapshot.core) - self._links
+    @cached_property
+    def _links(self) -> Ints:
+        return self.snapshot.core_keys
 
     def count_among(self, seen: Mask) -> int:
-        return pair_count(int(seen[: self.snapshot.core].sum())) - self._links
-
-    @property
-    def _links(self) -> int:
         graph = self.snapshot.adjacency
-        return int(graph.core_degrees[: graph.core].sum()) // 2
+        links = int(graph.core_degrees[: graph.core].sum()) // 2
+        return pair_count(int(seen[: graph.core].sum())) - links
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -175,19 +171,13 @@ class UnlinkedCorePairs(UnlinkedPairs):
         return self._unlinked(pair_keys(others, np.array(node)))
 
     def sample(self, count: int, rng: np.random.Generator, allowed: Mask | None = None) -> Pairs:
-        return self.sample_among(_those(np.arange(self.snapshot.core), allowed), count, rng)
-
-    def sample_among(self, members: Ints, count: int, rng: np.random.Generator) -> Pairs:
-        """As `sample`, with both ends among these members."""
+        members = _those(np.arange(self.snapshot.core), allowed)
         if pair_count(len(members)) <= count + len(self.snapshot.core_keys):
             first, second = np.triu_indices(len(members), 1)
         else:
             first, second = rng.integers(len(members), size=(2, count))
         keys = pair_keys(members[first], members[second])[first != second]
         return key_pairs(self._unlinked(distinct(keys)))
-
-    def _are_linked(self, keys: Ints) -> Mask:
-        return is_among(keys, self.snapshot.core_keys)
 
 
 def _those(nodes: Ints, allowed: Mask | None) -> Ints:
@@ -221,10 +211,6 @@ class UnlinkedFringePairs(UnlinkedPairs):
     def _links(self) -> Ints:
         return self.snapshot.links.keys[~self.snapshot.within_core]
 
-    @property
-    def count(self) -> int:
-        return self.snapshot.core * len(self.outsiders) - len(self._links)
-
     def count_among(self, seen: Mask) -> int:
         return int(seen[: self.snapshot.core].sum()) * len(self.outsiders) - len(self._links)
 
@@ -252,9 +238,6 @@ class UnlinkedFringePairs(UnlinkedPairs):
         rows, columns = np.divmod(drawn, max(len(outsiders), 1))
         return key_pairs(self._unlinked(pair_keys(members[rows], outsiders[columns])))
 
-    def _are_linked(self, keys: Ints) -> Mask:
-        return is_among(keys, self._links)
-
 
 class Ties(Candidates):
     """Those of the snapshot's own links for which `chosen` is true."""
@@ -264,10 +247,6 @@ class Ties(Candidates):
         self.chosen = chosen
         self.keys = snapshot.links.keys[chosen]
         self._first, self._second = key_pairs(self.keys)
-
-    @property
-    def count(self) -> int:
-        return len(self.keys)
 
     def count_among(self, seen: Mask) -> int:
         return len(self.keys)

@@ -1,67 +1,78 @@
 """The ways to divide a snapshot. Evaluation, PNR and the learner each take any of them."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
 
-from ..data.arrays import Ints, key_pairs
+from ..data.arrays import Array, Ints, is_among, key_pairs
+from ..data.links import Links
 from ..data.snapshot import Snapshot
 from ..errors import InputError
-from ..messages import plural
+from ..messages import note, plural
 from .seeds import Purpose, Trial
 from .split import Split
 from .task import PairKind, Task, Window
 
+TEST_FRACTION = 0.2
 FOLDS = 10
 MOST_OVERLAPPING_WINDOWS = 4
 FEWEST_LINKS = 5
 """With fewer core links, nothing is learnt, calibrated or recommended."""
 
 
-class Splitter(ABC):
-    kind: ClassVar[str]
-    """How results name it."""
+class Splitter(Protocol):
+    @property
+    def kind(self) -> str:
+        """How results name it."""
 
     @property
-    def training_ends(self) -> float | None:
+    def start(self) -> float | None:
         """The time from which no training data comes, if that is known before splitting."""
-        return None
 
-    @abstractmethod
     def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
         """Each division of the snapshot, with the task as it applies there."""
 
 
 @dataclass(frozen=True)
-class TemporalSplit(Splitter):
-    """Test on the core links from `cutoff` on."""
+class TemporalSplit:
+    """Test on the core links from `start` on."""
 
     kind = "temporal"
-    cutoff: float
-
-    @property
-    def training_ends(self) -> float:
-        return self.cutoff
+    start: float
 
     def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
         first = snapshot.links.first
-        late = snapshot.within_core & (first >= self.cutoff)
-        end = float(first[late].max(initial=self.cutoff))
-        yield Split(snapshot, replace(task, forecast=True), snapshot.links.keys[late], self.cutoff, end)
+        late = snapshot.within_core & (first >= self.start)
+        end = float(first[late].max(initial=self.start))
+        yield Split(snapshot, replace(task, forecast=True), snapshot.links.keys[late], self.start, end)
 
 
 @dataclass(frozen=True)
-class WindowSplit(Splitter):
+class PeriodSplit:
+    """Test on the core's new links from `start` up to `end`. A pair that first links later is a negative."""
+
+    kind = "temporal"
+    start: float
+    end: float
+
+    def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
+        times = snapshot.links.first[snapshot.within_core]
+        keys = snapshot.core_keys[(self.start <= times) & (times < self.end)]
+        yield Split(snapshot, replace(task, forecast=True), keys, self.start, self.end)
+
+
+@dataclass(frozen=True)
+class WindowSplit:
     """Test on the hits in a window. What happens after it plays no part."""
 
     kind = "temporal"
     window: Window
 
     @property
-    def training_ends(self) -> float:
+    def start(self) -> float:
         return self.window.start
 
     def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
@@ -70,10 +81,11 @@ class WindowSplit(Splitter):
 
 
 @dataclass(frozen=True)
-class RandomSplit(Splitter):
+class RandomSplit:
     """Test on a random `fraction` of the core links, anew in each trial."""
 
     kind = "random"
+    start = None
     fraction: float
     trials: int = 1
     seed: int = 0
@@ -85,7 +97,7 @@ class RandomSplit(Splitter):
 
 
 @dataclass(frozen=True)
-class GivenSplit(Splitter):
+class GivenSplit:
     """Test on the links with these keys. With a `start`, they are a period's new links, and otherwise missing ones."""
 
     kind = "given"
@@ -93,19 +105,14 @@ class GivenSplit(Splitter):
     start: float | None = None
     end: float | None = None
 
-    @property
-    def training_ends(self) -> float | None:
-        return self.start
-
     def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
         yield Split(snapshot, replace(task, forecast=self.start is not None), self.keys, self.start, self.end)
 
 
 @dataclass(frozen=True)
-class RepeatedKFold(Splitter):
+class RepeatedKFold:
     """The first `count` folds of repeated random partitions of the known links."""
 
-    kind = "random"
     count: int
     folds: int
     rng: np.random.Generator
@@ -120,10 +127,9 @@ class RepeatedKFold(Splitter):
 
 
 @dataclass(frozen=True)
-class EarlierCutoffs(Splitter):
+class EarlierCutoffs:
     """Up to `count` cutoffs, the latest first. After each, the core grows as much as the task asks."""
 
-    kind = "temporal"
     count: int
 
     def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
@@ -141,10 +147,9 @@ class EarlierCutoffs(Splitter):
 
 
 @dataclass(frozen=True)
-class EarlierWindows(Splitter):
+class EarlierWindows:
     """Up to `count` windows as long as the task's, the latest first. Where history is short, they overlap."""
 
-    kind = "temporal"
     count: int
     longest_step: float = 1.0
     """How far apart their starts may be, in horizons. Below 1 they always overlap, and so are more recent."""
@@ -205,9 +210,52 @@ def _hiding(snapshot: Snapshot, task: Task, keys: Ints) -> Split:
     return Split(snapshot, task, keys[links_left[outsiders] > 0], hidden_keys=keys)
 
 
+def cutoff_of(times: Array, fraction: float) -> float:
+    """The time that this share of the times come at or after."""
+    return float(np.percentile(times, round(100 * (1 - fraction), 9)))
+
+
 def check_enough(core_links: int, fraction: float) -> None:
     if core_links * min(fraction, 1 - fraction) < 1 - 1e-9:
         raise InputError(
             f"There are too few core links to split: {fraction:.0%} of {plural(core_links, 'link')} between core "
             "members leaves less than one to test or to train on. Choose a larger core, or load more data."
         )
+
+
+def period_of(given: Links, snapshot: Snapshot) -> GivenSplit:
+    """The split that tests on the new ones of `given`, and trains on what came before them."""
+    stored = snapshot.links.where(snapshot.within_core)
+    is_given = is_among(stored.keys, given.keys)
+    stored_first = np.full(len(given), np.inf)  # a link with no time anywhere comes after the data
+    stored_first[is_among(given.keys, stored.keys)] = stored.first[is_given]
+    first = stored_first if given.times is None else given.first
+    start = float(first.min())
+    new = stored_first >= start
+    if not new.any():
+        raise InputError("No link of --test is a new one between two members of the core.")
+    end = float(np.minimum(first, stored_first)[new].max())
+    lacking = ~is_given & (start <= stored.first) & (stored.first < end)
+    if lacking.any():
+        raise InputError(
+            "The links of --test are not all that the core gained over a span of time: they start at "
+            f"{snapshot.clock.show(start)}, and lack {plural(int(lacking.sum()), 'link')} from among "
+            "them. Give all the new links of a period, or --split random to treat them as missing and train on "
+            "later links too."
+        )
+    if not new.all():
+        note(f"Left out {plural(int(np.sum(~new)), 'link')} of --test that the core had before.")
+    return GivenSplit(given.keys[new], start, end)
+
+
+def equal_periods(times: Array, start: float, count: int) -> list[PeriodSplit]:
+    """Consecutive periods from `start` that hold equal shares of the later `times`, as far as ties allow."""
+    later = np.sort(times[times >= start]).astype(float)
+    if len(later) >= count:
+        bounds = [start, *later[np.arange(1, count) * len(later) // count], np.nextafter(later[-1], np.inf)]
+        if np.all(np.diff(np.searchsorted(later, bounds)) > 0):
+            return [PeriodSplit(float(one), float(other)) for one, other in pairwise(bounds)]
+    raise InputError(
+        f"The core's {plural(len(later), 'latest link')} came at too few different times to fill {count} windows. "
+        "Choose fewer --windows, or an earlier --cutoff."
+    )

@@ -1,5 +1,7 @@
 """The training data as a user's model gets it: copies alone, with no way back to the data that they came from."""
 
+import hashlib
+import json
 from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,6 +14,8 @@ from ..data.arrays import Array, Ints
 from ..data.snapshot import Snapshot
 from ..errors import InputError
 from .task import PairKind, Task
+
+FINGERPRINT_DIGITS = 10
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -124,3 +128,16 @@ def _contacts(snapshot: Snapshot) -> pd.DataFrame:
     if is_known.any():
         contacts["directed"] = is_known[order]
     return contacts
+
+
+def fingerprint(snapshot: Snapshot, task: Task) -> str:
+    """Tells one split's training data, and what is asked of it, from any other's, whatever the fringe's order."""
+    outsiders = snapshot.core + np.flatnonzero(snapshot.linked[snapshot.core :])
+    known = snapshot.with_fringe(outsiders[snapshot.ids[outsiders].argsort()])
+    window = task.window and [float(task.window.start), float(task.window.end)]
+    described = [task.pairs.value, window, sorted(task.features), known.core, known.ids.tolist()]
+    digest = hashlib.sha256(json.dumps(described).encode())
+    for column in known.links.contacts():
+        if column is not None:
+            digest.update(column.astype("<f8").tobytes())
+    return digest.hexdigest()[:FINGERPRINT_DIGITS]

@@ -9,7 +9,7 @@ from cflp_graph import generate
 from cflp_graph.analysis.experiment import Experiment
 from cflp_graph.analysis.paired import Gain
 from cflp_graph.analysis.probe import probe_test, probe_training
-from cflp_graph.analysis.sweep import sweep
+from cflp_graph.analysis.sweep import sweep_windows
 from cflp_graph.analysis.verdict import shape
 from cflp_graph.scores.registry import find_score
 from cflp_graph.splits.splitters import RandomSplit
@@ -24,7 +24,7 @@ PLANTED = {
 def curve_of(network, score="cn", seed=0, **options):
     graph = analysed(network)
     experiment = Experiment(graph, RandomSplit(0.2, seed=seed), [in_order(graph)], seed=seed)
-    return sweep(experiment, [find_score(score)], options.get("steps"))[0]
+    return sweep_windows([experiment], [find_score(score)], options.get("steps"))[0]
 
 
 @pytest.mark.parametrize("score", ["cn", "jaccard"])

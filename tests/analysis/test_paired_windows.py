@@ -17,7 +17,8 @@ def window(rng, nodes, negatives=10**6, effects=None):
 def test_one_window_is_one_split():
     only = window(np.random.default_rng(0), 30, negatives=200)
     alone = Gain.of(only.values, only.first, only.second, 200)
-    assert (only.gain().mean, only.gain().margin) == pytest.approx((alone.mean, alone.margin))
+    across = Gain.across([only])
+    assert (across.mean, across.margin) == pytest.approx((alone.mean, alone.margin))
 
 
 def test_windows_weigh_as_their_links_and_may_have_none():

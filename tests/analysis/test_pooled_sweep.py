@@ -8,11 +8,11 @@ from graphs import analysed, graph_of, rng, slow_accuracy, slow_scores
 
 from cflp_graph import generate
 from cflp_graph.analysis.experiment import Experiment
-from cflp_graph.analysis.sweep import sweep, sweep_windows
+from cflp_graph.analysis.sweep import sweep_windows
 from cflp_graph.data.ordering import Ordering
 from cflp_graph.results.sweep import influential_steps
 from cflp_graph.scores.registry import find_score
-from cflp_graph.splits.periods import PeriodSplit
+from cflp_graph.splits.splitters import PeriodSplit
 
 CN = find_score("cn")
 
@@ -77,7 +77,7 @@ def test_a_window_has_the_curve_that_it_has_alone(graph, shuffled):
     windows = windows_of(graph, BOUNDS, shuffled=shuffled, trials=2 if shuffled else None)
     (curve,) = sweep_windows(windows, [CN])
     for window, own in zip(windows, curve.windows, strict=True):
-        (alone,) = sweep(window, [CN])
+        (alone,) = sweep_windows([window], [CN])
         assert own.accuracy.tolist() == alone.accuracy.tolist()
         assert own.verdict.gains == alone.verdict.gains
     assert curve.verdict.recommended_d == alone.verdict.recommended_d

@@ -13,7 +13,7 @@ from cflp_graph.analysis.evaluation import MetricOptions, evaluate
 from cflp_graph.analysis.experiment import Experiment
 from cflp_graph.analysis.method import Method
 from cflp_graph.analysis.prediction import Predictor
-from cflp_graph.analysis.sweep import sweep
+from cflp_graph.analysis.sweep import sweep_windows
 from cflp_graph.data.ordering import Ordering
 from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.io.core.choosing import CoreRule
@@ -52,7 +52,7 @@ def test_evaluation_and_sweep_give_scikit_learns_auc(snapshot, ordering):
     auc = pytest.approx(roc_auc_score([whole.has_edge(*pair) for pair in scores], list(scores.values())))
     experiment = Experiment(snapshot, TemporalSplit(CUTOFF), [ordering])
     assert evaluate(experiment, [SCORE], "all", MetricOptions()).rows["auc"][0] == auc
-    assert sweep(experiment, [SCORE])[0].accuracy[-1] == auc
+    assert sweep_windows([experiment], [SCORE])[0].accuracy[-1] == auc
 
 
 def test_a_prediction_lists_the_highest_scores(snapshot, ordering):

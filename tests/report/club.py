@@ -14,7 +14,7 @@ from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.errors import InputError
 from cflp_graph.report.contents import Contents, Fit, Forecast, ReportOptions
 from cflp_graph.results import Check
-from cflp_graph.results.framing import Framing
+from cflp_graph.results.evaluation import Framing
 from cflp_graph.scores.registry import find_score
 from cflp_graph.splits.candidates import Choice
 from cflp_graph.splits.seeds import Trial

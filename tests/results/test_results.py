@@ -10,7 +10,7 @@ from graphs import analysed, in_order
 import cflp_graph as cflp
 from cflp_graph.analysis.evaluation import MetricOptions, evaluate
 from cflp_graph.analysis.experiment import Experiment
-from cflp_graph.analysis.sweep import sweep
+from cflp_graph.analysis.sweep import sweep_windows
 from cflp_graph.analysis.verdict import Finding
 from cflp_graph.results import DatasetSweep, Evaluation, Prediction, Sweep
 from cflp_graph.results.wording.prediction import trust
@@ -30,7 +30,7 @@ def evaluation(experiment):
 
 
 def swept(experiment, name="mail", steps=None):
-    curves = sweep(experiment, find_scores("cn"), steps)
+    curves = sweep_windows([experiment], find_scores("cn"), steps)
     return Sweep((DatasetSweep(name, False, None, experiment.basis, curves),))
 
 

@@ -15,8 +15,7 @@ from cflp_graph.scores.auto.calibration import CalibratedModel
 from cflp_graph.scores.auto.learn import Learner, learn
 from cflp_graph.scores.auto.scorers import resource_allocation
 from cflp_graph.scores.auto.shortlist import _least_allocation
-from cflp_graph.splits.cutoffs import cutoff_of
-from cflp_graph.splits.splitters import TemporalSplit, hold_out
+from cflp_graph.splits.splitters import TemporalSplit, cutoff_of, hold_out
 from cflp_graph.splits.task import Task, Window
 
 

@@ -16,7 +16,7 @@ from ...data.network import Network, Role, is_one_of
 from ...data.rules import Rules
 from ...errors import InputError
 from ...messages import note, plural
-from ...splits.cutoffs import TEST_FRACTION, cutoff_of
+from ...splits.splitters import TEST_FRACTION, cutoff_of
 from ..network.filters import compile_pattern, having
 from ..network.identities import canonical_ids
 from ..network.nodes import read_id_list

@@ -11,8 +11,7 @@ from ...splits.task import PairKind
 from ..base import Block, Spelling, summarise
 from ..comparison import Entry, labels_of
 from ..evaluation import DatasetEvaluation, Evaluation
-from .basis import describe_basis
-from .forecast import caveats, figure, figures, percent
+from .forecast import caveats, describe_basis, figure, figures, percent
 
 JUDGED = {"auc": "AUC", "precision": "precision"}
 

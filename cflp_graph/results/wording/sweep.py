@@ -11,7 +11,7 @@ from ...analysis.verdict import Finding, Verdict
 from ...messages import plural
 from ..base import Block, Spelling, signed, summarise
 from ..sweep import DatasetSweep, Sweep, influential_steps
-from .basis import describe_basis
+from .forecast import describe_basis
 from .fringe_advice import TECHNICAL, answer, change, latest, sureness
 
 NAMED_STEPS = 3

@@ -14,7 +14,7 @@ from ...splits.candidates import Block, Candidates
 from ...splits.split import Split
 from ...splits.splitters import FEWEST_LINKS, FOLDS
 from ...splits.task import PairKind, Task
-from ..classes import ClassScores
+from ..graded import ClassScores
 from ..scorer import Scorer
 from .calibration import CalibratedModel, Caution
 from .features.moment import Moment

@@ -11,8 +11,7 @@ from ...data.arrays import Array, Floats, Ints, blocks_of, is_among, key_pairs, 
 from ...data.snapshot import Snapshot
 from ...splits.candidates import CELLS_IN_A_BLOCK, Block
 from ...splits.task import Task
-from ..classes import ClassScores
-from ..graded import Graded
+from ..graded import ClassScores, Graded
 from ..scorer import Batch, Scorer
 from ..two_paths import Neighbourhood, NeighbourhoodScorer
 from .calibration import CalibratedModel
