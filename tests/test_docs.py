@@ -53,8 +53,9 @@ def reader(page, store, cli):
     """What the pages take for granted: the demo's dataset, a mailbox, and a graph of the user's own."""
     smaller = cflp.generate.heavy_tailed(100, 1_000, 300, 3_000, team=10)
     store.load("demo", cflp.generate.demo() if page in ("tutorial.md", "cypher.md") else smaller)
-    message = "From x\nFrom: a@acme.com\nTo: {}\nDate: 1 Jan 2024 10:00 +0000\n\n"
-    Path("inbox.mbox").write_text("".join(map(message.format, ["b@acme.com", "c@example.org"])))
+    message = "From x\nFrom: a@acme.com\nTo: b{}@example.org\nDate: {:%d %b %Y} 10:00 +0000\n\n"
+    days = pd.date_range("2024-01-01", "2024-12-31")
+    Path("inbox.mbox").write_text("".join(message.format(day.day, day) for day in days))
     store.query(CALLS, write=True)
     yield
     store.query("MATCH (n:Caller) DETACH DELETE n", write=True)
@@ -122,8 +123,8 @@ def check_files(arguments, options):
     if arguments[0] == "export":
         read = pd.read_csv if arguments[2].endswith(".csv") else pd.read_parquet
         assert len(read(arguments[2])[["source", "target"]])
-    elif arguments[0] == "split":
-        assert len(pd.read_parquet(Path(arguments[2], "splits.parquet"))) == int(options.get("--windows", 1))
+    elif arguments[0] == "report":
+        assert "What will happen" in Path(f"{arguments[1]}-report.html").read_text(encoding="utf-8")
 
 
 def check_printed(arguments, options, printed):
