@@ -171,9 +171,7 @@ def trust(result: Prediction, spell: Spelling = for_command_line) -> str:
         f"(chance {percent(row['chance_precision'])})."
     )
     if pd.notna(row["loss_caught"]):
-        text += (
-            f" Its first 50 lost {percent(max(row['loss_caught'], 0), 0)} as many contacts as the 50 that lost most."
-        )
+        text += f" The top of its list caught {percent(max(row['loss_caught'], 0), 0)} of the loss that the best could."
     if row["coverage"] < 1:
         text += f" Its candidates covered {percent(row['coverage'], 0)} of the hits."
     return text
