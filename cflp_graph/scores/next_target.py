@@ -51,13 +51,15 @@ def ranks_within(groups: Ints, scores: Array) -> Floats:
 
 
 class _Standing(TargetRanker):
-    """Each contact sets a positive value for its target: for its own sender or, if `shared`, for everyone."""
+    """Each contact sets a value from 0 up for its target: for its own sender or, if `shared`, for everyone."""
 
-    def __init__(self, values_of: Callable[[Stream, Events], Ints], shared: bool, stream: Stream, *_: object) -> None:
+    def __init__(
+        self, values_of: Callable[[Events, Task], Ints], shared: bool, stream: Stream, task: Task, *_: object
+    ) -> None:
         super().__init__(stream)
         self._shared = shared
         self._events = Events(stream, ordered_keys(self._owners(stream.senders), stream.targets))
-        self._values = values_of(stream, self._events) * (self._events.counts > 0)
+        self._values = values_of(self._events, task) * (self._events.counts > 0)
 
     def _owners(self, senders: Ints) -> Ints:
         return np.zeros_like(senders) if self._shared else senders
@@ -94,17 +96,20 @@ class _Standing(TargetRanker):
         return scores, ahead + (ties + 1) / 2
 
 
-def _contacts_so_far(stream: Stream, events: Events) -> Ints:
-    counts: Ints = np.searchsorted(stream.times, stream.times[events.contacts], "right")
+def _contacts_so_far(events: Events, _task: Task) -> Ints:
+    counts: Ints = np.searchsorted(events.stream.times, events.stream.times[events.contacts], "right")
     return counts
 
 
-def _is_there(_stream: Stream, events: Events) -> Ints:
+def _is_there(events: Events, _task: Task) -> Ints:
     return np.ones_like(events.counts)
 
 
-def _count(_stream: Stream, events: Events) -> Ints:
-    return events.counts
+def _count(events: Events, task: Task) -> Ints:
+    """Of the contacts from senders who are evidence."""
+    totals = np.cumsum(task.is_evidence(events.stream.snapshot)[events.stream.senders[events.contacts]])
+    counts: Ints = totals - totals[np.arange(len(totals)) - events.counts]
+    return counts
 
 
 by_recency: FitNext = partial(_Standing, _contacts_so_far, False)

@@ -1,5 +1,7 @@
 """The next contact: features and ranks, held to a slow walk through the contacts."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from graphs import rng
@@ -119,6 +121,16 @@ def test_an_outsider_who_is_no_evidence_describes_no_other_pair():
         query = Queries(np.array([0]), np.array([150]), np.array([len(stream)]))
         found.append(features.columns(query, np.zeros(CORE - 1, int), np.arange(1, CORE)))
     assert [name for name in found[0] if not np.array_equal(found[0][name], found[1][name])] == []
+
+
+def test_popularity_counts_nothing_from_an_outsider_who_is_no_evidence():
+    contacts, evidence = np.array(drawn(7, False)), np.arange(CORE, NODES) < 10
+    ranks = []
+    for kept, task in ((contacts, replace(TASK, evidence=evidence)), (contacts[:, contacts[0] < 10], TASK)):
+        stream = stream_of(*kept)
+        experiment = StreamExperiment(stream, task, 2, *stream.parts(cutoff=3))
+        ranks.append(experiment.ranker(find_score("popularity")).ranks(experiment.messages)[0].tolist())
+    assert ranks[0] == ranks[1]
 
 
 def test_noise_scores_as_chance_though_many_contacts_share_a_time():
