@@ -53,7 +53,8 @@ def stream_experiment(source: Source, stream: Stream, options: SplitOptions, d: 
         raise InputError(
             "With --pairs next, as many contacts again are for validation: give a --test-fraction under 0.5."
         )
-    cutoff = None if options.cutoff is None else read_cutoff(options.cutoff, clock)
+    default = None if options.test_fraction else source.record.cutoff
+    cutoff = default if options.cutoff is None else read_cutoff(options.cutoff, clock)
     if cutoff is not None and not stream.times[0] < cutoff <= stream.times[-1]:
         raise InputError(f"--cutoff must lie within the record, which ends on {clock.show(stream.times[-1])}.")
     validation, test = stream.parts(fraction, cutoff)

@@ -114,6 +114,18 @@ def test_it_needs_direction_or_two_modes(store):
     assert few.rows["target"].str.startswith("target:").all() and "for lack of contacts" in str(few)
 
 
+def test_a_member_who_never_sent_has_an_empty_list_by_recency_that_blames_no_filter(store):
+    quiet = store.load("quiet", mail().query("source != 'm4@example.org'").head(99), core_match="^m", directed=True)
+    result = quiet.predict(for_="m4@example.org", pairs="next", score="recency")
+    assert result.rows.empty and str(result).startswith("Earlier contacts suggest no target")
+
+
+def test_a_core_chosen_by_activity_is_tested_from_its_own_cutoff(store):
+    busy = store.load("busy", mail().head(320), core_top=5, cutoff="2024-01-10 12:00", directed=True)
+    assert busy.splits(pairs="next")[0].start == pd.Timestamp("2024-01-10 12:00", tz="UTC")
+    assert "had an MRR of" in str(busy.predict(pairs="next", score="recency"))
+
+
 def test_it_leads_on_tgbl_wiki(store, data):
     row = store.fetch("tgbl-wiki", from_=data).evaluate("auto", pairs="next").to_frame().iloc[0]
     assert row["test_links"] == 23_621 and row["mrr"] > 0.827

@@ -47,7 +47,7 @@ TERMS = {
     "next": Terms(
         candidate="pair",
         event="the source's next message or call goes to the target, if it is made now",
-        nothing="No member has a likely target that passes the filters",
+        nothing="Earlier contacts suggest no target among the pairs asked for",
     ),
 }
 
