@@ -39,7 +39,7 @@ def test_tally_top_list_and_sweep_are_exact_at_every_prefix(name, graph, monkeyp
         assert top.scores == pytest.approx(scorer.pairs(*top.pairs))
 
     def check_sweep():
-        (curve,) = sweeping.sweep(experiment, [score], verdict=False)
+        (curve,) = sweeping.sweep_windows([experiment], [score], verdict=False)
         assert curve.accuracy == pytest.approx(accuracies, abs=1e-12)
         assert curve.snr == pytest.approx(ratios, abs=1e-6, nan_ok=True)
 
