@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from .. import limits
 from ..data.arrays import Array, Floats, Ints
 from ..errors import InputError
 from ..scores.events import Events, ordered_keys
@@ -105,7 +106,9 @@ class NextPredictor:
         return self._lists(np.array([node]), count, choice)
 
     def top_per_member(self, count: int, choice: Choice) -> Listed:
-        return self._lists(self._members[choice.allowed[self._members]], count, choice)
+        senders = self._members[choice.allowed[self._members]]
+        limits.PREDICTIONS.check(len(senders) * min(count, self._stream.choices), "The lists that --per-node asks for")
+        return self._lists(senders, count, choice)
 
     def scored(self, sources: Ints, targets: Ints) -> pd.DataFrame:
         """A target that is off the sender's shortlist has no score."""

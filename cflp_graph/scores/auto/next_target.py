@@ -9,6 +9,7 @@ from scipy.special import expit
 from ... import workers
 from ...data.arrays import Floats, Ints, Mask, is_among, key_pairs, pair_keys
 from ...errors import InputError
+from ...messages import note
 from ...splits.stream import Messages, Queries, Stream
 from ...splits.task import Task
 from ..events import ordered_keys
@@ -52,6 +53,7 @@ def _fallback(
 ) -> TargetRanker:
     if classifier is not None:
         raise InputError("There are too few contacts to train a classifier on. Use auto, which then goes by recency.")
+    note("There are too few contacts to learn from, so auto ranks by recency.")
     return by_recency(stream, task, known, rng)
 
 
