@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from cflp_graph import messages
 from cflp_graph.data import kernels, version
 
 OUTER = "from . import compiled\nfrom .inner import inner\n@compiled\ndef outer():\n    return inner()\n"
@@ -18,6 +19,7 @@ def test_a_read_only_install_compiles_again_after_an_upgrade(tmp_path):
     folder.mkdir(parents=True)
     shutil.copy(kernels.__file__, folder)
     shutil.copy(version.__file__, folder.parent)
+    shutil.copy(messages.__file__, folder.parents[1])
     (folder / "outer.py").write_text(OUTER)
     (folder / "__pycache__").touch()  # not even root can write in a file
     homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(tmp_path))

@@ -9,7 +9,6 @@ import numpy as np
 
 from .. import workers
 from ..data.adjacency import Adjacency
-from ..data.kernels.announcing import announcing
 from ..data.links import Links
 from ..messages import progress
 from ..scores.auto import AUTO
@@ -18,7 +17,7 @@ from ..scores.score import Score
 
 @contextmanager
 def working(executor: Executor | None = None) -> Iterator[None]:
-    with workers.using(executor, progress), announcing():
+    with workers.using(executor, progress):
         yield
 
 
