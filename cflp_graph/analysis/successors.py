@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from collections import defaultdict
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import Array, Ints
+from ..data.arrays import Array, Ints, offsets_of
 from ..data.snapshot import Snapshot
 
 LEAST_COSINE = 0.15
@@ -22,22 +24,35 @@ def successors(snapshot: Snapshot, addresses: pd.Series) -> dict[int, int]:
 
     Partners alone would name a stranger, such as whoever took over the job.
     """
-    words = addresses.dropna().map(_words)
-    bearers = words.explode()
+    if not snapshot.health.quiet_members:
+        return {}
+    words = addresses.dropna().map(_words).to_dict()
+    bearers = defaultdict(list)
+    for node, name in words.items():
+        for word in set(name):
+            bearers[word].append(node)
+    contacts = _Contacts(snapshot)
+
+    @cache
+    def in_use(node: int) -> tuple[float, float]:
+        """The latest times before which it was hardly used, and from which it was used enough."""
+        times = np.sort(contacts.of(node)[1])
+        is_used = len(times) >= FEWEST_CONTACTS
+        return (times[int(OVERLAP * len(times))], times[-FEWEST_CONTACTS]) if is_used else (-np.inf, -np.inf)
+
     found = {}
     for quiet in snapshot.health.quiet_members:
         if not (name := words.get(quiet.member)):
             continue
-        partners, times = _contacts(snapshot, quiet.member)
+        partners, times = contacts.of(quiet.member)
         change = min(quiet.since, np.quantile(times, 1 - OVERLAP))
         margins = {}
-        for node in bearers.index[bearers == name[-1]].unique().drop(quiet.member):
-            new_partners, new_times = _contacts(snapshot, node)
-            is_new = np.sum(new_times >= quiet.since) >= FEWEST_CONTACTS and np.mean(new_times < change) <= OVERLAP
-            if is_new and _may_be_one_name(name, words[node]):
+        for node in bearers[name[-1]]:
+            begun, used = in_use(node)
+            if node != quiet.member and begun >= change and used >= quiet.since and _may_be_one_name(name, words[node]):
                 domains = {addresses[each].partition("@")[2].casefold() for each in (quiet.member, node)}
                 least = LEAST_COSINE if len(domains) == 1 else LEAST_COSINE_ELSEWHERE
-                margins[node] = _cosine(partners, new_partners, snapshot.core) - least
+                margins[node] = _cosine(partners, contacts.of(node)[0], snapshot.core) - least
         if max(margins.values(), default=0) > 0:
             found[quiet.member] = max(margins, key=margins.__getitem__)
     return found
@@ -46,7 +61,9 @@ def successors(snapshot: Snapshot, addresses: pd.Series) -> dict[int, int]:
 def _words(address: str) -> list[str]:
     """Those before the @, without accents or digits."""
     plain = unicodedata.normalize("NFKD", address.partition("@")[0].casefold())
-    return re.findall(r"[^\W\d_]+", "".join(letter for letter in plain if not unicodedata.combining(letter)))
+    if not plain.isascii():
+        plain = "".join(letter for letter in plain if not unicodedata.combining(letter))
+    return re.findall(r"[^\W\d_]+", plain)
 
 
 def _may_be_one_name(old: list[str], new: list[str]) -> bool:
@@ -55,13 +72,22 @@ def _may_be_one_name(old: list[str], new: list[str]) -> bool:
     return len(old[-1]) > 1 and (not all(first_names) or bool(first_names[0] & first_names[1]))
 
 
-def _contacts(snapshot: Snapshot, node: int) -> tuple[Ints, Array]:
-    """The other end and the time of each of the node's."""
-    source, target, times = snapshot.links.where(
-        (snapshot.links.source == node) | (snapshot.links.target == node)
-    ).contacts()
-    assert times is not None
-    return source + target - node, times
+class _Contacts:
+    """Thousands of addresses may share a word, so a node's contacts are found without a pass over all."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._links = snapshot.links
+        ends = np.append(self._links.source, self._links.target)
+        self._by_node = np.argsort(ends) % len(self._links)
+        self._starts = offsets_of(np.bincount(ends, minlength=snapshot.nodes))
+
+    def of(self, node: int) -> tuple[Ints, Array]:
+        """The other end and the time of each."""
+        links, own = self._links, self._by_node[self._starts[node] : self._starts[node + 1]]
+        assert links.times is not None
+        sizes = links.offsets[own + 1] - links.offsets[own]
+        places = np.arange(sizes.sum()) + np.repeat(links.offsets[own] - offsets_of(sizes)[:-1], sizes)
+        return np.repeat(links.source[own] + links.target[own] - node, sizes), links.times[places]
 
 
 def _cosine(partners: Ints, other_partners: Ints, core: int) -> float:
