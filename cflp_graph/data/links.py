@@ -134,33 +134,32 @@ class Links:
         if (np.diff(numbers[is_kept]) > 0).all():  # the links stay in order
             numbers = numbers.astype(np.int32)
             return replace(kept, source=numbers[kept.source], target=numbers[kept.target])
-        keys = pair_keys(numbers[kept.source], numbers[kept.target])
+        return replace(kept, source=numbers[kept.source], target=numbers[kept.target]).in_order()
+
+    def in_order(self) -> "Links":
+        """From links that stand in any order, or either way round. Sorting them is quicker than sorting contacts."""
+        keys = pair_keys(self.source, self.target)
         order = np.argsort(keys, kind="stable")
         source, target = key_pairs(keys[order])
-        if (source == target).any() or not run_starts(keys[order]).all():  # some nodes were merged
-            source, target, times = kept.contacts()
-            merged = Links.from_contacts(numbers[source], numbers[target], times, kept.ways)
-            return replace(merged, first_only=self.first_only)
-        sizes = kept.sizes[order]
-        if kept.ways is not None:
-            kept = replace(
-                kept, ways=turned(kept.ways, np.repeat(numbers[kept.source] > numbers[kept.target], kept.sizes))
-            )
+        if (source == target).any() or not run_starts(keys[order]).all():  # some are loops, or of one pair
+            return replace(Links.from_contacts(*self.contacts(), self.ways), first_only=self.first_only)
+        ways = None if self.ways is None else turned(self.ways, np.repeat(self.source > self.target, self.sizes))
+        sizes = self.sizes[order]
         offsets = offsets_of(sizes)
-        moves = np.repeat(kept.offsets[order] - offsets[:-1], sizes)
-        return kept._of_contacts(np.arange(offsets[-1]) + moves, source, target, sizes)
+        moves = np.repeat(self.offsets[order] - offsets[:-1], sizes)
+        return replace(self, ways=ways)._of_contacts(np.arange(offsets[-1]) + moves, source, target, sizes)
 
     def joined(self, other: "Links") -> "Links":
         """The contacts of both, with times only if both have them."""
-        source, target, times = self.contacts()
-        other_source, other_target, other_times = other.contacts()
-        ways = None
-        if self.ways is not None or other.ways is not None:
-            known = (np.zeros(each.offsets[-1], np.uint8) if each.ways is None else each.ways for each in (self, other))
-            ways = np.concatenate(list(known))
-        return Links.from_contacts(
-            np.concatenate([source, other_source]),
-            np.concatenate([target, other_target]),
-            None if times is None or other_times is None else np.concatenate([times, other_times]),
-            ways,
+        both = (self, other)
+        source, target = np.append(self.source, other.source), np.append(self.target, other.target)
+        ways = np.concatenate(
+            [np.zeros(each.offsets[-1], np.uint8) if each.ways is None else each.ways for each in both]
         )
+        times = None if self.times is None or other.times is None else np.concatenate([self.times, other.times])
+        joined = Links(
+            source, target, offsets_of(np.append(self.sizes, other.sizes)), times, ways=ways if ways.any() else None
+        )
+        if (self.times is None) != (other.times is None):
+            return Links.from_contacts(*joined.contacts(), joined.ways)
+        return joined.in_order()

@@ -4,12 +4,12 @@ import math
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, compress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import Array, Ints, blocks_of
+from ..data.arrays import Array, Ints, blocks_of, offsets_of
 from ..data.links import BOTH, Links
 from ..data.network import Counts, Network, Role, text_index
 from ..data.vectors import packed
@@ -44,26 +44,6 @@ class Nodes:
     @staticmethod
     def of(ids: list[str], refs: list[int]) -> "Nodes":
         return Nodes(text_index(ids), np.array(refs, np.int64))
-
-
-class _Contacts(NamedTuple):
-    """A page of links, as a row for each contact."""
-
-    source: Array
-    target: Array
-    time: Array
-    ways: Array
-    """Empty unless they were asked for."""
-    sizes: Array
-    """How many of the rows each link has."""
-
-    @staticmethod
-    def none() -> "_Contacts":
-        no_nodes = np.zeros(0, np.int32)
-        no_numbers = np.zeros(0, np.int64)
-        return _Contacts(
-            source=no_nodes, target=no_nodes, time=no_numbers, ways=np.zeros(0, np.uint8), sizes=no_numbers
-        )
 
 
 def node_pages(
@@ -148,7 +128,7 @@ def _links_in_pages(
     directed = contacts and record.directed
     contacts = contacts and record.timed
 
-    def read_page(run: Run, page: dict[str, Any]) -> _Contacts:
+    def read_page(run: Run, page: dict[str, Any]) -> tuple[Array, ...]:
         ((sources, targets, times, ways),) = run(
             query, timed=record.timed, contacts=contacts, directed=directed, **page
         )
@@ -161,21 +141,21 @@ def _links_in_pages(
         sizes = np.ones(len(source), np.int64)
         if contacts:
             times, sizes = _flattened(times)
-            source, target = np.repeat(source, sizes), np.repeat(target, sizes)
-        time = _numbers(times) if times else np.zeros(len(source), np.int64)
-        return _Contacts(source.astype(np.int32), target.astype(np.int32), time, _ways(ways, sizes), sizes)
+        time = _numbers(times) if times else np.zeros(sizes.sum(), np.int64)
+        return source.astype(np.int32), target.astype(np.int32), sizes, time, _ways(ways, sizes)
 
-    parts = [_Contacts.none()]
+    parts = [tuple(np.zeros(0, type) for type in (np.int32, np.int32, np.int64, np.int64, np.uint8))]
     with progress("Reading links", len(pages)) as advance:
         for part in database.each(read_page, pages, write=False):
             parts.append(part)
             advance(1)
-    source, target, time, ways, sizes = (np.concatenate(column) for column in zip(*parts, strict=True))
-    if not np.isfinite(time).all() or (ways > BOTH).any():
+    source, target, sizes, time, ways = (np.concatenate(column) for column in zip(*parts, strict=True))
+    if not (sizes.all() and np.isfinite(time).all() and (ways <= BOTH).all() and _rising(time, sizes)):
         check_dataset(database, record.name)
         raise UnavailableError(f"Dataset {record.name!r} was edited while it was being read. Run the command again.")
-    links = Links.from_contacts(source, target, time if record.timed else None, ways if directed else None)
-    if len(links) < len(sizes) or not _rising(time, sizes):
+    links = Links(source, target, offsets_of(sizes), time if record.timed else None, ways=ways if ways.any() else None)
+    links = links.in_order()
+    if len(links) < len(sizes):
         check_dataset(database, record.name)
     return links
 
