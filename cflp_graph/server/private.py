@@ -36,6 +36,7 @@ class PrivateServer:
         self._state_file = self.home / "server.json"  # outlasts a stop, so that the next start has the same ports
         self._program = Program(self.home, release)
         self._data = DataFolder(self.home)
+        self._full_disk = f"the disk of {self.home} is full, or a limit on file size was reached."
         self.log_file = self._program.console_log
 
     def status(self) -> Address | None:
@@ -114,7 +115,7 @@ class PrivateServer:
         failed = address is not None and address.health() == Health.FAILED
         if room.is_full(self.home, self._program.said() if failed else str(error)):
             raise ServerError(
-                f"Neo4j could not write: {self._full_disk()} Free some space. The next command, or connect(), "
+                f"Neo4j could not write: {self._full_disk} Free some space. The next command, or connect(), "
                 "then brings back every dataset whole."
             ) from error
 
@@ -203,11 +204,8 @@ class PrivateServer:
     def _refuse_if_full(self) -> None:
         if room.is_full(self.home, self._program.said()):
             raise ServerError(
-                f"Neo4j did not start: {self._full_disk()} Your data is kept. Free some space, then try again."
+                f"Neo4j did not start: {self._full_disk} Your data is kept. Free some space, then try again."
             )
-
-    def _full_disk(self) -> str:
-        return f"the disk of {self.home} is full, or a limit on file size was reached."
 
     def _failure(self) -> ServerError:
         logs = f"{self._program.console_log} and {self._program.debug_log}"

@@ -55,10 +55,7 @@ class Program:
         (self.home / "import").mkdir(exist_ok=True)
 
     def configure(self, ports: tuple[int, int], extra: Mapping[str, str] | None = None) -> None:
-        settings = config.settings(*ports)
-        settings.update(self.release.settings)
-        settings.update(self._settings)
-        settings.update(extra or {})
+        settings = {**config.settings(*ports), **self.release.settings, **self._settings, **(extra or {})}
         lines = "".join(f"{name}={value}\n" for name, value in settings.items())
         self._conf.mkdir(exist_ok=True)
         write_private(self._conf / "neo4j.conf", lines)

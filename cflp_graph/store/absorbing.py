@@ -3,15 +3,12 @@
 from collections.abc import Mapping
 
 from .bolt import Run, cypher
-from .schema import LABELS
+from .schema import LABELS, find_refs
 
 
 def absorb(run: Run, name: str, alias: str, aliases: Mapping[str, str]) -> None:
     """The node that stays has the alias's contacts, role and attributes already. This can be repeated."""
-    refs: dict[str, int] = {}
-    for label in LABELS.values():
-        ((ids, found),) = run(cypher("write/find_nodes", label), dataset=name, ids=[alias, aliases[alias]])
-        refs.update(zip(ids, found, strict=True))
+    refs = find_refs(run, name, [alias, aliases[alias]])
     if len(refs) < 2:
         return
     gone, kept = refs[alias], refs[aliases[alias]]

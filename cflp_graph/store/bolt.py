@@ -62,7 +62,7 @@ def pinned(query: str) -> str:
     return f"CYPHER 5\n{query}"
 
 
-def _driver(uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:
+def driver_for(uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:
     if "@" in uri:  # not shown, since it may hold a password
         raise InputError("A Neo4j address cannot hold a login. Give that in NEO4J_USERNAME and NEO4J_PASSWORD.")
     try:
@@ -92,7 +92,7 @@ class Database:
     def __init__(self, uri: str, auth: tuple[str, str] | None, database: str | None) -> None:
         self.uri = uri
         self.name = database
-        self._driver = _driver(uri, auth)
+        self._driver = driver_for(uri, auth)
         # Only a cluster needs bookmarks. A server that was purged or restored would wait in vain to reach an old one.
         is_routed = urlsplit(uri).scheme.startswith("neo4j")
         self._bookmarks = self._driver.execute_query_bookmark_manager if is_routed else None

@@ -30,6 +30,11 @@ class Claim:
     def write(self, query: str, label: str = "Core", /, **parameters: Any) -> Rows:
         return self.transact(lambda run: run(cypher(query, label), **parameters))
 
+    def delete_all(self, query: str, limit: int, label: str = "Core", /, **parameters: Any) -> None:
+        """Repeat a query that deletes up to `limit` things and counts them, until none is left."""
+        while self.write(query, label, limit=limit, **parameters) == [[limit]]:
+            pass
+
     def transact(self, work: Callable[[Run], Result]) -> Result:
         return self.database.transact(self._fenced(work), write=True)
 

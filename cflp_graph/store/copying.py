@@ -13,7 +13,7 @@ from neo4j.exceptions import DriverError, Neo4jError
 
 from ..errors import ServerError
 from ..workers import in_order
-from .bolt import BATCHES_IN_FLIGHT, Rows, cypher, text_of_query
+from .bolt import BATCHES_IN_FLIGHT, Rows, cypher, driver_for, text_of_query
 
 BATCH_WEIGHT = 400_000  # values and characters, so that large properties make short batches
 ROW_WEIGHT = 40
@@ -27,12 +27,7 @@ MARK = "cflp_dataset_name"
 def opened(uri: str, auth: tuple[str, str], database: str) -> Iterator[neo4j.Session]:
     """A session that streams its rows, and repeats nothing."""
     try:
-        with (
-            neo4j.GraphDatabase.driver(
-                uri, auth=auth, notifications_min_severity="OFF", telemetry_disabled=True
-            ) as driver,
-            driver.session(database=database, fetch_size=FETCHED_ROWS) as session,
-        ):
+        with driver_for(uri, auth) as driver, driver.session(database=database, fetch_size=FETCHED_ROWS) as session:
             yield session
     except (Neo4jError, DriverError) as error:
         raise ServerError(f"Neo4j failed: {error}") from error

@@ -20,7 +20,7 @@ from .predictions import Lists, pages, prediction_runs
 from .reading import read_ids, read_network
 from .records import FORMAT, State, all_records, existing_record
 from .runs import id_rules_of, storable_parameters
-from .schema import LABELS
+from .schema import LABELS, find_refs
 from .writer import Writer, writing
 
 
@@ -41,9 +41,7 @@ def erase(database: Database, name: str, node: str) -> None:
 
         def commit(run: Run) -> None:
             writer.entering(State.STAGING, **described(rest))(run)
-            for label in LABELS.values():
-                ((_, refs),) = run(cypher("write/find_nodes", label), dataset=name, ids=[id])
-                run(cypher("write/delete_nodes"), dataset=name, refs=refs)
+            run(cypher("write/delete_nodes"), dataset=name, refs=list(find_refs(run, name, [id]).values()))
             _erase_from_attributes(run, name, rest, gone)
             _erase_from_runs(run, writer, gone, is_gone)
 

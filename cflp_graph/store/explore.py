@@ -22,7 +22,7 @@ from .edits import check_nodes, checking
 from .predictions import prediction_run
 from .reading import attribute_names, read_ids
 from .records import Record, existing_record
-from .schema import LABELS
+from .schema import find_refs
 
 TEXT_PARAMETERS = ("dataset", "id", "node", "other", "to", "team", "other_team", "by")
 NO_DATASETS = "RETURN 'There are no datasets yet. cflp demo stores one.' AS note"
@@ -150,10 +150,8 @@ def _as_stored(database: Database, saved: SavedQuery, name: str, parameters: Map
 
 
 def _node_id(database: Database, name: str, given: str, roles: list[Role]) -> str:
-    for role in roles:
-        ((found, _),) = database.read(cypher("write/find_nodes", LABELS[role]), dataset=name, ids=[given])
-        if found:
-            return given
+    if find_refs(database.read, name, [given], roles):
+        return given
     ids = read_ids(database, name, roles)
     place = "the core of" if roles == [Role.CORE] else "dataset"
     return str(ids[find_node(given, ids, f"{place} {name!r}")])

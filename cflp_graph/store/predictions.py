@@ -11,7 +11,7 @@ import pandas as pd
 from ..errors import InputError
 from .bolt import Database, Rows, cypher
 from .claim import Claim
-from .schema import LABELS
+from .schema import LABELS, find_refs
 
 COLUMNS = {"rank": "int64", "source": "object", "target": "object", "score": "float64", "probability": "float64"}
 VOLUMES = dict.fromkeys(["usual", "expected"], "float64") | dict.fromkeys(["low", "high"], "int64")
@@ -118,13 +118,6 @@ def link(claim: Claim, run_id: str) -> None:
         newer.add(lists)
 
 
-def delete_rows(claim: Claim, *, of_every_run: bool) -> None:
-    """Delete the rows that belong to no run, or all."""
-    limit = PAGES_IN_A_DELETE
-    while claim.write("write/delete_rows", dataset=claim.name, all=of_every_run, limit=limit) == [[limit]]:
-        pass
-
-
 def frame_of(rows: Rows) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
 
@@ -141,21 +134,12 @@ def _delete_links(claim: Claim, lists: Lists | None) -> None:
     """Delete the links of these lists, or of all."""
     which = asdict(lists) if lists else asdict(Lists()) | {"pairs": None}
     for label in LABELS.values():
-        deleted = LINKS_IN_A_DELETE
-        while deleted == LINKS_IN_A_DELETE:
-            ((deleted,),) = claim.write(
-                "write/delete_predictions", label, dataset=claim.name, limit=LINKS_IN_A_DELETE, **which
-            )
+        claim.delete_all("write/delete_predictions", LINKS_IN_A_DELETE, label, dataset=claim.name, **which)
 
 
 def _create_links(claim: Claim, run_id: str, lists: Lists, rows: pd.DataFrame) -> None:
     """A link for each row whose two nodes exist, in whichever role."""
-    wanted = {*rows["source"], *rows["target"]}
-    refs: dict[str, int] = {}
-    for label in LABELS.values():
-        if missing := list(wanted - refs.keys()):
-            ((ids, found),) = claim.database.read(cypher("write/find_nodes", label), dataset=claim.name, ids=missing)
-            refs.update(zip(ids, found, strict=True))
+    refs = find_refs(claim.database.read, claim.name, {*rows["source"], *rows["target"]})
     rows = rows[rows["source"].isin(refs) & rows["target"].isin(refs)]
     columns = link_columns(rows)
     for end in ("source", "target"):

@@ -107,9 +107,7 @@ def delete_before(database: Database, name: str, date: Any) -> None:
     """Links go first and rows last, so that what is cut short leaves every run whole or gone."""
     which = {"dataset": name, "before": read_time(date, dates=True)}
     with writing(database, name) as writer:
-        limit = LINKS_IN_A_DELETE
-        while writer.write("write/delete_old_links", **which, writer=write_back.WRITER, limit=limit) == [[limit]]:
-            pass
+        writer.delete_all("write/delete_old_links", LINKS_IN_A_DELETE, **which, writer=write_back.WRITER)
         writer.enter(State.STAGING)
         ((deleted,),) = writer.write("write/delete_old_runs", **which)
     note(f"Deleted {plural(deleted, 'run')}.")

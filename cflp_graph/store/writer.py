@@ -74,7 +74,7 @@ class Writer(Claim):
         while (record := find_record(self.database, self.name)) and record.state != State.READY:
             if not record.exists:
                 self._delete(self.name)
-                predictions.delete_rows(self, of_every_run=True)
+                self.delete_all("write/delete_rows", predictions.PAGES_IN_A_DELETE, dataset=self.name, all=True)
                 self.write("write/delete_record", dataset=self.name)
             elif record.state == State.RETIRING:
                 self._rename(self.name, self._retired)
@@ -91,7 +91,7 @@ class Writer(Claim):
             else:
                 self._delete(self.staged)
                 self._delete(self._retired)
-                predictions.delete_rows(self, of_every_run=False)
+                self.delete_all("write/delete_rows", predictions.PAGES_IN_A_DELETE, dataset=self.name, all=False)
                 self.enter(State.READY)
 
     def put(self, network: Network, name: str, verb: str = "create") -> None:
@@ -159,10 +159,8 @@ class Writer(Claim):
             self.write("write/rename_nodes", dataset=name, refs=refs, name=to)
 
     def _delete(self, name: str) -> None:
-        limit = 3 * BATCH
         for refs in self._batches(name, "Deleting old data"):
-            while self.write("write/delete_links", dataset=name, refs=refs, limit=limit) == [[limit]]:
-                pass
+            self.delete_all("write/delete_links", 3 * BATCH, dataset=name, refs=refs)
             self.write("write/delete_nodes", dataset=name, refs=refs)
 
 
