@@ -19,12 +19,12 @@ NEXT_STEPS = """What to try next:
 
 def demo(seed: o.Seed = 0, format: o.Output = Format.TABLE) -> None:
     """Generate a network, store it, sweep it, and write its plot and report here."""
-    with o.opened() as store:
-        from ..api.demo import store_demo
+    from ..api.demo import SWEPT_SCORES, connect_for_demo, store_demo
 
+    with connect_for_demo() as store:
         dataset = store_demo(store, seed)
         say(f"Stored {dataset.name!r}: an organisation whose best-connected outsiders help, while the rest add noise.")
-        result = dataset.sweep(["cn", "jaccard"], ["most-connected", "random"], seed=seed)
+        result = dataset.sweep(SWEPT_SCORES, ["most-connected", "random"], seed=seed)
         show(result, format)
         result.plot("cflp-demo.png")
         page = dataset.report("cflp-demo.html", seed=seed)

@@ -1,7 +1,12 @@
 """The demo's story is there to be found."""
 
 import cflp_graph as cflp
-from cflp_graph.api.demo import store_demo
+from cflp_graph.api.demo import _rehearsal, store_demo
+
+
+def test_the_rehearsal_of_a_first_start_runs_to_its_end():
+    *_, fading = _rehearsal()
+    assert fading.task.pairs == "fading"
 
 
 def test_the_demo_has_its_story(store):
