@@ -1,7 +1,7 @@
 """The commands of a month's round, each as a whole process, beside commit f51d754.
 
 CFLP_RELEASE names a folder that holds the package as of that commit, and CFLP_RELEASE_PYTHON its interpreter, if that
-is not this one. The release loads copies of its own. CFLP_MEMBERS sizes the large organisation, by default 5,000.
+is not this one. The release loads copies of its own. CFLP_MEMBERS sizes the large organisation: 5,000, or from 700.
 """
 
 import os
