@@ -141,7 +141,7 @@ def _sent_and_received(network: Network | Snapshot) -> tuple[np.ndarray, np.ndar
 
 
 def _writes(sent: np.ndarray, received: np.ndarray) -> Mask:
-    return sent >= WRITING_SHARE * received
+    return np.asarray(sent >= WRITING_SHARE * received)
 
 
 def unanswered_after(old: Network, new: Network, read_traffic: ReadTraffic) -> Mask | None:

@@ -74,7 +74,7 @@ def _of_part(database: Database, record: Record, incoming: Incoming) -> Change |
     limits.LINKS.check(_links(counts), "The dataset")
     for held in notes:
         logger.handle(held)
-    properties = described(new) | asdict(counts) | {"outline": outline.dumps()}
+    properties: dict[str, Any] = described(new) | asdict(counts) | {"outline": outline.dumps()}
     properties["directed"] |= record.directed
     properties["public_domains"] = sorted({*properties["public_domains"], *record.public_domains})
     return old, new, properties
