@@ -136,7 +136,7 @@ def check_printed(arguments, options, printed):
         if "--show" in options:
             assert f"target_{options['--show']}" in rows
     elif "--top" in options:
-        assert re.findall(r"^ *(\d+) ", printed, re.MULTILINE)[-1] == options["--top"]
+        assert re.findall(r"^ *(\d+)  ", printed, re.MULTILINE)[-1] == options["--top"]
     if arguments[0] in ("sweep", "evaluate", "pnr"):
         asked = [value for option, value in pairwise(arguments) if option in ("--score", "--order")]
         for name in [arguments[1], *",".join(asked).split(",")]:

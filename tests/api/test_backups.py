@@ -101,7 +101,7 @@ def test_a_backup_and_a_purge_keep_all_but_what_was_deleted(fresh_server, cli):
     since = contents()
     assert since != before
     assert "has stopped" in cli("db", "stop").stdout
-    assert json.loads(cli("db", "status", "--format", "json").stdout)["running"] is False
+    assert json.loads(cli("db", "status", "--format", "json", status=3).stdout)["running"] is False
     fresh_server.password_file.unlink()
     Path("bad.dump").write_bytes(Path("all.dump").read_bytes()[:2000])
     assert "nothing was changed" in cli("db", "restore", "bad.dump", "--yes", status=2).stderr

@@ -45,7 +45,7 @@ def fail_a_load(server):
 @needs_linux
 def test_the_old_data_is_back_at_the_next_command(own_server, cli):
     links = fail_a_load(own_server)
-    assert json.loads(cli("db", "status", "--format", "json").stdout)["running"] is False
+    assert json.loads(cli("db", "status", "--format", "json", status=3).stdout)["running"] is False
     assert "before" in cli("list").stdout
     with cflp.connect() as store:
         assert store.query(EVERY_LINK).equals(links)

@@ -86,7 +86,7 @@ def test_jars_come_from_a_mirror_whole_or_not_at_all(web_folder, closed_address,
 
 def test_an_unreachable_server_is_explained(cli, closed_address, monkeypatch):
     monkeypatch.setenv("NEO4J_URI", f"bolt://{closed_address}")
-    assert "Cannot reach Neo4j" in cli("list", status=2).stderr
+    assert "Cannot reach Neo4j" in cli("list", status=3).stderr
 
 
 def test_fetch_downloads_verifies_and_loads(store, cli, web_folder, tmp_path):
