@@ -66,9 +66,18 @@ class CalibratedModel:
 
     @staticmethod
     def fit(
-        estimators: Sequence[Estimator], sample: Sample, seed: int, *, cross_validated: bool, bend_scale: float = 0.3
+        estimators: Sequence[Estimator],
+        sample: Sample,
+        seed: int,
+        *,
+        cross_validated: bool,
+        bend_scale: float = 0.3,
+        refit: bool = False,
     ) -> "CalibratedModel":
-        """Each is fitted on either half of the groups, and calibrated by its answers for the other half."""
+        """Each is fitted on either half of the groups, and calibrated by its answers for the other half.
+
+        With `refit`, they are then fitted again on all the rows.
+        """
         estimators = [each for each in estimators if sample.hit.sum() >= each.fewest_hits]
         in_first = _first_half(sample)
         halves = [sample.where(in_first), sample.where(~in_first)]
@@ -82,6 +91,8 @@ class CalibratedModel:
         answers = np.empty(len(in_first))
         answers[~in_first] = _mean(models[: len(estimators)], halves[1].features)
         answers[in_first] = _mean(models[len(estimators) :], halves[0].features)
+        if refit:
+            models = _fit_each(estimators, [sample], seed)
         return CalibratedModel(models, Calibration.fit(answers, sample.hit, weights, bend_scale))
 
     def log_odds(self, features: FeatureTable) -> Floats:

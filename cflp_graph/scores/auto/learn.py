@@ -86,9 +86,12 @@ def _train(
     if not sample.has_each_outcome(recipe.fewest_hits):
         return None
     seed, (latest, _) = int(rng.integers(2**31)), drawn[0]
+    refit = bool(sample.hit.sum() <= recipe.most_hits_to_refit)
     return _Trained(
         recipe,
-        CalibratedModel.fit(recipe.estimators, sample, seed, cross_validated=True, bend_scale=recipe.bend_scale),
+        CalibratedModel.fit(
+            recipe.estimators, sample, seed, cross_validated=True, bend_scale=recipe.bend_scale, refit=refit
+        ),
         _background([rows for _, rows in drawn if rows is not None], seed),
         (latest.weights[latest.hit].sum() + 1) / (len(folds[0].test_keys) + 1),
     )

@@ -50,6 +50,8 @@ class Recipe:
     """With fewer of either outcome to learn from, the `fallback` ranks, and gives no probabilities."""
     caution: Caution = field(default_factory=Caution)
     bend_scale: float = 0.3
+    most_hits_to_refit: int = 0
+    """With so few, a model of all the rows is better than the mean of two models of half of them."""
     visits_every_pair: bool = True
     """Otherwise, two members with no common neighbour all score alike."""
     relevance: float = 0.5
@@ -86,6 +88,7 @@ OUTSIDERS = Recipe(
     shortlist=Outsiders,
     sizes=Sizes(hits=8_000, misses=8_000, places=200_000),
     caution=Caution(above=0.25, slope=0.6),
+    most_hits_to_refit=3_000,
     estimators=(BoostedTrees(miss_weight=1.5), LogisticRegression(penalty=100, miss_weight=1.5)),
     fallback=LOCAL_PATH,
     fewest_hits=20,
