@@ -12,8 +12,8 @@ from tgm.nn.encoder.tpnet import RandomProjectionModule, TPNet
 from cflp_graph.scores.auto import AUTO
 from cflp_graph.scores.auto.next_target import OFF_THE_LIST
 
-NEIGHBOURS, WIDTH, EPOCHS = 10, 64, 3
-"""Narrower than the published network, of which one evaluation would take a day here."""
+NEIGHBOURS, WIDTH, EPOCHS = 10, 64, 2
+"""Narrower than the published network. Even so, ranking every test contact would take hours."""
 TESTED_CONTACTS = 500
 
 

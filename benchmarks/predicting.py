@@ -15,6 +15,8 @@ import cflp_graph as cflp
 from cflp_graph.store import recent
 
 PUBLIC = ("email-Enron", "email-W3C", "mathoverflow", "seal-Yeast")
+AS_RELEASED = "MATCH (d:CflpDataset) SET d.format = 1, d.rules = '{}'"
+"""Lets the release read the same stored links. It passes over their direction."""
 LARGE_CORE = 10_000
 KEPT_BYTES = recent.MOST_BYTES  # as users have it, before the harness sets it to 0
 
@@ -26,6 +28,7 @@ def _command_seconds(*arguments, released=False):
 def release(bench):
     """the whole of `cflp predict` with default settings, beside commit f51d754"""
     datasets = [*map(bench.public, PUBLIC), bench.star(), bench.california()]
+    bench.store.query(AS_RELEASED, write=True)
     _beside_release([dataset.name for dataset in datasets])
 
 
