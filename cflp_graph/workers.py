@@ -84,6 +84,15 @@ def each(
             yield result
 
 
+def side_by_side(*calls: Callable[[], Any]) -> list[Any]:
+    """Their results. Each has a thread of this machine to itself."""
+    return list(each(lambda _, call: call(), None, calls, "Learning", remote=False))
+
+
+def is_local() -> bool:
+    return _setting.get().executor is None
+
+
 def fills_cores(jobs: int) -> bool:
     """Whether whole jobs keep the cores busy. If not, it is better to spread the blocks inside each."""
     return jobs >= TASKS_PER_THREAD * thread_count()

@@ -28,7 +28,7 @@ from .top import top_pairs
 from .volume import Volumes, lists_by_loss
 
 HITS_K = 20
-MOST_LINKS_SIDE_BY_SIDE = 300_000
+MOST_CONTACTS_SIDE_BY_SIDE = 1_000_000
 MOST_CORE_SIDE_BY_SIDE = 3_000
 Metrics = dict[str, float]
 SEARCH_BUDGET = 200_000_000  # links visited
@@ -119,14 +119,17 @@ def backtest(windows: Sequence[Experiment], scores: Sequence[Score], d: D, metri
     )
 
 
+def is_small(snapshot: Snapshot) -> bool:
+    """Much of a small fit runs on one core. A large one shares out well, and takes too much memory to run many of."""
+    return bool(snapshot.links.offsets[-1] <= MOST_CONTACTS_SIDE_BY_SIDE and snapshot.core <= MOST_CORE_SIDE_BY_SIDE)
+
+
 def _are_best_side_by_side(jobs: int, scores: Sequence[Score], snapshot: Snapshot) -> bool:
     """Whether to give each core a job of its own, rather than a share of each job."""
     if workers.fills_cores(jobs) and all(score.neighbourhood for score in scores):
         return True
-    # Much of a small fit runs on one core. A large one shares out well, and takes too much memory to run many of.
-    is_small = len(snapshot.links) <= MOST_LINKS_SIDE_BY_SIDE and snapshot.core <= MOST_CORE_SIDE_BY_SIDE
     are_ours = all(score.neighbourhood or score is AUTO for score in scores)
-    return is_small and are_ours and AUTO in scores and jobs >= 2 * workers.thread_count()
+    return is_small(snapshot) and are_ours and AUTO in scores and jobs >= 2 * workers.thread_count()
 
 
 def _in_window(

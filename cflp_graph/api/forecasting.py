@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis.evaluation import Measured, MetricOptions, evaluate
+from .. import workers
+from ..analysis.evaluation import Measured, MetricOptions, evaluate, is_small
 from ..analysis.experiment import Experiment
 from ..analysis.method import D, Method
 from ..analysis.next_contact import NextPredictor, StreamExperiment, evaluate_next
@@ -18,6 +19,7 @@ from ..data.filters import Filter
 from ..errors import InputError
 from ..results import Evaluation, Prediction
 from ..results.evaluation import Framing
+from ..scores.auto import AUTO
 from ..scores.score import Score
 from ..splits.seeds import Purpose, Trial
 from ..splits.stream import Stream
@@ -81,10 +83,20 @@ class Fitting:
             return source, whole, task, self._experiment(source, only) if check else None
 
         source, whole, task, experiment = from_one_version(database, name, request, read)
-        # The trial comes first, and its data goes, so that it never shares the memory with millions of rows.
-        trial = self._tried(experiment) if isinstance(experiment, Experiment) else experiment
-        del experiment
-        result = _with_trial(self._fit(database, source, whole, task)._list(lists), trial)
+        fit = partial(self._fit, database, source, whole, task)
+        if (
+            isinstance(experiment, Experiment)
+            and self.score is AUTO
+            and workers.is_local()
+            and is_small(whole.snapshot)
+        ):
+            trial, model = workers.side_by_side(partial(self._tried, experiment), fit)
+        else:
+            # The trial comes first, and its data goes, so that it never shares the memory with millions of rows.
+            trial = self._tried(experiment) if isinstance(experiment, Experiment) else experiment
+            del experiment
+            model = fit()
+        result = _with_trial(model._list(lists), trial)
         if write:
             return self._save(database, source.record_as_read, source.fingerprint, result, lists, write_back)
         return result

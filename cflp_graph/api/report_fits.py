@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from .. import workers
-from ..analysis.evaluation import MOST_CORE_SIDE_BY_SIDE
+from ..analysis.evaluation import is_small
 from ..analysis.method import MOST_CONNECTED, Method
 from ..analysis.outcomes import counted_contacts
 from ..analysis.prediction import Predictor
@@ -28,8 +28,6 @@ from .split_options import SplitOptions, check_core_predates
 from .task_options import TaskOptions
 
 Outcome = TypeVar("Outcome")
-MOST_CONTACTS_SIDE_BY_SIDE = 1_000_000
-"""Much of a small fit runs on one core. A large one shares out well, and takes too much memory to run many of."""
 
 
 @dataclass(frozen=True)
@@ -84,8 +82,9 @@ def fit_each_kind(
 
     plans = (ahead, earlier if whole.timed else hidden)
     series = [or_why_not(partial(plan, kind)) for kind in kinds for plan in plans]
-    is_small = bool(whole.links.offsets[-1] <= MOST_CONTACTS_SIDE_BY_SIDE and whole.core <= MOST_CORE_SIDE_BY_SIDE)
-    done = list(workers.each(_fit_in_turn, (now.snapshot, Trial(options.seed)), series, "Learning", threads=is_small))
+    done = list(
+        workers.each(_fit_in_turn, (now.snapshot, Trial(options.seed)), series, "Learning", threads=is_small(whole))
+    )
     return {kind: [*forecast, *trials] for kind, forecast, trials in zip(kinds, done[::2], done[1::2], strict=True)}
 
 
