@@ -39,7 +39,8 @@ OWN_SCHEMA = [
     "OPTIONS {indexConfig: {`fulltext.analyzer`: 'english'}}",
     "CREATE VECTOR INDEX own_vector FOR (n:Own) ON n.reals OPTIONS {indexConfig: {`vector.dimensions`: 2}}",
 ]
-VALUES = "[key IN keys(x) WHERE NOT (x:CflpDataset AND key IN ['version', 'writer']) | "  # a purge renews these
+# A purge renews the first two. It drops the outline, which can name an erased member's domain; an append makes it anew.
+VALUES = "[key IN keys(x) WHERE NOT (x:CflpDataset AND key IN ['version', 'writer', 'outline']) | "
 VALUES += "key + valueType(x[key]) + toString(size([] + x[key])) + reduce(text = '', "
 VALUES += "value IN [] + x[key] | text + ' ' + toString(value))]"
 CONTENTS = [
