@@ -76,10 +76,10 @@ def test_each_teams_page_holds_its_own_pairs_alone_and_stored_lists_keep_their_p
     assert "No node has dept" in cli("report", "mail", "--for", "dept=Nope", status=2).stderr
 
 
-def test_a_record_that_is_not_sound_comes_first(store):
+def test_a_record_that_is_not_sound_comes_first(store, tmp_path):
     rows, _ = office()
     is_kept = (rows["time"] < START + pd.Timedelta(days=330)) | (np.arange(len(rows)) % 4 == 0)
-    page = store.load("thin", rows[is_kept], core_match="^id-[srz]").report("thin.html", for_="id-s1")
+    page = store.load("thin", rows[is_kept], core_match="^id-[srz]").report(tmp_path / "thin.html", for_="id-s1")
     assert re.search(
         r'</h1>\s*<div class="warning"><p><b>The record may not be sound', page.read_text(encoding="utf-8")
     )
