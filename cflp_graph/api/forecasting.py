@@ -130,11 +130,8 @@ class Fitting:
         options = self.split
         if source.record.cutoff is not None:  # a core chosen by activity can be tested only from its own cutoff
             options = replace(options, test_fraction=None)
-        try:
-            experiment = source.experiment(options)
-        except InputError as error:
-            return error
-        if NO_ROBOTS not in only:
+        experiment = _or_error(source.experiment, options)
+        if isinstance(experiment, InputError) or NO_ROBOTS not in only:
             return experiment
         snapshot = experiment.snapshot
         is_left_out = is_automated(snapshot)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..analysis.method import D, Method
 from ..analysis.next_contact import StreamExperiment
+from ..data.links import UNKNOWN
 from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..io.network.times import read_cutoff
@@ -29,7 +30,7 @@ def stream_of(source: Source, snapshot: Snapshot) -> Stream:
     stream = Stream.of(snapshot, two_mode=source.record.rules.two_mode)
     if not len(stream):
         raise InputError("No contact of that time has a known sender. Load the files again, with --directed.")
-    if not stream.two_mode and (unknown := int(np.sum(snapshot.links.ways == 0))):
+    if not stream.two_mode and (unknown := int(np.sum(snapshot.links.ways == UNKNOWN))):
         note(f"Left out {plural(unknown, 'contact')} with no known sender.")
     return stream
 

@@ -37,15 +37,15 @@ def learn(
     messages = stream.messages(int(recipe.warm_up * known), known)
     if len(messages.queries) < recipe.fewest_hits:
         return _fallback(stream, task, known, rng, classifier)
-    learner = _Learner(stream, task, stream.times[known - 1] - stream.times[0], messages.queries.times[0])
+    describer = _Describer(stream, task, stream.times[known - 1] - stream.times[0], messages.queries.times[0])
     drawn = np.sort(rng.permutation(len(messages.queries))[: recipe.messages])
     blocks = [(block, int(rng.integers(2**32))) for block in _blocks(drawn)]
     hits = np.sort(ordered_keys(messages.of_contact, messages.targets))
-    sample = Sample.concatenate(list(workers.each(_sample, (learner, messages.queries, hits), blocks, "Learning")))
+    sample = Sample.concatenate(list(workers.each(_sample, (describer, messages.queries, hits), blocks, "Learning")))
     if not sample.has_each_outcome(recipe.fewest_hits):
         return _fallback(stream, task, known, rng, classifier)
     model = CalibratedModel.fit(recipe.estimators, sample, int(rng.integers(2**31)), cross_validated=True)
-    return _Learnt(stream, learner, model)
+    return _Learnt(stream, describer, model)
 
 
 def _fallback(
@@ -61,7 +61,9 @@ def _blocks(numbers: Ints) -> list[Ints]:
     return np.split(numbers, range(QUERIES_IN_A_BLOCK, len(numbers), QUERIES_IN_A_BLOCK))
 
 
-class _Learner:
+class _Describer:
+    """The shortlists of any queries, and their features. It learns nothing."""
+
     def __init__(self, stream: Stream, task: Task, span: float, first_query: float) -> None:
         self._features = StreamFeatures(stream, task.is_evidence(stream.snapshot), max(span, 1e-9))
         # They count links, so those of every query must be left out.
@@ -83,28 +85,28 @@ class _Learner:
         return FeatureTable.of(columns)
 
 
-def _sample(shared: tuple[_Learner, Queries, Ints], job: tuple[Ints, int]) -> Sample:
+def _sample(shared: tuple[_Describer, Queries, Ints], job: tuple[Ints, int]) -> Sample:
     """Every hit on the shortlists, and the misses the more sparsely the further down they are."""
-    (learner, queries, hits), (numbers, seed) = shared, job
-    rows, places, targets = learner.shortlists(queries[numbers])
+    (describer, queries, hits), (numbers, seed) = shared, job
+    rows, places, targets = describer.shortlists(queries[numbers])
     hit = is_among(ordered_keys(numbers[rows], targets), hits)
     rates = np.where(hit, 1, np.minimum(NEXT_CONTACT.places_in_full / (places + 1), 1))
     kept = np.random.default_rng(seed).random(len(rows)) < rates
-    table = learner.table(queries[numbers], rows[kept], places[kept], targets[kept])
+    table = describer.table(queries[numbers], rows[kept], places[kept], targets[kept])
     return Sample.of(table, hit[kept], numbers[rows[kept]], rates[kept])
 
 
 class _Learnt(TargetRanker):
     gives_probabilities = True
 
-    def __init__(self, stream: Stream, learner: _Learner, model: CalibratedModel) -> None:
+    def __init__(self, stream: Stream, describer: _Describer, model: CalibratedModel) -> None:
         super().__init__(stream)
-        self._learner, self._model = learner, model
+        self._describer, self._model = describer, model
 
     def _of_block(self, job: tuple[Queries, Ints]) -> Listing:
         queries, numbers = job
-        rows, places, targets = self._learner.shortlists(queries)
-        log_odds = self._model.log_odds(self._learner.table(queries, rows, places, targets))
+        rows, places, targets = self._describer.shortlists(queries)
+        log_odds = self._model.log_odds(self._describer.table(queries, rows, places, targets))
         return numbers[rows], targets, HIGHEST_PROBABILITY * expit(log_odds)
 
     def listing(self, queries: Queries, count: int = 0, allowed: Mask | None = None) -> Listing:
