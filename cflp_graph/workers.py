@@ -3,6 +3,7 @@
 The pieces never depend on the number of workers, and results come in order, so neither does any figure.
 """
 
+import functools
 import os
 import threading
 from collections import deque
@@ -12,7 +13,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from .errors import InputError
 
@@ -25,6 +26,24 @@ TASKS_PER_THREAD = 4
 REMOTE_TASKS = 256
 
 
+class cached_property(functools.cached_property[Result]):
+    """Worked out once for each object. Python 3.11's makes the threads of all objects take turns."""
+
+    _locks: ClassVar[dict[tuple[int, object], threading.Lock]] = {}
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        if instance is None:
+            return self
+        key, values = (id(instance), self), vars(instance)
+        try:
+            with self._locks.setdefault(key, threading.Lock()):
+                if self.attrname not in values:
+                    values[str(self.attrname)] = self.func(instance)
+        finally:
+            self._locks.pop(key, None)
+        return values[str(self.attrname)]
+
+
 def _no_progress(_label: str, _total: float) -> AbstractContextManager[Callable[[float], None]]:
     return nullcontext(lambda _: None)
 
@@ -34,7 +53,8 @@ class _Setting:
     executor: Any = None
     progress: Progress = _no_progress
     abandoned: threading.Event | None = None
-    """Set inside a worker thread, whose own work then runs in turn and stops after Ctrl-C."""
+    """Set inside a worker thread, whose own work then stops after Ctrl-C."""
+    may_spread: bool = True
 
 
 _setting = ContextVar("workers", default=_Setting())  # noqa: B039 (it is frozen)
@@ -66,27 +86,29 @@ def each(
     *,
     threads: bool = True,
     remote: bool = True,
+    nested: bool = False,
 ) -> Iterator[Result]:
-    """`work(shared, item)` for each item. Only the outermost call that can spread its items does."""
+    """`work(shared, item)` for each item. Unless it is `nested`, calls within it do not spread their own items."""
     setting = _setting.get()
     results: Iterator[Result]
-    if setting.abandoned or len(items) < 2:
-        results = _in_turn(partial(work, shared), items, setting.abandoned)
-    elif setting.executor is not None and remote:
+    may_spread = setting.may_spread and len(items) > 1
+    if may_spread and setting.executor is not None and remote:
         results = _remotely(setting.executor, work, shared, items)
-    elif threads:
-        results = _in_threads(partial(work, shared), items)
+    elif may_spread and threads:
+        results = _in_threads(partial(work, shared), items, nested)
     else:
-        results = _in_turn(partial(work, shared), items, None)
+        results = map(partial(work, shared), items)
     with setting.progress(label, len(items)) as advance:
         for result in results:
+            if setting.abandoned and setting.abandoned.is_set():
+                raise CancelledError
             advance(1)
             yield result
 
 
-def side_by_side(*calls: Callable[[], Any]) -> list[Any]:
-    """Their results. Each has a thread of this machine to itself."""
-    return list(each(lambda _, call: call(), None, calls, "Learning", remote=False))
+def side_by_side(calls: Sequence[Callable[[], Any]], *, threads: bool = True) -> list[Any]:
+    """Their results. Each still spreads its own work, so no core idles while the longest goes on."""
+    return list(each(lambda _, call: call(), None, calls, "Learning", threads=threads, nested=True, remote=False))
 
 
 def is_local() -> bool:
@@ -96,13 +118,6 @@ def is_local() -> bool:
 def fills_cores(jobs: int) -> bool:
     """Whether whole jobs keep the cores busy. If not, it is better to spread the blocks inside each."""
     return jobs >= TASKS_PER_THREAD * thread_count()
-
-
-def _in_turn(work: Callable[[Item], Result], items: Sequence[Item], stop: threading.Event | None) -> Iterator[Result]:
-    for item in items:
-        if stop and stop.is_set():
-            raise CancelledError
-        yield work(item)
 
 
 @cache
@@ -146,10 +161,11 @@ def one_blas_thread() -> AbstractContextManager[None]:
     return _one_blas_thread
 
 
-def _in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def _in_threads(work: Callable[[Item], Result], items: Sequence[Item], nested: bool) -> Iterator[Result]:
     abandoned = threading.Event()
     count = thread_count()
-    pool = ThreadPoolExecutor(count, initializer=_setting.set, initargs=(_Setting(abandoned=abandoned),))
+    setting = _Setting(abandoned=abandoned, may_spread=nested)
+    pool = ThreadPoolExecutor(count, initializer=_setting.set, initargs=(setting,))
     try:
         with one_blas_thread():
             yield from in_order(lambda item: pool.submit(work, item), items, TASKS_PER_THREAD * count)

@@ -10,7 +10,8 @@ from cflp_graph.scores.auto.learn import shortlist_of
 
 def shortlist(graph, task, **sizes):
     recipe = recipes.recipe_for(graph, task, None)
-    return shortlist_of(replace(recipe, sizes=replace(recipe.sizes, **sizes)), graph, task, task.candidates(graph))
+    recipe = replace(recipe, sizes=replace(recipe.sizes, **sizes))
+    return shortlist_of(recipe, Moment(graph, task), task.candidates(graph))
 
 
 def table_of(family, graph, task, first, second):

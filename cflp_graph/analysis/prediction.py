@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -19,6 +18,7 @@ from ..splits.candidates import Choice, Ties, places_in_runs
 from ..splits.seeds import Purpose, Trial
 from ..splits.splitters import FEWEST_LINKS
 from ..splits.task import Task
+from ..workers import cached_property
 from .method import Method
 from .per_node import top_per_member
 from .pnr import Calibration, NoValidationFolds, calibrate

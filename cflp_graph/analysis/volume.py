@@ -1,7 +1,6 @@
 """How many contacts a tie, or any other series of events, will have in the next horizon."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from ..scores.scorer import Scorer
 from ..scores.ties import TieScorer
 from ..splits.splitters import earlier_windows
 from ..splits.task import PairKind, Task, Window
+from ..workers import cached_property
 from .top import top_among
 
 LIFETIMES = np.array([0.1, 0.5, 1.0, 2.5])

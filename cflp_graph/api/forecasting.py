@@ -90,7 +90,7 @@ class Fitting:
             and workers.is_local()
             and is_small(whole.snapshot)
         ):
-            trial, model = workers.side_by_side(partial(self._tried, experiment), fit)
+            trial, model = workers.side_by_side([partial(self._tried, experiment), fit])
         else:
             # The trial comes first, and its data goes, so that it never shares the memory with millions of rows.
             trial = self._tried(experiment) if isinstance(experiment, Experiment) else experiment

@@ -17,6 +17,9 @@ from .groups import with_groups
 from .output import NoteHandler, Status, complain
 from .parsing import PlainHelpGroup, StrictCommand
 
+ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+"""With Python's 700, a fifth of importing the libraries goes on looking for garbage."""
+
 app = typer.Typer(
     cls=PlainHelpGroup,
     help="Link prediction in partly observed networks. New here? Try: cflp demo",
@@ -74,6 +77,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # or Python would search every library for garbage as it leaves
     logger.addHandler(NoteHandler())
     with streams.checked():

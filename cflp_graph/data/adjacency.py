@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from .. import limits
+from ..workers import cached_property
 from .arrays import Array, Ints, blocks_of, key_pairs, offsets_of
 from .kernels.rows import intersect, scatter, select, survey
 from .links import Links

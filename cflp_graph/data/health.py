@@ -5,11 +5,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from ..workers import cached_property
 from .arrays import Array, Floats, Ints, Mask, distinct, is_among
 from .clock import DAY, HOUR, Clock
 from .history import History

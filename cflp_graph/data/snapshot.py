@@ -1,12 +1,12 @@
 """What was known at one time. It is all that a score sees."""
 
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ..workers import cached_property
 from .adjacency import Adjacency
 from .arrays import Ints, Mask, is_among
 from .clock import Clock

@@ -1,7 +1,6 @@
 """What a report asks of each dataset, what it is handed, and the part of that which a page shows."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from ..results import Check, Evaluation, Pnr, Sweep
 from ..splits.candidates import Choice
 from ..splits.horizons import HorizonLike
 from ..splits.task import PairKind, Window
+from ..workers import cached_property
 from .cells import Name
 
 SWEPT_SCORES = ("cn", "jaccard")

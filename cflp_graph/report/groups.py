@@ -1,7 +1,6 @@
 """The teams and customers whose contact is changing, each with a small chart of its past and its forecast."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,7 @@ from ..data.snapshot import Snapshot
 from ..errors import CflpError
 from ..splits.candidates import Choice
 from ..splits.task import PairKind
+from ..workers import cached_property
 from .cells import Cell, Name, about, amounts, moment
 from .contents import Contents, Fit, Forecast, Team, for_team
 from .records import GROUPS, SHARE_WITHIN_RANGE, Record, period

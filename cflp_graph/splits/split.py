@@ -1,12 +1,12 @@
 """One division of a snapshot into training data and test links."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from ..data.arrays import Ints, Mask, key_pairs, offsets_of
 from ..data.snapshot import Snapshot
+from ..workers import cached_property
 from .candidates import Pairs
 from .task import Task
 

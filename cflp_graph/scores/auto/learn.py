@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 from scipy.special import expit
@@ -60,7 +60,7 @@ class Learner:
     def scorer(self, snapshot: Snapshot, task: Task, rng: np.random.Generator) -> Scorer:
         past, posed = _posed(snapshot, task)
         recipe = self._trained.recipe if self._trained else recipe_for(past, posed, self._classifier)
-        present = cache(partial(shortlist_of, recipe, past, posed, task.candidates(snapshot)))
+        present = cache(lambda: shortlist_of(recipe, Moment(past, posed), task.candidates(snapshot)))
         with workers.one_blas_thread():
             trained = self._trained or _train(recipe, past, posed, present, rng)
             if trained is None:
@@ -81,7 +81,7 @@ def _train(
     else:
         jobs = list(enumerate(rng.integers(2**32, size=len(folds)).tolist()))
         at_once = bool(past.links.offsets[-1] <= MOST_CONTACTS_FOR_FOLDS_AT_ONCE)
-        drawn = list(workers.each(_samples, (recipe, task, folds), jobs, "Learning", threads=at_once))
+        drawn = list(workers.each(_samples, (recipe, Moment(past, task), folds), jobs, "Learning", threads=at_once))
     sample = Sample.concatenate([rows for rows, _ in drawn])
     if not sample.has_each_outcome(recipe.fewest_hits):
         return None
@@ -143,20 +143,19 @@ def _posed(snapshot: Snapshot, task: Task) -> tuple[Snapshot, Task]:
     return as_observed(snapshot, replace(task, forecast=is_forecast, window=task.window if is_forecast else None))
 
 
-def shortlist_of(recipe: Recipe, snapshot: Snapshot, task: Task, candidates: Candidates) -> Shortlist:
-    """With the features of this moment."""
-    moment = Moment(snapshot, task)
-    features = Features([family(moment) for family in recipe.families], snapshot.core)
+def shortlist_of(recipe: Recipe, moment: Moment, candidates: Candidates) -> Shortlist:
+    features = Features([family(moment) for family in recipe.families], moment.snapshot.core)
     return recipe.shortlist(moment, features, candidates, recipe.sizes)
 
 
-def _samples(shared: tuple[Recipe, Task, list[Split]], job: tuple[int, int]) -> Samples:
+def _samples(shared: tuple[Recipe, Moment, list[Split]], job: tuple[int, int]) -> Samples:
     """The features come from the fold's training data alone."""
-    recipe, task, folds = shared
+    recipe, present, folds = shared
     number, seed = job
-    fold = folds[number].unbuilt()
+    fold, task = folds[number].unbuilt(), present.task
     candidates = replace(fold.task, pairs=task.pairs).candidates(fold.train)
-    samples = shortlist_of(recipe, fold.train, fold.task, candidates).sample(fold, np.random.default_rng(seed), number)
+    moment = Moment(fold.train, fold.task, None if fold.start is None else present)
+    samples = shortlist_of(recipe, moment, candidates).sample(fold, np.random.default_rng(seed), number)
     if fold.task.window is None or task.window is None:
         return samples
     relevance = recipe.relevance ** ((task.window.start - fold.task.window.end) / task.window.length)

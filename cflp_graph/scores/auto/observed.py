@@ -1,8 +1,10 @@
 """The record as `auto` learns from it, with the findings of `cflp health` allowed for."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 
 from ...data.arrays import Floats
 from ...data.links import Links
@@ -18,8 +20,20 @@ def as_observed(snapshot: Snapshot, task: Task) -> tuple[Snapshot, Task]:
 
     Such a message links its sender for good, but says nothing of who is active, or of how fast links come.
     """
-    if not task.forecast or not snapshot.timed or not len(snapshot.links):
+    if not task.forecast or not snapshot.timed or not len(snapshot.links) or not (observed := _observed(snapshot)):
         return snapshot, task
+    health = snapshot.health
+    if (window := task.window) is not None:
+        length = health.observed_length(window.start, window.end)
+        if not task.pairs.are_ties and (thin := health.thin_end) and not health.is_whole:
+            length += SHARE_THAT_SHOWS_UP * min((thin.end - thin.start) * (1 - thin.share), length)
+        task = replace(task, window=Window(window.start, window.start + length))
+    return observed, task
+
+
+@cached(WeakKeyDictionary(), key=lambda snapshot: snapshot)
+def _observed(snapshot: Snapshot) -> Snapshot | None:
+    """None where that is the snapshot itself."""
     health, links = snapshot.health, snapshot.links
     assert links.times is not None
     if health.mass_mail:
@@ -27,14 +41,7 @@ def as_observed(snapshot: Snapshot, task: Task) -> tuple[Snapshot, Task]:
         links = Links.from_contacts(source, target, np.where(health.is_mass_mail, snapshot.history.start, links.times))
     assert links.times is not None
     times = health.observed(links.times)
-    if times is snapshot.links.times:
-        return snapshot, task
-    if (window := task.window) is not None:
-        length = health.observed_length(window.start, window.end)
-        if not task.pairs.are_ties and (thin := health.thin_end) and not health.is_whole:
-            length += SHARE_THAT_SHOWS_UP * min((thin.end - thin.start) * (1 - thin.share), length)
-        task = replace(task, window=Window(window.start, window.start + length))
-    return snapshot.with_links(replace(links, times=times)), task
+    return None if times is snapshot.links.times else snapshot.with_links(replace(links, times=times))
 
 
 def presence(snapshot: Snapshot, task: Task) -> Floats:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -11,6 +10,7 @@ from ...data.arrays import Array, Floats, Ints, blocks_of, is_among, key_pairs, 
 from ...data.snapshot import Snapshot
 from ...splits.candidates import CELLS_IN_A_BLOCK, Block
 from ...splits.task import Task
+from ...workers import cached_property
 from ..graded import ClassScores, Graded
 from ..scorer import Batch, Scorer
 from ..two_paths import Neighbourhood, NeighbourhoodScorer

@@ -5,7 +5,6 @@ The others are left to a background model, which needs only a level for each end
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -26,6 +25,7 @@ from ...data.snapshot import Snapshot
 from ...splits.candidates import Block, Candidates
 from ...splits.split import Split
 from ...splits.task import PairKind, Task
+from ...workers import cached_property
 from ..bins import ScoreBins
 from ..histogram import score_histogram
 from ..two_paths import NeighbourhoodScorer

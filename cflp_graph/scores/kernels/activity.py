@@ -1,10 +1,7 @@
-"""Sums over contacts and links, and the messages that contacts make up. The callers allocate every array.
-
-A contact has two entries, one for each end: its own number for the source, and that plus the count for the target.
-"""
+"""Sums over contacts and links, and the messages that contacts make up. The callers allocate every array."""
 
 from ...data.arrays import Array, Floats, Ints, Mask
-from ...data.kernels import compiled, index, inlined
+from ...data.kernels import compiled, index
 
 
 @compiled
@@ -35,50 +32,26 @@ def lower_at_ends(source: Ints, target: Ints, is_evidence: Mask, by_link: Floats
 
 
 @compiled
-def sort_by_sender(by_time: Ints, source: Ints, target: Ints, cursor: Ints, entries: Ints) -> None:
-    """Fill each node's row of entries, which starts at `cursor`, in order of time."""
-    for contact in by_time:
-        u, v = index(source[contact]), index(target[contact])
-        entries[cursor[u]] = contact
-        entries[cursor[v]] = contact + len(by_time)
-        cursor[u] += 1
-        cursor[v] += 1
-
-
-@inlined
-def _contact_of(entry: int, contacts: int) -> int:
-    return index(entry - contacts if entry >= contacts else entry)
-
-
-@compiled
 def find_messages(
-    rows: Ints,
-    entries: Ints,
-    source: Ints,
-    target: Ints,
-    times: Array,
-    recipients: Ints,
-    senders: Ints,
-    offsets: Ints,
-    message_times: Array,
-) -> int:
-    """Fill in each entry's recipient, and each message's sender, first entry and time. Gives how many there are."""
-    count = 0
-    for node in range(len(rows) - 1):
-        for at in range(rows[node], rows[node + 1]):
-            contact = _contact_of(entries[at], len(times))
-            recipients[at] = source[contact] + target[contact] - node
-            if at == rows[node] or times[contact] != message_times[count - 1]:
-                senders[count] = node
-                offsets[count] = at
-                message_times[count] = times[contact]
-                count += 1
-    offsets[count] = len(entries)
-    return count
+    contacts: Ints, times: Array, ends: Ints, is_evidence: Mask, sizes: Ints, so_far: Ints, found: Ints
+) -> None:
+    """From the `contacts` in order of time, with their `times` and `ends`. `sizes` and `so_far` are zeros by node.
 
-
-@compiled
-def spread_to_entries(by_message: Ints, offsets: Ints, entries: Ints, by_entry: Ints) -> None:
-    for message in range(len(by_message)):
-        for at in range(offsets[message], offsets[message + 1]):
-            by_entry[entries[at]] = by_message[message]
+    Each contact's row of `found` gets the size of each end's message, and then how many that end has had.
+    """
+    start = 0
+    for stop in range(1, len(times) + 1):
+        if stop < len(times) and times[stop] == times[start]:
+            continue
+        for at in range(start, stop):
+            for end in range(2):
+                if is_evidence[ends[1 - end, at]]:
+                    so_far[ends[end, at]] += sizes[ends[end, at]] == 0
+                    sizes[ends[end, at]] += 1
+        for at in range(start, stop):
+            for end in range(2):
+                found[contacts[at], end] = sizes[ends[end, at]]
+                found[contacts[at], 2 + end] = so_far[ends[end, at]]
+        for at in range(start, stop):
+            sizes[ends[0, at]] = sizes[ends[1, at]] = 0
+        start = stop

@@ -1,15 +1,17 @@
 """The record at one moment, with the ages, decayed counts and messages that its families of features share."""
 
-from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import sparse
+from cachetools import cached
 
-from ....data.arrays import Array, Floats, Ints, offsets_of, run_starts
+from ....data.arrays import Array, Floats, Ints, Mask, run_starts
 from ....data.snapshot import Snapshot
 from ....splits.horizons import HORIZONS_IN_A_HISTORY
 from ....splits.task import PairKind, Task
-from ...kernels.activity import add_to_ends, find_messages, lower_at_ends, sort_by_sender, spread_to_entries, sum_runs
+from ....workers import cached_property
+from ...kernels.activity import add_to_ends, find_messages, lower_at_ends, sum_runs
 
 LIFETIMES = {"fast": 0.1, "medium": 0.5, "slow": 2.5}
 """The age at which a contact's weight has decayed to 1/e."""
@@ -41,12 +43,41 @@ def sum_of_runs(values: Array, offsets: Ints) -> Floats:
     return sums
 
 
+class Messages(NamedTuple):
+    """A message is the contacts of one node, its sender, at one instant. The other ends are its recipients.
+
+    Each contact is in two: these have a row for it, with a column for its source's message and one for its target's.
+    Only recipients that are evidence count. No value depends on a later contact.
+    """
+
+    sizes: Ints
+    so_far: Ints
+    """How many messages the sender has had, with this one."""
+
+
+def _find_messages(snapshot: Snapshot, is_evidence: Mask) -> Ints:
+    *ends, times = snapshot.links.contacts()
+    assert times is not None
+    by_time, found = np.argsort(times), np.empty((len(times), 4), np.int32)
+    scratch = np.zeros((2, snapshot.nodes), np.int32)
+    find_messages(by_time, times[by_time], np.take(ends, by_time, axis=1), is_evidence, *scratch, found)
+    return found
+
+
+@cached(WeakKeyDictionary(), key=lambda snapshot: snapshot)
+def _all_messages(snapshot: Snapshot) -> Ints:
+    """They serve every kind of pairs."""
+    return _find_messages(snapshot, np.ones(snapshot.nodes, bool))
+
+
 class Moment:
     """Ages are in horizons before the task's window. Those for core pairs count links, and so suit any horizon."""
 
-    def __init__(self, snapshot: Snapshot, task: Task) -> None:
+    def __init__(self, snapshot: Snapshot, task: Task, later: "Moment | None" = None) -> None:
+        """If the snapshot is a `later` moment's up to some time, it shares that one's messages."""
         self.snapshot = snapshot
         self.task = task
+        self._later = later
         self.links = snapshot.links
         self.is_evidence = task.is_evidence(snapshot)
 
@@ -75,24 +106,43 @@ class Moment:
 
     @cached_property
     def link_idle_times(self) -> Floats:
-        return self.age_of(self.links.last)
+        return self.contact_ages[self.links.offsets[1:] - 1]
 
     @cached_property
     def link_ages(self) -> Floats:
-        return self.age_of(self.links.first)
+        return self.contact_ages[self.links.offsets[:-1]]
 
     @cached_property
     def node_ages(self) -> Floats:
         return -self.least_by_node(-self.link_ages, 0.0)
 
     @cached_property
-    def messages(self) -> "Messages":
-        return Messages(self)
+    def _found(self) -> Ints:
+        if (later := self._later) is not None:
+            assert later.links.times is not None and self.links.times is not None
+            return later._found.compress(later.links.times <= self.links.times.max(), axis=0)
+        if self.task.evidence is None:
+            return _all_messages(self.snapshot)
+        return _find_messages(self.snapshot, self.is_evidence)
+
+    @property
+    def messages(self) -> Messages:
+        return Messages(self._found[:, :2], self._found[:, 2:])
 
     @cached_property
     def message_sizes(self) -> Ints:
-        """For each contact."""
-        return self.messages.size_by_contact()
+        """For each contact, that of the larger of its two messages."""
+        sizes: Ints = np.maximum(*self.messages.sizes.T)
+        return sizes
+
+    @cached_property
+    def message_counts(self) -> Ints:
+        """For each node."""
+        counts = np.zeros(self.snapshot.nodes, np.int32)
+        at_last_contacts = self.messages.so_far[self.links.offsets[1:] - 1]
+        for ends, so_far in zip((self.links.source, self.links.target), at_last_contacts.T, strict=True):
+            np.maximum.at(counts, ends, so_far)
+        return counts
 
     @cached_property
     def strengths(self) -> dict[str, Floats]:
@@ -134,53 +184,3 @@ class Moment:
         least = np.full(self.snapshot.nodes, otherwise)
         lower_at_ends(self.links.source, self.links.target, self.is_evidence, by_link, least)
         return least
-
-
-class Messages:
-    """A message is the contacts of one node, its sender, at one instant. The other ends are its recipients.
-
-    Each contact is in two messages, one for each end. These arrays are by message.
-    """
-
-    def __init__(self, moment: Moment) -> None:
-        source, target, times = moment.links.contacts()
-        assert times is not None
-        self._nodes = nodes = moment.snapshot.nodes
-        rows = offsets_of(np.bincount(source, minlength=nodes) + np.bincount(target, minlength=nodes))
-        self._entries, self._recipients, senders = (np.empty(rows[-1], np.int32) for _ in range(3))
-        offsets, message_times = np.empty(rows[-1] + 1, np.int32), np.empty(rows[-1], times.dtype)
-        sort_by_sender(np.argsort(times), source, target, rows[:-1].copy(), self._entries)
-        count = find_messages(
-            rows, self._entries, source, target, times, self._recipients, senders, offsets, message_times
-        )
-        self.senders: Ints = senders[:count]
-        self.times = message_times[:count]
-        self._offsets = offsets[: count + 1]
-        self.node_offsets = np.searchsorted(self.senders, np.arange(nodes + 1, dtype=np.int32))
-        """Where each sender's messages start."""
-        self.all_sizes = np.diff(self._offsets)
-        self.sizes = self.all_sizes
-        """Counting only the recipients that are evidence."""
-        if not moment.is_evidence.all():
-            self.sizes = np.add.reduceat(moment.is_evidence[self._recipients], self._offsets[:-1], dtype=np.int32)
-
-    def recipients(self) -> sparse.csr_array:
-        """Messages by nodes, with a one where the node got the message."""
-        ones = np.ones(len(self._recipients), np.int8)
-        return sparse.csr_array((ones, self._recipients, self._offsets), shape=(len(self.senders), self._nodes))
-
-    def size_by_contact(self) -> Ints:
-        """The size of the larger of its two messages."""
-        sizes: Ints = self._by_end_and_contact(self.sizes).max(axis=0, initial=1)
-        return sizes
-
-    def later_by_contact(self) -> Ints:
-        """How many messages the source has had since each contact and, in a second row, the target."""
-        so_far = np.cumsum(self.sizes > 0, dtype=np.int32)
-        at_last = so_far[self.node_offsets[1:] - 1] if len(so_far) else so_far
-        return self._by_end_and_contact(at_last[self.senders] - so_far)
-
-    def _by_end_and_contact(self, by_message: Ints) -> Ints:
-        values = np.empty(len(self._entries), np.int32)
-        spread_to_entries(by_message, self._offsets, self._entries, values)
-        return values.reshape(2, -1)

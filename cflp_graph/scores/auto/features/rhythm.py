@@ -17,7 +17,7 @@ class Rhythm(Family):
         self._links, self._core = moment.links, moment.snapshot.core
         self._keys = moment.links.keys
         self._ages, self._sizes, self._node_ages = moment.contact_ages, moment.message_sizes, moment.node_ages
-        self._messages_since = moment.messages.later_by_contact()[:, moment.links.offsets[1:] - 1]
+        self._messages_so_far, self._message_counts = moment.messages.so_far, moment.message_counts
 
     def columns(self, first: Ints, second: Ints) -> Columns:
         places = np.searchsorted(self._keys, pair_keys(first, second))
@@ -28,7 +28,7 @@ class Rhythm(Family):
         columns = _rhythm(self._ages[contacts], self._sizes[contacts], offsets)
         # A tie that shows up as soon as its end does may be older than the record.
         waits = self._node_ages[[first, second]] - self._ages[starts]
-        since = np.log1p(self._messages_since[:, places])
+        since = np.log1p(self._message_counts[[first, second]] - self._messages_so_far[starts + counts - 1].T)
         return columns | {
             Feature("within_core"): second < self._core,
             falling("log1p_fewer_messages_since"): since.min(axis=0),
