@@ -13,7 +13,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar, cast
 
 from .errors import InputError
 
@@ -24,6 +24,8 @@ Progress = Callable[[str, float], AbstractContextManager[Callable[[float], None]
 
 TASKS_PER_THREAD = 4
 REMOTE_TASKS = 256
+MOST_SIDE_BY_SIDE = 3
+"""More would take memory, and only wait for the GIL."""
 
 
 class cached_property(functools.cached_property[Result]):
@@ -31,9 +33,9 @@ class cached_property(functools.cached_property[Result]):
 
     _locks: ClassVar[dict[tuple[int, object], threading.Lock]] = {}
 
-    def __get__(self, instance: object, owner: type | None = None) -> Any:
+    def __get__(self, instance: object, owner: type | None = None) -> Result:  # type: ignore[override]
         if instance is None:
-            return self
+            return self  # type: ignore[return-value]
         key, values = (id(instance), self), vars(instance)
         try:
             with self._locks.setdefault(key, threading.Lock()):
@@ -41,7 +43,7 @@ class cached_property(functools.cached_property[Result]):
                     values[str(self.attrname)] = self.func(instance)
         finally:
             self._locks.pop(key, None)
-        return values[str(self.attrname)]
+        return cast(Result, values[str(self.attrname)])
 
 
 def _no_progress(_label: str, _total: float) -> AbstractContextManager[Callable[[float], None]]:
@@ -108,11 +110,8 @@ def each(
 
 def side_by_side(calls: Sequence[Callable[[], Any]], *, threads: bool = True) -> list[Any]:
     """Their results. Each still spreads its own work, so no core idles while the longest goes on."""
+    threads = threads and _setting.get().executor is None
     return list(each(lambda _, call: call(), None, calls, "Learning", threads=threads, nested=True, remote=False))
-
-
-def is_local() -> bool:
-    return _setting.get().executor is None
 
 
 def fills_cores(jobs: int) -> bool:
@@ -163,7 +162,7 @@ def one_blas_thread() -> AbstractContextManager[None]:
 
 def _in_threads(work: Callable[[Item], Result], items: Sequence[Item], nested: bool) -> Iterator[Result]:
     abandoned = threading.Event()
-    count = thread_count()
+    count = min(thread_count(), MOST_SIDE_BY_SIDE) if nested else thread_count()
     setting = _Setting(abandoned=abandoned, may_spread=nested)
     pool = ThreadPoolExecutor(count, initializer=_setting.set, initargs=(setting,))
     try:

@@ -1,3 +1,4 @@
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import scipy.linalg  # noqa: F401 (so that its BLAS is loaded before the limits are set)
@@ -30,3 +31,29 @@ def test_the_limit_is_lifted_by_another_thread_than_the_one_that_set_it():
                 other.submit(workers.one_blas_thread().__exit__).result()
                 assert blas_threads() <= {1}
             assert blas_threads() == before
+
+
+def test_a_cached_property_is_worked_out_once_and_holds_up_no_other_object():
+    both_inside, calls = threading.Barrier(2, timeout=30), []
+
+    class Slow:
+        @workers.cached_property
+        def value(self):
+            calls.append(self)
+            both_inside.wait()
+            return self
+
+    one, other = Slow(), Slow()
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(lambda each: each.value, [one, one, other, other])) == [one, one, other, other]
+    assert len(calls) == 2
+
+
+def test_work_that_runs_side_by_side_still_spreads_its_own(monkeypatch):
+    monkeypatch.setenv("CFLP_THREADS", "2")
+    all_inside = threading.Barrier(4, timeout=30)
+
+    def spread():
+        return list(workers.each(lambda _, item: (all_inside.wait(), item)[1], None, "ab", "Waiting"))
+
+    assert workers.side_by_side([spread, spread]) == [["a", "b"]] * 2

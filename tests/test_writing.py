@@ -26,9 +26,11 @@ def old(request, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def full_disk():
+def full_disk(monkeypatch):
     """Call it, and no file of this process grows past 200 bytes."""
     import resource
+
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # or a first import would leave a torn file
 
     @contextmanager
     def capped():

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csgraph
+from scipy import sparse
 
 from .. import workers
 from ..data.adjacency import Adjacency
@@ -28,8 +28,7 @@ from .top import top_pairs
 from .volume import Volumes, lists_by_loss
 
 HITS_K = 20
-MOST_CONTACTS_SIDE_BY_SIDE = 1_000_000
-MOST_CORE_SIDE_BY_SIDE = 3_000
+MOST_CONTACTS_SIDE_BY_SIDE, MOST_LINKS_SIDE_BY_SIDE = 5_000_000, 2_000_000
 Metrics = dict[str, float]
 SEARCH_BUDGET = 200_000_000  # links visited
 
@@ -100,8 +99,11 @@ def backtest(windows: Sequence[Experiment], scores: Sequence[Score], d: D, metri
         for trial in range(count)
     ]
     shared = (windows, scores, d, metric_options)
-    threads = _are_best_side_by_side(len(jobs), scores, windows[-1].snapshot)
-    results = iter(list(workers.each(_trial, shared, jobs, "Evaluating", threads=threads)))
+    if AUTO in scores and all(score.neighbourhood or score is AUTO for score in scores):
+        threads = nested = is_small(windows[-1].snapshot)
+    else:
+        threads, nested = workers.fills_cores(len(jobs)) and all(score.neighbourhood for score in scores), False
+    results = iter(list(workers.each(_trial, shared, jobs, "Evaluating", threads=threads, nested=nested)))
     by_window = [list(_in_window(window, scores, counts, results, metric_options)) for window in windows]
     rows = []
     splits = []
@@ -120,16 +122,9 @@ def backtest(windows: Sequence[Experiment], scores: Sequence[Score], d: D, metri
 
 
 def is_small(snapshot: Snapshot) -> bool:
-    """Much of a small fit runs on one core. A large one shares out well, and takes too much memory to run many of."""
-    return bool(snapshot.links.offsets[-1] <= MOST_CONTACTS_SIDE_BY_SIDE and snapshot.core <= MOST_CORE_SIDE_BY_SIDE)
-
-
-def _are_best_side_by_side(jobs: int, scores: Sequence[Score], snapshot: Snapshot) -> bool:
-    """Whether to give each core a job of its own, rather than a share of each job."""
-    if workers.fills_cores(jobs) and all(score.neighbourhood for score in scores):
-        return True
-    are_ours = all(score.neighbourhood or score is AUTO for score in scores)
-    return is_small(snapshot) and are_ours and AUTO in scores and jobs >= 2 * workers.thread_count()
+    """Whether a few fits go side by side. Part of each runs on one core, but a large one takes gigabytes."""
+    links = snapshot.links
+    return bool(links.offsets[-1] <= MOST_CONTACTS_SIDE_BY_SIDE and len(links) <= MOST_LINKS_SIDE_BY_SIDE)
 
 
 def _in_window(
@@ -235,14 +230,13 @@ def mean_distance(graph: Adjacency, first: Ints, second: Ints) -> float:
     first = first[~near]
     second = second[~near]
     if len(first):
-        components = csgraph.connected_components(graph.matrix, directed=False)[1]
-        joined = components[first] == components[second]
+        joined = graph.components[first] == graph.components[second]
         first = first[joined]
         second = second[joined]
     sources = np.random.default_rng(0).permutation(distinct(first))
     searches = max(SEARCH_BUDGET // max(len(graph.indices), 1), 10)
     far = [
-        csgraph.dijkstra(graph.matrix, unweighted=True, indices=source)[second[first == source]]
+        sparse.csgraph.dijkstra(graph.matrix, unweighted=True, indices=source)[second[first == source]]
         for source in sources[:searches]
     ]
     if not far:

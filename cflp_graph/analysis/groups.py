@@ -1,6 +1,6 @@
 """A forecast summed over pairs of groups, such as a team and a customer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -45,7 +45,9 @@ class Groups:
         values = pd.Series(dtype=object)
         for name in attributes:
             own = plain_values(snapshot.attributes, name).map(str)
-            values = values.combine_first(own[~own.isin(PUBLIC_PROVIDERS)] if name.lower() == DOMAIN else own)
+            if name.lower() == DOMAIN:
+                own = own[~own.isin(PUBLIC_PROVIDERS.intersection(own.unique()))]
+            values = values.combine_first(own)
         values = values.reindex(range(snapshot.nodes))
         sides = (values[: snapshot.core], values[snapshot.core :])
         names = pd.Index([name for side in sides for name in sorted(side.dropna().unique())], dtype=object).unique()
@@ -127,9 +129,13 @@ class GroupForecast:
         """The sizes of earlier windows' forecasts, and their errors, as logarithms. Each is by its level alone."""
         events_for = self._events(self._volumes.contacts, self._volumes.past)
         sizes, errors = [np.zeros(0)], [np.zeros(0)]
-        for window in self._volumes.earlier:
-            events = events_for(window)
-            forecasts = level_of(events.rates(window))[:-1]
+        windows = self._volumes.earlier
+        if self._kind is PairKind.FRINGE:  # which events count depends on the window
+            by_window: Iterator[Floats] = (next(events_for(window).rates([window])) for window in windows)
+        else:
+            by_window = events_for(self._volumes.window).rates(windows)
+        for window, rates in zip(windows, by_window, strict=True):
+            events, forecasts = events_for(window), level_of(rates)[:-1]
             if self._kind.are_ties:
                 counted = events.between(window.two_before[0], window.start)[:-1] > 0
             else:

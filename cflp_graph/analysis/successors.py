@@ -26,10 +26,11 @@ def successors(snapshot: Snapshot, addresses: pd.Series) -> dict[int, int]:
     """
     if not snapshot.health.quiet_members:
         return {}
-    words = addresses.dropna().map(_words).to_dict()
+    known = addresses.dropna()
+    words = {node: _words(address) for node, address in zip(known.index.tolist(), known.tolist(), strict=True)}
     bearers = defaultdict(list)
-    for node, name in words.items():
-        for word in set(name):
+    for node, own_words in words.items():
+        for word in set(own_words):
             bearers[word].append(node)
     contacts = _Contacts(snapshot)
 

@@ -1,5 +1,6 @@
 """How many contacts a tie, or any other series of events, will have in the next horizon."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -40,16 +41,23 @@ class Series:
         return replace(self, times=self.times[keep], rows=self.rows[keep])
 
     def between(self, start: float, end: float) -> Array:
-        return np.bincount(self.rows, (start <= self.times) & (self.times < end), self.count)
+        return np.bincount(self.rows[(start <= self.times) & (self.times < end)], minlength=self.count).astype(float)
 
-    def rates(self, window: Window) -> Floats:
-        """For each lifetime and row, the events in a horizon by a decayed count of those before the window."""
-        is_past = self.times < window.start
-        rows, ages = self.rows[is_past], ((window.start - self.times[is_past]) / window.length).astype(np.float32)
-        exposures = -LIFETIMES * np.expm1((self.start - window.start) / window.length / LIFETIMES)
-        sums = [np.bincount(rows, np.exp(np.maximum(ages / -life, -30)), self.count) for life in LIFETIMES.tolist()]
-        rates: Floats = np.array(sums) / exposures[:, None]
-        return rates
+    def rates(self, windows: Sequence[Window]) -> Iterator[Floats]:
+        """For each lifetime and row, the events in a horizon by a decayed count of those before each window.
+
+        The windows are equally long, and the earliest comes first. Each takes over the counts of the one before.
+        """
+        sums, since = np.zeros((len(LIFETIMES), self.count)), -np.inf
+        for window in windows:
+            is_new = (since <= self.times) & (self.times < window.start)
+            rows, ages = self.rows[is_new], ((window.start - self.times[is_new]) / window.length).astype(np.float32)
+            sums *= np.exp((since - window.start) / window.length / LIFETIMES)[:, None]
+            for by_row, lifetime in zip(sums, LIFETIMES.tolist(), strict=True):
+                by_row += np.bincount(rows, np.exp(np.maximum(ages / -lifetime, -30)), self.count)
+            exposures = -LIFETIMES * np.expm1((self.start - window.start) / window.length / LIFETIMES)
+            since = window.start
+            yield sums / exposures[:, None]
 
     def weights(self, windows: list[Window]) -> Floats:
         """For each lifetime, what its rate counts for: by non-negative least squares on these earlier windows.
@@ -61,9 +69,10 @@ class Series:
         plain: Floats = np.eye(len(LIFETIMES))[PLAIN]
         if not windows:
             return plain
-        products, totals = map(np.array, zip(*(self._products(window) for window in windows), strict=True))
+        by_window = map(self._products, windows, self.rates(windows))
+        products, totals = map(np.array, zip(*by_window, strict=True))
         relevance = np.array(
-            [RELEVANCE_PER_HORIZON ** ((windows[0].start - each.start) / each.length) for each in windows]
+            [RELEVANCE_PER_HORIZON ** ((windows[-1].start - each.start) / each.length) for each in windows]
         )
 
         def fitted(relevance: Floats) -> tuple[Floats, Floats]:
@@ -82,9 +91,8 @@ class Series:
         scaled, learnt = fitted(relevance)
         return learnt if len(windows) > 1 and errors[1] < errors[0] else scaled
 
-    def _products(self, window: Window) -> tuple[Floats, Floats]:
+    def _products(self, window: Window, rates: Floats) -> tuple[Floats, Floats]:
         """Those of the rates and the outcome with each other, and the totals of the outcome and the plain rate."""
-        rates = self.rates(window)
         terms = np.vstack([rates, self.between(window.start, window.end)])[:, rates[-1] > 0]
         variances = terms[-2] + 1  # as of counts
         return terms / variances @ terms.T, terms[[-1, PLAIN]].sum(axis=1)
@@ -111,7 +119,8 @@ class Volumes:
         assert posed.window is not None
         self.window = posed.window
         count = int(np.clip(EVENTS_IN_ALL_WINDOWS // snapshot.links.offsets[-1], FEWEST_WINDOWS, MOST_WINDOWS))
-        self.earlier = earlier_windows(self.past, posed, count, longest_step=0.5)
+        self.earlier = earlier_windows(self.past, posed, count, longest_step=0.5)[::-1]
+        """The earliest first."""
 
     @cached_property
     def recorded(self) -> Series:
@@ -137,7 +146,7 @@ class Volumes:
     def rates(self) -> Floats:
         """By lifetime and link, as far as its ends are still there."""
         factors, links = presence(self._snapshot, self._task), self._snapshot.links
-        rates: Floats = self.contacts.rates(self.window) * (factors[links.source] * factors[links.target])
+        rates: Floats = next(self.contacts.rates([self.window])) * (factors[links.source] * factors[links.target])
         return rates
 
     @cached_property

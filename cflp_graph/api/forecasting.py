@@ -84,19 +84,14 @@ class Fitting:
 
         source, whole, task, experiment = from_one_version(database, name, request, read)
         fit = partial(self._fit, database, source, whole, task)
-        if (
-            isinstance(experiment, Experiment)
-            and self.score is AUTO
-            and workers.is_local()
-            and is_small(whole.snapshot)
-        ):
-            trial, model = workers.side_by_side([partial(self._tried, experiment), fit])
+        if isinstance(experiment, Experiment) and self.score is AUTO and is_small(whole.snapshot):
+            trial, listed = workers.side_by_side([partial(self._tried, experiment), lambda: fit()._list(lists)])
         else:
             # The trial comes first, and its data goes, so that it never shares the memory with millions of rows.
             trial = self._tried(experiment) if isinstance(experiment, Experiment) else experiment
             del experiment
-            model = fit()
-        result = _with_trial(model._list(lists), trial)
+            listed = fit()._list(lists)
+        result = _with_trial(listed, trial)
         if write:
             return self._save(database, source.record_as_read, source.fingerprint, result, lists, write_back)
         return result

@@ -7,15 +7,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from .. import workers
-from ..analysis.evaluation import is_small
 from ..analysis.method import MOST_CONNECTED, Method
 from ..analysis.outcomes import counted_contacts
 from ..analysis.prediction import Predictor
+from ..analysis.top import top_pairs
 from ..data.arrays import Ints, key_pairs, pair_keys
 from ..data.snapshot import Snapshot
 from ..errors import CflpError, InputError, LimitError
-from ..report.contents import PAST_WINDOWS, Fit, ReportOptions
+from ..report.contents import PAIRS_RANKED_AT_ONCE, PAST_WINDOWS, Fit, ReportOptions
 from ..scores.auto import AUTO
 from ..scores.auto.learn import Learner
 from ..scores.score import Score
@@ -46,10 +45,10 @@ def or_why_not(analyse: Callable[[], Outcome]) -> Outcome | CflpError:
         return error.with_traceback(None)  # which would keep the graph in memory
 
 
-def fit_each_kind(
+def planned_fits(
     database: Database, source: Source, now: Ordered, kinds: list[PairKind], options: ReportOptions
-) -> dict[PairKind, list[Fit | CflpError]]:
-    """For each kind, the forecast's fit and then at least one trial's. An error stands for one that cannot be made."""
+) -> list[Callable[[], list[Fit | CflpError]]]:
+    """For each kind, a call for the forecast and one for at least one trial. An error stands for a failed fit."""
     whole, asked = source.whole().snapshot, TaskOptions(horizon=options.horizon)
 
     @cache
@@ -64,7 +63,7 @@ def fit_each_kind(
 
     def earlier(kind: PairKind, count: int = PAST_WINDOWS) -> list[_Job]:
         try:
-            *older, last = asked.test_windows(whole, kind, None, count)
+            *older, last = asked.test_windows(whole, kind, None, count, lambda time: known_at(time).snapshot)
             check_core_predates(source.record, [*older, last][0].start, whole.clock)
         except InputError:
             if count == 1:
@@ -82,18 +81,15 @@ def fit_each_kind(
 
     plans = (ahead, earlier if whole.timed else hidden)
     series = [or_why_not(partial(plan, kind)) for kind in kinds for plan in plans]
-    done = list(
-        workers.each(_fit_in_turn, (now.snapshot, Trial(options.seed)), series, "Learning", threads=is_small(whole))
-    )
-    return {kind: [*forecast, *trials] for kind, forecast, trials in zip(kinds, done[::2], done[1::2], strict=True)}
+    return [partial(_fit_in_turn, now.snapshot, Trial(options.seed), jobs) for jobs in series]
 
 
-def _fit_in_turn(shared: tuple[Snapshot, Trial], jobs: list[_Job] | CflpError) -> list[Fit | CflpError]:
+def _fit_in_turn(now: Snapshot, trial: Trial, jobs: list[_Job] | CflpError) -> list[Fit | CflpError]:
     """The model of the earliest serves them all. Each still has the features of its own moment."""
     if isinstance(jobs, CflpError):
         return [jobs]
     score = replace(AUTO, fit=Learner().scorer)
-    return [or_why_not(partial(_fit, *shared, score, job)) for job in jobs]
+    return [or_why_not(partial(_fit, now, trial, score, job)) for job in jobs]
 
 
 def _fit(now: Snapshot, trial: Trial, score: Score, job: _Job) -> Fit:
@@ -102,7 +98,7 @@ def _fit(now: Snapshot, trial: Trial, score: Score, job: _Job) -> Fit:
         predictor = Predictor(0, DECAY.scorer(known, task, trial.rng(Purpose.SCORE)), None, False, None, by_loss=True)
     else:
         predictor = Predictor.fit(known, task, Method(score, job.known.orderings[0]), trial)
-    fit = Fit(predictor, now.ids.get_indexer(predictor.snapshot.ids))
+    fit = Fit(predictor, now.ids.get_indexer(predictor.snapshot.ids), top_pairs(predictor.ranker, PAIRS_RANKED_AT_ONCE))
 
     def in_the_present(keys: Ints) -> Ints:
         return pair_keys(*now.ids.get_indexer(known.ids)[np.array(key_pairs(keys))])

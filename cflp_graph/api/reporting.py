@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .. import limits
+from .. import limits, workers
 from ..analysis.distributions import distributions
-from ..analysis.evaluation import MetricOptions, evaluate
+from ..analysis.evaluation import MetricOptions, evaluate, is_small
 from ..analysis.experiment import Experiment
 from ..analysis.method import MOST_CONNECTED, Method
 from ..analysis.sweep import sweep_windows
@@ -40,7 +40,7 @@ from .checking import check
 from .experiments import sweep_dataset
 from .list_options import Directory, ListOptions, Names
 from .reading import Request, Source, from_one_version
-from .report_fits import fit_each_kind, or_why_not
+from .report_fits import or_why_not, planned_fits
 from .split_options import SplitOptions
 from .task_options import TaskOptions
 from .working import working
@@ -126,8 +126,14 @@ def gather(database: Database, name: str, options: ReportOptions) -> tuple[Conte
     choices = {kind: directory.choice(only) for kind, directory in directories.items()}
 
     tests = (ONLY_EXTERNAL, NOT_EXTERNAL) if _has_mixed_fringe(snapshot) else ()
+    has_study = not teams and len(whole.core_keys) >= FEWEST_LINKS
+    calls = [
+        lambda: or_why_not(partial(_study, database, source, split, options)) if has_study else None,
+        *planned_fits(database, source, now, list(directories), options),
+    ]
+    study, *fits = workers.side_by_side(calls, threads=is_small(whole))
     forecasts: dict[PairKind, Forecast | CflpError] = {}
-    for kind, (fit, *trials) in fit_each_kind(database, source, now, list(directories), options).items():
+    for kind, (fit,), trials in zip(directories, fits[::2], fits[1::2], strict=True):
         parts = {test: directories[kind].choice([test]) for test in tests if kind is not PairKind.CORE}
         tried = [each for each in trials if isinstance(each, Fit)]
         why_not = next((each for each in trials if not tried and isinstance(each, CflpError)), None)
@@ -136,9 +142,6 @@ def gather(database: Database, name: str, options: ReportOptions) -> tuple[Conte
     if not windows:
         raise next(each for each in forecasts.values() if isinstance(each, CflpError))
 
-    study = None
-    if not teams and len(whole.core_keys) >= FEWEST_LINKS:
-        study = or_why_not(partial(_study, database, source, split, options))
     contents = Contents(
         name=name,
         options=replace(options, group=group, horizon=horizon_of(windows[0], snapshot.clock, options.horizon)),

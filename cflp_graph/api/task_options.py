@@ -1,6 +1,6 @@
 """The options that say what is to be predicted, and the window that they come to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -92,8 +92,18 @@ class TaskOptions:
         _check_end(snapshot, horizon)
         return Window.after(snapshot, horizon.after(history.end))
 
-    def test_windows(self, snapshot: Snapshot, kind: PairKind, cutoff: float | None, count: int) -> list[Window]:
-        """Consecutive windows that start at `cutoff` or, without one, of which the last ends where the record does."""
+    def test_windows(
+        self,
+        snapshot: Snapshot,
+        kind: PairKind,
+        cutoff: float | None,
+        count: int,
+        as_of: Callable[[float], Snapshot] | None = None,
+    ) -> list[Window]:
+        """Consecutive windows that start at `cutoff` or, without one, of which the last ends where the record does.
+
+        `as_of` stands for the snapshot's own method, where the caller keeps the earlier ones.
+        """
         history = snapshot.history
         if cutoff is None:
             horizon = self._horizon(snapshot, history.length * min(MOST_DEFAULT_WINDOWS / count, 1))
@@ -118,7 +128,7 @@ class TaskOptions:
                 )
             bounds = [horizon.after(cutoff, number) for number in range(count + 1)]
         if kind is PairKind.FADING:
-            return [Window.after(snapshot.as_of(start), end) for start, end in pairwise(bounds)]
+            return [Window.after((as_of or snapshot.as_of)(start), end) for start, end in pairwise(bounds)]
         return [Window(start, end) for start, end in pairwise(bounds)]
 
     def _horizon(self, snapshot: Snapshot, history: float) -> Horizon:

@@ -48,7 +48,7 @@ def in_category(graph: Network | Snapshot, category: Category) -> Mask:
     found = np.zeros(len(graph.ids), bool)
     if CATEGORY in graph.attributes:
         values = graph.attributes[CATEGORY].dropna().astype(str)
-        found[values.index[values.str.lower() == category]] = True
+        found[values.index[values.isin([text for text in values.unique() if text.lower() == category])]] = True
     return found
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import csgraph
 
 from .. import limits
 from ..workers import cached_property
@@ -57,7 +56,7 @@ class Adjacency:
     @cached_property
     def components(self) -> Ints:
         """The number of each node's connected component."""
-        labels: Ints = csgraph.connected_components(self.matrix, directed=False)[1]
+        labels: Ints = sparse.csgraph.connected_components(self.matrix, directed=False)[1]
         return labels
 
     @cached_property

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..workers import cached_property
-from .arrays import Array, Floats, Ints, Mask, distinct, is_among
+from .arrays import Array, Floats, Ints, Mask, distinct, is_among, run_starts
 from .clock import DAY, HOUR, Clock
 from .history import History
 from .links import Links
@@ -310,7 +310,8 @@ class Findings:
         sound = sound[len(sound) - cycles * self._cycle :]
         cycle_of_step = np.full(len(self._edges) + 1, -1, np.int32)
         cycle_of_step[sound + 1] = np.arange(len(sound)) // self._cycle
-        cycle = cycle_of_step[np.searchsorted(self._edges, self._times, side="right")]
+        changes = np.flatnonzero(run_starts(cycle_of_step))  # far fewer edges to search
+        cycle = cycle_of_step[changes][np.searchsorted(self._edges[changes[1:] - 1], self._times, side="right")]
 
         counted = (cycle >= 0) & ~self.is_mass_mail
         ends = np.concatenate([end[counted] for end in self._links.contacts()[:2]])

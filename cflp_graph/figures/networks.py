@@ -15,6 +15,8 @@ from .canvas import CORE_COLOUR, FRINGE_COLOUR, Canvas, colour, panels
 MOST_CORE = 400
 MOST_FRINGE = 2_500
 MOST_LINES = 6_000
+CLOSEST = 10
+"""Of each member's ties and shared outsiders. The weaker ones would only slow the search for communities."""
 SMALLEST_COMMUNITY = 3
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
@@ -28,7 +30,9 @@ def plot_core_fringe(matrix: sparse.csr_array, core: int) -> Canvas:
     outward = matrix[core:][:, members]
     linked = np.flatnonzero(np.diff(outward.indptr))
     outward = outward[np.sort(rng.permutation(linked)[:MOST_FRINGE])]
-    inside, _ = _community_layout(inner + (outward.T @ outward) * 0.1)
+    closeness = (inner + (outward.T @ outward) * 0.1).toarray()
+    closeness[closeness.argsort(kind="stable").argsort() < len(members) - CLOSEST] = 0
+    inside, _ = _community_layout(sparse.csr_array(closeness + closeness.T))
     outside = _fringe_layout(outward, inside, rng)
     with panels(1, 1, width=6, height=5.6) as (figure, grid):
         axes = _bare(grid[0, 0])

@@ -1,5 +1,6 @@
 """What a table's cell can be, beyond plain text. The page's script links, sorts, filters and downloads by these."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -43,7 +44,7 @@ class Cell:
 
 
 def share(value: float) -> str:
-    if pd.isna(value):
+    if math.isnan(value):
         return MISSING
     return "100%" if value == 1 else percent(value, 0)
 

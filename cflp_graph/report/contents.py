@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.prediction import Listed, Predictor
-from ..analysis.top import Ranked, top_pairs
+from ..analysis.top import Ranked
 from ..data.addresses import display_names
 from ..data.arrays import Array, Ints, Mask
 from ..data.health import QuietMember
@@ -66,14 +66,12 @@ class Fit:
     predictor: Predictor
     numbers: Ints
     """The present number of each of its nodes."""
+    longest: Ranked
+    """The best of all its candidates."""
     hits: Ints | None = None
     """For a trial on the past or on hidden links, the keys of the candidates that hit."""
     contacts: Array | None = None
     """For a trial of ties, what each of its links went on to have."""
-
-    @cached_property
-    def longest(self) -> Ranked:
-        return top_pairs(self.predictor.ranker, PAIRS_RANKED_AT_ONCE)
 
     def own(self, choice: Choice) -> Choice:
         wanted = None if choice.wanted is None else choice.wanted[self.numbers]

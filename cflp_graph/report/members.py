@@ -156,7 +156,7 @@ class MemberLists:
             window, clock = self._contents.window, self._snapshot.clock
             assert window is not None
             columns += [map(about, rows["usual"]), map(about, rows["expected"])]
-            columns.append([moment(time, window, clock) for time in rows["last"]])
+            columns.append([moment(time, window, clock) for time in rows["last"].tolist()])
             if not clock.has_calendar:  # such words do not sort
                 columns.append(rows["last"].rank().astype(int).tolist())
         owners = np.where(rows["owner"] < 0, rows["owner"], numbers[rows["owner"].clip(0)])

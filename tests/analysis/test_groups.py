@@ -8,7 +8,7 @@ from graphs import graph_of, in_order, rng
 from cflp_graph.analysis.groups import LEAST_NEW_LINKS, GroupForecast, Groups
 from cflp_graph.analysis.method import Method
 from cflp_graph.analysis.prediction import Predictor
-from cflp_graph.analysis.volume import Volumes
+from cflp_graph.analysis.volume import LIFETIMES, Series, Volumes
 from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.auto import AUTO
 from cflp_graph.scores.registry import find_score
@@ -67,6 +67,16 @@ def test_usual_is_the_mean_of_the_last_two_horizons_and_a_steady_total_is_expect
     assert volumes.usual.tolist() == (lately / 2).tolist()
     on_known_ties = rows[rows.duplicated(["a", "b"])]
     assert len(on_known_ties) / 20 < volumes.expected.sum() < 1.1 * len(rows) / 10
+
+
+def test_rates_that_are_carried_from_window_to_window_are_the_decayed_counts():
+    times, rows = np.random.default_rng(0).integers([[100], [5]], size=(2, 400))
+    windows = [Window(start, start + 20) for start in (30, 40, 75)]
+    for window, rates in zip(windows, Series(times, rows, 5, 0).rates(windows), strict=True):
+        for lifetime, found in zip(LIFETIMES, rates, strict=True):
+            weights = np.exp((times - window.start) / 20 / lifetime) * (times < window.start)
+            exposure = lifetime * (1 - np.exp(-window.start / 20 / lifetime))
+            assert found == pytest.approx(np.bincount(rows, weights) / exposure, rel=1e-5)
 
 
 @pytest.mark.parametrize("kind", [PairKind.EXISTING, PairKind.FADING])

@@ -51,6 +51,18 @@ def test_a_monotone_regression_slopes_only_the_way_that_its_feature_declares(dir
     assert np.polyfit(values, log_odds, 1)[0] == pytest.approx(learnt, abs=0.1)
 
 
+def test_joined_models_give_their_mean_and_each_pair_one_answer_in_any_batch():
+    table = FeatureTable.of({Feature(str(number)): rng(number).normal(size=5_000) for number in range(40)})
+    hit = table["0"] * table["1"] + table["2"] > 1
+    estimators = [NeuralNetwork(), LogisticRegression(), BoostedTrees(), NeuralNetwork(hidden_units=5)]
+    parts = [each.fit(table, hit, np.ones(len(hit)), 0) for each in estimators]
+    joined = models.mean_of(parts)
+    assert joined(table) == pytest.approx(np.mean([part(table) for part in parts], axis=0), abs=1e-5)
+    for share in (0.001, 0.3, 0.9):
+        some = rng().random(len(hit)) < share
+        assert joined(table.rows(some)).tolist() == joined(table)[some].tolist()
+
+
 def test_a_missing_openmp_is_met_with_the_command_that_installs_it(monkeypatch):
     def failing(name, *arguments):
         if name == "xgboost":

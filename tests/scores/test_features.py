@@ -1,5 +1,7 @@
 """The quick ways to a forecast's features, each held to a slow and obvious one."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from described import shortlist, table_of
@@ -62,6 +64,19 @@ def test_shared_messages_are_counted_by_their_age_and_size(seed, task):
     assert expected.any()
     found = table_of(SharedMessages, graph, task, first, second)["log_shared_messages_slow"]
     assert np.exp(found) == pytest.approx(expected + 0.01, rel=1e-5)
+
+
+@pytest.mark.parametrize("evidence", [None, np.arange(NODES - CORE) % 2 == 0])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fold_takes_from_the_whole_record_only_the_messages_that_it_had_itself(seed, evidence):
+    task = replace(OUTSIDERS, evidence=evidence)
+    fold = mail(seed).before(INSTANTS - 3)
+    moment = Moment(fold, task, Moment(mail(seed), task))
+    sizes = dense(fold, task)[0] @ task.is_evidence(fold)
+    *ends, times = fold.links.contacts()
+    assert moment.messages.sizes.T.tolist() == sizes[times, ends].tolist()
+    assert moment.messages.so_far.T.tolist() == np.cumsum(sizes > 0, axis=0)[times, ends].tolist()
+    assert moment.message_counts.tolist() == np.sum(sizes > 0, axis=0).tolist()
 
 
 @pytest.mark.parametrize("seed", range(3))

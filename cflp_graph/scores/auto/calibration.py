@@ -9,7 +9,7 @@ from scipy.special import logit
 from ... import workers
 from ...data.arrays import Floats, Mask, key_pairs
 from .features.table import FeatureTable
-from .models import Estimator, LogOdds
+from .models import Estimator, LogOdds, mean_of
 from .sample import Sample
 
 LEAST_SLOPE = 0.05
@@ -61,7 +61,7 @@ class Caution:
 class CalibratedModel:
     """The mean log-odds of several fitted estimators."""
 
-    models: Sequence[LogOdds]
+    model: LogOdds
     calibration: Calibration
 
     @staticmethod
@@ -83,20 +83,18 @@ class CalibratedModel:
         halves = [sample.where(in_first), sample.where(~in_first)]
         weights = sample.weights * sample.relevance
         if not cross_validated or not all(half.has_each_outcome(FEWEST_HITS_IN_A_HALF) for half in halves):
-            models = _fit_each(estimators, [sample], seed)
-            return CalibratedModel(
-                models, Calibration.fit(_mean(models, sample.features), sample.hit, weights, bend_scale)
-            )
+            model = mean_of(_fit_each(estimators, [sample], seed))
+            return CalibratedModel(model, Calibration.fit(model(sample.features), sample.hit, weights, bend_scale))
         models = _fit_each(estimators, halves, seed)
         answers = np.empty(len(in_first))
-        answers[~in_first] = _mean(models[: len(estimators)], halves[1].features)
-        answers[in_first] = _mean(models[len(estimators) :], halves[0].features)
+        answers[~in_first] = mean_of(models[: len(estimators)])(halves[1].features)
+        answers[in_first] = mean_of(models[len(estimators) :])(halves[0].features)
         if refit:
             models = _fit_each(estimators, [sample], seed)
-        return CalibratedModel(models, Calibration.fit(answers, sample.hit, weights, bend_scale))
+        return CalibratedModel(mean_of(models), Calibration.fit(answers, sample.hit, weights, bend_scale))
 
     def log_odds(self, features: FeatureTable) -> Floats:
-        return self.calibration.log_odds(_mean(self.models, features)) if len(features) else np.zeros(0)
+        return self.calibration.log_odds(self.model(features)) if len(features) else np.zeros(0)
 
 
 def _first_half(sample: Sample) -> Mask:
@@ -113,8 +111,3 @@ def _fit_each(estimators: Sequence[Estimator], samples: list[Sample], seed: int)
 def _fit_one(seed: int, job: tuple[Estimator, Sample]) -> LogOdds:
     estimator, sample = job
     return estimator.fit(sample.features, sample.hit, sample.fitting_weights, seed)
-
-
-def _mean(models: Sequence[LogOdds], features: FeatureTable) -> Floats:
-    mean: Floats = np.mean([model(features) for model in models], axis=0)
-    return mean

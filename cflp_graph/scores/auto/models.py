@@ -4,14 +4,15 @@ The libraries are imported on first use: that is slow, and the other scores do w
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import logit
 
 from ...data.arrays import Floats, Mask
@@ -73,13 +74,13 @@ class BoostedTrees(Estimator):
         matrix = partial(xgboost.QuantileDMatrix, max_bin=settings["max_bin"], nthread=1)
         # Finding the bins in all the rows would take longer than growing the trees.
         bins = matrix(features.values.T[:: len(features) // ROWS_FOR_BINS + 1])
-        rows = matrix(np.ascontiguousarray(features.values.T), hit, ref=bins)
+        rows = matrix(pd.DataFrame(features.values.T, copy=False), hit, ref=bins)  # read faster than an array
         rows.set_weight(np.where(hit, weights, self.miss_weight * weights))
         return partial(_margins, xgboost.train(settings, rows, self.trees))
 
 
 def _margins(booster: Any, features: FeatureTable) -> Floats:
-    return np.asarray(booster.inplace_predict(features.values.T, predict_type="margin"), float)
+    return np.asarray(booster.inplace_predict(features.values.T, predict_type="margin", validate_features=False), float)
 
 
 @dataclass(frozen=True)
@@ -102,18 +103,46 @@ class _Standardiser:
     def layers(self, weights: Floats, biases: Floats, outer: Floats | None = None) -> LogOdds:
         """A fitted linear model, or network with one hidden layer, for the features as they are."""
         weights = (weights * self.scales).T.astype(float)
-        return partial(_forward, weights, biases[:, None] - weights @ self.means, outer)
+        biases = biases - weights @ self.means[:, 0]
+        return _Layers.linear(weights, biases) if outer is None else _Layers(weights, -biases, outer, outer @ biases)
 
 
-def _forward(weights: Floats, biases: Floats, outer: Floats | None, features: FeatureTable) -> Floats:
-    """In double precision a pair's answer is the same, once rounded, in whatever batch it is computed."""
-    log_odds = np.empty(len(features), np.float32)
-    for start in range(0, len(features), PAIRS_IN_A_BATCH):
-        batch = slice(start, start + PAIRS_IN_A_BATCH)
-        units = weights @ features.values[:, batch].astype(float)
-        units += biases
-        log_odds[batch] = units[0] if outer is None else outer @ np.maximum(units, 0, out=units)
-    return log_odds.astype(float)
+@dataclass(frozen=True)
+class _Layers:
+    """`outer @ max(inner @ features, floors) + bias`: a hidden unit's floor stands for its bias and its rectifier."""
+
+    inner: Floats
+    floors: Floats
+    outer: Floats
+    bias: float
+
+    @staticmethod
+    def linear(coefficients: Floats, intercept: Floats) -> "_Layers":
+        return _Layers(coefficients, np.array([-np.inf]), np.ones(1), intercept[0])
+
+    def __call__(self, features: FeatureTable) -> Floats:
+        """In double precision a pair's answer is the same, once rounded, in whatever batch it is computed."""
+        log_odds = np.empty(len(features), np.float32)
+        for start in range(0, len(features), PAIRS_IN_A_BATCH):
+            batch = slice(start, start + PAIRS_IN_A_BATCH)
+            units = self.inner @ features.values[:, batch].astype(float)
+            log_odds[batch] = self.outer @ np.maximum(units, self.floors[:, None], out=units) + self.bias
+        return log_odds.astype(float)
+
+
+def mean_of(models: Sequence[LogOdds]) -> LogOdds:
+    """The linear models and networks among them become one, so that they read the features once."""
+    terms = [model for model in models if not isinstance(model, _Layers)]
+    if layers := [astuple(model) for model in models if isinstance(model, _Layers)]:
+        *arrays, biases = zip(*layers, strict=True)
+        inner, floors, outer = map(np.concatenate, arrays)
+        terms.append(_Layers(inner, floors, outer, sum(biases)))
+    return partial(_mean, terms, len(models))
+
+
+def _mean(terms: Sequence[LogOdds], count: int, features: FeatureTable) -> Floats:
+    mean: Floats = np.sum([term(features) for term in terms], axis=0) / count
+    return mean
 
 
 @dataclass(frozen=True)
@@ -194,7 +223,7 @@ class Prior(Estimator):
 
     def fit(self, features: FeatureTable, hit: Mask, weights: Floats, seed: int) -> LogOdds:
         coefficients = self.slope * (np.array([features.names]) == self.feature)
-        return partial(_forward, coefficients, np.zeros((1, 1)), None)
+        return _Layers.linear(coefficients, np.zeros(1))
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,11 @@ def two_path_sums(
 ) -> None:
     """For each pair, sum each column of `node_weights` over the common neighbours z.
 
-    Unless `link_weights` has no columns, z counts for that times the weights of its entries in both ends' rows.
+    Unless `link_weights` has no columns, z counts for that times the weights of its entries in both ends' rows. Its
+    columns are used in turn, over and over.
     `place_in_row` is scratch space, which is zero before and after.
     """
+    kinds = link_weights.shape[1]
     for pair in range(len(first)):
         u, v = first[pair], second[pair]
         if pair == 0 or first[pair - 1] != u:
@@ -31,8 +33,8 @@ def two_path_sums(
                 from_first = indptr[u] + place_in_row[z] - 1
                 for column in range(node_weights.shape[1]):
                     weight = node_weights[z, column]
-                    if link_weights.shape[1]:
-                        weight *= link_weights[from_first, column] * link_weights[from_second, column]
+                    if kinds:
+                        weight *= link_weights[from_first, column % kinds] * link_weights[from_second, column % kinds]
                     sums[column, pair] += weight
         if pair + 1 == len(first) or first[pair + 1] != u:
             for entry in range(indptr[u], indptr[u + 1]):

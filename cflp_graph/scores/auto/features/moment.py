@@ -59,8 +59,8 @@ def _find_messages(snapshot: Snapshot, is_evidence: Mask) -> Ints:
     *ends, times = snapshot.links.contacts()
     assert times is not None
     by_time, found = np.argsort(times), np.empty((len(times), 4), np.int32)
-    scratch = np.zeros((2, snapshot.nodes), np.int32)
-    find_messages(by_time, times[by_time], np.take(ends, by_time, axis=1), is_evidence, *scratch, found)
+    sizes, so_far = np.zeros((2, snapshot.nodes), np.int32)
+    find_messages(by_time, times[by_time], np.take(ends, by_time, axis=1), is_evidence, sizes, so_far, found)
     return found
 
 

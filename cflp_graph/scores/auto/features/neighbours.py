@@ -65,7 +65,7 @@ class ActiveNeighbours(_TwoPaths):
         self._speeds = list(moment.strengths)
         strengths = list(moment.strengths.values())
         shares = [1 / (moment.sum_by_node(each) + 0.5) for each in strengths]
-        super().__init__(moment, [*map(np.ones_like, shares), *shares], [*strengths, *strengths])
+        super().__init__(moment, [*map(np.ones_like, shares), *shares], strengths)
         self._scales = np.array([(moment.sum_by_node(each**2) + 0.1) ** -0.5 for each in strengths], np.float32)
 
     def columns(self, first: Ints, second: Ints) -> Columns:
