@@ -157,7 +157,7 @@ class _Prefix(Snapshot):
         return self._renumbered.ids
 
     @cached_property
-    def links(self) -> Links:  # type: ignore[override]
+    def links(self) -> Links:
         return self._renumbered.links
 
     @cached_property

@@ -104,7 +104,11 @@ class _Standardiser:
         """A fitted linear model, or network with one hidden layer, for the features as they are."""
         weights = (weights * self.scales).T.astype(float)
         biases = biases - weights @ self.means[:, 0]
-        return _Layers.linear(weights, biases) if outer is None else _Layers(weights, -biases, outer, outer @ biases)
+        return (
+            _Layers.linear(weights, biases)
+            if outer is None
+            else _Layers(weights, -biases, outer, float(outer @ biases))
+        )
 
 
 @dataclass(frozen=True)
