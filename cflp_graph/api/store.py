@@ -2,24 +2,26 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
 from ..data.forgetting import without_strangers
-from ..errors import InputError
+from ..data.network import Network
+from ..errors import CflpError, InputError
 from ..messages import note
 from ..results import Info
 from ..splits.horizons import HorizonLike
 from ..store import changes, erasing, explore, records, runs
 from ..store.bolt import Database
+from .dataset import Dataset
 from .help import explained
 
 if TYPE_CHECKING:
     from ..io.network.nodes import NodeColumns
     from ..io.tables.table import Column
-    from .dataset import Dataset
 
 Core = str | Path | Iterable[Any] | None
 
@@ -36,10 +38,6 @@ def connect(uri: str | None = None, *, auth: tuple[str, str] | None = None, data
     database : str, optional
         The default is NEO4J_DATABASE, or else the server's own default.
 
-    Returns
-    -------
-    Store
-
     Examples
     --------
     >>> with cflp.connect() as store:
@@ -52,10 +50,11 @@ def connect(uri: str | None = None, *, auth: tuple[str, str] | None = None, data
         return Store(Database(uri, auth, database or os.environ.get("NEO4J_DATABASE") or None))
     if auth is not None or database is not None:
         raise InputError("auth and database are for a server of your own. Give its uri too, or set NEO4J_URI.")
-    from ..server import PrivateServer
-    from .private_database import PrivateDatabase
+    from ..server import DATABASE, PrivateServer
 
-    return Store(PrivateDatabase(PrivateServer()))
+    server = PrivateServer()
+    address = server.start()
+    return Store(Database(address.uri, address.auth, DATABASE, disk=server))
 
 
 class Store:
@@ -95,9 +94,7 @@ class Store:
     def __repr__(self) -> str:
         return f"Store({self._database.uri!r})"
 
-    def __getitem__(self, name: str) -> "Dataset":
-        from .dataset import Dataset
-
+    def __getitem__(self, name: str) -> Dataset:
         return Dataset(self._database, records.existing_record(self._database, name).name)
 
     def __iter__(self) -> Iterator[str]:
@@ -105,10 +102,6 @@ class Store:
 
     def datasets(self) -> pd.DataFrame:
         """Every dataset's counts as they were when it was last written.
-
-        Returns
-        -------
-        DataFrame
 
         Examples
         --------
@@ -152,7 +145,7 @@ class Store:
         directed: bool | None = None,
         nodes: str | Path | pd.DataFrame | None = None,
         node_columns: "NodeColumns" = None,
-    ) -> "Dataset":
+    ) -> Dataset:
         """Store links under a name. With no option for the core, every node is core.
 
         Parameters
@@ -169,8 +162,6 @@ class Store:
             The core is the query's nodes that have this label.
         untimed : {"earliest", "skip"}, optional
             Whether the query's links without a time count as there from the start, or are left out.
-        {core}
-        {replace}
         append : bool, default False
             Add to the dataset, keeping to its core option and its filters, or create it. Empty `data` is then no
             error. `nodes` updates the stored attributes and `aliases` merges stored nodes. Neither needs `data`.
@@ -203,10 +194,6 @@ class Store:
         node_columns : str or dict, optional
             Which of its columns to take, and their names, as in "id=1,country=4".
 
-        Returns
-        -------
-        Dataset
-
         Examples
         --------
         >>> store.load("trio", [("ann", "bo"), ("bo", "cy")], core=["ann", "bo"]).info().fringe
@@ -217,7 +204,6 @@ class Store:
         from ..io.loading import Incoming, following
         from ..io.network.contacts import Reading
         from ..store import appending
-        from .dataset import Dataset
         from .own_graph import QueryOptions
 
         records.check_name(name)
@@ -286,7 +272,7 @@ class Store:
         keep: str | Sequence[str] | None = None,
         seed: int = 0,
         replace: bool = False,
-    ) -> list["Dataset"]:
+    ) -> list[Dataset]:
         """Store a dataset again with another core, or with pseudonyms.
 
         Parameters
@@ -295,7 +281,6 @@ class Store:
             The dataset to start from.
         new : str
             The new dataset's name.
-        {core}
         within : str, optional
             Keep only the nodes with this attribute, as in "state=Texas".
         parts : int, optional
@@ -305,12 +290,6 @@ class Store:
             The links and their times can still identify people.
         keep : str or list of str, optional
             The attributes that `pseudonymise` keeps.
-        {seed}
-        {replace}
-
-        Returns
-        -------
-        list of Dataset
 
         Examples
         --------
@@ -320,7 +299,6 @@ class Store:
         from ..io.categories import categorised
         from ..io.core.choosing import CoreRule
         from ..io.deriving import core_parts, with_other_core
-        from .sharing import save_pseudonymised
 
         rule = CoreRule(
             core, core_match, core_where, core_top, cutoff, recorded=core_recorded, all_recorded=all_recorded
@@ -339,7 +317,7 @@ class Store:
             network = categorised(with_other_core(network, rule, within))
         if pseudonymise is not None:
             kept = [keep] if isinstance(keep, str) else keep or ()
-            save_pseudonymised(self._database, new, network, Path(pseudonymise).expanduser(), kept, overwrite=replace)
+            self._save_pseudonymised(new, network, Path(pseudonymise).expanduser(), kept, replace)
             return [self[new]]
         derived = {new: network}
         if parts is not None:
@@ -349,6 +327,31 @@ class Store:
             derived[derived_name] = without_strangers(part)
         changes.save(self._database, derived, overwrite=replace)
         return [self[derived_name] for derived_name in derived]
+
+    def _save_pseudonymised(self, name: str, network: Network, file: Path, keep: Sequence[str], replace: bool) -> None:
+        """Never without the table that translates it back."""
+        from ..io.deriving import pseudonymised, write_pseudonyms
+
+        def version() -> str | None:
+            record = records.find_record(self._database, name)
+            return record.version if record and record.exists else None
+
+        records.check_name(name)
+        if not replace:
+            changes.refuse_if_taken(self._database, name)
+        shared, table = pseudonymised(network, keep)
+        before = version()
+        write_pseudonyms(table, file)
+        try:
+            # The runs of a dataset that this replaces name real people.
+            changes.save(self._database, {name: shared}, overwrite=replace, keep_runs=False)
+        except Exception:
+            # A failure can follow the commit, so the table goes only if the server says that there was none.
+            with suppress(CflpError, OSError):
+                if version() == before:
+                    file.unlink()
+            raise
+        note(f"Wrote the real ids to {file}. Keep it private. The links and their times can still identify people.")
 
     def drop(self, name: str, *, node: str | None = None, runs_before: Any = None) -> None:
         """Delete a dataset with its runs and predictions, also those written back to your own nodes.
@@ -378,7 +381,7 @@ class Store:
             changes.drop(self._database, name)
 
     @explained
-    def fetch(self, recipe: str, *, from_: str | Path | None = None, replace: bool = False) -> "Dataset":
+    def fetch(self, recipe: str, *, from_: str | Path | None = None, replace: bool = False) -> Dataset:
         """Download, verify and load a public dataset.
 
         Parameters
@@ -387,11 +390,6 @@ class Store:
             The name of a built-in recipe, or a .toml file of your own.
         from_ : path, optional
             A folder to find the files under, in place of downloading them.
-        {replace}
-
-        Returns
-        -------
-        Dataset
 
         Examples
         --------
@@ -416,10 +414,6 @@ class Store:
             The query's parameters.
         write : bool, default False
             Allow it to change the database. Otherwise the server refuses that.
-
-        Returns
-        -------
-        DataFrame
 
         Examples
         --------
@@ -470,14 +464,7 @@ class Store:
         names : list of str
             The datasets.
         {page}
-        {by}
         {report_horizon}
-        {as_of}
-        {seed}
-
-        Returns
-        -------
-        Path
 
         Examples
         --------

@@ -1,6 +1,6 @@
 """The private Neo4j: its jars, its Java, and starting and stopping it."""
 
-from .address import Address
+from .address import DATABASE
 from .private import PrivateServer
 
-__all__ = ["Address", "PrivateServer"]
+__all__ = ["DATABASE", "PrivateServer"]

@@ -34,7 +34,8 @@ def append(database: Database, name: str, incoming: Incoming) -> None:
         record = existing_record(database, name)
         old, new, properties = _of_part(database, record, incoming) or _of_whole(database, record, incoming)
         difference = _difference(old, new)
-        database.check_room(difference.counts())
+        if database.disk:
+            database.disk.check_room(difference.counts())
         writer.enter(State.STAGING)
         writer.put(difference, writer.staged)
         absorbing = {id: new.rules.aliases[id] for id in old.ids.difference(new.ids)}

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.resources import files
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 from urllib.parse import urlsplit
 
 import neo4j
@@ -86,10 +86,16 @@ def driver_for(uri: str, auth: tuple[str, str] | None) -> neo4j.Driver:
         raise InputError(message) from error
 
 
-class Database:
-    """A database on a Neo4j server. A subclass that knows the server's disk overrides the two hooks."""
+class Disk(Protocol):
+    """What is known of a server's disk, which a connection does not show."""
 
-    def __init__(self, uri: str, auth: tuple[str, str] | None, database: str | None) -> None:
+    def check_room(self, counts: Counts) -> None: ...
+    def blame_the_disk(self, error: ServerError) -> None: ...
+
+
+class Database:
+    def __init__(self, uri: str, auth: tuple[str, str] | None, database: str | None, disk: Disk | None = None) -> None:
+        self.disk = disk
         self.uri = uri
         self.name = database
         self._driver = driver_for(uri, auth)
@@ -101,12 +107,6 @@ class Database:
         self._recent = RecentReads()
         # Queries wait in these threads, because the driver holds Ctrl-C back until its query ends.
         self._threads = ThreadPoolExecutor(8, thread_name_prefix="cflp-bolt")
-
-    def check_room(self, counts: Counts) -> None:
-        """A hook, called with what a change is about to write. It raises if the disk cannot hold that."""
-
-    def explain_failure(self, error: ServerError) -> None:
-        """A hook, called before `error` is raised. It raises another in its place if it knows the cause."""
 
     def close(self) -> None:
         self._closed = True
@@ -254,8 +254,8 @@ class Database:
             yield
         except (Neo4jError, DriverError, OSError) as error:
             failure = self._translated(error, users_query)
-            if isinstance(failure, ServerError):
-                self.explain_failure(failure)
+            if self.disk and isinstance(failure, ServerError):
+                self.disk.blame_the_disk(failure)
             raise failure from error
 
     def _translated(self, error: Exception, users_query: bool) -> CflpError:

@@ -55,9 +55,9 @@ def save(
             if not overwrite:
                 refuse_if_taken(database, writer.name)
             _refuse_if_users_own(database, writer.name)
-        counts = [astuple(network.counts()) for network in datasets.values()]
-        totals = [sum(column) for column in zip(*counts, strict=True)]
-        database.check_room(Counts(*totals))
+        if database.disk:
+            counts = [astuple(network.counts()) for network in datasets.values()]
+            database.disk.check_room(Counts(*map(sum, zip(*counts, strict=True))))
         for writer in writers:
             network = datasets[writer.name]
             properties = described(network) | {"outline": outline}
