@@ -27,7 +27,7 @@ from ..store.snapshots import Order
 from . import checking
 from .experiments import evaluate_dataset, sweep_dataset
 from .forecasting import Fitting
-from .help import explained
+from .help import explained, passing_on_to
 from .list_options import ListOptions
 from .model import Model
 from .reading import Request, from_one_version, read_prefix, read_whole
@@ -150,7 +150,7 @@ class Dataset:
             steps, snapshot = read_prefix(self._database, self.name, request, d, cutoff, Trial(seed))
             return Prefix(snapshot.adjacency.matrix, snapshot.ids.to_numpy(object), snapshot.core, steps)
 
-    @explained
+    @passing_on_to(SplitOptions)
     def sweep(
         self,
         score: Scores = "cn",
@@ -193,7 +193,7 @@ class Dataset:
         with working(executor):
             return sweep_dataset(self._database, self.name, request, options, steps=steps, verdict=verdict)
 
-    @explained
+    @passing_on_to(SplitOptions)
     def evaluate(
         self,
         score: Scores | None = None,
@@ -250,7 +250,7 @@ class Dataset:
                 [evaluate_dataset(self._database, self.name, request, each, d, metric_options) for each in splits]
             )
 
-    @explained
+    @passing_on_to(SplitOptions)
     def splits(
         self,
         *,
@@ -461,8 +461,18 @@ class Dataset:
 
         Parameters
         ----------
-        {page}
-        {report_horizon}
+        file : path
+            The page to write, ending in .html. For a page for each team, it is their folder.
+        for_ : str, optional
+            A test such as "dept=Sales", or a node's id, for a page that holds only the pairs with such an end.
+            "dept=*" writes a page for each value that a member has, all from one fit.
+        only : str or list of str, optional
+            Tests such as "status=active", which both ends of a listed pair must pass, as for `predict`.
+        group : str or list of str, optional
+            The node attributes that make teams and customers, as in "dept,domain". By default they are the one that
+            plainly divides the members, and `domain`.
+        horizon : str, number or timedelta, optional
+            How far ahead the forecasts look, as in "90d".
 
         Examples
         --------

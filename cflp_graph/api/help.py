@@ -4,9 +4,8 @@ import inspect
 import re
 import textwrap
 from collections.abc import Callable
-from typing import Any, TypeVar
-
-from .split_options import SplitOptions
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -90,43 +89,42 @@ _COMMON = """
     simulate : int, optional
         Also draw this many samples, which give the true accuracy beside its bound.
     """
-_ON_REQUEST = {
-    "page": """
-        file : path
-            The page to write, ending in .html. For a page for each team, it is their folder.
-        for_ : str, optional
-            A test such as "dept=Sales", or a node's id, for a page that holds only the pairs with such an end.
-            "dept=*" writes a page for each value that a member has, all from one fit.
-        only : str or list of str, optional
-            Tests such as "status=active", which both ends of a listed pair must pass, as for `predict`.
-        group : str or list of str, optional
-            The node attributes that make teams and customers, as in "dept,domain". By default they are the one that
-            plainly divides the members, and `domain`.
-        """,
-    "report_horizon": """
-        horizon : str, number or timedelta, optional
-            How far ahead the forecasts look, as in "90d".
-        """,
-}
-"""For names that mean something else in other calls. A docstring asks for one with a line such as `{page}`."""
 _HEADING = "\n\nParameters\n----------\n"
 
 
 def explained(function: Function) -> Function:
-    """Explain in the docstring each parameter that it leaves out, and spell out `**split` in the signature."""
+    """Explain in the docstring each parameter that it leaves out."""
     summary, own, ending = _sections(function)
-    entries = _entries(_COMMON)
-    signature = inspect.signature(function)
-    if "split" in signature.parameters:
-        named = [parameter for parameter in signature.parameters.values() if parameter.name != "split"]
-        signature = signature.replace(parameters=[*named, *inspect.signature(SplitOptions).parameters.values()])
-        function.__signature__ = signature  # type: ignore[attr-defined]
-        entries |= _entries(_sections(SplitOptions)[1])
-    for name, entry in _entries(own).items():
-        entries |= _entries(_ON_REQUEST.get(name) or entries[name]) if entry.startswith("{") else {name: entry}
-    parameters = "\n".join(entries[name] for name in signature.parameters if name in entries)
+    entries = _entries(_COMMON) | _entries(own)
+    parameters = "\n".join(entries[name] for name in inspect.signature(function).parameters if name in entries)
     function.__doc__ = summary + _HEADING + parameters + ending
     return function
+
+
+def passing_on_to(receiver: Callable[..., object]) -> Callable[[Function], Function]:
+    """As `explained`. In place of `**options`, the call takes the keywords of `receiver` that either one explains."""
+
+    def spelt_out(function: Function) -> Function:
+        summary, own, ending = _sections(function)
+        entries = f"{_sections(receiver)[1]}\n{own}"
+        offered = re.findall(r"(\w+)(?=[\w, ]* : )", entries)
+        *named, _ = inspect.signature(function).parameters.values()
+        for name, parameter in inspect.signature(receiver).parameters.items():
+            if name in offered and parameter.default is not parameter.empty:
+                named.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
+        signature = inspect.signature(function).replace(parameters=named)
+
+        @wraps(function)
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            given = signature.bind(*arguments, **keywords)
+            given.apply_defaults()
+            return function(**given.arguments)
+
+        call.__signature__ = signature  # type: ignore[attr-defined]
+        call.__doc__ = summary + _HEADING + entries + ending
+        return explained(cast(Function, call))
+
+    return spelt_out
 
 
 def _sections(documented: object) -> tuple[str, str, str]:
@@ -138,5 +136,5 @@ def _sections(documented: object) -> tuple[str, str, str]:
 
 def _entries(text: str) -> dict[str, str]:
     """By the first name of each. Its other lines are indented."""
-    found = re.finditer(r"^\{?(\w+).*(\n +.+)*", textwrap.dedent(text), re.MULTILINE)
+    found = re.finditer(r"^(\w+).*(\n +.+)*", textwrap.dedent(text), re.MULTILINE)
     return {entry[1]: entry[0] for entry in found}

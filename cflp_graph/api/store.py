@@ -11,17 +11,16 @@ import pandas as pd
 from ..data.forgetting import without_strangers
 from ..data.network import Network
 from ..errors import CflpError, InputError
+from ..io.network.contacts import Reading
 from ..messages import note
 from ..results import Info
-from ..splits.horizons import HorizonLike
 from ..store import changes, erasing, explore, records, runs
 from ..store.bolt import Database
 from .dataset import Dataset
-from .help import explained
+from .help import explained, passing_on_to
 
 if TYPE_CHECKING:
     from ..io.network.nodes import NodeColumns
-    from ..io.tables.table import Column
 
 Core = str | Path | Iterable[Any] | None
 
@@ -111,7 +110,7 @@ class Store:
         found = [record for record in records.all_records(self._database) if record.exists]
         return Info.frame([Info(record.name, **vars(record.counts), timed=record.timed) for record in found])
 
-    @explained
+    @passing_on_to(Reading)
     def load(
         self,
         name: str,
@@ -130,21 +129,9 @@ class Store:
         all_recorded: bool = False,
         replace: bool = False,
         append: bool = False,
-        source: "Column | None" = None,
-        target: "Column | None" = None,
-        time: "Column | None" = None,
-        where: str | Sequence[str] | None = None,
-        max_recipients: int | None = None,
-        header: bool | None = None,
-        day_first: bool | None = None,
-        layout: str | None = None,
-        two_mode: bool | None = None,
-        phone_region: str | None = None,
-        aliases: Any = None,
-        epoch: str | None = None,
-        directed: bool | None = None,
         nodes: str | Path | pd.DataFrame | None = None,
         node_columns: "NodeColumns" = None,
+        **options: Any,
     ) -> Dataset:
         """Store links under a name. With no option for the core, every node is core.
 
@@ -202,11 +189,11 @@ class Store:
         from ..io.appending import Outline
         from ..io.core.choosing import CoreRule
         from ..io.loading import Incoming, following
-        from ..io.network.contacts import Reading
         from ..store import appending
         from .own_graph import QueryOptions
 
         records.check_name(name)
+        aliases = options["aliases"]
         only_nodes = data is None and cypher is None and (nodes is not None or aliases is not None)
         if only_nodes and not append:
             what = "A table of aliases" if nodes is None else "A node table"
@@ -220,22 +207,7 @@ class Store:
         )
         query = QueryOptions(cypher, key, core_label, untimed)
         query.check(rule)
-        tests = [where] if isinstance(where, str) else where or ()
-        reading = Reading(
-            source,
-            target,
-            time,
-            tests,
-            max_recipients,
-            header,
-            day_first,
-            layout,
-            two_mode,
-            phone_region,
-            aliases,
-            epoch,
-            directed,
-        )
+        reading = Reading(where=_listed(options.pop("where")), **options)
         grows = append and (only_nodes or name in self)
         if grows and not only_nodes:
             reading = following(records.existing_record(self._database, name).rules, reading)
@@ -316,8 +288,7 @@ class Store:
         if parts is None and (new_core or pseudonymise is None):
             network = categorised(with_other_core(network, rule, within))
         if pseudonymise is not None:
-            kept = [keep] if isinstance(keep, str) else keep or ()
-            self._save_pseudonymised(new, network, Path(pseudonymise).expanduser(), kept, replace)
+            self._save_pseudonymised(new, network, Path(pseudonymise).expanduser(), _listed(keep), replace)
             return [self[new]]
         derived = {new: network}
         if parts is not None:
@@ -443,28 +414,14 @@ class Store:
         """
         return runs.saved(self._database, None if name is None else self[name].name)
 
-    @explained
-    def report(
-        self,
-        names: Sequence[str],
-        file: str | Path,
-        *,
-        for_: str | None = None,
-        only: str | Sequence[str] | None = None,
-        group: str | Sequence[str] | None = None,
-        by: str | None = None,
-        horizon: HorizonLike | None = None,
-        as_of: Any = None,
-        seed: int = 0,
-    ) -> Path:
+    @passing_on_to(Dataset.report)
+    def report(self, names: Sequence[str], file: str | Path, **options: Any) -> Path:
         """Write one HTML report that compares several datasets.
 
         Parameters
         ----------
         names : list of str
             The datasets.
-        {page}
-        {report_horizon}
 
         Examples
         --------
@@ -473,15 +430,8 @@ class Store:
         """
         from .reporting import write_report
 
-        return write_report(
-            self._database,
-            [self[name].name for name in names],
-            Path(file),
-            for_,
-            only,
-            group,
-            by=by,
-            horizon=horizon,
-            as_of=as_of,
-            seed=seed,
-        )
+        return write_report(self._database, [self[name].name for name in names], Path(file), **options)
+
+
+def _listed(given: str | Sequence[str] | None) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given or ()
