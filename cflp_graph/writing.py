@@ -49,9 +49,9 @@ def replacing_together(files: Sequence[Path], *, private: bool = False) -> Itera
         _put_in_place(drafts)
 
 
-def write_text(file: Path, text: str) -> None:
+def write_text(file: Path, text: str, *, private: bool = False) -> None:
     """Replace `file` with the text, in UTF-8 and with its line ends as they are."""
-    with replacing(file) as stream:
+    with replacing(file, private=private) as stream:
         stream.write(text.encode())
 
 

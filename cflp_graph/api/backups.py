@@ -3,23 +3,17 @@
 Neo4j's files keep what was deleted, so a backup and a purge both start from a copy of the graph in a new database.
 """
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..errors import InputError, ServerError
 from ..messages import note
 from ..server import backup as folders
-from ..server.address import DATABASE
+from ..server.backup import TemporaryServer
 from ..server.private import PrivateServer
-from ..server.temporary import temporary_server
 from ..store import changes, copying, erasing
-from ..store.bolt import Database
+from ..store.bolt import Database, Rows
 from ..store.records import FORMAT
-
-if TYPE_CHECKING:
-    from neo4j import Session
 
 
 def backup(server: PrivateServer, file: Path) -> None:
@@ -45,10 +39,10 @@ def restore(server: PrivateServer, file: Path, *, unmarked: bool = False) -> Pat
         fresh = folders.empty_data(server, scratch)
         folders.load(server, file, fresh, scratch)
         try:
-            with _opened(server, fresh, scratch) as session:
-                marked = copying.is_marked(session)
-                format = copying.newest_format(session)
-                copying.renew_versions(session)
+            with closing(TemporaryServer(server, fresh)) as new, copying.opened(*new.login()) as session:
+                marked = copying.MARK in [name for name, _ in copying.ask(session, "constraints")]
+                ((format,),) = copying.ask(session, "newest_format")
+                copying.ask(session, "renew_versions")
         except ServerError as error:
             raise InputError(
                 f"Neo4j Community {server.release.version} cannot open {file}, and nothing was changed. ({error})"
@@ -75,51 +69,31 @@ def purge(server: PrivateServer) -> None:
     with folders.stopped(server) as scratch:
         fresh, size = _clean_copy(server, scratch, forget_the_absent=True)
         # The copy is about to be the only one, and the disk may have filled while it closed.
-        with _opened(server, fresh, scratch) as session:
-            _require_size(session, size)
-            copying.renew_versions(session)
+        with closing(TemporaryServer(server, fresh)) as new, copying.opened(*new.login()) as session:
+            _require_size(copying.ask(session, "size"), size)
+            copying.ask(session, "renew_versions")
         folders.discard_history(server, scratch)
         folders.swap(server, fresh, scratch / "purged", scratch)
 
 
-def _clean_copy(server: PrivateServer, scratch: Path, *, forget_the_absent: bool) -> tuple[Path, list[int]]:
+def _clean_copy(server: PrivateServer, scratch: Path, *, forget_the_absent: bool) -> tuple[Path, Rows]:
     """A closed data folder with a copy of the graph, and the graph's size."""
     note("Copying the graph into a new database. Other commands wait meanwhile.")
     fresh = folders.empty_data(server, scratch)
-    auth = _auth(server)
-    with (
-        temporary_server(server, server.home / "data", scratch) as old,
-        temporary_server(server, fresh, scratch) as new,
-    ):
-        with closing(Database(old.uri(), auth, DATABASE)) as database:
+    with closing(TemporaryServer(server, server.home / "data")) as old, closing(TemporaryServer(server, fresh)) as new:
+        with closing(Database(*old.login())) as database:
             changes.clear_leftovers(database)
             if forget_the_absent:
                 erasing.forget_the_absent(database)
-        with (
-            copying.opened(old.uri(), auth, DATABASE) as source,
-            copying.opened(new.uri(), auth, DATABASE) as target,
-        ):
+        with copying.opened(*old.login()) as source, copying.opened(*new.login()) as target:
             copying.copy(source, target, scratch / "ids")
-            size = copying.size(source)
-            _require_size(target, size)
-        old.kill()
-        new.close()
+            size = copying.ask(source, "size")
+            _require_size(copying.ask(target, "size"), size)
+        old.close()
+        new.stop()
     return fresh, size
 
 
-@contextmanager
-def _opened(server: PrivateServer, data: Path, scratch: Path) -> Iterator["Session"]:
-    with (
-        temporary_server(server, data, scratch) as running,
-        copying.opened(running.uri(), _auth(server), DATABASE) as session,
-    ):
-        yield session
-
-
-def _require_size(copy: "Session", size: list[int]) -> None:
-    if copying.size(copy) != size:
+def _require_size(found: Rows, size: Rows) -> None:
+    if found != size:
         raise ServerError("The copy of the graph is not whole, and nothing was changed. Check the free disk space.")
-
-
-def _auth(server: PrivateServer) -> tuple[str, str]:
-    return "neo4j", server.password_file.read_text(encoding="utf-8")

@@ -14,10 +14,11 @@ import filelock
 from ..errors import ServerError, UnavailableError
 from ..io.home import default_home
 from ..messages import note
+from ..writing import write_text
 from . import config, processes, room
 from .address import ANSWER_SECONDS, Address, Health
 from .mending import CUT_AT_THE_TEAR, DataFolder
-from .program import Program, write_private
+from .program import Program
 from .release import PINNED, Release
 
 if TYPE_CHECKING:
@@ -34,10 +35,9 @@ class PrivateServer:
         self.password_file = self.home / "password"
         self.scratch = self.home / "scratch"
         self._state_file = self.home / "server.json"  # outlasts a stop, so that the next start has the same ports
-        self._program = Program(self.home, release)
+        self.program = Program(self.home, release)
         self._data = DataFolder(self.home)
         self._full_disk = f"the disk of {self.home} is full, or a limit on file size was reached."
-        self.log_file = self._program.console_log
 
     def status(self) -> Address | None:
         """Where the database answers, or None if it does not."""
@@ -84,7 +84,7 @@ class PrivateServer:
         may_have_failed = health in (Health.FAILED, Health.CLOSED)
         was_running = self._end(kill=may_have_failed or processes.TERMINATE_IS_A_KILL)
         if health == Health.ANSWERS and processes.TERMINATE_IS_A_KILL:
-            self._program.close_cleanly()
+            self.program.close_cleanly()
         return was_running
 
     def clear_leftovers(self) -> None:
@@ -94,13 +94,9 @@ class PrivateServer:
         self._data.finish_swap()
         self._data.undo_unfinished_cut()
 
-    def admin(self, *arguments: str) -> None:
-        """Run neo4j-admin."""
-        self._program.admin(*arguments)
-
     def prepare(self) -> None:
         """Fetch the jars and set the password, where that is not yet done."""
-        self._program.install()
+        self.program.install()
         if not self.password_file.exists():
             self._create_account(secrets.token_hex(16))
 
@@ -113,7 +109,7 @@ class PrivateServer:
         """Raise a clearer error where a full disk is behind this one. Neo4j's own does not name it."""
         address = self._address()
         failed = address is not None and address.health() == Health.FAILED
-        if room.is_full(self.home, self._program.said() if failed else str(error)):
+        if room.is_full(self.home, self.program.said() if failed else str(error)):
             raise ServerError(
                 f"Neo4j could not write: {self._full_disk} Free some space. The next command, or connect(), "
                 "then brings back every dataset whole."
@@ -131,18 +127,18 @@ class PrivateServer:
             pid, ports = state
             if processes.home_of(pid) == self.home:
                 with suppress(OSError):
-                    return Address(pid, *ports, self._password())
+                    return Address(pid, *ports, self.password())
         return None
 
-    def _password(self) -> str:
+    def password(self) -> str:
         return self.password_file.read_text(encoding="utf-8")
 
     def _create_account(self, password: str) -> None:
         self.password_file.unlink(missing_ok=True)  # so that the next start does this again, if it is cut short
-        self._program.configure(config.PREFERRED_PORTS)
+        self.program.configure(config.PREFERRED_PORTS)
         self._data.forget_accounts()
-        self._program.set_password(password)
-        write_private(self.password_file, password)
+        self.program.set_password(password)
+        write_text(self.password_file, password, private=True)
 
     def _end(self, *, kill: bool) -> bool:
         running = [pid for pid, home in processes.servers().items() if home == self.home]
@@ -159,42 +155,42 @@ class PrivateServer:
         ports = state[1] if state else config.PREFERRED_PORTS
         address = self._launch(ports)
         if not address and self._system_failed():
-            self._create_account(self._password())
+            self._create_account(self.password())
             address = self._launch(ports)
         if not address and self._data.is_blank():
             self._data.begin_again()
             address = self._launch(ports)
-        if not address and self._program.found_a_tear() and not self._system_failed():
+        if not address and self.program.found_a_tear() and not self._system_failed():
             self._cut_the_log()
             address = self._launch(ports)
         if not address:
             raise self._failure()
         started = {"pid": address.pid, "bolt_port": address.bolt_port, "http_port": address.http_port}
-        write_private(self._state_file, json.dumps(started))
+        write_text(self._state_file, json.dumps(started), private=True)
         return address
 
     def _launch(self, wanted: tuple[int, int], *, cutting: bool = False) -> Address | None:
         """A server whose database answers, or no server at all. A full disk raises, since nothing mends that."""
         for _ in range(PORT_ATTEMPTS):
             ports = config.free_ports(wanted)
-            self._program.configure(ports, CUT_AT_THE_TEAR if cutting else None)
-            if pid := self._program.launch(give_up_at_a_tear=not cutting):
-                address = Address(pid, *ports, self._password())
+            self.program.configure(ports, CUT_AT_THE_TEAR if cutting else None)
+            if pid := self.program.launch(give_up_at_a_tear=not cutting):
+                address = Address(pid, *ports, self.password())
                 if address.health() == Health.ANSWERS:
                     return address
                 self._end(kill=True)
             self._refuse_if_full()
-            if "already in use" not in self._program.said():  # else another program took the port meanwhile
+            if "already in use" not in self.program.said():  # else another program took the port meanwhile
                 break
         return None
 
     def _system_failed(self) -> bool:
-        return bool(SYSTEM_DATABASE_FAILED.search(self._program.said()))
+        return bool(SYSTEM_DATABASE_FAILED.search(self.program.said()))
 
     def _cut_the_log(self) -> None:
         note("Mending Neo4j's transaction log.")
         with self._data.cutting_the_log():
-            self._data.cut_torn_checkpoint(self._program.said())
+            self._data.cut_torn_checkpoint(self.program.said())
             # On other ports, so that no open Store writes while the cut may yet be undone.
             if not self._launch(config.ANY_PORTS, cutting=True):
                 raise self._failure()
@@ -202,11 +198,11 @@ class PrivateServer:
             self._refuse_if_full()
 
     def _refuse_if_full(self) -> None:
-        if room.is_full(self.home, self._program.said()):
+        if room.is_full(self.home, self.program.said()):
             raise ServerError(
                 f"Neo4j did not start: {self._full_disk} Your data is kept. Free some space, then try again."
             )
 
     def _failure(self) -> ServerError:
-        logs = f"{self._program.console_log} and {self._program.debug_log}"
-        return UnavailableError(f"Neo4j did not start. {self._program.last_cause()} Its logs are {logs}")
+        logs = f"{self.program.console_log} and {self.program.debug_log}"
+        return UnavailableError(f"Neo4j did not start. {self.program.last_cause()} Its logs are {logs}")

@@ -14,18 +14,13 @@ from pathlib import Path
 import psutil
 
 from ..errors import ServerError
-from ..writing import replacing
+from ..writing import write_text
 from . import config, processes, room
 from .mending import SIGNS_OF_A_TEAR
 from .release import Release
 
 START_SECONDS = 600  # recovery after a crash can take minutes
 ADMIN_CLASS = "org.neo4j.cli.AdminTool"
-
-
-def write_private(file: Path, text: str) -> None:
-    with replacing(file, private=True) as stream:
-        stream.write(text.encode())
 
 
 class Program:
@@ -58,7 +53,7 @@ class Program:
         settings = {**config.settings(*ports), **self.release.settings, **self._settings, **(extra or {})}
         lines = "".join(f"{name}={value}\n" for name, value in settings.items())
         self._conf.mkdir(exist_ok=True)
-        write_private(self._conf / "neo4j.conf", lines)
+        write_text(self._conf / "neo4j.conf", lines, private=True)
 
     def admin(self, *arguments: str) -> None:
         self._run([ADMIN_CLASS, *arguments], " ".join(arguments[:2]))
@@ -66,7 +61,7 @@ class Program:
     def set_password(self, password: str) -> None:
         """A file keeps it out of the process list. Java reads that in the system's encoding, so no path goes there."""
         argument_file = self.home / "admin.args"
-        write_private(argument_file, f"{ADMIN_CLASS} dbms set-initial-password {password}")
+        write_text(argument_file, f"{ADMIN_CLASS} dbms set-initial-password {password}", private=True)
         try:
             self._run([f"@{argument_file}"], "dbms set-initial-password")
         finally:

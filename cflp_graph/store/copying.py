@@ -35,37 +35,19 @@ def opened(uri: str, auth: tuple[str, str], database: str) -> Iterator[neo4j.Ses
 
 def copy(source: neo4j.Session, target: neo4j.Session, id_file: Path) -> None:
     """Copy nodes, relationships, indexes and constraints. Nobody may write to `source` meanwhile."""
-    for name, _ in _rows(target, "indexes"):
-        _rows(target, "drop_index", name=name)
+    for name, _ in ask(target, "indexes"):
+        ask(target, "drop_index", name=name)
     _copy_graph(source, target, id_file)
-    for _, statement in _rows(source, "constraints") + _rows(source, "indexes"):
+    for _, statement in ask(source, "constraints") + ask(source, "indexes"):
         target.run(statement).consume()
     target.run(cypher(f"schema/{MARK}")).consume()
-    while _rows(target, "populating") != [[0]]:
+    while ask(target, "populating") != [[0]]:
         time.sleep(0.1)
-
-
-def size(session: neo4j.Session) -> list[int]:
-    """The numbers of nodes and of relationships."""
-    return _rows(session, "size")[0]
-
-
-def renew_versions(session: neo4j.Session) -> None:
-    """Another database has other internal ids, and counts its commits anew, so no open Store may trust what it read."""
-    _rows(session, "renew_versions")
-
-
-def is_marked(session: neo4j.Session) -> bool:
-    return MARK in [name for name, _ in _rows(session, "constraints")]
-
-
-def newest_format(session: neo4j.Session) -> int:
-    return int(_rows(session, "newest_format")[0][0])
 
 
 def _copy_graph(source: neo4j.Session, target: neo4j.Session, id_file: Path) -> None:
     # On disk, so that memory does not follow the graph. Written out, since a mapped hole crashes on a full disk.
-    ((highest,),) = _rows(source, "highest_id")
+    ((highest,),) = ask(source, "highest_id")
     with id_file.open("wb") as stream:
         for _ in range(0, highest + 1, IDS_IN_A_WRITE):
             stream.write(np.zeros(IDS_IN_A_WRITE, np.int64).data)
@@ -116,5 +98,6 @@ def _weight(value: Any) -> int:
     return len(value) if isinstance(value, str | bytes) else 1
 
 
-def _rows(session: neo4j.Session, query: str, **parameters: Any) -> Rows:
+def ask(session: neo4j.Session, query: str, **parameters: Any) -> Rows:
+    """Run a query of cypher/copy/."""
     return session.run(cypher(f"copy/{query}"), parameters).values()

@@ -164,7 +164,7 @@ def test_a_foreign_dump_is_refused_unless_asked_for_and_then_replaces_a_database
         store.query("CREATE (:Film {title: 'Theirs'})", write=True)
     theirs = contents()
     fresh_server.stop()
-    fresh_server.admin("database", "dump", "neo4j", f"--to-path={tmp_path}")
+    fresh_server.program.admin("database", "dump", "neo4j", f"--to-path={tmp_path}")
     with cflp.connect() as store:
         store.load("stays", [("a", "b")])
     before = contents()

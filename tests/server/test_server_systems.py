@@ -22,7 +22,7 @@ def test_where_a_stop_is_a_kill_a_dump_works_and_an_open_store_outlasts_the_rest
         store.load("written", [("a", "b")], replace=True)
         before = own_server.status()
         own_server.stop()
-        own_server.admin("database", "dump", "neo4j", f"--to-path={folder}")
+        own_server.program.admin("database", "dump", "neo4j", f"--to-path={folder}")
         assert (folder / "neo4j.dump").stat().st_size
         after = own_server.start()
         assert (after.bolt_port, after.http_port) == (before.bolt_port, before.http_port)
