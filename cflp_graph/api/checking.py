@@ -25,7 +25,7 @@ from ..splits.task import PairKind
 from ..store import runs
 from ..store.bolt import Database
 from ..store.changes import consistently
-from ..store.predictions import Lists, prediction_run, prediction_runs, read_rows
+from ..store.predictions import Lists, lists_of, prediction_run, prediction_runs, read_rows
 from ..store.reading import read_network
 from ..store.records import Record
 from .list_options import Directory
@@ -57,7 +57,7 @@ def check(database: Database, name: str, run: str | None = None, as_of: Any = No
 
 
 def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, rules: Rules, unchanged: bool) -> CheckedRun:
-    rows, lists = _with_present_ids(run, rows, runs.lists_of(run, rows), now, rules)
+    rows, lists = _with_present_ids(run, rows, lists_of(run, rows), now, rules)
     stored = StoredList(
         rows=rows,
         pairs=PairKind(lists.pairs),

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..messages import note, plural
 from . import write_back
 from .bolt import Database, Result, Rows, Run, cypher
-from .link_only_runs import migrate_link_only_runs
+from .predictions import migrate_link_only_runs
 from .reading import count_nodes
 from .records import FORMAT, Record, State, all_records, existing_record, find_record
 from .schema import ensure_schema

@@ -15,8 +15,7 @@ from ..messages import note, plural
 from . import write_back
 from .bolt import Database, Run, cypher
 from .changes import described, described_rules
-from .link_only_runs import migrate_link_only_runs
-from .predictions import Lists, pages, prediction_runs
+from .predictions import Lists, migrate_link_only_runs, pages, prediction_runs
 from .reading import read_ids, read_network
 from .records import FORMAT, State, all_records, existing_record
 from .runs import id_rules_of, storable_parameters

@@ -1,5 +1,6 @@
 """Stored predictions. A run's own rows never change; the PREDICTED links show the latest run of each list."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
@@ -9,8 +10,8 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError
-from .bolt import Database, Rows, cypher
-from .claim import Claim
+from .bolt import Database, Rows, Run, cypher
+from .records import Claim, State
 from .schema import LABELS, find_refs
 
 COLUMNS = {"rank": "int64", "source": "object", "target": "object", "score": "float64", "probability": "float64"}
@@ -67,15 +68,44 @@ def link_columns(rows: pd.DataFrame) -> dict[str, Any]:
 
 def read_rows(database: Database, name: str, run: Mapping[str, Any]) -> pd.DataFrame:
     """The rows of a run, given the properties of its CflpRun."""
+    links = []
+    if "rows_kept" not in run:
+        for label in LABELS.values():
+            links += database.read(cypher("export/run_links", label), dataset=name, run=run["run"])
+    elif found := list(pages(database, name, run["run"])):
+        return pd.concat(found, ignore_index=True)
+    return _frame(links).drop_duplicates().sort_values("rank", ignore_index=True)
+
+
+def lists_of(run: Mapping[str, Any], rows: pd.DataFrame) -> Lists:
+    """Which lists a run's rows are. One with only links is of core pairs, and its rows have its owner's stored id."""
     if "rows_kept" in run:
-        found = list(pages(database, name, run["run"]))
-        return pd.concat(found, ignore_index=True) if found else frame_of([])
-    links = [
-        link
-        for label in LABELS.values()
-        for link in database.read(cypher("export/run_links", label), dataset=name, run=run["run"])
-    ]
-    return frame_of(links).drop_duplicates().sort_values("rank", ignore_index=True)
+        return Lists.of_run(run)
+    typed = json.loads(run["parameters"]).get("for")
+    if typed is None:
+        return Lists()
+    return Lists(owner=str(typed) if rows.empty else rows["source"].iloc[0])
+
+
+def migrate_link_only_runs(claim: Claim) -> None:
+    """Format 1 first stored only a run's PREDICTED links. Give it rows of its own before those are touched."""
+    link_only = [run for run in prediction_runs(claim.database, claim.name) if "rows_kept" not in run]
+    if not link_only:
+        return
+    link_counts = count_links(claim.database, claim.name)
+    updates = {}
+    for run in link_only:
+        rows = read_rows(claim.database, claim.name, run) if link_counts[run["run"]] else _frame([])
+        updates[run["run"]] = put_rows(claim, run["run"], rows, lists_of(run, rows))
+
+    def commit(run: Run) -> None:
+        for run_id, properties in updates.items():
+            run(cypher("write/update_run"), dataset=claim.name, run=run_id, properties=properties)
+        claim.entering(State.LINKING, linking=EVERY_RUN)(run)
+
+    claim.transact(commit)
+    link(claim, EVERY_RUN)
+    claim.enter(State.STAGING)
 
 
 def prediction_runs(database: Database, name: str) -> list[dict[str, Any]]:
@@ -118,7 +148,7 @@ def link(claim: Claim, run_id: str) -> None:
         newer.add(lists)
 
 
-def frame_of(rows: Rows) -> pd.DataFrame:
+def _frame(rows: Rows) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
 
 

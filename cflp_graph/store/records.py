@@ -1,8 +1,9 @@
-"""The CflpDataset node: what a dataset is, and how far a change to it has come."""
+"""The CflpDataset node: what a dataset is, how far a change to it has come, and whose change that is."""
 
 import difflib
 import json
-from collections.abc import Sequence
+import uuid
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
@@ -11,8 +12,8 @@ from .. import limits
 from ..data.network import Counts
 from ..data.rules import Rules
 from ..data.vectors import Summary
-from ..errors import CflpError, InputError, UnknownDatasetError
-from .bolt import Database, cypher
+from ..errors import CflpError, InputError, UnavailableError, UnknownDatasetError
+from .bolt import Database, Result, Rows, Run, cypher
 
 FORMAT = 2
 """Format 1 is format 2 with no direction known, so it needs no migration."""
@@ -116,3 +117,48 @@ def existing_record(database: Database, name: str) -> Record:
     close = difflib.get_close_matches(name, names, n=1)
     hint = f"Did you mean {close[0]!r}?" if close else "cflp list shows those there are, and cflp load adds one."
     raise UnknownDatasetError(f"There is no dataset named {name!r}. {hint}")
+
+
+class Claim:
+    """A writer's claim on a dataset. Each write checks it, and so fails once another writer has taken over."""
+
+    def __init__(self, database: Database, name: str) -> None:
+        self.database = database
+        self.name = name
+        self._token = uuid.uuid4().hex
+        database.write(cypher("write/claim_record"), dataset=name, writer=self._token, format=FORMAT)
+
+    def create_record(self) -> None:
+        properties = {"format": FORMAT, "state": State.CREATING.value, "writer": self._token}
+        self.database.write(cypher("write/create_record"), dataset=self.name, properties=properties)
+
+    def enter(self, state: State, **properties: Any) -> None:
+        self.database.transact(self.entering(state, **properties), write=True)
+
+    def entering(self, state: State, **properties: Any) -> Callable[[Run], Rows]:
+        properties["state"] = state.value
+        return self._fenced(lambda run: run(cypher("write/update_record"), dataset=self.name, properties=properties))
+
+    def write(self, query: str, label: str = "Core", /, **parameters: Any) -> Rows:
+        return self.transact(lambda run: run(cypher(query, label), **parameters))
+
+    def delete_all(self, query: str, limit: int, label: str = "Core", /, **parameters: Any) -> None:
+        """Repeat a query that deletes up to `limit` things and counts them, until none is left."""
+        while self.write(query, label, limit=limit, **parameters) == [[limit]]:
+            pass
+
+    def transact(self, work: Callable[[Run], Result]) -> Result:
+        return self.database.transact(self._fenced(work), write=True)
+
+    def _fenced(self, work: Callable[[Run], Result]) -> Callable[[Run], Result]:
+        """The same work, failing if the lock was lost to another writer."""
+
+        def fenced(run: Run) -> Result:
+            self.check_claim(run, "write/fence")
+            return work(run)
+
+        return fenced
+
+    def check_claim(self, run: Run, query: str) -> None:
+        if run(cypher(query), dataset=self.name, writer=self._token) != [[1]]:
+            raise UnavailableError(f"Another command took over {self.name!r}. Run this one again.")

@@ -21,8 +21,7 @@ from . import write_back
 from .bolt import Database, Run, cypher
 from .changes import consistently
 from .explore import plain
-from .link_only_runs import lists_of_link_only_run, migrate_link_only_runs
-from .predictions import LINKS_IN_A_DELETE, Lists, count_links, put_rows
+from .predictions import LINKS_IN_A_DELETE, Lists, count_links, migrate_link_only_runs, put_rows
 from .records import Record, State, existing_record
 from .snapshots import read_fingerprint
 from .writer import writing
@@ -148,11 +147,6 @@ def saved(database: Database, name: str | None) -> pd.DataFrame:
     frame = pd.DataFrame(rows)
     other_columns = set(frame) - {*LEADING, *CURVE, "row", "data"}
     return frame.reindex(columns=LEADING + sorted(other_columns))
-
-
-def lists_of(run: Mapping[str, Any], rows: pd.DataFrame) -> Lists:
-    """Which lists a prediction's rows are, whichever version stored it."""
-    return Lists.of_run(run) if "rows_kept" in run else lists_of_link_only_run(run, rows)
 
 
 def clock_of(run: Mapping[str, Any]) -> Clock:

@@ -1,7 +1,7 @@
 """The one writer of a dataset: its lock, its batches, and finishing what a dead writer began."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -16,12 +16,10 @@ from ..data.vectors import summaries, unpacked
 from ..errors import CflpError, UnavailableError
 from ..messages import note, progress
 from . import predictions
-from .absorbing import absorb
 from .bolt import Database, ForbiddenError, Run, cypher
-from .claim import Claim
 from .reading import VECTOR_NUMBERS_IN_A_PAGE, count_nodes, read_network
-from .records import Record, State, find_record, working_name
-from .schema import LABELS
+from .records import Claim, Record, State, find_record, working_name
+from .schema import LABELS, find_refs
 
 BATCH = 10_000
 CONTACTS_PER_LINK = 20  # a link costs the server about as much as this many of its times
@@ -142,7 +140,7 @@ class Writer(Claim):
         self.put(read_network(self.database, record, self.staged), self.name, "merge")
         aliases = json.loads(record.absorbing)
         for alias in aliases:
-            self.transact(partial(absorb, name=self.name, alias=alias, aliases=aliases))
+            self.transact(partial(_absorb, name=self.name, alias=alias, aliases=aliases))
 
     def _batches(self, name: str, doing: str) -> Iterator[list[int]]:
         """Nodes that have the name, until none has: the caller takes each batch away."""
@@ -173,3 +171,25 @@ def _property_maps(attributes: pd.DataFrame, nodes: Ints) -> list[dict[str, Any]
         {name: unpacked(value) for name, value, known in zip(names, values, present, strict=True) if known}
         for values, present in zip(rows.to_numpy(object).tolist(), rows.notna().to_numpy().tolist(), strict=True)
     ]
+
+
+def _absorb(run: Run, name: str, alias: str, aliases: Mapping[str, str]) -> None:
+    """Delete a stored node that has become an alias. What the user added to it in Cypher goes to the node that stays.
+
+    That one has the alias's contacts, role and attributes already. This can be repeated.
+    """
+    refs = find_refs(run, name, [alias, aliases[alias]])
+    if len(refs) < 2:
+        return
+    gone, kept = refs[alias], refs[aliases[alias]]
+    ((labels, types),) = run(cypher("write/absorb_links"), dataset=name, gone=gone, kept=kept, aliases=aliases)
+    for label in set(labels).difference(LABELS.values()):
+        run(cypher("write/add_label", _quoted(label)), ref=kept)
+    for type in types:
+        run(cypher("write/absorb_relationships", _quoted(type)), dataset=name, gone=gone, kept=kept)
+    run(cypher("write/delete_nodes"), dataset=name, refs=[gone])
+
+
+def _quoted(name: str) -> str:
+    """Before Neo4j 5.26 a label or a type cannot be a parameter. Cypher reads Unicode escapes even within backticks."""
+    return "`" + name.replace("\\", "\\u005C").replace("`", "``") + "`"
