@@ -12,10 +12,9 @@ import typer
 from ..data.version import VERSION
 from ..errors import CflpError, UnavailableError
 from ..messages import logger
-from . import analyses, data, interrupt, pages, server, snr, streams
-from .groups import with_groups
-from .output import NoteHandler, Status, complain
-from .parsing import PlainHelpGroup, StrictCommand
+from . import analyses, data, interrupt, pages, server, snr
+from .output import NoteHandler, Status, checked_streams, complain
+from .parsing import PlainHelpGroup, StrictCommand, with_groups
 
 ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 """With Python's 700, a fifth of importing the libraries goes on looking for garbage."""
@@ -80,7 +79,7 @@ def main() -> None:
     gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # or Python would search every library for garbage as it leaves
     logger.addHandler(NoteHandler())
-    with streams.checked():
+    with checked_streams():
         status = _run()
     logger.setLevel(logging.NOTSET)
     sys.exit(status)

@@ -8,7 +8,6 @@ from typer import Argument, Context, Exit, Option
 
 from ..errors import InputError
 from ..messages import plural
-from . import groups
 from . import options as o
 from .output import Format, Status, save_plot, say, show, show_blocks, show_rows
 from .parsing import refuse
@@ -41,7 +40,7 @@ RUN_COLUMNS = [
 ]
 
 
-class Sweeping(groups.Split):
+class Sweeping(o.Split):
     score: o.Scores = None
     order: Annotated[list[str] | None, Option(help="{orders}. Repeatable.", show_default="most-connected")] = None
     by: o.By = None
@@ -85,11 +84,11 @@ def sweep(
     save_plot(plot, lambda file: result.plot(file, snr=snr))
 
 
-class Splitting(groups.Task, groups.Split):
+class Splitting(o.Task, o.Split):
     giant_component: Annotated[bool, o.tested("Use the largest component only.", flag="--giant-component")] = False
 
 
-class Evaluating(Splitting, groups.Prefix):
+class Evaluating(Splitting, o.Prefix):
     score: o.Scores = None
     pnr: Annotated[bool, o.method("Also re-rank by PNR.", flag="--pnr")] = False
     pnr_published: Annotated[bool, o.method("Also re-rank as the PNR paper does.", flag="--pnr-published")] = False
@@ -126,7 +125,7 @@ def pnr(
     name: o.Name,
     *,
     score: Annotated[str, Option(help="{scores}.")] = "cn",
-    prefix: groups.Prefix,
+    prefix: o.Prefix,
     bins: o.Bins = None,
     published: Annotated[bool, o.method("Use the paper's own recipe.", flag="--published")] = False,
     seed: o.Seed = 0,
@@ -144,11 +143,11 @@ def pnr(
     save_plot(communities, result.plot_communities)
 
 
-class Predicting(groups.Task, groups.Prefix):
+class Predicting(o.Task, o.Prefix):
     top: Annotated[int | None, Option(metavar="K", help="How many pairs.", show_default="20")] = None
     for_: Annotated[str | None, Option("--for", metavar="NODE|ATTR=VALUE", help="Only pairs with such an end.")] = None
     per_node: Annotated[int | None, Option(metavar="K", help="A list of K pairs for every member.")] = None
-    group: o.Group = None
+    group: o.GroupBy = None
     write: Annotated[
         bool, Option("--write", help="Store the rows for check, and pairs of nodes as PREDICTED links.")
     ] = False

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option
 
-from . import groups
 from . import options as o
 from .output import Format, say, show, show_rows
 from .parsing import refuse
@@ -20,7 +19,7 @@ def _show_stored(store: "Store", names: list[str], format: Format, single: bool 
     show_rows(rows[rows["name"].isin(names)], format, single=single)
 
 
-class Loading(groups.Core, groups.Reading, groups.Query):
+class Loading(o.Core, o.Reading, o.Query):
     append: Annotated[bool, Option("--append", help="Add links or newer --nodes, or create the dataset.")] = False
     replace: o.Replace = False
     nodes: Annotated[Path | None, Option(metavar="FILE", help="A table of node attributes.")] = None
@@ -39,7 +38,7 @@ def load(
         _show_stored(store, [name], format, single=True)
 
 
-class Deriving(groups.Core):
+class Deriving(o.Core):
     within: Annotated[
         str | None, Option(metavar="ATTR=VALUE", help="Keep only nodes with this value or, with !=, another.")
     ] = None
@@ -109,7 +108,7 @@ def info(name: o.Name, format: o.Output = Format.TABLE) -> None:
 def export(
     name: o.Name,
     file: Annotated[Path, Argument(help="Ending in .csv, .parquet, .graphml or .mtx.")],
-    prefix: groups.Prefix,
+    prefix: o.Prefix,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace files that exist.")] = False,
 ) -> None:
     """Write a dataset, or a prefix of it, to files."""

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Options that several commands share. In a group, their names are the keywords of the Python calls."""
 
 import gc
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from typer import Argument, Option
 
 from ..errors import InputError, UnavailableError
 from .output import Format
+from .parsing import Group
 
 if TYPE_CHECKING:
     from ..api.store import Store
@@ -43,7 +44,9 @@ method = partial(under, "Method")
 fringe = partial(under, "How much fringe")
 tested = partial(under, "Which links are tested")
 output = partial(under, "More output")
-running = partial(under, "Running")
+_core = partial(under, "Other ways to choose the core")
+_reading = partial(under, "Reading the file")
+_query = partial(under, "Your own graph")
 
 Name = Annotated[str, Argument(help="The dataset's name.")]
 Names = Annotated[list[str], Argument(help="One or more datasets.")]
@@ -51,11 +54,10 @@ Output = Annotated[Format, Option("--format", case_sensitive=False, help="A tabl
 Plot = Annotated[Path | None, picture("Save a plot as PNG, SVG or PDF.")]
 Seed = Annotated[int, Option(min=0, help="Seeds everything that is left to chance.", rich_help_panel="Running")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask.")]
-Quiet = Annotated[bool, running("No notes and no progress.", flag="--quiet")]
 Replace = Annotated[bool, Option("--replace", help="Create the dataset, or replace it if it exists.")]
 Save = Annotated[bool, output("Record the run in the database.", flag="--save")]
 From = Annotated[Path | None, Option("--from", metavar="FOLDER", help="Read local copies of the public data.")]
-Scheduler = Annotated[str | None, running("Run on this Dask scheduler's workers.", "ADDRESS")]
+Scheduler = Annotated[str | None, under("Running", "Run on this Dask scheduler's workers.", "ADDRESS")]
 Scores = Annotated[
     list[str] | None,
     Option("--score", help="{scores}. Repeatable. For evaluate, also a .parquet file of scores.", show_default="cn"),
@@ -65,8 +67,89 @@ Horizon = Annotated[str | None, Option(metavar="H", help="How far ahead to look,
 AsOf = Annotated[
     str | None, under("Where the record ends", "The record is whole up to this time. Use nothing later.", "TIME")
 ]
-Group = Annotated[str | None, Option(metavar="ATTR[,ATTR]", help="Sum over groups, as in dept,domain.")]
+GroupBy = Annotated[str | None, Option(metavar="ATTR[,ATTR]", help="Sum over groups, as in dept,domain.")]
 By = Annotated[str | None, fringe("Add the fringe in groups, by this attribute.", "ATTR")]
+
+
+class Core(Group):
+    core: Annotated[Path | None, Option(metavar="FILE", help="A file of the core's ids.")] = None
+    core_match: Annotated[str | None, Option(metavar="REGEX", help="The core is the ids that match this.")] = None
+    core_where: Annotated[str | None, _core("Nodes with this value or, with !=, another.", "ATTR=VALUE")] = None
+    core_top: Annotated[int | None, _core("The K with most partners before the cutoff.", "K")] = None
+    cutoff: Annotated[str | None, _core("When activity stops counting for --core-top.", "TIME")] = None
+    core_recorded: Annotated[bool, _core("Find whose contacts were recorded.", flag="--core-recorded")] = False
+    all_recorded: Annotated[bool, _core("Trust that the whole core was recorded.", flag="--all-recorded")] = False
+
+
+class Reading(Group):
+    source: Annotated[str | None, _reading("One end's column, by name or position from 1.", "COL")] = None
+    target: Annotated[str | None, _reading("The other end's column.", "COL")] = None
+    time: Annotated[str | None, _reading("The time's column, or 'none'.", "COL")] = None
+    where: Annotated[list[str] | None, _reading("Keep rows such as 'rating>0'. Repeatable.", "TEST")] = None
+    max_recipients: Annotated[int | None, _reading("Leave out mail to more people.", "N")] = None
+    header: Annotated[bool | None, _reading("Where the file leaves it open.", flag="--header/--no-header")] = None
+    day_first: Annotated[bool | None, _reading("For dates such as 01/02/2024.", flag="--day-first/--month-first")] = (
+        None
+    )
+    layout: Annotated[str | None, _reading("What a table's rows are.", "edges|matrix|adjacency")] = None
+    two_mode: Annotated[
+        bool | None, _reading("Whether the two ends are two kinds of node.", flag="--two-mode/--one-mode")
+    ] = None
+    phone_region: Annotated[str | None, _reading("The country of national phone numbers, as in GB.", "CC")] = None
+    aliases: Annotated[Path | None, _reading("A table of ids that are one node.", "FILE")] = None
+    epoch: Annotated[str | None, _reading("The date that times count seconds from, or 'unknown'.", "DATE")] = None
+    directed: Annotated[
+        bool | None, _reading("Whether each row's source is its sender.", flag="--directed/--undirected")
+    ] = None
+    node_columns: Annotated[
+        str | None, _reading("Which columns of --nodes to take, as in id=1,country=4.", "NAME=COL,…")
+    ] = None
+
+
+class Query(Group):
+    cypher: Annotated[str | None, _query("In place of a file, a query that returns nodes or ids.", "QUERY")] = None
+    key: Annotated[list[str] | None, _query("What identifies a node. Repeatable.", "[LABEL.]PROPERTY")] = None
+    core_label: Annotated[str | None, _query("The core is the nodes with this label.", "LABEL")] = None
+    untimed: Annotated[str | None, _query("For links without a time among timed ones.", "earliest|skip")] = None
+
+
+class Prefix(Group):
+    d: Annotated[str, fringe("How much fringe to use.", "N|all|auto", flag="--d")] = "all"
+    order: Annotated[str, fringe("{orders}.")] = "most-connected"
+    by: By = None
+
+
+class Task(Group):
+    pairs: Annotated[
+        str | None,
+        Option(
+            metavar="core|fringe|existing|fading|next",
+            help="New ties inside or outside, ties that go on or fade, or the next contact.",
+        ),
+    ] = None
+    horizon: Horizon = None
+    features: Annotated[list[str] | None, method("Node attributes that auto may use. Repeatable.", "ATTR")] = None
+
+
+class Split(Group):
+    split: Annotated[str | None, tested("Temporal by default where links have times.", "temporal|random")] = None
+    test_fraction: Annotated[
+        list[str] | None, tested("The share of core links to hold out. Repeatable in evaluate.", "F", default="0.2")
+    ] = None
+    cutoff: Annotated[str | None, tested("Test on core links from this time on.", "TIME")] = None
+    test: Annotated[Path | None, tested("Test on the links of this file.", "FILE")] = None
+    windows: Annotated[int | None, tested("Test on N consecutive periods, each trained on its past.", "N")] = None
+    trials: Annotated[int | None, tested("Repeats of whatever is random.", "N", default="10")] = None
+    seed: Seed = 0
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        super().__init__(values)
+        try:
+            fractions = [float(text) for text in self.get("test_fraction", ())]
+        except ValueError as error:
+            raise InputError(f"--test-fraction takes numbers such as 0.1: {error}.") from error
+        if fractions:
+            self["test_fraction"] = fractions if len(fractions) > 1 else fractions[0]
 
 
 @cache

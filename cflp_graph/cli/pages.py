@@ -41,7 +41,7 @@ def report(
     only: Annotated[
         list[str] | None, Option(metavar="ATTR=VALUE", help="List only such nodes, as for predict. Repeatable.")
     ] = None,
-    group: o.Group = None,
+    group: o.GroupBy = None,
     by: o.By = None,
     horizon: o.Horizon = None,
     as_of: o.AsOf = None,

@@ -1,17 +1,72 @@
-"""How commands are parsed: no option is accepted and ignored, and the help lists the registries' choices."""
+"""How commands are parsed: options come in groups, none is accepted and ignored, and the help lists the choices."""
 
+import inspect
+import logging
 import re
 from collections import Counter
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter
+from typing import Annotated, Any
 
-from typer import Context
+from typer import Context, Option
 from typer.core import TyperCommand, TyperGroup
 
 from ..errors import InputError
-from ..messages import joined
+from ..messages import joined, logger
 
 LAST_HEADINGS = {"More output": 1, "Running": 2}
 """In the help, these follow the others. The everyday options have no heading, and come first."""
+Quiet = Annotated[bool, Option("--quiet", help="No notes and no progress.", rich_help_panel="Running")]
+JOINED_BY_COMMAS = ("score", "order", "features", "show", "test_fraction")
+"""Where these can be repeated, they also take several values at once."""
+
+
+class Group(dict[str, Any]):
+    """Each annotated attribute is an option, and an instance has the keywords. One with no value is left out."""
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        for name, value in values.items():
+            if isinstance(value, list) and name in JOINED_BY_COMMAS:
+                value = [part.strip() for text in value for part in text.split(",")]
+            if value not in (None, []):
+                self[name] = value
+
+    @classmethod
+    def parameters(cls) -> list[Parameter]:
+        """Its own, and then those of the groups that it extends."""
+        return [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=getattr(cls, name, Parameter.empty), annotation=annotation)
+            for group in cls.__mro__
+            for name, annotation in inspect.get_annotations(group).items()
+        ]
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer a group's options in place of the group, and gather their values into it again. Add --quiet."""
+    signature = inspect.signature(command)
+    groups: dict[str, type[Group]] = {}
+    parameters: list[Parameter] = []
+    for parameter in signature.parameters.values():
+        if inspect.isclass(parameter.annotation) and issubclass(parameter.annotation, Group):
+            groups[parameter.name] = parameter.annotation
+            parameters += parameter.annotation.parameters()
+        else:
+            parameters.append(parameter)
+    parameters.append(Parameter("quiet", Parameter.KEYWORD_ONLY, default=False, annotation=Quiet))
+
+    @wraps(command)
+    def gathering(quiet: bool, **values: Any) -> None:
+        if quiet:
+            logger.setLevel(logging.ERROR)
+        for name, group in groups.items():
+            values[name] = group({option.name: values.pop(option.name) for option in group.parameters()})
+        command(**values)
+
+    by_keyword = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
+    gathering.__signature__ = signature.replace(parameters=by_keyword)  # type: ignore[attr-defined]
+    gathering.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return gathering
 
 
 class _CompleteHelp:

@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Option, Typer
 
 from . import options as o
-from .groups import Group
 from .output import Format, save_plot, show
+from .parsing import Group
 
 app = Typer(help="The exact signal-to-noise ratio in random graph models.", no_args_is_help=True)
 
