@@ -172,18 +172,11 @@ def heavy_tailed(
     if core < 2 or groups < 1 or team < 2 or not links_fit:
         raise InputError("Each fringe node needs a link, and at most half of all possible links can be there.")
     rng = np.random.default_rng(seed)
-    keys = _TeamModel(rng, core, fringe, team, cohesion, noise).draw_links(core_links, fringe_links)
-    attributes = _regions(rng, core, fringe, groups)
-    times = START + rng.integers(SPAN, size=len(keys))
-    numbers = _shuffle(rng, core, fringe)
+    model = _TeamModel(rng, core, fringe, team, cohesion, noise)
+    keys, times, attributes, numbers = model.draw(core_links, fringe_links, groups)
     if repeats:
         keys, times = _with_repeats(rng, keys, times, repeats)
     return _renumbered(core, numbers, keys, times, attributes)
-
-
-def _shuffle(rng: np.random.Generator, core: int, fringe: int) -> Ints:
-    """New numbers, so that an id says nothing of a node's team or activity."""
-    return np.concatenate([rng.permutation(core), core + rng.permutation(fringe)])
 
 
 def _renumbered(core: int, numbers: Ints, keys: Ints, times: Array, attributes: dict[str, Array]) -> Network:
@@ -219,13 +212,16 @@ class _TeamModel:
         self.is_noise = np.arange(core + fringe) >= core + round((1 - noise) * fringe)
         self.cumulative_activity = np.append(0, np.cumsum(self.core_activity))
 
-    def draw_links(self, core_links: int, fringe_links: int) -> Ints:
-        """The keys of the core's links, then of the fringe's."""
+    def draw(self, core_links: int, fringe_links: int, groups: int) -> tuple[Ints, Array, dict[str, Array], Ints]:
+        """The links' keys and times, the regions, and new numbers, so that an id says nothing of team or activity."""
         fringe = self.core + np.arange(len(self.fringe_activity))
         one_each = np.sort(pair_keys(fringe, self._partners(fringe)))
         core_keys = self._filled(np.zeros(0, np.int64), core_links, self.core_activity, first_node=0)
         fringe_keys = self._filled(one_each, fringe_links, self.fringe_activity, first_node=self.core)
-        return np.concatenate([core_keys, fringe_keys])
+        regions = _regions(self.rng, self.core, len(fringe), groups)
+        times = START + self.rng.integers(SPAN, size=core_links + fringe_links)
+        numbers = np.concatenate([self.rng.permutation(self.core), self.rng.permutation(fringe)])
+        return np.concatenate([core_keys, fringe_keys]), times, regions, numbers
 
     def _activity(self, count: int) -> Array:
         return np.minimum(self.rng.pareto(1.6, count) + 1, HEAVIEST)
@@ -293,10 +289,7 @@ def demo(seed: int = 0) -> Network:
     core, fringe = 400, 4_000
     rng = np.random.default_rng(seed)
     model = _TeamModel(rng, core, fringe, team_size=20, cohesion=0.85, noise=0.97)
-    keys = model.draw_links(1_000, 24_000)
-    attributes = _regions(rng, core, fringe, groups=12)
-    times = START + rng.integers(SPAN, size=len(keys))
-    numbers = _shuffle(rng, core, fringe)
+    keys, times, attributes, numbers = model.draw(1_000, 24_000, groups=12)
     attributes |= _directory(rng, model)
     network = _renumbered(core, numbers, *_with_story(rng, keys, times, attributes), attributes)
     ways = rng.choice(np.array([FORWARD, BACKWARD], np.uint8), network.counts().contacts)
