@@ -1,6 +1,6 @@
 """The fringe that has links to the core, and its orders, as Cypher gives them."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -96,8 +96,7 @@ class Fringe:
     def _rank(self, name: str, query: str, units: pd.Index) -> pd.Index:
         """The nodes or groups that a built-in query names, and then those that it leaves out."""
         coordinates = self._coordinates(name) if "$latitude" in query else {}
-        by = None if self.by is None else self._attribute
-        ranked = self.once((query, self.cutoff, by), lambda: self._read_ranking(query, by=by, **coordinates))
+        ranked = self.once((query, self.cutoff, self._attribute), lambda: self._read_ranking(query, **coordinates))
         if coordinates and not len(ranked):
             raise InputError(f"The order {name} needs the core's position, and no core node has coordinates.")
         unranked = units.unique().difference(ranked)
@@ -105,9 +104,9 @@ class Fringe:
             note(f"{plural(len(unranked), self._unit)} without coordinates come last.")
         return ranked.append(unranked)
 
-    def _read_ranking(self, query: str, **parameters: Any) -> pd.Index:
-        rows = self.database.read(pinned(query), dataset=self.dataset, cutoff=self.cutoff, **parameters)
-        return text_index(list(_first_column(rows)))
+    def _read_ranking(self, query: str, **more: str) -> pd.Index:
+        rows = self.database.read(pinned(query), dataset=self.dataset, cutoff=self.cutoff, by=self._attribute, **more)
+        return _first_column(rows)
 
     @property
     def _unit(self) -> str:
@@ -119,8 +118,9 @@ class Fringe:
         return names
 
     @cached_property
-    def _attribute(self) -> str:
-        assert self.by is not None
+    def _attribute(self) -> str | None:
+        if self.by is None:
+            return None
         return find_name(self.by, self._attributes, "node attribute", also="and load adds more with --nodes")
 
     @cached_property
@@ -152,9 +152,8 @@ class Fringe:
             query = file.read_text(encoding="utf-8-sig")
         except (OSError, UnicodeError) as error:
             raise InputError(f"Cannot read the ordering {file}: {error}") from error
-        by = None if self.by is None else self._attribute
-        _, rows = self.database.ask(query, {"dataset": self.dataset, "cutoff": self.cutoff, "by": by})
-        ranked = text_index(list(_first_column(rows)))
+        _, rows = self.database.ask(query, {"dataset": self.dataset, "cutoff": self.cutoff, "by": self._attribute})
+        ranked = _first_column(rows)
         omitted = len(units.unique().difference(ranked))
         if omitted and not is_one_of(units, ranked).any():
             raise InputError(f"The first column of {file} names no {self._unit} that has a link to the core.")
@@ -169,6 +168,5 @@ def _ordering(name: str, units: pd.Index, ranked: pd.Index, *, shuffled: bool = 
     return Ordering(name, labels.get_indexer(units) + 1, labels, shuffled)
 
 
-def _first_column(rows: Rows) -> Iterator[str]:
-    for value, *_ in rows:
-        yield from map(str, value if isinstance(value, list) else [value])
+def _first_column(rows: Rows) -> pd.Index:
+    return text_index([str(each) for value, *_ in rows for each in (value if isinstance(value, list) else [value])])

@@ -61,9 +61,10 @@ def storable(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[list(types)].astype(types)
 
 
-def link_columns(rows: pd.DataFrame) -> dict[str, Any]:
-    """As the queries that create links take them."""
-    return {"usual": None, "expected": None, **rows.to_dict("list")}
+def link_columns(rows: pd.DataFrame, nodes: Mapping[str, object]) -> dict[str, Any]:
+    """As the queries that create links take them. `nodes` has what the query finds each id's node by."""
+    ends = {end: [nodes[id] for id in rows[end]] for end in ("source", "target")}
+    return {"usual": None, "expected": None, **rows.to_dict("list"), **ends}
 
 
 def read_rows(database: Database, name: str, run: Mapping[str, Any]) -> pd.DataFrame:
@@ -170,9 +171,6 @@ def _delete_links(claim: Claim, lists: Lists | None) -> None:
 def _create_links(claim: Claim, run_id: str, lists: Lists, rows: pd.DataFrame) -> None:
     """A link for each row whose two nodes exist, in whichever role."""
     refs = find_refs(claim.database.read, claim.name, {*rows["source"], *rows["target"]})
-    rows = rows[rows["source"].isin(refs) & rows["target"].isin(refs)]
-    columns = link_columns(rows)
-    for end in ("source", "target"):
-        columns[end] = [refs[node] for node in columns[end]]
+    columns = link_columns(rows[rows["source"].isin(refs) & rows["target"].isin(refs)], refs)
     which = {"pairs": lists.pairs, "owned": lists.owned, "scope": lists.scope}
     claim.write("write/create_predictions", dataset=claim.name, run=run_id, **which, **columns)

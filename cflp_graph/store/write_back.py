@@ -36,21 +36,11 @@ def replace(run: Run, name: str, run_id: str, rows: pd.DataFrame, lists: Lists) 
     owner_element = None if lists.owner is None else elements.get(lists.owner)
     deleted = delete(run, name, lists, owner_element)
     for start in range(0, len(rows), ROWS_IN_A_PAGE):
-        columns = link_columns(rows.iloc[start : start + ROWS_IN_A_PAGE])
-        owners = columns["source"] if lists.owned else None
-        for end in ("source", "target"):
-            columns[end] = [elements[id] for id in columns[end]]
-        ((created,),) = run(
-            cypher("own_graph/create"),
-            writer=WRITER,
-            dataset=name,
-            run=run_id,
-            pairs=lists.pairs,
-            owner=owners,
-            scope=lists.scope,
-            **columns,
-        )
-        if created != len(columns["source"]):
+        page = rows.iloc[start : start + ROWS_IN_A_PAGE]
+        which = {"pairs": lists.pairs, "owner": page["source"].tolist() if lists.owned else None, "scope": lists.scope}
+        columns = link_columns(page, elements)
+        ((created,),) = run(cypher("own_graph/create"), writer=WRITER, dataset=name, run=run_id, **which, **columns)
+        if created != len(page):
             raise UnavailableError("Nodes of your graph were deleted meanwhile, so nothing was written. Run it again.")
     return deleted
 
