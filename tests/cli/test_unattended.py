@@ -24,7 +24,7 @@ LOAD = ("load", "mail", "night.csv", "--append", "--core-match", "ann|bo|cy")
 @pytest.fixture
 def login(store, monkeypatch):
     """The test server, reached as a user's own. Its address is returned."""
-    if isinstance(getattr(store._database, "_server", None), PrivateServer):
+    if isinstance(store._database.disk, PrivateServer):
         monkeypatch.setenv("NEO4J_PASSWORD", PrivateServer().start().password)
     monkeypatch.setenv("NEO4J_URI", store._database.uri)
     return store._database.uri
