@@ -10,8 +10,7 @@ from urllib.parse import unquote
 
 from ..data.names import find_name
 from ..errors import InputError
-from .download import DownloadError, Pinned, download
-from .home import default_home
+from .download import DownloadError, Pinned, default_home, download
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import filelock
 
 from ..errors import ServerError, UnavailableError
-from ..io.home import default_home
+from ..io.download import default_home
 from ..messages import note
 from ..writing import write_text
 from . import config, processes, room
