@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...messages import note, plural
 from ..tables import vocabulary
 from ..tables.files import read_xml
-from ..tables.graphs import WAY, Edges, from_links, with_defaults
+from ..tables.graphs import Edges, from_links
 from ..tables.header import Expected
 from ..tables.table import Tables
 from .reader import Reader
@@ -35,20 +35,21 @@ def read(path: Path, expected: Expected) -> Tables:
     reader = GEXFReader(version="1.2draft")
     reader.simple_graph = False
     graph = reader.make_graph(graphs[0])
-    with_defaults(graph, graph.graph.get("node_default", {}), graph.graph["edge_default"])
-    for node, data in graph.nodes(data=True):
+    # NetworkX reads a file's default values, and leaves it to us to apply them.
+    nodes = {node: graph.graph.get("node_default", {}) | data for node, data in graph.nodes(data=True)}
+    links = [(source, target, graph.graph["edge_default"] | data) for source, target, data in graph.edges(data=True)]
+    for node, data in nodes.items():
         data.pop("viz", None)
         if data.get("label") == node:
             del data["label"]
-    attributes = list({name for _, _, data in graph.edges(data=True) for name in data})
+    attributes = list({name for _, _, data in links for name in data})
     time_column = "start" if vocabulary.positions(attributes, vocabulary.TIME) else "time"
     edges: Edges = []
-    for source, target, data in graph.edges(data=True):
+    for source, target, data in links:
         number = int(data.pop("id"))
-        data[WAY] = _WAYS.get(types[number], UNKNOWN)
         contacts = [data | {time_column: time} for time in times[number]] if times else [data]
-        edges += [(source, target, contact) for contact in contacts]
-    return from_links(dict(graph.nodes(data=True)), edges, path.name, expected.two_mode)
+        edges += [(source, target, _WAYS.get(types[number], UNKNOWN), contact) for contact in contacts]
+    return from_links(nodes, edges, path.name, expected.two_mode)
 
 
 def _beginnings(item: Element, zone: str) -> list[str]:

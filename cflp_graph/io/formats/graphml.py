@@ -1,7 +1,6 @@
 """GraphML files."""
 
 import json
-import warnings
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from ...data.links import FORWARD, UNKNOWN
 from ...errors import InputError
 from ...messages import note
 from ..tables.files import read_xml
-from ..tables.graphs import WAY, from_networkx, with_defaults
+from ..tables.graphs import Edges, from_links
 from ..tables.header import Expected
 from ..tables.table import Tables
 from .reader import Reader
@@ -23,37 +22,27 @@ _IN = f"{{{NAMESPACE}}}"
 
 
 def read(path: Path, expected: Expected) -> Tables:
-    import networkx as nx
-    from networkx.readwrite.graphml import GraphMLReader
-
+    """NetworkX would keep only the first graph, and none that is nested in a node, so it only decodes the values."""
     root = read_xml(path, NAMESPACE)
     _check_graphs(root, path.name)
-    # read_graphml would keep only the first graph, and none that is nested in a node.
-    reader = GraphMLReader()
-    nodes = list(root.iter(_IN + "node"))
-    edges = list(root.iter(_IN + "edge"))
-    node_keys, node_defaults = _keys(reader, root, "node", nodes)
-    edge_keys, edge_defaults = _keys(reader, root, "edge", edges)
-    for part in root.iter(_IN + "graph"):
-        for edge in part.findall(_IN + "edge"):
-            edge.attrib.setdefault("directed", "true" if part.get("edgedefault") == "directed" else "false")
-    graph = nx.MultiDiGraph()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "GraphML port tag")
-        for node in nodes:
-            node.attrib = {"id": node.attrib["id"]}
-            reader.add_node(graph, node, node_keys, {})
-        for number, edge in enumerate(edges):
-            way = FORWARD if edge.get("directed") in ("true", "1") else UNKNOWN
-            source, target = edge.attrib["source"], edge.attrib["target"]
-            edge.attrib = {"id": str(number), "source": source, "target": target}
-            reader.add_edge(graph, edge, edge_keys)
-            graph.edges[source, target, number][WAY] = way
+    for graph in root.iter(_IN + "graph"):
+        for edge in graph.findall(_IN + "edge"):
+            edge.attrib.setdefault("directed", "true" if graph.get("edgedefault") == "directed" else "false")
+    edges: Edges = []
+    defaults, values = _attributes(root, "edge")
+    for edge, data in values.items():
+        way = FORWARD if edge.get("directed") in ("true", "1") else UNKNOWN
+        edges.append((edge.attrib["source"], edge.attrib["target"], way, defaults | data))
+    defaults, values = _attributes(root, "node")
+    ids = [node.attrib["id"] for node in values] + [end for edge in edges for end in edge[:2]]
+    nodes = {id: dict(defaults) for id in dict.fromkeys(ids)}
+    for node, data in values.items():
+        nodes[node.attrib["id"]] |= data
     for key in root.findall(f"{_IN}key[@attr.name='{VECTORS}']"):
         for name in json.loads(root.findtext(f"{_IN}graph/{_IN}data[@key='{key.get('id')}']", "[]")):
-            for node, text in nx.get_node_attributes(graph, name).items():
-                graph.nodes[node][name] = json.loads(text.replace("nan", "NaN").replace("inf", "Infinity"))
-    return from_networkx(with_defaults(graph, node_defaults, edge_defaults), path.name, expected.two_mode)
+            for data in (data for data in nodes.values() if name in data):
+                data[name] = json.loads(data[name].replace("nan", "NaN").replace("inf", "Infinity"))
+    return from_links(nodes, edges, path.name, expected.two_mode)
 
 
 def _check_graphs(root: Element, name: str) -> None:
@@ -72,8 +61,12 @@ def _check_graphs(root: Element, name: str) -> None:
         note(f"{name} holds {len(graphs)} graphs, which were read as one.")
 
 
-def _keys(reader: Any, root: Element, domain: str, items: list[Element]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The keys of nodes or of edges, and their defaults by name. Neo4j's export may use one id for both, or none."""
+def _attributes(root: Element, domain: str) -> tuple[dict[str, Any], dict[Element, dict[str, Any]]]:
+    """The defaults of nodes or of edges, and each one's values. Neo4j's export may use one key for both, or none."""
+    from networkx.readwrite.graphml import GraphMLReader
+
+    reader = GraphMLReader()
+    items = list(root.iter(_IN + domain))
     declared = Element("keys")
     declared.extend(key for key in root.findall(_IN + "key") if key.get("for", "all") in (domain, "all"))
     used = {data.attrib["key"] for item in items for data in item.findall(_IN + "data")}
@@ -85,7 +78,8 @@ def _keys(reader: Any, root: Element, domain: str, items: list[Element]) -> tupl
             key.set("attr.type", "string")
         key[:] = [child for child in key if (child.text or "").strip()]
     keys, defaults = reader.find_graphml_keys(declared)
-    return keys, {keys[id]["name"]: value for id, value in defaults.items()}
+    values = {item: reader.decode_data_elements(keys, item) for item in items}
+    return {keys[id]["name"]: value for id, value in defaults.items()}, values
 
 
 READER = Reader(title="GraphML", endings=(".graphml",), read=read)

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ...data.links import FORWARD, UNKNOWN
 from ...errors import InputError
 from ...messages import note
 from ..tables.files import read_text
-from ..tables.graphs import SECOND_SIDE_PREFIX, WAY, Nodes, from_links
+from ..tables.graphs import SECOND_SIDE_PREFIX, Edges, Nodes, from_links
 from ..tables.header import Expected
 from ..tables.table import Tables
 from .reader import Reader
@@ -21,8 +21,7 @@ _LINK_SECTIONS = ("*edges", "*arcs", "*matrix")
 _RELATION = re.compile(r"(\d+)\s*:\s*(.*)")
 
 
-@dataclass(frozen=True)
-class _Section:
+class _Section(NamedTuple):
     kind: str
     arguments: str
     lines: list[str]
@@ -41,18 +40,15 @@ def read(path: Path, expected: Expected) -> Tables:
     while first.keys() & second.keys():
         second = {SECOND_SIDE_PREFIX + label: data for label, data in second.items()}
     labels = {data.pop("id"): label for label, data in (first | second).items()}
-    links = []
+    edges: Edges = []
     for section in sections:
+        way = FORWARD if section.kind == "*arcs" else UNKNOWN
         lines = _matrix_lines(section, count, first_count, path) if section.kind == "*matrix" else section.lines
         for relation, group in _by_relation(lines, section).items():
+            marked = {"relation": relation} if relation else {}
             for source, target, data in nx.parse_pajek(["*vertices 0", "*arcs", *group]).edges(data=True):
-                data[WAY] = FORWARD if section.kind == "*arcs" else UNKNOWN
-                if relation:
-                    data["relation"] = relation
-                links.append((labels.get(source, source), labels.get(target, target), data))
-    nodes = first | second
-    undeclared: Nodes = {end: {} for link in links for end in link[:2] if end not in nodes}
-    return from_links(nodes | undeclared, links, path.name, expected.two_mode, first_side=set(first) or None)
+                edges.append((labels.get(source, source), labels.get(target, target), way, data | marked))
+    return from_links(first | second, edges, path.name, expected.two_mode, first_side=set(first) or None)
 
 
 def _sections(path: Path) -> list[_Section]:

@@ -17,16 +17,15 @@ from .cells import TEXT, text_of
 from .table import Table, Tables
 
 SECOND_SIDE_PREFIX = "b"
-WAY = "cflp_way"
-"""The attribute in which a reader gives an edge's way, where that is not the whole graph's."""
 Nodes = dict[Any, dict[str, Any]]
-Edges = list[tuple[Any, Any, dict[str, Any]]]
+Edges = list[tuple[Any, Any, int, dict[str, Any]]]
+"""Each with its source, its target, its way and its attributes."""
 USUAL_NAMES = ("net", "network", "a", "adj", "adjacency", "adjmatrix", "adjacencymatrix")
 
 
 def from_networkx(graph: Any, name: str = "the graph", two_mode: bool | None = None) -> Tables:
-    usual = {WAY: FORWARD if graph.is_directed() else UNKNOWN}
-    edges = [(one, other, usual | data) for one, other, data in graph.edges(data=True)]
+    way = FORWARD if graph.is_directed() else UNKNOWN
+    edges = [(one, other, way, data) for one, other, data in graph.edges(data=True)]
     return from_links(dict(graph.nodes(data=True)), edges, name, two_mode)
 
 
@@ -34,18 +33,19 @@ def from_links(
     nodes: Nodes, edges: Edges, name: str, two_mode: bool | None, first_side: set[Any] | None = None
 ) -> Tables:
     """`two_mode` is the user's word. `first_side` is the file's, in a format that has its own way to give it."""
+    nodes = nodes | {end: {} for edge in edges for end in edge[:2] if end not in nodes}
     limits.NODES.check(len(nodes), name)
     ids = {node: text_of(node) for node in nodes}
     if len(set(ids.values())) < len(ids):
         raise InputError(f"Two nodes of {name} have the same id as text, as 1 and '1' would.")
     side = None if two_mode is False else _first_side(nodes, edges, name, first_side, required=bool(two_mode))
-    stated = np.array([data.pop(WAY) for _, _, data in edges], np.uint8)
+    stated = np.array([way for _, _, way, _ in edges], np.uint8)
     ways = np.where(stated == UNKNOWN, FORWARD, stated)
     if side is not None:
-        ways = turned(ways, np.array([one not in side for one, _, _ in edges], bool))
-        edges = [(one, other, data) if one in side else (other, one, data) for one, other, data in edges]
+        ways = turned(ways, np.array([one not in side for one, *_ in edges], bool))
+        edges = [edge if edge[0] in side else (edge[1], edge[0], *edge[2:]) for edge in edges]
     ends = {"source": [ids[edge[0]] for edge in edges], "target": [ids[edge[1]] for edge in edges]}
-    links = _link_table(name, ends, pd.DataFrame([edge[2] for edge in edges], dtype=object))
+    links = _link_table(name, ends, pd.DataFrame([data for *_, data in edges], dtype=object))
     links = replace(links, two_mode=side is not None, directed=stated != UNKNOWN, ways=ways)
     return Tables(links, _node_table(name, list(ids.values()), pd.DataFrame(list(nodes.values()), dtype=object)))
 
@@ -55,8 +55,8 @@ def _first_side(nodes: Nodes, edges: Edges, name: str, declared: set[Any] | None
     if side is None:
         if not required:
             return None
-        side = {source for source, _, _ in edges}
-    within = next(((one, other) for one, other, _ in edges if (one in side) == (other in side)), None)
+        side = {source for source, *_ in edges}
+    within = next(((one, other) for one, other, *_ in edges if (one in side) == (other in side)), None)
     if within is None:
         return side
     fault = f"the link from {text_of(within[0])!r} to {text_of(within[1])!r} stays within one side"
@@ -77,15 +77,6 @@ def _marked_side(nodes: Nodes, edges: Edges) -> set[Any] | None:
         return None
     first = next((kind for kind in kinds if kind in ("0", "False")), kinds[0])
     return {node for node, mark in marks.items() if text_of(mark) == first}
-
-
-def with_defaults(graph: Any, node_defaults: dict[str, Any], edge_defaults: dict[str, Any]) -> Any:
-    """NetworkX reads a file's default values, and leaves it to us to apply them."""
-    for defaults, items in ((node_defaults, graph.nodes), (edge_defaults, graph.edges)):
-        for attribute, value in defaults.items():
-            for *_, data in items(data=True):
-                data.setdefault(attribute, value)
-    return graph
 
 
 def check_shape(shape: tuple[int, ...], name: str, two_mode: bool | None) -> bool:
