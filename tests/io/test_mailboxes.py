@@ -20,7 +20,7 @@ from cflp_graph.io.formats import mail
 from cflp_graph.io.loading import Incoming
 from cflp_graph.io.mail import headers
 from cflp_graph.io.network.contacts import Reading
-from cflp_graph.io.tables.header import Expected
+from cflp_graph.io.tables.table import Expected
 
 
 def message(sender="a@x", to="b@x", *more):

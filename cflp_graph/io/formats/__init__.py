@@ -1,1 +1,1 @@
-"""A file for each format. A module here that defines `READER` is registered by being here."""
+"""The file formats. A `Reader` that a module here defines is registered by being here."""

@@ -21,9 +21,9 @@ from ..tables import vocabulary
 from ..tables.cells import NO_BREAK_SPACE, TEXT, containing
 from ..tables.files import read_text, suffix
 from ..tables.grid import Grid, has_text, trimmed
-from ..tables.header import Expected, table_of
+from ..tables.header import table_of
 from ..tables.layouts import laid_out
-from ..tables.table import Table, Tables
+from ..tables.table import Expected, Table, Tables
 from .reader import Reader
 from .unread import refuse_by_opening
 

@@ -12,8 +12,7 @@ from ...messages import note, plural
 from ..tables import vocabulary
 from ..tables.files import read_xml
 from ..tables.graphs import Edges, from_links
-from ..tables.header import Expected
-from ..tables.table import Tables
+from ..tables.table import Expected, Tables
 from .reader import Reader
 
 NAMESPACE = "http://www.gexf.net/1.2draft"

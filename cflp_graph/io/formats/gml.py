@@ -6,8 +6,7 @@ from pathlib import Path
 from ...data.links import FORWARD, UNKNOWN
 from ..tables.files import read_text
 from ..tables.graphs import from_links
-from ..tables.header import Expected
-from ..tables.table import Tables
+from ..tables.table import Expected, Tables
 from .reader import Reader
 
 _STRING_OR_COMMENT = re.compile(r'("[^"]*")|#.*')

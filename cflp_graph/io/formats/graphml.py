@@ -11,8 +11,7 @@ from ...errors import InputError
 from ...messages import note
 from ..tables.files import read_xml
 from ..tables.graphs import Edges, from_links
-from ..tables.header import Expected
-from ..tables.table import Tables
+from ..tables.table import Expected, Tables
 from .reader import Reader
 
 NAMESPACE = "http://graphml.graphdrawing.org/xmlns"

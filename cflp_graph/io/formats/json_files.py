@@ -12,8 +12,7 @@ from ...errors import InputError
 from ..tables.cells import text_of
 from ..tables.files import read_text, suffix
 from ..tables.graphs import Nodes, from_links
-from ..tables.header import Expected
-from ..tables.table import Table, Tables, check_width
+from ..tables.table import Expected, Table, Tables, check_width
 from .reader import Reader
 
 Record = dict[str, Any]

@@ -25,8 +25,7 @@ from ..mail.people import Person, addresses_of_stand_ins
 from ..tables import vocabulary
 from ..tables.cells import TEXT
 from ..tables.files import ending, parsing
-from ..tables.header import Expected
-from ..tables.table import Table, Tables
+from ..tables.table import Expected, Table, Tables
 from .reader import Reader
 
 FILES_LOOKED_AT = 100

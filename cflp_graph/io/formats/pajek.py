@@ -13,8 +13,7 @@ from ...errors import InputError
 from ...messages import note
 from ..tables.files import read_text
 from ..tables.graphs import SECOND_SIDE_PREFIX, Edges, Nodes, from_links
-from ..tables.header import Expected
-from ..tables.table import Tables
+from ..tables.table import Expected, Tables
 from .reader import Reader
 
 _LINK_SECTIONS = ("*edges", "*arcs", "*matrix")

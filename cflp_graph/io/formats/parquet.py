@@ -9,8 +9,7 @@ import pyarrow as pa
 
 from ... import limits
 from ..tables.files import is_companion, read_bytes
-from ..tables.header import Expected
-from ..tables.table import Table, Tables, check_width
+from ..tables.table import Expected, Table, Tables, check_width
 from .reader import Reader
 
 EXPORT_MARK = b"cflp_export"

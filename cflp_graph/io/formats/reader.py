@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..tables.files import parsing
-from ..tables.header import Expected
-from ..tables.table import Table, Tables
+from ..tables.table import Expected, Table, Tables
 
 
 @dataclass(frozen=True, kw_only=True)

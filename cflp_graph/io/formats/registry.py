@@ -12,11 +12,11 @@ from .reader import Reader
 
 @cache
 def registered() -> tuple[Reader, ...]:
-    """The `READER` of each module in this folder, in order of module name."""
+    """Each `Reader` that a module in this folder defines, in order of module name."""
     package = import_module(__name__.rpartition(".")[0])
     names = sorted(module.name for module in pkgutil.iter_modules(package.__path__))
     modules = [import_module(f"{package.__name__}.{name}") for name in names]
-    return tuple(module.READER for module in modules if hasattr(module, "READER"))
+    return tuple(value for module in modules for value in vars(module).values() if isinstance(value, Reader))
 
 
 def reader_for(path: Path) -> Reader:

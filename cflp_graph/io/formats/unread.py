@@ -62,7 +62,6 @@ _FORMATS = (
     _Format("a database", (".sqlite", ".sqlite3", ".mdb", ".accdb"), advice=AS_TABLE),
     _Format("an Apple Numbers file", (".numbers",), advice=AS_TABLE),
     _Format("an archive", (".tar", ".tgz", ".7z", ".rar"), advice="Unpack it first."),
-    _Format("an Outlook data file", (".pst", ".ost"), advice="Convert it to mbox with readpst, and load that folder."),
 )
 
 

@@ -13,8 +13,7 @@ import pandas as pd
 from ...data.names import listed, simplified
 from ...errors import InputError
 from ..formats.registry import reader_for
-from ..tables.header import Expected
-from ..tables.table import Table, table_of_data_frame
+from ..tables.table import Expected, Table, table_of_data_frame
 from .ids import read_ids
 
 _KIND = "(?:id|address|smtpaddress|email|emailaddress|mail|name|number|phone|node|user)?"

@@ -18,8 +18,7 @@ from ...errors import InputError, NoContactsError
 from ...messages import note, plural
 from ..tables import vocabulary
 from ..tables.cells import BOM, WHOLE_WITH_POINT, containing, matches
-from ..tables.header import Expected
-from ..tables.table import Column, Table
+from ..tables.table import Column, Expected, Table
 from .columns import Columns, choose_columns
 from .directions import read_ways
 from .filters import passing, row_filter

@@ -18,8 +18,7 @@ from ..formats.registry import reader_for
 from ..tables import vocabulary
 from ..tables.cells import TEXT, as_text, matches, unescaped
 from ..tables.files import parsing
-from ..tables.header import Expected
-from ..tables.table import Column, Table, table_of_data_frame
+from ..tables.table import Column, Expected, Table, table_of_data_frame
 from .attribute_values import column_values, is_export
 from .identities import canonical_ids
 from .ids import read_ids

@@ -1,8 +1,6 @@
 """Find the table in a grid: skip a title, and tell a header from data."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
@@ -15,28 +13,13 @@ from ...messages import plural
 from . import vocabulary
 from .cells import containing, matches
 from .grid import Grid, has_text
-from .table import Table, check_width
+from .table import Expected, Table, check_width
 
 TOP_ROWS = 30
 SAMPLE_ROWS = 1000
 FEWEST_ROWS_TO_JUDGE = 2
 # A number, a date or an address: something that a header would not hold.
 _VALUE = r"[+\-.\d][\d.,:/+\-eETZ ]*|.*\S@\S.*|.*\d:\d\d.*|.*\b\d{1,2}\b.*\b\d{4}|\d{1,2}-\w{3}-\d{2,4}"
-
-
-@dataclass(frozen=True)
-class Expected:
-    """What helps to recognise the header."""
-
-    names: Collection[str]
-    """Simplified column names."""
-    header: bool | None = None
-    ids: pd.Index | None = None
-    """For a table about nodes, the ids that the links have."""
-    layout: str | None = None
-    """`edges`, `matrix` or `adjacency`, where the user said which."""
-    two_mode: bool | None = None
-    """Whether a link's two ends are of different kinds, where the user said."""
 
 
 def table_of(grid: Grid, expected: Expected) -> Table:

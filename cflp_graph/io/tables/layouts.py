@@ -13,9 +13,9 @@ from ...errors import InputError
 from . import logs, vocabulary
 from .cells import TEXT, containing, matches
 from .grid import ROWS_TYPE, Grid
-from .header import TOP_ROWS, Expected, table_of
+from .header import TOP_ROWS, table_of
 from .matrices import evident_matrix, links_of_matrix
-from .table import Table
+from .table import Expected, Table
 
 ROWS_TO_JUDGE = 20_000
 

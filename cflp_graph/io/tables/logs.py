@@ -10,8 +10,7 @@ from ...data.names import simplified
 from ...messages import plural
 from . import vocabulary
 from .cells import TEXT, matches
-from .header import Expected
-from .table import Table
+from .table import Expected, Table
 
 _SQL_TYPE = r"INTEGER|UNIQUEIDENTIFIER|VARCHAR\(\d+\)"
 _CONFERENCE_BRIDGE = r"b\d{7,}"

@@ -14,8 +14,8 @@ from ...data.links import BOTH, FORWARD
 from ...errors import InputError
 from .cells import NUMBER, TEXT, containing, matches
 from .grid import Grid
-from .header import TOP_ROWS, Expected
-from .table import Table
+from .header import TOP_ROWS
+from .table import Expected, Table
 
 _NO_LINK = r"|-|\.|(?i:na|nan|false|no)"
 _LINK = r"(?i:x|true|yes)"

@@ -1,6 +1,6 @@
 """Rows and columns, from whatever source, that still know their line numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -104,6 +104,21 @@ class Table:
         if self.header is None:
             raise InputError(f"{self.name} has no header that names {given!r}. Give the column's position, from 1.")
         return self.header.index(find_name(given, self.header, f"column of {self.name} named"))
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What helps to recognise the header."""
+
+    names: Collection[str]
+    """Simplified column names."""
+    header: bool | None = None
+    ids: pd.Index | None = None
+    """For a table about nodes, the ids that the links have."""
+    layout: str | None = None
+    """`edges`, `matrix` or `adjacency`, where the user said which."""
+    two_mode: bool | None = None
+    """Whether a link's two ends are of different kinds, where the user said."""
 
 
 @dataclass(frozen=True)
