@@ -13,11 +13,10 @@ from ..data.clock import DAY
 from ..data.network import Network, Role, is_one_of, text_index
 from ..data.snapshot import Snapshot
 from ..messages import note
+from .tables.vocabulary import BULK
 
 REASON = "category_reason"
 GIVEN = "given"
-BULK = "cflp_bulk"
-"""Whether a sender's mail in this load was all bulk or machine mail. It is not stored."""
 CATEGORY_BY_REASON = {
     "headers": Category.AUTOMATED,
     "address": Category.AUTOMATED,

@@ -14,16 +14,17 @@ from ..data.rules import Rules
 from ..data.vectors import is_vector
 from ..errors import InputError, NoContactsError
 from ..messages import note, plural
-from .categories import BULK, REASON, as_given, categorised
+from .categories import REASON, as_given, categorised
 from .core.choosing import CoreRule, choose_core, continue_core, take_exported_roles
 from .network import identities
 from .network.aliases import resolved
-from .network.contacts import NAME, Reading
+from .network.contacts import Reading
 from .network.filters import passing
 from .network.nodes import NodeColumns, read_node_table
 from .network.sources import as_path, read
 from .network.times import on_clock_of
 from .tables.table import Table
+from .tables.vocabulary import BULK, NAME
 from .updating import named_as_stored, note_changes, note_gaps, with_attributes
 
 _EPOCH_WITHOUT_NUMBERS = "--epoch is for times that are numbers of seconds, and these are not."

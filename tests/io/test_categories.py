@@ -11,7 +11,7 @@ from cflp_graph.data.network import Network, text_index
 from cflp_graph.io.categories import categorised
 from cflp_graph.io.core.choosing import CoreRule
 from cflp_graph.io.loading import Incoming
-from cflp_graph.io.mail.message import bulk_senders, message_of
+from cflp_graph.io.mail.message import Message, bulk_senders
 from cflp_graph.io.network.contacts import Reading
 
 ADA, BO, FEED = "ada@acme.com", "bo@acme.com", "feed@wire.com"
@@ -92,7 +92,7 @@ def test_a_dataset_without_categories_gets_them_on_an_append():
 )
 def test_headers_show_bulk_mail(fields, is_bulk):
     marked, plain = (
-        message_of({"from": FEED, "to": ADA} | each, ("a",), 1, set(), in_sent_folder=False) for each in (fields, {})
+        Message({"from": FEED, "to": ADA} | each, ("a",), 1, set(), in_sent_folder=False) for each in (fields, {})
     )
     assert bulk_senders([marked]) == {FEED: is_bulk}
     assert bulk_senders([marked, plain]) == {FEED: False}

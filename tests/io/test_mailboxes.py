@@ -213,10 +213,10 @@ def test_one_person_may_have_several_addresses(tmp_path):
         message("Ada Pine <ada@work>", "Bo <b@x>", "X-Gmail-Labels: Sent"),
         message("c@x", "old@x", "Delivered-To: old@x"),
     )
-    rows = table(saved(tmp_path, content, "a.mbox"))
-    assert rows.owners == ["a@x"]
-    assert rows.aliases == {"ada@work": "a@x", "old@x": "a@x"}
-    assert rows.display_names == [("a@x", "Ada Pine"), ("ada@work", "Ada Pine"), ("b@x", "Bo")]
+    tables = mail.READER.tables(saved(tmp_path, content, "a.mbox"), Expected(frozenset(), None))
+    assert tables.rows.owners == ["a@x"]
+    assert tables.rows.aliases == {"ada@work": "a@x", "old@x": "a@x"}
+    assert tables.shown["name"].dropna().to_dict() == {"a@x": "Ada Pine", "ada@work": "Ada Pine", "b@x": "Bo"}
 
 
 def test_nobody_owns_a_whole_servers_mail(tmp_path):

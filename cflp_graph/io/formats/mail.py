@@ -19,7 +19,7 @@ from ..mail.files import Place, files_at, is_collection, size_on_disk
 from ..mail.filing import UNWANTED, Filed, by_headers, by_place
 from ..mail.headers import ENDINGS, OUTLOOK_ENDINGS, Kind, headers_in, kind_of, start_of
 from ..mail.lists import as_replies, subscribed_lists
-from ..mail.message import Message, bulk_senders, message_of
+from ..mail.message import Message, bulk_senders, display_names
 from ..mail.owners import owners_of
 from ..mail.people import Person, addresses_of_stand_ins
 from ..tables import vocabulary
@@ -62,7 +62,7 @@ class _Mail:
                 self.unwanted[reason] += 1
                 continue
             position = number if kind is Kind.MBOX else None
-            self.messages.append(message_of(fields, place, position, self.names, in_sent_folder=Filed.SENT in filed))
+            self.messages.append(Message(fields, place, position, self.names, in_sent_folder=Filed.SENT in filed))
             limits.MESSAGES.check(len(self.messages), "The mail")
         if start and not number:
             self.other_files.append("/".join(place))
@@ -166,13 +166,15 @@ def _tables(mail: _Mail, title: str) -> Tables:
         Table.of_frame(pd.DataFrame(columns), title, unit="message", verbatim=True),
         places=[message.place for message in messages],
         remarks=skipped,
-        display_names=names,
-        bulk_senders=bulk_senders(messages),
         owners=sorted(set(owners.values())),
         aliases={address: main for address, main in owners.items() if address != main},
-        mailing_lists=subscribed_lists(messages, set(owners)),
     )
-    return Tables(table)
+    shown = {
+        vocabulary.NAME: display_names(messages, names),
+        vocabulary.MAILING_LIST: dict.fromkeys(subscribed_lists(messages, set(owners)), "yes"),
+        vocabulary.BULK: bulk_senders(messages),
+    }
+    return Tables(table, shown=pd.DataFrame(shown, dtype=object))
 
 
 READER = Reader(title="mail", endings=ENDINGS, recognises=is_mail, read=read, is_mail=True)

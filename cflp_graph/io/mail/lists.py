@@ -1,7 +1,6 @@
 """In a mailing list's archive everyone writes to the list, so only the replies show who deals with whom."""
 
 from collections import Counter
-from dataclasses import replace
 
 from .message import Message
 
@@ -12,9 +11,9 @@ LEAST_SHARE_OF_REPLIES = 0.1
 
 
 def as_replies(messages: list[Message]) -> list[Message] | None:
-    """The messages of an archive, with each reply addressed to the author that it answers. None for other mail.
+    """Address each reply in an archive to the author that it answers. None for other mail, which stays as it is.
 
-    Posts that answer nothing in the archive are left out.
+    Posts that answer nothing in the archive are left out of the messages that are returned.
     """
     if any(message.in_sent_folder for message in messages):
         return None
@@ -41,7 +40,8 @@ def as_replies(messages: list[Message]) -> list[Message] | None:
         if not is_post(message):
             linked.append(message)
         elif message.answers in by_id and (answered_author := author(by_id[message.answers])):
-            linked.append(replace(message, sender=author(message), recipients=[answered_author]))
+            message.sender, message.recipients = author(message), [answered_author]
+            linked.append(message)
     return linked
 
 

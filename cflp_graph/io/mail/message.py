@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from dataclasses import dataclass
+from collections import Counter
 from email.utils import parsedate_to_datetime
 
 from ..tables.vocabulary import ZONES
@@ -20,22 +20,30 @@ _ENVELOPE_DATE = re.compile(
 )
 
 
-@dataclass(slots=True)
 class Message:
-    file: Place
-    number: int | None
-    """Its position in an mbox, from 1."""
-    sender: str | None
-    recipients: list[str]
-    date: datetime.datetime | None
-    in_sent_folder: bool
-    delivered_to: str | None
-    id: str | None
-    answers: str | None
-    """The id of the message that it replies to."""
-    has_list_header: bool
-    list_address: str | None
-    is_bulk: bool = False
+    """`number` is its position in an mbox, from 1. `names` gains each of its addresses with its display name."""
+
+    def __init__(
+        self, fields: Fields, file: Place, number: int | None, names: set[Person], *, in_sent_folder: bool
+    ) -> None:
+        recipients = recipients_of(fields)
+        sender = sender_of(fields, recipients)
+        names.update(recipients, [sender] if sender else [])
+        ids = _MESSAGE_ID.findall(fields.get("message-id", ""))
+        answered = _MESSAGE_ID.findall(fields.get("in-reply-to", ""))[:1]
+        answered = answered or _MESSAGE_ID.findall(fields.get("references", ""))[-1:]
+        self.file = file
+        self.number = number
+        self.sender = sender[0] if sender else None
+        self.recipients = [address for address, _ in recipients]
+        self.date = _date(fields)
+        self.in_sent_folder = in_sent_folder
+        self.delivered_to = first_address(fields.get("delivered-to"))
+        self.id: str | None = ids[0] if ids else None
+        self.answers: str | None = answered[0] if answered else None  # the id of the message that it replies to
+        self.has_list_header = "list-id" in fields or "list-post" in fields
+        self.list_address = first_address(fields.get("list-post"))
+        self.is_bulk = _is_bulk(fields)
 
     @property
     def place(self) -> str:
@@ -45,30 +53,6 @@ class Message:
     @property
     def people(self) -> set[str]:
         return {self.sender, *self.recipients} if self.sender else set(self.recipients)
-
-
-def message_of(fields: Fields, file: Place, number: int | None, names: set[Person], *, in_sent_folder: bool) -> Message:
-    """Adds to `names` each address with its display name."""
-    recipients = recipients_of(fields)
-    sender = sender_of(fields, recipients)
-    names.update(recipients, [sender] if sender else [])
-    ids = _MESSAGE_ID.findall(fields.get("message-id", ""))
-    answered = _MESSAGE_ID.findall(fields.get("in-reply-to", ""))[:1]
-    answered = answered or _MESSAGE_ID.findall(fields.get("references", ""))[-1:]
-    return Message(
-        file=file,
-        number=number,
-        sender=sender[0] if sender else None,
-        recipients=[address for address, _ in recipients],
-        date=_date(fields),
-        in_sent_folder=in_sent_folder,
-        delivered_to=first_address(fields.get("delivered-to")),
-        id=ids[0] if ids else None,
-        answers=answered[0] if answered else None,
-        has_list_header="list-id" in fields or "list-post" in fields,
-        list_address=first_address(fields.get("list-post")),
-        is_bulk=_is_bulk(fields),
-    )
 
 
 def _is_bulk(fields: Fields) -> bool:
@@ -86,6 +70,14 @@ def bulk_senders(messages: list[Message]) -> dict[str, bool]:
     """Whether each sender sent nothing but bulk or machine mail."""
     people = {message.sender for message in messages if not message.is_bulk or message.in_sent_folder}
     return {message.sender: message.sender not in people for message in messages if message.sender}
+
+
+def display_names(messages: list[Message], names: list[Person]) -> dict[str, str]:
+    """One for each address in these messages. Of several, it is the first that most other addresses have too."""
+    people = {address for message in messages for address in message.people}
+    shown = [(address, name) for address, name in names if address in people and "@" not in name]
+    bearers = Counter(name for _, name in {(address, name.lower()) for address, name in shown})
+    return dict(reversed(sorted(shown, key=lambda person: -bearers[person[1].lower()])))
 
 
 def _date(fields: Fields) -> datetime.datetime | None:

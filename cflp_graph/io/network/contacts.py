@@ -31,8 +31,6 @@ MASS_MAIL_RECIPIENTS = 10
 BAD_ROWS_NAMED = 5
 NO_SENDER = -1
 SEVERAL_SENDERS = -2
-NAME = "name"
-"""The attribute that holds an address's display name."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +135,7 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     if two_mode:
         roles[_second_side(ends.ids, source, target, rules.kinds if kinds else (), table)] = Role.FRINGE
     dates = times is not None and times.dates
-    network = Network(ends.ids, roles, links, _display_names(table, ends.ids), dates, rules=rules)
+    network = Network(ends.ids, roles, links, dates=dates, rules=rules)
 
     self_loops = int(np.sum(source == target))
     repeats = len(source) - self_loops - len(links)
@@ -163,19 +161,6 @@ def _second_side(ids: pd.Index, source: Ints, target: Ints, kinds: Sequence[str]
     if len(both := source[second[source]]):
         raise InputError(f"{ids[both[0]]!r} is on both sides of {table.name}, whose ids must tell two kinds apart.")
     return second
-
-
-def _display_names(table: Table, ids: pd.Index) -> pd.DataFrame:
-    """One for each address, by node number. Of several, it is the one that most other addresses have too."""
-    shown = pd.DataFrame(table.display_names, columns=["address", NAME], dtype=object)
-    shown = shown[[bool(name) and "@" not in name for name in shown[NAME]]] if len(shown) else shown
-    if not len(shown):
-        return pd.DataFrame()
-    shown = shown.set_axis(ids.get_indexer(shown["address"]))
-    shown = shown[shown.index >= 0]
-    sharing = shown.groupby(shown[NAME].str.lower().to_numpy())["address"].transform("nunique")
-    shown = shown.iloc[np.argsort(-sharing.to_numpy(), kind="stable")]
-    return shown.loc[~shown.index.duplicated(), [NAME]].sort_index()
 
 
 def _times(table: Table, columns: Columns, reading: Reading) -> Times | None:

@@ -16,10 +16,10 @@ from ...data.rules import Rules
 from ...errors import InputError
 from ...messages import note, plural
 from ..tables.files import parsing
-from ..tables.vocabulary import ROLE_COLUMN
+from ..tables.vocabulary import NAME, ROLE_COLUMN
 from . import phones
 from .aliases import read_aliases, resolved
-from .contacts import NAME, Reading
+from .contacts import Reading
 from .two_mode import on_their_side
 
 

@@ -11,15 +11,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ...data.network import Network, Role, text_index
+from ...data.network import Network, Role
 from ...errors import InputError, NoContactsError
 from ...messages import note
-from ..categories import BULK
 from ..formats import mail
 from ..formats.registry import reader_for
 from ..tables import graphs
 from ..tables.table import Table, Tables, table_of_data_frame
-from ..tables.vocabulary import MAILING_LIST, ROLE_COLUMN
+from ..tables.vocabulary import ROLE_COLUMN
 from .contacts import Reading, read_contacts
 from .nodes import attributes_of
 from .times import on_clock_of
@@ -82,11 +81,8 @@ def _read_one(source: Any, reading: Reading) -> Network:
     if reading.directed is None and not (reading.directed_before and has_no_order):
         reading = replace(reading, directed=reading.directed_before)
     network = read_contacts(tables.rows, reading)
-    if lists := [address for address in tables.rows.mailing_lists if address in network.ids]:
-        network = network.annotated(pd.DataFrame({MAILING_LIST: "yes"}, text_index(lists), dtype=object))
-    if tables.rows.bulk_senders:
-        is_bulk = pd.Series(tables.rows.bulk_senders, dtype=object).reindex(network.ids).dropna()
-        network = network.annotated(is_bulk.to_frame(BULK))
+    if tables.shown is not None:
+        network = network.annotated(tables.shown.reindex(network.ids).dropna(axis=1, how="all"))
     if tables.nodes is not None:
         network = network.annotated(attributes_of(tables.nodes))
     if tables.unlinked_are_core and not network.rules.two_mode:
@@ -101,8 +97,6 @@ def _is_undirected_graph(source: Any) -> bool:
 def _tables(source: Any, reading: Reading) -> Tables:
     if isinstance(source, Tables):
         return source
-    if isinstance(source, Table):
-        return Tables(source)
     if isinstance(source, Path):
         return reader_for(source).tables(source, reading.expected())
     if isinstance(source, pd.DataFrame):

@@ -45,12 +45,6 @@ class Table:
     """The addresses of the people whose mailboxes these are, where the mail shows it."""
     aliases: Mapping[str, str] = field(default_factory=dict)
     """Their other addresses, each with its owner's main one."""
-    mailing_lists: Sequence[str] = ()
-    """The addresses of lists through which mail reached those people."""
-    display_names: Sequence[tuple[str, str]] = ()
-    """Each distinct address and display name that mail shows together."""
-    bulk_senders: Mapping[str, bool] = field(default_factory=dict)
-    """Whether each sender of mail sent nothing but bulk or machine mail."""
     directed: Mask | bool | None = None
     """Whether the rows have a direction, for each or for all. None where the format does not say."""
     ways: Array | int = FORWARD
@@ -131,6 +125,8 @@ class Tables:
     """The nodes that a graph declares beside its links, with their ids, as they stand, in the first column."""
     unlinked_are_core: bool = False
     """A square matrix states every pair, so its empty rows were observed too."""
+    shown: pd.DataFrame | None = None
+    """The attributes that mail shows of its addresses, by id. Only those of linked nodes are kept."""
 
 
 def table_of_data_frame(frame: pd.DataFrame) -> Table:

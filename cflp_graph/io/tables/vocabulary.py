@@ -90,6 +90,10 @@ KINDS = ACTORS | THINGS | GROUPS
 _ABBREVIATED = {"uid": "user", "iid": "item"}
 MAILING_LIST = "mailing_list"
 """The attribute that marks a list's address in people's mailboxes."""
+NAME = "name"
+"""The attribute that holds an address's display name."""
+BULK = "cflp_bulk"
+"""Whether a sender's mail in this load was all bulk or machine mail. It is not stored."""
 ROLE_COLUMN = "cflp_role"
 CUTOFF_COLUMN = "cflp_cutoff"
 RULES_COLUMN = "cflp_rules"
