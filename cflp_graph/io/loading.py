@@ -20,7 +20,7 @@ from .network import identities
 from .network.aliases import resolved
 from .network.contacts import Reading
 from .network.filters import passing
-from .network.nodes import NodeColumns, read_node_table
+from .network.nodes import NodeColumns, is_exported, read_node_table
 from .network.sources import as_path, read
 from .network.times import on_clock_of
 from .tables.table import Table
@@ -56,7 +56,8 @@ class Incoming:
             reading = replace(reading, exported=True)  # its ids are settled, as an export's are
             network = filtered(source, reading)
         else:
-            reading = identities.beside(as_path(nodes), reading)
+            if is_exported(as_path(nodes)):
+                reading = replace(reading, exported=True)
             try:
                 network = read(source, reading)
             except NoContactsError as error:
@@ -75,8 +76,10 @@ class Incoming:
         assert self.network is not None
         identified = identities.identified(self.network, self.reading, None)
         network, has_roles = take_exported_roles(self._annotated(identified))
-        if has_roles:
-            network = replace(network, rules=_with_identities(network.rules, identified.rules, self.reading))
+        if has_roles:  # the rules are now the export's, to which this load may add aliases and a region
+            aliases = resolved([*network.rules.aliases.items(), *identified.rules.aliases.items()])
+            region = (identified if self.reading.phone_region else network).rules.phone_region
+            network = replace(network, rules=replace(network.rules, aliases=aliases, phone_region=region))
         network = choose_core(self._remembering(network), self.rule, has_roles=has_roles or self.has_roles)
         return categorised(within_limits(network))
 
@@ -162,13 +165,6 @@ def _declared(network: Network, read: Network) -> pd.DataFrame:
     return attributes.dropna(how="all")
 
 
-def _with_identities(exported: Rules, given: Rules, reading: Reading) -> Rules:
-    """An export's rules, with the aliases and the region that its load adds."""
-    aliases = resolved([*exported.aliases.items(), *given.aliases.items()])
-    region = given.phone_region if reading.phone_region else exported.phone_region
-    return replace(exported, aliases=aliases, phone_region=region)
-
-
 def _refuse_options_for_links(reading: Reading) -> None:
     opposites = {"header": "no-header", "day_first": "month-first", "two_mode": "one-mode", "directed": "undirected"}
     for field in fields(reading):
@@ -190,10 +186,12 @@ def following(rules: Rules, reading: Reading) -> Reading:
     rules = _with_filters(rules, reading)
     if rules.where and not reading.where:
         note(f"Keeping to this dataset's --where {' and '.join(rules.where)}. Give another --where to change that.")
+    if reading.two_mode not in (None, rules.two_mode):
+        mode = "two kinds" if rules.two_mode else "one kind"
+        raise InputError(f"This dataset has {mode} of node. To change that, load all its files again with --replace.")
     epoch = reading.epoch or rules.epoch
     reading = replace(reading, where=rules.where, max_recipients=rules.max_recipients, epoch=epoch)
-    reading = replace(reading, directed_before=rules.directed)
-    return identities.following(rules, reading)
+    return replace(reading, directed_before=rules.directed, two_mode=rules.two_mode, kinds=rules.kinds)
 
 
 def within_limits(network: Network) -> Network:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ...data.vectors import SHORTEST_ARRAY, packed
-from ..tables import vocabulary
 from ..tables.cells import NUMBER, exported_value, is_escaped, matches, text_of, unescaped
 from ..tables.table import Table
 
@@ -32,7 +31,7 @@ def column_values(table: Table, columns: dict[str, int], rows: Any) -> dict[str,
     values = {}
     for name, text in texts.items():
         present = text.dropna()
-        typed = _exported(present) if is_export(table) else _typed(present, decimal_comma)
+        typed = _exported(present) if table.is_export else _typed(present, decimal_comma)
         values[name] = np.full(len(text), None, object)
         values[name][present.index] = _objects(typed)
     return values
@@ -40,10 +39,6 @@ def column_values(table: Table, columns: dict[str, int], rows: Any) -> dict[str,
 
 def _objects(values: list[Any]) -> Any:
     return pd.Series(values, dtype=object).to_numpy()
-
-
-def is_export(table: Table) -> bool:
-    return (table.header or [])[:2] == ["id", vocabulary.ROLE_COLUMN]
 
 
 def _exported(text: pd.Series) -> list[Any]:

@@ -1,9 +1,7 @@
 """Who is who: give each node one id, however the files spell it, and say what its address tells."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,42 +10,13 @@ import pandas as pd
 from ...data.addresses import DOMAIN, addresses_among, domains_of
 from ...data.names import listed
 from ...data.network import Network, Role, is_one_of, text_index
-from ...data.rules import Rules
 from ...errors import InputError
 from ...messages import note, plural
-from ..tables.files import parsing
 from ..tables.vocabulary import NAME, ROLE_COLUMN
 from . import phones
 from .aliases import read_aliases, resolved
 from .contacts import Reading
 from .two_mode import on_their_side
-
-
-def following(rules: Rules, reading: Reading) -> Reading:
-    """An append has the dataset's kinds of node. `identified` takes its aliases and region from the dataset itself."""
-    if reading.two_mode not in (None, rules.two_mode):
-        mode = "two kinds" if rules.two_mode else "one kind"
-        raise InputError(f"This dataset has {mode} of node. To change that, load all its files again with --replace.")
-    return replace(reading, two_mode=rules.two_mode, kinds=rules.kinds)
-
-
-def beside(nodes: Any, reading: Reading) -> Reading:
-    """How to read links beside the table of `--nodes`. If that is an export's, the ids are settled already."""
-    return replace(reading, exported=True) if _is_export(nodes) else reading
-
-
-def _is_export(nodes: Any) -> bool:
-    if isinstance(nodes, pd.DataFrame):
-        return ROLE_COLUMN in nodes
-    if not isinstance(nodes, Path) or not nodes.is_file():
-        return False
-    with parsing(nodes, "a node table"):
-        if nodes.suffix.lower() == ".parquet":
-            import pyarrow.parquet as pq
-
-            return ROLE_COLUMN in pq.read_schema(nodes).names
-        with nodes.open("rb") as file:
-            return ROLE_COLUMN.encode() in file.readline(100)
 
 
 def identified(network: Network, reading: Reading, stored: Network | None) -> Network:
@@ -61,17 +30,21 @@ def identified(network: Network, reading: Reading, stored: Network | None) -> Ne
     before = network.rules if stored is None else stored.rules
     settled = text_index([]) if stored is None else _ids_and_aliases(stored)
     exported = reading.exported or ROLE_COLUMN in network.attributes
-    pairs = _given_aliases(reading.aliases, network, settled)
-    named = text_index([id for pair in pairs for id in pair])
+    named = _given_aliases(reading.aliases, network, settled)
     region = before.phone_region if reading.phone_region is None else phones.region_named(reading.phone_region)
     if exported and stored is None and reading.phone_region is None:
         settled = network.ids
-    numbers = phones.spellings(network.ids.append(named), settled, region)
-    if reading.phone_region is not None and not numbers.nodes:
+    numbers, region = phones.spellings(network.ids.append(named), settled, region)
+    if reading.phone_region is not None and not numbers:
         raise InputError(f"--phone-region has no effect: no id is a phone number of {region} or an international one.")
-    network = _respelled(network, numbers)
+    network, changed = _renamed(network, numbers)
+    if changed:
+        home = f", taking those without a country code to be in {region}" if region else ""
+        note(f"Respelled {plural(changed, 'phone number')}{home}. {_what_is_left(network)}")
+    if region is None and (apart := phones.alike_but_apart(network.ids)):
+        note(f"{apart[0]!r} and {apart[1]!r} stay apart. If the ids are phone numbers, give --phone-region.")
 
-    pairs = _with_numbers(pairs, numbers)
+    pairs = _pairs(_mapped(named, numbers))
     # What has just been read can have aliases only from its mailboxes.
     of_owners = {} if exported else network.rules.aliases
     aliases = resolved([*(before.aliases.items() if exported or stored is not None else ()), *pairs])
@@ -81,7 +54,7 @@ def identified(network: Network, reading: Reading, stored: Network | None) -> Ne
     network, changed = _renamed(network, aliases)
     if changed:
         note(f"The aliases replace {plural(changed, 'id')}. {_what_is_left(network)}")
-    network = replace(network, rules=replace(network.rules, aliases=aliases, phone_region=numbers.region))
+    network = replace(network, rules=replace(network.rules, aliases=aliases, phone_region=region))
     if network.rules.two_mode and stored is not None:
         _check_sides(network, stored)
     return network if exported and stored is None else _with_domains(network, stored)
@@ -92,10 +65,9 @@ def merged_for_append(stored: Network, reading: Reading, new: Network | None) ->
     aliases = stored.rules.aliases if new is None else new.rules.aliases
     if new is None and reading.aliases is not None:
         settled = _ids_and_aliases(stored)
-        pairs = _given_aliases(reading.aliases, stored, settled)
-        named = text_index([id for pair in pairs for id in pair])
-        numbers = phones.spellings(named, settled, stored.rules.phone_region)
-        pairs = _with_numbers(pairs, numbers)
+        named = _given_aliases(reading.aliases, stored, settled)
+        numbers, _ = phones.spellings(named, settled, stored.rules.phone_region)
+        pairs = _pairs(_mapped(named, numbers))
         _check_aliases(pairs, settled)
         aliases = resolved([*aliases.items(), *pairs])
     stored = replace(stored, rules=replace(stored.rules, aliases=aliases))
@@ -130,8 +102,8 @@ def canonical_ids(ids: pd.Index, network: Network, column: str | None = None) ->
     if network.rules.kinds:
         ids = on_their_side(ids, network, column)
     known = _ids_and_aliases(network)
-    numbers = phones.spellings(ids[~is_one_of(ids, known)], known, network.rules.phone_region)
-    ids = _mapped(ids, {text: node for text, node in numbers.nodes.items() if node in known})
+    numbers, _ = phones.spellings(ids[~is_one_of(ids, known)], known, network.rules.phone_region)
+    ids = _mapped(ids, {text: node for text, node in numbers.items() if node in known})
     return _mapped(ids, network.rules.aliases)
 
 
@@ -147,44 +119,31 @@ def _mapped(ids: pd.Index, names: Mapping[str, str]) -> pd.Index:
     return ids.where(places < 0, text_index(list(names.values()))[places])
 
 
-def _given_aliases(source: Any, network: Network, settled: pd.Index) -> list[tuple[str, str]]:
-    if source is None:
-        return []
-    pairs = read_aliases(source, network.ids.append(settled).unique())
-    if pairs and network.rules.kinds:
-        aliases, nodes = (on_their_side(text_index(ids), network, None) for ids in zip(*pairs, strict=True))
-        return list(zip(aliases, nodes, strict=True))
-    return pairs
+def _given_aliases(source: Any, network: Network, settled: pd.Index) -> pd.Index:
+    """Each alias, and after it the id that it stands for."""
+    pairs = [] if source is None else read_aliases(source, network.ids.append(settled).unique())
+    named = text_index([id for pair in pairs for id in pair])
+    return on_their_side(named, network, None) if pairs and network.rules.kinds else named
 
 
-def _with_numbers(pairs: list[tuple[str, str]], numbers: phones.Spellings) -> list[tuple[str, str]]:
-    return [(numbers.nodes.get(alias, alias), numbers.nodes.get(node, node)) for alias, node in pairs]
+def _pairs(named: pd.Index) -> list[tuple[str, str]]:
+    return list(zip(named[::2], named[1::2], strict=True))
 
 
 def _with_owners(aliases: dict[str, str], of_owners: Mapping[str, str], settled: pd.Index) -> dict[str, str]:
     """Make each mailbox's owner one node. Ids that are stored, or that the user's aliases name, stay as they are."""
     fixed = {*aliases, *aliases.values()}
-    addresses_of = defaultdict(list)
+    addresses_of = {main: [main] for main in of_owners.values()}
     for address, main in of_owners.items():
         addresses_of[main].append(address)
     pairs = []
-    for main, others in addresses_of.items():
-        kept = [address for address in (main, *others) if address in fixed or address in settled]
-        pairs += [(address, (kept or [main])[0]) for address in (main, *others) if address not in kept]
+    for main, addresses in addresses_of.items():
+        kept = [address for address in addresses if address in fixed or address in settled]
+        pairs += [(address, (kept or [main])[0]) for address in addresses if address not in kept]
     if pairs := [(address, node) for address, node in pairs if address != node]:
         shown = listed(f"{address} as {node}" for address, node in pairs)
         note(f"A mailbox's owner is one node, so these addresses are read as one: {shown}.")
     return resolved([*aliases.items(), *pairs])
-
-
-def _respelled(network: Network, numbers: phones.Spellings) -> Network:
-    network, changed = _renamed(network, numbers.nodes)
-    if changed:
-        home = f", taking those without a country code to be in {numbers.region}" if numbers.region else ""
-        note(f"Respelled {plural(changed, 'phone number')}{home}. {_what_is_left(network)}")
-    if numbers.region is None and (apart := phones.alike_but_apart(network.ids)):
-        note(f"{apart[0]!r} and {apart[1]!r} stay apart. If the ids are phone numbers, give --phone-region.")
-    return network
 
 
 def _renamed(network: Network, names: Mapping[str, str]) -> tuple[Network, int]:

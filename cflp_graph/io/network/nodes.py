@@ -1,6 +1,6 @@
 """Tables about nodes: their attributes, and lists of ids."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from ..tables import vocabulary
 from ..tables.cells import TEXT, as_text, matches, unescaped
 from ..tables.files import parsing
 from ..tables.table import Column, Expected, Table, table_of_data_frame
-from .attribute_values import column_values, is_export
+from .attribute_values import column_values
 from .identities import canonical_ids
 from .ids import read_ids
 
@@ -30,6 +30,41 @@ _TOTAL = (
     r"|total g[eé]n[eé]ral|totale|totaal|totalt|somme|suma|razem|итого|合计|合計)\s*(:|\(.*\))?"
 )
 NodeColumns = str | Mapping[str, Column] | None
+
+
+class _IdColumn:
+    """A column's ids, with the row of each. They are tidied as the links' were, unless more match as they stand."""
+
+    def __init__(self, table: Table, index: int, network: Network) -> None:
+        self.table = table
+        self.index = index
+        self.network = network
+        readings = [read_ids(each, index) for each in (table, replace(table, verbatim=True))]
+        self.rows, codes, ids = max(readings, key=lambda reading: self.are_known(reading[2]).sum())
+        self.ids = text_index(ids[codes])
+
+    def canonical(self, ids: pd.Index) -> pd.Index:
+        return canonical_ids(ids, self.network, self.table.header[self.index] if self.table.header else None)
+
+    def are_known(self, ids: pd.Index) -> Mask:
+        return is_one_of(self.canonical(ids), self.network.ids)
+
+    def total_rows(self) -> Mask:
+        """The rows of sums that close a table, and its subtotals. A node of the graph may be called Total, though."""
+        if self.table.verbatim or self.table.is_export:
+            return np.zeros(len(self.table), bool)
+        describes_node = np.zeros(len(self.table), bool)
+        # Under the ids, a total row may hold their count, which can repeat an id.
+        describes_node[self.rows[self.are_known(self.ids) & ~self.ids.duplicated()]] = True
+        id_cells = self.table.text(self.index)
+        totals = matches(id_cells, _SUBTOTAL) & ~describes_node
+        for row in np.flatnonzero(id_cells.notna())[::-1]:
+            cells = pd.Series([column.iloc[row] for column in self.table.columns], dtype=object)
+            label = as_text(cells).dropna().head(1)
+            if describes_node[row] or not matches(label, _TOTAL).any():
+                break
+            totals[row] = True
+        return totals
 
 
 def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, network: Network) -> pd.DataFrame:
@@ -49,21 +84,21 @@ def read_node_table(source: Path | pd.DataFrame, columns: NodeColumns, network: 
             table = read_nodes(source, expected)
     else:
         table = _table_about_nodes(source, expected)
-    key = table.find(columns["id"]) if columns and "id" in columns else _id_column(table, network)
-    totals = _total_rows(table, key, network)
-    chosen = _chosen_attributes(table, columns or {}) or _every_attribute(table, key)
+    places = {name: table.find(column) for name, column in (columns or {}).items()}
+    key = _IdColumn(table, places.pop("id"), network) if "id" in places else _id_column(table, network)
+    totals = key.total_rows()
+    chosen = {free_name(name, RESERVED): index for name, index in places.items()} or _every_attribute(table, key.index)
     if table.overlong is not None and (overlong := table.overlong & ~totals).any():
         place = table.place(int(overlong.argmax()))
         raise InputError(f"{table.name}, {place}, has more cells than the table has columns.")
-    rows, ids = _ids(table, key, network)
-    attributes = _by_id(table, chosen, rows[~totals[rows]], ids[~totals[rows]])
-    attributes = _one_row_each(attributes, _canonical(attributes.index, table, key, network), table)
+    attributes = _by_id(table, chosen, key.rows[~totals[key.rows]], key.ids[~totals[key.rows]])
+    attributes = _one_row_each(attributes, key.canonical(attributes.index), table)
     described = is_one_of(network.ids, attributes.index)
     if not described.any():
         raise InputError(f"No id in {table.name} is a node of the graph. Name the id column with --node-columns id=N.")
-    if not is_export(table):
+    if not table.is_export:
         _check_vectors(attributes, network)
-    idless = int(np.sum(table.text(key).isna() & ~totals))
+    idless = int(np.sum(table.text(key.index).isna() & ~totals))
     skipped = list(table.remarks)
     if idless:
         skipped.append(f"{plural(idless, 'row')} without an id")
@@ -131,31 +166,6 @@ def _one_row_each(frame: pd.DataFrame, nodes: pd.Index, table: Table) -> pd.Data
     return joined
 
 
-def _total_rows(table: Table, key: int, network: Network) -> Mask:
-    """The rows of sums that close a table, and its subtotals. A node of the graph may be called Total, though."""
-    totals = np.zeros(len(table), bool)
-    if table.verbatim or is_export(table):
-        return totals
-    rows, ids = _ids(table, key, network)
-    describes_node = np.zeros(len(table), bool)
-    # Under the ids, a total row may hold their count, which can repeat an id.
-    describes_node[rows[_are_known(ids, table, key, network) & ~ids.duplicated()]] = True
-    id_cells = table.text(key)
-    totals = matches(id_cells, _SUBTOTAL) & ~describes_node
-    for row in np.flatnonzero(id_cells.notna())[::-1]:
-        cells = pd.Series([column.iloc[row] for column in table.columns], dtype=object)
-        label = as_text(cells).dropna().head(1)
-        if describes_node[row] or not matches(label, _TOTAL).any():
-            break
-        totals[row] = True
-    return totals
-
-
-def _chosen_attributes(table: Table, columns: Mapping[str, Column]) -> dict[str, int]:
-    chosen = {name: table.find(column) for name, column in columns.items() if name != "id"}
-    return {f"{name}_" if name in RESERVED else name: index for name, index in chosen.items()}
-
-
 def _every_attribute(table: Table, key: int) -> dict[str, int]:
     """The columns other than the ids, under names that are distinct and not reserved."""
     header = table.header or [""] * len(table.columns)
@@ -163,10 +173,14 @@ def _every_attribute(table: Table, key: int) -> dict[str, int]:
     chosen: dict[str, int] = {}
     for index, name in enumerate(unescaped(pd.Series(names, dtype=TEXT)) if table.written else names):
         if index != key:
-            while name in chosen or name in RESERVED:
-                name += "_"
-            chosen[name] = index
+            chosen[free_name(name, [*chosen, *RESERVED])] = index
     return chosen
+
+
+def free_name(name: str, taken: Collection[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
 
 
 def read_id_list(source: Path | Iterable[Any], network: Network) -> pd.Index:
@@ -180,44 +194,35 @@ def read_id_list(source: Path | Iterable[Any], network: Network) -> pd.Index:
     else:
         tables = [Table.of_frame(pd.DataFrame({"id": list(source)}, dtype=object), "the list")]
     keys = [_id_column(table, network) for table in tables]
-    lists = [_listed_ids(table, key, network) for table, key in zip(tables, keys, strict=True)]
-    found = [_are_known(ids, table, key, network).sum() for ids, table, key in zip(lists, tables, keys, strict=True)]
-    best = int(np.argmax(found))
-    if len(tables[best].columns) > 1:
-        note(f"The core is every id in {tables[best].label(keys[best])} of {tables[best].name}.")
-    return lists[best]
+    lists = {key: key.ids[~key.total_rows()[key.rows]] if len(key.table.columns) > 1 else key.ids for key in keys}
+    best = max(keys, key=lambda key: key.are_known(lists[key].unique()).sum())
+    if len(best.table.columns) > 1:
+        note(f"The core is every id in {best.table.label(best.index)} of {best.table.name}.")
+    return lists[best].unique()
 
 
-def _listed_ids(table: Table, key: int, network: Network) -> pd.Index:
-    rows, ids = _ids(table, key, network)
-    if len(table.columns) > 1:
-        ids = ids[~_total_rows(table, key, network)[rows]]
-    return ids.unique()
+def _id_column(table: Table, network: Network) -> _IdColumn:
+    """The one that names most nodes: of those with a usual name or, if they name none, of all."""
+    if table.verbatim or table.is_export or len(table.columns) == 1:
+        return _IdColumn(table, 0, network)
+    for places in (vocabulary.positions(table.header, vocabulary.NODE) or [0], range(len(table.columns))):
+        keys = (_IdColumn(table, index, network) for index in places)
+        best = max(keys, key=lambda key: key.are_known(key.ids.unique()).sum())
+        if best.are_known(best.ids).any():
+            break
+    return best
 
 
-def _ids(table: Table, index: int, network: Network) -> tuple[Ints, pd.Index]:
-    """Rows and their ids. Ids are tidied as the links' were, unless more of them match as they stand."""
-    readings = [read_ids(each, index) for each in (table, replace(table, verbatim=True))]
-    rows, codes, ids = max(readings, key=lambda reading: _are_known(reading[2], table, index, network).sum())
-    return rows, text_index(ids[codes])
+def is_exported(nodes: Any) -> bool:
+    """Whether the table of `--nodes` is an export's, which must be known before the links are read."""
+    if isinstance(nodes, pd.DataFrame):
+        return vocabulary.ROLE_COLUMN in nodes
+    if not isinstance(nodes, Path) or not nodes.is_file():
+        return False
+    with parsing(nodes, "a node table"):
+        if nodes.suffix.lower() == ".parquet":
+            import pyarrow.parquet as pq
 
-
-def _canonical(ids: pd.Index, table: Table, index: int, network: Network) -> pd.Index:
-    return canonical_ids(ids, network, table.header[index] if table.header else None)
-
-
-def _are_known(ids: pd.Index, table: Table, index: int, network: Network) -> Mask:
-    return is_one_of(_canonical(ids, table, index, network), network.ids)
-
-
-def _id_column(table: Table, network: Network) -> int:
-    if table.verbatim or is_export(table) or len(table.columns) == 1:
-        return 0
-
-    def matched(index: int) -> int:
-        return int(_are_known(_ids(table, index, network)[1].unique(), table, index, network).sum())
-
-    found = {index: matched(index) for index in vocabulary.positions(table.header, vocabulary.NODE) or [0]}
-    if not any(found.values()):
-        found = {index: matched(index) for index in range(len(table.columns))}
-    return max(found, key=found.__getitem__)
+            return vocabulary.ROLE_COLUMN in pq.read_schema(nodes).names
+        with nodes.open("rb") as file:
+            return vocabulary.ROLE_COLUMN.encode() in file.readline(100)

@@ -33,15 +33,6 @@ _SHORT_WITHHELD_CODES = "(?:2562533|8656696)"
 
 
 @dataclass(frozen=True)
-class Spellings:
-    """The ids that are phone numbers, each with the id of its node."""
-
-    nodes: dict[str, str]
-    region: str | None
-    """Where the numbers without a country code are."""
-
-
-@dataclass(frozen=True)
 class _Number:
     international: str
     sure: bool
@@ -80,13 +71,16 @@ def withheld(ids: pd.Index) -> Mask:
     return np.zeros(len(ids), bool)
 
 
-def spellings(ids: pd.Index, stored: pd.Index, region: str | None) -> Spellings:
-    """A number's node is the id that `stored` has for it, or else its international form."""
-    if region is None and not (_has_plus(ids) or _has_plus(stored)):
-        return Spellings({}, None)
+def spellings(ids: pd.Index, stored: pd.Index, region: str | None) -> tuple[dict[str, str], str | None]:
+    """The ids that are phone numbers, each with its node's id, and the region of those without a country code.
+
+    A number's node is the id that `stored` has for it, or else its international form.
+    """
+    if region is None and not any(each.str.contains("+", regex=False).any() for each in (ids, stored)):
+        return {}, None
     new = shaped(ids)
     if not new:
-        return Spellings({}, region)
+        return {}, region
     old = set(shaped(stored))
     texts = sorted(old.union(new))
     numbers = _parsed([text for text in texts if "+" in text], None)
@@ -102,7 +96,7 @@ def spellings(ids: pd.Index, stored: pd.Index, region: str | None) -> Spellings:
         if spelt_twice or any(numbers[text].sure for text in group):
             node = next((text for text in group if text in old), international)
             nodes.update({text: text if text in old else node for text in group})
-    return Spellings({text: nodes[text] for text in new if text in nodes}, region)
+    return {text: nodes[text] for text in new if text in nodes}, region
 
 
 def alike_but_apart(ids: pd.Index) -> list[str]:
@@ -113,10 +107,6 @@ def alike_but_apart(ids: pd.Index) -> list[str]:
     digits = texts.str.replace(r"\D", "", regex=True)
     repeated = digits[digits.duplicated()]
     return list(texts[digits == repeated[0]][:2]) if len(repeated) else []
-
-
-def _has_plus(ids: pd.Index) -> bool:
-    return bool(ids.str.contains("+", regex=False).any())
 
 
 def shaped(ids: pd.Index) -> list[str]:

@@ -1,7 +1,7 @@
 """Rows that hold nodes and relationships, as a table of links and a table of attributes."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +17,7 @@ from ...errors import InputError
 from ...messages import note
 from ..network.contacts import Reading
 from ..network.directions import named_way
-from ..network.nodes import RESERVED
+from ..network.nodes import RESERVED, free_name
 from ..tables.cells import TEXT
 from ..tables.table import Table, Tables
 from ..tables.vocabulary import BOOKKEEPING
@@ -122,13 +122,13 @@ def _links(table: Table, source: pd.Series, target: pd.Series) -> pd.DataFrame:
     not_plain = {*relationships, *_columns_of(table, OwnNode)}
     for index, name in enumerate(table.header or []):
         if index not in not_plain:
-            columns[_free(name, columns)] = table.columns[index]
+            columns[free_name(name, columns)] = table.columns[index]
     for index in relationships:
         cells = table.columns[index]
-        columns[_free(TYPE, columns)] = pd.Series([cell and cell.type for cell in cells], dtype=object)
+        columns[free_name(TYPE, columns)] = pd.Series([cell and cell.type for cell in cells], dtype=object)
         properties = pd.DataFrame([cell.properties if cell else {} for cell in cells], dtype=object)
         for name in sorted(properties):
-            columns[_free(name, columns)] = properties[name]
+            columns[free_name(name, columns)] = properties[name]
     return pd.DataFrame(columns)
 
 
@@ -140,19 +140,13 @@ def _attributes(origins: Mapping[OwnNode, Origin], ids: Mapping[OwnNode, str]) -
         LABEL: [origin.label for origin in origins.values()],
     }
     for label in sorted({label for node in origins for label in node.labels}):
-        columns[_free(_attribute_of(label), columns)] = [label in node.labels for node in origins]
+        columns[free_name(_attribute_of(label), columns)] = [label in node.labels for node in origins]
     properties = pd.DataFrame([node.properties for node in origins], dtype=object)
     for name in sorted(properties):
-        columns[_free(name, {*columns, *_TAKEN})] = properties[name]
+        columns[free_name(name, {*columns, *_TAKEN})] = properties[name]
     return pd.DataFrame(columns)
 
 
 def _attribute_of(label: str) -> str:
     """A name that can stand in a test such as ATTR=VALUE."""
-    return _free(label.replace("=", "_").strip(), _TAKEN)
-
-
-def _free(name: str, taken: Collection[str]) -> str:
-    while name in taken:
-        name += "_"
-    return name
+    return free_name(label.replace("=", "_").strip(), _TAKEN)

@@ -62,8 +62,13 @@ class Table:
         return len(self.lines)
 
     @property
+    def is_export(self) -> bool:
+        """Whether it is an export's node table. That of its links cannot be told from others."""
+        return (self.header or [])[:2] == ["id", ROLE_COLUMN]
+
+    @property
     def may_be_export(self) -> bool:
-        return self.written and (self.header or [])[:2] in (["source", "target"], ["id", ROLE_COLUMN])
+        return self.written and (self.is_export or (self.header or [])[:2] == ["source", "target"])
 
     def text(self, index: int) -> pd.Series:
         column = self.columns[index]
