@@ -8,8 +8,6 @@ import pytest
 from reading import attributes, links, load, saved
 
 from cflp_graph.errors import InputError
-from cflp_graph.io.network.columns import choose_columns
-from cflp_graph.io.tables.table import Table
 
 STAR = {("ada", "bo"), ("ada", "cy")}
 NUMBERED_STAR = {("1", "2"), ("1", "3")}
@@ -60,12 +58,15 @@ def test_two_kinds_of_node(tmp_path, text, layout, expected):
 
 
 @pytest.mark.parametrize(
-    ("names", "sides"),
-    [("userId movieId", "two"), ("person club", "maybe"), ("author user", "one"), ("source target", "one")],
+    ("names", "two_mode"), [("userId movieId", True), ("author user", False), ("source target", False)]
 )
-def test_a_header_tells_the_sides(names, sides):
-    table = Table.of_frame(pd.DataFrame([["a", "b"]], columns=names.split()), "a table")
-    assert choose_columns(table, None, None, None).sides == sides
+def test_a_header_tells_the_sides(names, two_mode):
+    assert load(pd.DataFrame([["a", "b"]], columns=names.split())).rules.two_mode == two_mode
+
+
+def test_a_header_that_only_suggests_two_sides_is_asked_about():
+    with pytest.raises(InputError, match="two kinds of node"):
+        load(pd.DataFrame([["a", "b"]], columns=["person", "club"]))
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,8 @@ def display_names(messages: list[Message], names: list[Person]) -> dict[str, str
     people = {address for message in messages for address in message.people}
     shown = [(address, name) for address, name in names if address in people and "@" not in name]
     bearers = Counter(name for _, name in {(address, name.lower()) for address, name in shown})
-    return dict(reversed(sorted(shown, key=lambda person: -bearers[person[1].lower()])))
+    shown.sort(key=lambda person: -bearers[person[1].lower()])
+    return dict(reversed(shown))
 
 
 def _date(fields: Fields) -> datetime.datetime | None:

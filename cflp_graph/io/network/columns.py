@@ -1,13 +1,13 @@
-"""Decide which columns of a table are a link's ends and its time."""
+"""Decide which columns of a table are a link's ends and its time, and which way each row went."""
 
 import re
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from ...data.arrays import Array
+from ...data.links import BACKWARD, FORWARD, UNKNOWN, turned
 from ...data.names import listed, simplified
 from ...errors import InputError
 from ..tables import vocabulary
@@ -19,12 +19,10 @@ from .times import CLOCK, COMPACT_DATE, WIDEST_CLOCK_RATIO, looks_like_dates, re
 SMALLEST_CLOCK_READING = 10**8
 MOST_UNNAMED_COLUMNS = 4
 MIDNIGHT = "T00:00:00"
-INCOMING = r"(?i:(?:incoming|inbound|missed|rejected|received|in)(?:[ _](?:call|sms|type))?)"
-OUTGOING = r"(?i:(?:outgoing|outbound|dial+ed|sent|out)(?:[ _](?:call|sms|type))?)"
+_INCOMING = r"(?i:(?:incoming|inbound|missed|rejected|received|in)(?:[ _](?:call|sms|type))?)"
+_OUTGOING = r"(?i:(?:outgoing|outbound|dial+ed|sent|out)(?:[ _](?:call|sms|type))?)"
 _END_OF_CALL = re.compile("end|stop|finish|answer|connect|release")
 _LENGTH_OF_CALL = re.compile("dur|length|talk|ring|wait|hold|bill|elapsed")
-
-Sides = Literal["one", "two", "maybe"]
 
 
 @dataclass(frozen=True)
@@ -33,8 +31,6 @@ class Columns:
     targets: list[int]
     time: list[int]
     """Nothing, one column, or a date and a time of day."""
-    sides: Sides = "one"
-    """Whether the header says that the ends are two kinds of node, or only suggests it."""
 
     def time_cells(self, table: Table) -> pd.Series:
         if len(self.time) == 1:
@@ -62,17 +58,16 @@ def choose_columns(table: Table, source: Column | None, target: Column | None, t
     others = [index for index in range(len(table.columns)) if index not in (first, *targets)]
     if given_time in (first, second):
         raise InputError(f"{table.label(table.find(str(time)))} cannot be both an end of the link and its time.")
-    samples = {index: sample_of(table, index) for index in others}
+    samples = {index: _sample_of(table, index) for index in others}
     clocks = [index for index, sample in samples.items() if _is_clock(sample)]
     samples = {index: sample for index, sample in samples.items() if len(sample) and index not in clocks}
     chosen = _time(table, samples) if time is None else given_time
-    sides = _sides(table, first, second)
     if chosen is None:
-        return Columns(first, targets, [], sides)
+        return Columns(first, targets, [])
     beside = _times_of_day(table, clocks, chosen)
     if beside and _has_only_days(table, chosen):
-        return Columns(first, targets, [chosen, beside[0]], sides)
-    return Columns(first, targets, [chosen], sides)
+        return Columns(first, targets, [chosen, beside[0]])
+    return Columns(first, targets, [chosen])
 
 
 def _refuse_rounded_ids(table: Table, ends: tuple[int, int]) -> None:
@@ -80,7 +75,7 @@ def _refuse_rounded_ids(table: Table, ends: tuple[int, int]) -> None:
     if not table.written or table.may_be_export:
         return
     for index in ends:
-        sample = sample_of(table, index)
+        sample = _sample_of(table, index)
         if len(rounded := sample[matches(sample, r"\d[.,]\d+E\+\d\d")]):
             raise InputError(
                 f"{table.name}, {table.place(rounded.index[0])}: the id {rounded.iloc[0]} looks like a number that a "
@@ -103,23 +98,13 @@ def _times_of_day(table: Table, clocks: list[int], date: int) -> list[int]:
     ]
 
 
-def _sides(table: Table, source: int, target: int) -> Sides:
-    if not table.header:
-        return "one"
-    kinds = {vocabulary.kind_of_node(table.header[index]) for index in (source, target)}
-    if kinds & vocabulary.ACTORS and kinds & vocabulary.THINGS:
-        return "two"
-    # Two words for people, such as `author` and `user`, may well be one set of people.
-    return "maybe" if len(kinds & vocabulary.KINDS) == 2 and kinds - vocabulary.ACTORS else "one"
-
-
 def _has_only_days(table: Table, index: int) -> bool:
-    sample = sample_of(table, index).str.removesuffix(MIDNIGHT)
+    sample = _sample_of(table, index).str.removesuffix(MIDNIGHT)
     dated = looks_like_dates(sample) or matches(sample, COMPACT_DATE).all()
     return bool(dated and not matches(sample, r".*\d:\d\d.*").any())
 
 
-def sample_of(table: Table, index: int) -> pd.Series:
+def _sample_of(table: Table, index: int) -> pd.Series:
     column = table.columns[index]
     return as_text(column.iloc[:: max(len(column) // 1000, 1)]).dropna()
 
@@ -129,7 +114,7 @@ def _is_clock(sample: pd.Series) -> bool:
 
 
 def _may_be_end(table: Table, index: int) -> bool:
-    sample = sample_of(table, index)
+    sample = _sample_of(table, index)
     if not len(sample) or (table.header and not table.header[index]):
         return False
     is_arrow = matches(sample, "<?-+>?").all()
@@ -196,9 +181,9 @@ def _actor_and_thing(table: Table, free: list[int]) -> tuple[int, int] | None:
     return (actors[0], things[0]) if len(actors) == len(things) == 1 else None
 
 
-def holds_call_directions(table: Table, index: int) -> bool:
-    sample = sample_of(table, index)
-    return bool(matches(sample, f"{INCOMING}|{OUTGOING}").sum() > 0.8 * len(sample))
+def _holds_call_directions(table: Table, index: int) -> bool:
+    sample = _sample_of(table, index)
+    return bool(matches(sample, f"{_INCOMING}|{_OUTGOING}").sum() > 0.8 * len(sample))
 
 
 def _refuse_phone_log(table: Table, free: list[int]) -> None:
@@ -208,7 +193,7 @@ def _refuse_phone_log(table: Table, free: list[int]) -> None:
         return
     for index in free:
         is_named = names_party and simplified(table.header[index]) in ("type", "calltype", "direction")
-        if is_named or holds_call_directions(table, index):
+        if is_named or _holds_call_directions(table, index):
             raise InputError(
                 f"{table.name} looks like one phone's log: {table.label(index)} says what kind of call a row is, "
                 "and is no second end. Add a column with the phone's own number, and name the ends with "
@@ -221,7 +206,7 @@ def _refuse_chat_log(table: Table, guessed: list[int], ends: list[int]) -> None:
     prose = [index for index in ends if _is_prose(table, index)]
     for index in guessed:
         is_named = index in vocabulary.positions(table.header, vocabulary.MESSAGE_TEXT)
-        if prose == [index] or (is_named and matches(sample_of(table, index), r".*(?:\s|[^\x00-\x7f]).*").any()):
+        if prose == [index] or (is_named and matches(_sample_of(table, index), r".*(?:\s|[^\x00-\x7f]).*").any()):
             raise InputError(
                 f"{table.name} looks like a chat log: {table.label(index)} holds what was written, and not to whom. "
                 "Name the two ends of a link with --source and --target."
@@ -232,7 +217,7 @@ def _is_prose(table: Table, index: int) -> bool:
     """Phrases of any length that seldom repeat and, unlike names, end in a word without a capital."""
     if table.header and vocabulary.kind_of_node(table.header[index]) in vocabulary.KINDS:
         return False
-    sample = sample_of(table, index)
+    sample = _sample_of(table, index)
     if 2 * matches(sample, r".*\s\p{Ll}\S*").sum() <= len(sample):
         return False
     return bool(2 * sample.nunique() > len(sample) and sample.str.count(" ").nunique() > 2)
@@ -247,7 +232,7 @@ def _ends_seem_elsewhere(table: Table, free: list[int]) -> bool:
 
     # Rising numbers that are never a target, before two columns that share ids, are times: SocioPatterns' `t i j`.
     shares_ids = bool(second & third) and 3 * len(third) > len(second)
-    if shares_ids and first.isdisjoint(second) and _rises(_numbers(sample_of(table, free[0]))):
+    if shares_ids and first.isdisjoint(second) and _rises(_numbers(_sample_of(table, free[0]))):
         return True
     bar = max(2 * overlap(first, second), 0.25)
     return any(len(end & third) > 2 and overlap(end, third) > bar for end in (first, second))
@@ -310,3 +295,56 @@ def _numbers(sample: pd.Series) -> Array:
         return np.arange(2.0)
     mostly_numbers = times.known.sum() > len(times.known) / 2
     return np.array(times.values[times.known & mostly_numbers], float)
+
+
+def read_ways(table: Table, columns: Columns, directed: bool | None) -> tuple[Array, str]:
+    """Each row's way from its source to its target, and a sentence for the account. `directed` is the user's word."""
+    if directed is False:
+        return np.zeros(len(table), np.uint8), "Direction is ignored (--undirected)."
+    ways, witness = table.ways, "the source"
+    is_known = False if table.directed is None else table.directed
+    if table.directed is None:
+        if named := named_way(table, columns.source, columns.targets[0]):
+            ways, is_known, witness = named, True, "the header"
+        elif (log := _column_of_call_directions(table, columns)) is not None:
+            ways, is_known, witness = _ways_of_calls(table, columns, log), True, table.label(log)
+    for index in vocabulary.positions(table.header, frozenset({"type"})):  # as Gephi has it
+        if matches(_sample_of(table, index), "(?i:directed)").any():
+            is_known, witness = matches(table.text(index), "(?i:directed)"), table.label(index)
+    if directed:
+        is_known, witness = True, "--directed"
+    for index in vocabulary.positions(table.header, frozenset({vocabulary.DIRECTED})):
+        says_yes, says_no = (matches(table.text(index), word) for word in ("(?i:true)", "(?i:false)"))
+        if (says_yes | says_no).any():
+            is_known, witness = np.where(says_yes | says_no, says_yes, is_known).astype(bool), table.label(index)
+    ways = np.broadcast_to(np.where(is_known, ways, UNKNOWN), len(table))
+    if not (known := np.count_nonzero(ways)):
+        return ways.astype(np.uint8), "Direction is unknown."
+    extent = "" if known == len(table) else f" for {known:,} of the rows"
+    return ways.astype(np.uint8), f"Direction is kept{extent}, as {witness} says."
+
+
+def named_way(table: Table, source: int, target: int) -> int:
+    """The way that the names of two columns give, as `from` and `to` do."""
+    senders, recipients = (vocabulary.positions(table.header, names) for names in (vocabulary.SENDS, vocabulary.GETS))
+    first, second = ((end in senders) - (end in recipients) for end in (source, target))
+    if first == second:
+        return UNKNOWN
+    return FORWARD if first > second else BACKWARD
+
+
+def _column_of_call_directions(table: Table, columns: Columns) -> int | None:
+    """Between a source and a destination, `incoming` is the switchboard's view and turns nothing."""
+    ends = (columns.source, *columns.targets)
+    if table.header and vocabulary.names_both_ends([table.header[end] for end in ends]):
+        return None
+    others = (index for index in range(len(table.columns)) if index not in (*ends, *columns.time))
+    return next((index for index in others if _holds_call_directions(table, index)), None)
+
+
+def _ways_of_calls(table: Table, columns: Columns, index: int) -> Array:
+    """The phone that kept the log is the source, unless only the target never changes."""
+    cells = table.text(index)
+    ways = np.select([matches(cells, _OUTGOING), matches(cells, _INCOMING)], [FORWARD, BACKWARD], UNKNOWN)
+    sources, targets = (table.text(end).nunique() for end in (columns.source, columns.targets[0]))
+    return turned(ways, np.full(len(ways), targets == 1 < sources))

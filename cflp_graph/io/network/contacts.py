@@ -19,8 +19,7 @@ from ...messages import note, plural
 from ..tables import vocabulary
 from ..tables.cells import BOM, WHOLE_WITH_POINT, containing, matches
 from ..tables.table import Column, Expected, Table
-from .columns import Columns, choose_columns
-from .directions import read_ways
+from .columns import Columns, choose_columns, read_ways
 from .filters import passing, row_filter
 from .ids import read_ids
 from .phones import withheld
@@ -89,17 +88,6 @@ class _Ends:
     """For each contact."""
 
 
-@dataclass(frozen=True)
-class _Selection:
-    """What becomes of the rows."""
-
-    kept: Mask
-    left_out: list[str]
-    """For the account, how many rows go for each reason."""
-    examples: str
-    """A sentence on the first unusable rows, if there are any."""
-
-
 def read_contacts(table: Table, reading: Reading) -> Network:
     """Every node is core, since the core is chosen afterwards. Only the second side of two-mode data is fringe."""
     if not len(table):
@@ -111,9 +99,9 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     kinds = kinds_of(table, columns, reading.kinds) if two_mode else ()
     ends = _ends(_without_needless_points(table, columns), columns, kinds)
     times = _times(table, columns, reading)
-    selection = _select_rows(table, columns, ends, times, reading)
+    kept_rows, left_out, examples = _select_rows(table, columns, ends, times, reading)
 
-    kept = selection.kept[ends.row]
+    kept = kept_rows[ends.row]
     rows = ends.row[kept]
     source = ends.sender[rows]
     target = ends.recipient[kept]
@@ -140,11 +128,11 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     self_loops = int(np.sum(source == target))
     repeats = len(source) - self_loops - len(links)
     counts = [plural(len(links), "link"), plural(repeats, "repeat"), plural(self_loops, "self-loop")]
-    tally = ", ".join(counts + selection.left_out)
+    tally = ", ".join(counts + left_out)
     summary = f"Read {plural(len(table), 'row')} of {table.name} ({columns.describe(table)}): {tally}."
-    note(" ".join([summary, *_remarks(table, network, ends, selection), direction]))
-    if selection.examples:
-        note(selection.examples)
+    note(" ".join([summary, *_remarks(table, network, ends.recipient_count[kept_rows]), direction]))
+    if examples:
+        note(examples)
     if not table.verbatim:
         _warn_of_lookalikes(ends.ids)
     if reading.max_recipients is None:
@@ -173,7 +161,10 @@ def _times(table: Table, columns: Columns, reading: Reading) -> Times | None:
     return times
 
 
-def _select_rows(table: Table, columns: Columns, ends: _Ends, times: Times | None, reading: Reading) -> _Selection:
+def _select_rows(
+    table: Table, columns: Columns, ends: _Ends, times: Times | None, reading: Reading
+) -> tuple[Mask, list[str], str]:
+    """The rows to keep, how many go for each reason, and a sentence on the first unusable ones, if there are any."""
     wanted = np.ones(len(table), bool)
     for test in reading.where:
         wanted &= passing(table, test, reading.day_first, reading.epoch)
@@ -196,7 +187,7 @@ def _select_rows(table: Table, columns: Columns, ends: _Ends, times: Times | Non
         left_out.append(f"{filtered_out.sum():,} left out by --where")
     if reading.max_recipients:
         left_out.append(f"{mass_mail.sum():,} left out by --max-recipients")
-    return _Selection(usable & ~mass_mail, left_out, examples)
+    return usable & ~mass_mail, left_out, examples
 
 
 def _has_withheld_end(table: Table, ends: _Ends, reading: Reading) -> Mask:
@@ -207,13 +198,13 @@ def _has_withheld_end(table: Table, ends: _Ends, reading: Reading) -> Mask:
     return rows
 
 
-def _remarks(table: Table, network: Network, ends: _Ends, selection: _Selection) -> list[str]:
+def _remarks(table: Table, network: Network, recipient_counts: Ints) -> list[str]:
     sentences = []
     if (times := network.links.times) is not None:
         first = network.clock.show(times.min())
         last = network.clock.show(times.max())
         sentences.append(f"Times run from {first} to {last}.")
-    if split := int(np.sum(selection.kept & (ends.recipient_count > 1))):
+    if split := int(np.sum(recipient_counts > 1)):
         sentences.append(f"Split {plural(split, 'row')} with several recipients.")
     if network.rules.two_mode:
         first, second = (network.ids[network.roles == role][0] for role in (Role.CORE, Role.FRINGE))

@@ -17,14 +17,21 @@ UNNAMED = ("source", "target")
 
 
 def is_two_mode(table: Table, columns: Columns, chosen: bool | None) -> bool:
+    """As the user says, or else the format, or else the header. One that only suggests it is asked about."""
     if chosen is not None:
         return chosen
-    if columns.sides == "maybe" and not table.two_mode:
+    if table.two_mode or not table.header:
+        return table.two_mode
+    kinds = {vocabulary.kind_of_node(table.header[index]) for index in (columns.source, columns.targets[0])}
+    if kinds & vocabulary.ACTORS and kinds & vocabulary.THINGS:
+        return True
+    # Two words for people, such as `author` and `user`, may well be one set of people.
+    if len(kinds & vocabulary.KINDS) == 2 and kinds - vocabulary.ACTORS:
         raise InputError(
             f"Are {table.label(columns.source)} and {table.label(columns.targets[0])} of {table.name} two kinds of "
             "node? Give --two-mode if an id in one has nothing to do with the same id in the other, or --one-mode."
         )
-    return table.two_mode or columns.sides == "two"
+    return False
 
 
 def kinds_of(table: Table, columns: Columns, stored: Sequence[str] | None) -> Sequence[str]:

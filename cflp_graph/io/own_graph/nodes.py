@@ -15,8 +15,8 @@ from ...data.network import Network
 from ...data.origins import ORIGIN, Origin, OwnNode, OwnRelationship
 from ...errors import InputError
 from ...messages import note
+from ..network.columns import named_way
 from ..network.contacts import Reading
-from ..network.directions import named_way
 from ..network.nodes import RESERVED, free_name
 from ..tables.cells import TEXT
 from ..tables.table import Table, Tables
