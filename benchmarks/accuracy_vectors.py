@@ -23,7 +23,7 @@ NCNC = {"cora": 89.65, "citeseer": 93.47}
 def _papers(folder, name):
     """Every paper is core, those with no citation too."""
     links, words = folder / f"vectors/{name}.txt", folder / f"vectors/{name}-words.npz"
-    network = Incoming.of(links, Reading(), CoreRule(), words, "words=2").fresh()
+    network = Incoming(links, Reading(), CoreRule(), words, "words=2").fresh()
     return Snapshot.of(replace(network, roles=np.zeros_like(network.roles)))
 
 

@@ -49,7 +49,7 @@ class Bench:
         reading = Reading(*map(options.get, ("source", "target", "time")), epoch=options.get("epoch"))
         reading = replace(reading, two_mode=options.get("two_mode"))
         core = map(options.get, ("core", "core_match", "core_where", "core_top", "cutoff"))
-        incoming = Incoming.of(
+        incoming = Incoming(
             options["data"], reading, CoreRule(*core), options.get("nodes"), options.get("node_columns")
         )
         return Snapshot.of(incoming.fresh())

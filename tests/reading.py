@@ -6,7 +6,7 @@ from cflp_graph.io.network.contacts import Reading
 
 
 def load(data, core=None, nodes=None, node_columns=None, **reading):
-    return Incoming.of(data, Reading(**reading), core or CoreRule(), nodes, node_columns).fresh()
+    return Incoming(data, Reading(**reading), core or CoreRule(), nodes, node_columns).fresh()
 
 
 def links(network):

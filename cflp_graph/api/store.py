@@ -215,7 +215,7 @@ class Store:
             changes.refuse_if_taken(self._database, name)
         if cypher is not None:
             data, reading, rule = query.read(self._database, reading, rule, self[name].network() if grows else None)
-        incoming = Incoming.of(data, reading, rule, nodes, node_columns, may_be_empty=append)
+        incoming = Incoming(data, reading, rule, nodes, node_columns, may_be_empty=append)
         if not grows and incoming.network is not None:
             network = incoming.fresh()
             changes.save(self._database, {name: network}, overwrite=replace, outline=Outline.of(network).dumps())

@@ -13,7 +13,7 @@ from ..data.health import Pace
 from ..data.network import Network, Role
 from ..data.rules import Rules
 from ..data.snapshot import Snapshot
-from .categories import ReadTraffic, Rest, categorised, member_domains, own_domains, unanswered_after
+from .categories import ReadTraffic, categorised, member_domains, own_domains, unanswered_after
 from .loading import Incoming
 from .network import phones
 
@@ -81,4 +81,4 @@ def added_to_part(
         if (found := unanswered_after(old.over(new.ids), new, read_traffic)) is None:
             return None
         is_unanswered = found
-    return categorised(new, Rest(domains, is_unanswered)), Outline(outline.clock, pace, dict(domains))
+    return categorised(new, (domains, is_unanswered)), Outline(outline.clock, pace, dict(domains))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -43,22 +42,11 @@ ReadTraffic = Callable[[list[str]], pd.DataFrame]
 """By id, the stored contacts that these nodes `sent` and `received`, and the `senders` whom they never answered."""
 
 
-class Rest(NamedTuple):
-    """What the categories in a part of a dataset take from the rest."""
+def categorised(network: Network, rest: tuple[Mapping[str, int], Mask] | None = None) -> Network:
+    """Call it once the core is chosen. A category that its stored reason does not imply is the user's, and stays.
 
-    member_domains: Mapping[str, int]
-    is_unanswered: Mask
-
-
-def as_given(attributes: pd.DataFrame) -> pd.DataFrame:
-    """A node table's attributes, with its categories marked as the user's. An export says itself which are."""
-    if CATEGORY not in attributes or REASON in attributes:
-        return attributes
-    return attributes.assign(**{REASON: attributes[CATEGORY].map(lambda _: GIVEN, na_action="ignore")})
-
-
-def categorised(network: Network, rest: Rest | None = None) -> Network:
-    """Call it once the core is chosen. A category that its stored reason does not imply is the user's, and stays."""
+    For a part of a dataset, `rest` is what only the whole can tell: the members' domains, and who went unanswered.
+    """
     addresses = addresses_of(network)
     addresses = addresses[network.roles[addresses.index] != Role.UNLINKED]
     known = network.attributes.reindex(index=addresses.index, columns=[CATEGORY, REASON, BULK]).astype(object)
@@ -67,14 +55,15 @@ def categorised(network: Network, rest: Rest | None = None) -> Network:
         return network
     domains = domains_of(addresses)
     sent, received = _sent_and_received(network)
-    whole = rest or Rest(member_domains(network), _is_unanswered(network, sent, received))
+    members, is_unanswered = rest or (member_domains(network), _is_unanswered(network, sent, received))
+    is_own = ("." + domains).str.endswith(tuple(f".{name}" for name in own_domains(members)))
     # One month's circular does not make a robot of someone who is known as a person, and written to.
     is_bulk = known[BULK].eq(True) & (known[REASON].isna() | (received[known.index] == 0))
     signs = {
         "headers": is_bulk | (known[REASON].eq("headers") & known[BULK].ne(False)),
         "address": addresses.str.fullmatch(_MACHINE_ADDRESS),
-        "unanswered": whole.is_unanswered[known.index],
-        "own domain": _is_own(domains, own_domains(whole.member_domains)),
+        "unanswered": is_unanswered[known.index],
+        "own domain": is_own & ~domains.isin(PUBLIC_PROVIDERS.intersection(domains.unique())),
     }
     reasons = np.select([np.array(sign, bool) for sign in signs.values()], list(signs), "other domain")
     found = pd.DataFrame({REASON: reasons}, known.index, dtype=object)
@@ -122,13 +111,6 @@ def member_domains(network: Network, *, has_fringe: bool = False) -> dict[str, i
 def own_domains(members: Mapping[str, int]) -> set[str]:
     total, most = sum(members.values()), max(members.values(), default=0)
     return {name for name, count in members.items() if count / total >= OWN_SHARE or count == most} - PUBLIC_PROVIDERS
-
-
-def _is_own(domains: pd.Series, own: set[str]) -> pd.Series:
-    is_own = pd.Series(False, domains.index)
-    for name in own:
-        is_own |= (domains == name) | domains.str.endswith(f".{name}")
-    return is_own & ~domains.isin(PUBLIC_PROVIDERS.intersection(domains.unique()))
 
 
 def _sent_and_received(network: Network | Snapshot) -> tuple[np.ndarray, np.ndarray]:

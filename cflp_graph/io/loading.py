@@ -1,20 +1,26 @@
-"""Put together the network that a load or an append stores."""
+"""Put together the network that a load or an append stores, and say what an append changed."""
 
-from dataclasses import dataclass, fields, replace
+import re
+import reprlib
+from collections import defaultdict
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .. import limits
+from ..data.addresses import CATEGORY
+from ..data.history import History
 from ..data.links import FORWARD, Links
 from ..data.network import Network, Role
 from ..data.origins import ORIGIN
 from ..data.rules import Rules
-from ..data.vectors import is_vector
+from ..data.snapshot import Snapshot
+from ..data.vectors import is_vector, unpacked
 from ..errors import InputError, NoContactsError
 from ..messages import note, plural
-from .categories import REASON, as_given, categorised
+from .categories import GIVEN, REASON, categorised
 from .core.choosing import CoreRule, choose_core, continue_core, take_exported_roles
 from .network import identities
 from .network.aliases import resolved
@@ -23,48 +29,40 @@ from .network.filters import passing
 from .network.nodes import NodeColumns, is_exported, read_node_table
 from .network.sources import as_path, read
 from .network.times import on_clock_of
+from .tables.cells import text_of
 from .tables.table import Table
 from .tables.vocabulary import BULK, NAME
-from .updating import named_as_stored, note_changes, note_gaps, with_attributes
 
 _EPOCH_WITHOUT_NUMBERS = "--epoch is for times that are numbers of seconds, and these are not."
+CHANGES_NAMED = 3
 
 
-@dataclass(frozen=True)
 class Incoming:
     """A source that has been read, with the node table and core rule still to be applied."""
 
-    network: Network | None
-    """None where a node table or aliases are appended alone, or with a source that is empty."""
-    reading: Reading
-    rule: CoreRule
-    nodes: Any
-    node_columns: NodeColumns
-    has_roles: bool
-
-    @staticmethod
-    def of(
-        source: Any, reading: Reading, rule: CoreRule, nodes: Any, node_columns: NodeColumns, may_be_empty: bool = False
-    ) -> "Incoming":
-        if node_columns and nodes is None:
+    def __init__(
+        self, data: Any, reading: Reading, rule: CoreRule, nodes: Any, columns: NodeColumns, may_be_empty: bool = False
+    ) -> None:
+        if columns and nodes is None:
             raise InputError("--node-columns describes the table of --nodes, and there is none.")
-        has_roles = isinstance(source, Network)
-        network = None
-        if source is None:
+        self.rule = rule
+        self.nodes = as_path(nodes)
+        self.node_columns = columns
+        self.has_roles = isinstance(data, Network)
+        # A Network's ids are settled, as an export's are.
+        is_settled = data is not None and (self.has_roles or is_exported(self.nodes))
+        self.reading = replace(reading, exported=True) if is_settled else reading
+        self.network: Network | None = None
+        """None where a node table or aliases are appended alone, or with a source that is empty."""
+        if data is None:
             _refuse_options_for_links(reading)
-        elif has_roles:
-            reading = replace(reading, exported=True)  # its ids are settled, as an export's are
-            network = filtered(source, reading)
-        else:
-            if is_exported(as_path(nodes)):
-                reading = replace(reading, exported=True)
-            try:
-                network = read(source, reading)
-            except NoContactsError as error:
-                if not may_be_empty:
-                    raise
-                note(f"{error.message} No contact was added.")
-        return Incoming(network, reading, rule, as_path(nodes), node_columns, has_roles)
+            return
+        try:
+            self.network = _filtered(data, self.reading) if self.has_roles else read(data, self.reading)
+        except NoContactsError as error:
+            if not may_be_empty:
+                raise
+            note(f"{error.message} No contact was added.")
 
     @property
     def may_change_vectors(self) -> bool:
@@ -86,7 +84,7 @@ class Incoming:
     def added_to(self, old: Network) -> Network:
         """What loading both at once would give, except that stored roles are kept and newer attributes win."""
         network = self.joined_to(old)
-        note_gaps(old, network)
+        _note_gaps(old, network)
         return categorised(network)
 
     def joined_to(self, old: Network) -> Network:
@@ -105,9 +103,7 @@ class Incoming:
         if moved := int(np.sum(network.roles[network.ids.get_indexer(old.ids[before])] != old.roles[before])):
             note(f"{plural(moved, 'node')} moved between the core and the fringe.")
         if self.nodes is not None or has_attributes:
-            note_changes(
-                old, replace(network, attributes=network.attributes.drop(columns=[BULK, REASON], errors="ignore"))
-            )
+            _note_changes(old, network)
         return network
 
     def _joined(self, old: Network, new: Network) -> tuple[Network, bool]:
@@ -120,7 +116,7 @@ class Incoming:
         network = old.joined(on_clock_of(old, new))
         rules = replace(network.rules, aliases=new.rules.aliases, phone_region=new.rules.phone_region)
         declared = _declared(new, self.network)
-        return with_attributes(replace(network, rules=rules), as_given(declared)), not declared.empty
+        return _with_attributes(replace(network, rules=rules), declared), not declared.empty
 
     def _is_converted_to(self, old: Network) -> bool:
         """Whether `--epoch` describes the new numbers alone, because the stored times have a calendar already."""
@@ -151,8 +147,8 @@ class Incoming:
             return network
         attributes = read_node_table(self.nodes, self.node_columns, network)
         if old is not None:
-            attributes = named_as_stored(attributes, old.attributes.columns)
-        return with_attributes(network, as_given(attributes))
+            attributes = _named_as_stored(attributes, old.attributes.columns)
+        return _with_attributes(network, attributes)
 
 
 def _declared(network: Network, read: Network) -> pd.DataFrame:
@@ -200,7 +196,7 @@ def within_limits(network: Network) -> Network:
     return network
 
 
-def filtered(network: Network, reading: Reading) -> Network:
+def _filtered(network: Network, reading: Reading) -> Network:
     """A network in memory under the options of a load. Its contacts have the columns source, target and time."""
     untimed = isinstance(reading.time, str) and reading.time.lower() == "none"
     for option in ("source", "target", "time", "header", "day_first", "layout"):
@@ -224,10 +220,74 @@ def filtered(network: Network, reading: Reading) -> Network:
         keep &= passing(table, test, None, reading.epoch or network.rules.epoch)
     if not keep.any():
         raise InputError(f"No contact of the network passes --where {' and '.join(reading.where)}.")
-    ways = is_known[keep] * FORWARD
-    if untimed or times is None:
-        links = Links.from_contacts(source[keep], target[keep], ways=ways)
-        network = replace(network, links=links, dates=False, cutoff=None, rules=replace(network.rules, cutoff=None))
-    else:
-        network = replace(network, links=Links.from_contacts(source[keep], target[keep], times[keep], ways))
-    return network.without_isolates(keep_core=True)
+    times = None if untimed or times is None else times[keep]
+    if times is None:
+        network = replace(network, dates=False, cutoff=None, rules=replace(network.rules, cutoff=None))
+    links = Links.from_contacts(source[keep], target[keep], times, is_known[keep] * FORWARD)
+    return replace(network, links=links).without_isolates(keep_core=True)
+
+
+def _with_attributes(network: Network, attributes: pd.DataFrame) -> Network:
+    """With these attributes, by id, in place of its own. Rows that name no node are kept as unlinked ones."""
+    if CATEGORY in attributes and REASON not in attributes:  # an export says itself which categories are the user's
+        attributes = attributes.assign(**{REASON: attributes[CATEGORY].map(lambda _: GIVEN, na_action="ignore")})
+    network = network.including(attributes.index)
+    return network.updated(attributes.set_axis(network.ids.get_indexer(attributes.index)))
+
+
+def _named_as_stored(attributes: pd.DataFrame, stored: pd.Index) -> pd.DataFrame:
+    """This month's `dept` is last month's `Dept`."""
+    spellings = defaultdict(list)
+    for name in stored.difference(attributes.columns):
+        spellings[_loosely(name)].append(name)
+    names = {}
+    for name in attributes.columns.difference(stored):
+        if len(spellings[_loosely(name)]) == 1:
+            names[name] = spellings[_loosely(name)].pop()
+    return attributes.rename(columns=names)
+
+
+def _loosely(name: str) -> str:
+    """Other marks may be all that tells two columns apart, as in `Sales %` and `Sales $`."""
+    return re.sub(r"[\s_-]+", "", name.casefold())
+
+
+def _note_changes(old: Network, new: Network) -> None:
+    """A line for each attribute in which nodes that were already stored differ now."""
+    now = new.over(old.ids).attributes.drop(columns=[BULK, REASON], errors="ignore")
+    news = old.news_in(now).dropna(axis=1, how="all")
+    before = old.attributes.reindex(index=news.index, columns=news.columns)
+    for name in news:
+        values = news[name].dropna()
+        replaced = before[name][values.index].dropna()
+        changes = []
+        if len(replaced):
+            examples = [
+                f"{old.ids[node]!r} from {_shown(value)} to {_shown(values[node])}"
+                for node, value in replaced.head(CHANGES_NAMED).items()
+            ]
+            if len(replaced) > CHANGES_NAMED:
+                examples.append("…")
+            changes.append(f"changed for {plural(len(replaced), 'node')} ({', '.join(examples)})")
+        if added := len(values) - len(replaced):
+            changes.append(f"is new for {plural(added, 'node')}")
+        note(f"The attribute {name!r} {' and '.join(changes)}.")
+    if news.empty:
+        note("No stored node's attributes changed.")
+
+
+def _shown(value: object) -> str:
+    return reprlib.repr(unpacked(value)) if isinstance(value, str | list | np.ndarray) else text_of(value)
+
+
+def _note_gaps(old: Network, new: Network) -> None:
+    """Point out a gap that an append leaves after the stored contacts."""
+    if old.links.times is None or new.links.times is None or not len(old.observed().links):
+        return
+    record = Snapshot.of(new)
+    earlier_end = History.of(old.links.times).end
+    length = record.history.length
+    for gap in record.health.stretches:
+        if gap.is_gap and gap.end > earlier_end:
+            start, end = (new.clock.show_briefly(time, length) for time in (gap.start, gap.end))
+            note(f"The record now has a gap from {start} to {end}. If a file is missing, append it too.")

@@ -31,7 +31,7 @@ SCORE = find_score("ra")
 
 @pytest.fixture(scope="module")
 def snapshot():
-    return Snapshot.of(Incoming.of(contacts(), Reading(), CoreRule(None, "^c"), None, None).fresh())
+    return Snapshot.of(Incoming(contacts(), Reading(), CoreRule(None, "^c"), None, None).fresh())
 
 
 @pytest.fixture(scope="module")

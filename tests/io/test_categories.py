@@ -27,7 +27,7 @@ def mail(contacts, ways=FORWARD):
 
 
 def appended(old, new, nodes=None):
-    return Incoming.of(new, Reading(), CoreRule(), nodes, None).added_to(old)
+    return Incoming(new, Reading(), CoreRule(), nodes, None).added_to(old)
 
 
 def categories(network):

@@ -81,7 +81,7 @@ def arrows(network):
 
 
 def appended(old, data, nodes=None, **reading):
-    return Incoming.of(data, following(old.rules, Reading(**reading)), CoreRule(), nodes, None).added_to(old)
+    return Incoming(data, following(old.rules, Reading(**reading)), CoreRule(), nodes, None).added_to(old)
 
 
 GRAPHML = """<graphml><graph edgedefault="{}"><node id="a"/><node id="b"/><node id="c"/>

@@ -31,7 +31,7 @@ def core(network):
 
 
 def with_joiners(old, rule=None):
-    return Incoming.of([("f", "a"), ("g", "a")], Reading(), rule or CoreRule(), JOINERS, None).added_to(old)
+    return Incoming([("f", "a"), ("g", "a")], Reading(), rule or CoreRule(), JOINERS, None).added_to(old)
 
 
 @pytest.mark.parametrize(

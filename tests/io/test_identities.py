@@ -20,7 +20,7 @@ MAIL = "".join(
 
 
 def append(old, data, **reading):
-    return Incoming.of(data, following(old.rules, Reading(**reading)), CoreRule(), None, None).added_to(old)
+    return Incoming(data, following(old.rules, Reading(**reading)), CoreRule(), None, None).added_to(old)
 
 
 def reloaded(network, folder, ending, **reading):

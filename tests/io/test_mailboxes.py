@@ -265,7 +265,7 @@ def test_the_users_aliases_and_stored_ids_choose_the_owners_id(tmp_path):
     _, folder = enron_like(tmp_path)
     assert load(folder, aliases={"ada.lee@x": "m..lee@x"}).rules.owners == ["bo.chen@x", "m..lee@x"]
     earlier = saved(tmp_path, mbox(message("m..lee@x", "z@y", "X-Gmail-Labels: Sent")), "earlier.mbox")
-    appended = Incoming.of(folder, Reading(), CoreRule(), None, None).added_to(load(earlier))
+    appended = Incoming(folder, Reading(), CoreRule(), None, None).added_to(load(earlier))
     assert appended.rules.owners == ["bo.chen@x", "m..lee@x"]
     assert load([earlier, folder]).rules.owners == ["ada.lee@x", "bo.chen@x"]
 

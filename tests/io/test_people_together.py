@@ -34,7 +34,7 @@ def core(network):
 
 def append(old, data, nodes=None):
     reading = Reading() if data is None else following(old.rules, Reading())
-    return Incoming.of(data, reading, CoreRule(), nodes, None).added_to(old)
+    return Incoming(data, reading, CoreRule(), nodes, None).added_to(old)
 
 
 @pytest.mark.parametrize("header", ["List-Post: <mailto:dev@lists.org>", ""])

@@ -15,7 +15,7 @@ NODES = pd.DataFrame({"id": list("abcdez"), "town": list("xxyyxx"), "state": lis
 
 
 def incoming(rows, rule=None, nodes=None):
-    return Incoming.of(rows, Reading(), rule or CoreRule(), nodes, None)
+    return Incoming(rows, Reading(), rule or CoreRule(), nodes, None)
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def mail(boxes, each=150, spam=40, seed=0):
 
 
 def appended(old, rows, rule=None, nodes=None):
-    return Incoming.of(rows, Reading(), rule or CoreRule(), nodes, None).added_to(old)
+    return Incoming(rows, Reading(), rule or CoreRule(), nodes, None).added_to(old)
 
 
 def public(data, name):

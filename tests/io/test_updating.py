@@ -17,7 +17,7 @@ STAFF = pd.DataFrame({"id": ["ada", "bo", "cy", "new"], "dept": ["Sales", "Legal
 
 
 def appended(old, data=None, nodes=None, **reading):
-    return Incoming.of(data, Reading(**reading), CoreRule(), nodes, None).added_to(old)
+    return Incoming(data, Reading(**reading), CoreRule(), nodes, None).added_to(old)
 
 
 @pytest.mark.parametrize("data", [None, PAIRS])
@@ -141,7 +141,7 @@ def test_two_kinds_of_node_keep_their_sides_through_an_append():
     users = pd.DataFrame({"user_id": [7], "age": [30]})
     old = load(pd.DataFrame({"user_id": [7, 8], "item_id": [7, 7]}), nodes=users, two_mode=True)
     more = pd.DataFrame({"user_id": [9], "item_id": [8]})
-    new = Incoming.of(more, following(old.rules, Reading()), CoreRule(), None, None).added_to(old)
+    new = Incoming(more, following(old.rules, Reading()), CoreRule(), None, None).added_to(old)
     assert list(new.ids[new.roles == Role.CORE]) == ["user:7", "user:8", "user:9"]
     assert list(new.ids[new.roles == Role.FRINGE]) == ["item:7", "item:8"]
     assert attributes(new) == {"user:7": {"age": 30}}

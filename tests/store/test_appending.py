@@ -70,7 +70,7 @@ def check_append(store, caplog, rows, **options):
     old = store["net"].network()
     with caplog.at_level(logging.WARNING, "cflp_graph"):
         notes()
-        expected = Incoming.of(table(rows), Reading(**options), CoreRule(), None, None).added_to(old)
+        expected = Incoming(table(rows), Reading(**options), CoreRule(), None, None).added_to(old)
         expected_notes = notes()
         store.load("net", table(rows), append=True, **options)
         assert notes() == expected_notes
