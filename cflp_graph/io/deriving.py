@@ -42,18 +42,7 @@ def core_parts(network: Network, count: int, seed: int) -> list[Network]:
         raise InputError(f"--parts must be at least 2 and leave two core nodes in each part, which {count} does not.")
     parts = np.array_split(np.random.default_rng(seed).permutation(core), count)
     # A part's core is a list. Whatever chose the whole core would bring the other parts back on an append.
-    rules = replace(
-        network.rules,
-        everyone=False,
-        core_match=None,
-        core_where=None,
-        core_top=None,
-        cutoff=None,
-        core_recorded=False,
-        all_recorded=False,
-        owners=(),
-        part_of_top=network.rules.by_activity,
-    )
+    rules = replace(CoreRule().kept_in(network.rules), owners=(), part_of_top=network.rules.by_activity)
     network = replace(network, rules=rules)
     return [
         network.over(network.ids.delete(np.setdiff1d(core, part))).without_isolates(keep_core=True) for part in parts

@@ -6,7 +6,6 @@ import re
 import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -29,40 +28,23 @@ from .network.attribute_values import storable
 from .tables.cells import csv_text, escape, matches
 from .tables.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, DIRECTED, ROLE_COLUMN, RULES_COLUMN
 
-NODE_TABLES = {".csv": ".nodes.csv", ".parquet": ".nodes.parquet", ".mtx": ".nodes.csv", ".graphml": None}
 
-
-@dataclass(frozen=True)
 class Export:
-    file: Path
-    overwrite: bool
-
-    def __post_init__(self) -> None:
-        if self.file.suffix.lower() not in NODE_TABLES:
-            raise InputError(f"The ending of {self.file.name} must name a format: {listed(NODE_TABLES)}.")
-        for file in self.files:
-            if file.exists() and not self.overwrite:
-                raise InputError(f"{file} already exists. Choose another name, or give --overwrite.")
-
-    @property
-    def files(self) -> list[Path]:
-        ending = NODE_TABLES[self.file.suffix.lower()]
-        if ending is None:
-            return [self.file]
-        return [self.file, self.file.with_suffix(ending)]
+    def __init__(self, file: Path, overwrite: bool) -> None:
+        self.ending = file.suffix.lower()
+        if self.ending not in _FORMATS:
+            raise InputError(f"The ending of {file.name} must name a format: {listed(_FORMATS)}.")
+        self.writer, node_table = _FORMATS[self.ending]
+        self.files = [file, file.with_suffix(node_table)] if node_table else [file]
+        for each in self.files:
+            if each.exists() and not overwrite:
+                raise InputError(f"{each} already exists. Choose another name, or give --overwrite.")
 
     def write(self, network: Network) -> list[Path]:
-        write: dict[str, Callable[..., None]] = {
-            ".csv": _csv,
-            ".parquet": _parquet,
-            ".mtx": _matrix_market,
-            ".graphml": _graphml,
-        }
-        ending = self.file.suffix.lower()
-        if ending in (".mtx", ".graphml"):  # these hold only the graph
+        if self.ending in (".mtx", ".graphml"):  # these hold only the graph
             network = network.over(network.ids[network.roles != Role.UNLINKED])
         with replacing_together(self.files) as streams:
-            write[ending](without_strangers(network), *streams)
+            self.writer(without_strangers(network), *streams)
         return self.files
 
 
@@ -173,28 +155,30 @@ def _graphml(network: Network, file: BinaryIO) -> None:
     # NetworkX cannot read GraphML's own mark of an undirected edge among directed ones, so ours is an attribute.
     alike = contacts.group_by([name for name in contacts.column_names if name != "time"], use_threads=False)
     edges = alike.aggregate([([], "count_all"), *([("time", "min")] if network.timed else [])])
-    edges = edges.rename_columns(
-        [{"count_all": "weight", "time_min": "time"}.get(name, name) for name in edges.column_names]
-    )
+    edges = edges.rename_columns({"count_all": "weight"} | ({"time_min": "time"} if network.timed else {}))
     if network.dates:
         edges = edges.drop_columns("time").append_column("time", edges["time"].cast(pa.string()))
     graph.add_edges_from((row.pop("source"), row.pop("target"), key, row) for key, row in enumerate(edges.to_pylist()))
     nx.write_graphml(graph, file)
 
 
-@dataclass(frozen=True)
+_FORMATS: dict[str, tuple[Callable[..., None], str | None]] = {
+    ".csv": (_csv, ".nodes.csv"),
+    ".parquet": (_parquet, ".nodes.parquet"),
+    ".mtx": (_matrix_market, ".nodes.csv"),
+    ".graphml": (_graphml, None),
+}
+"""The writer for each ending, and the ending of the node table that it puts beside the file."""
+
+
 class TableFolder:
-    path: Path
-
-    def __post_init__(self) -> None:
-        if os.path.lexists(self.path) and not self._is_replaceable():
-            raise InputError(f"{self.path} already exists. Choose a new folder, or remove that one.")
-        if not self.path.parent.is_dir():
-            raise InputError(f"There is no folder {self.path.parent} to make {self.path.name} in.")
-
-    def _is_replaceable(self) -> bool:
-        """Whoever works in the current folder would not see one that took its place."""
-        return self.path.is_dir() and not any(self.path.iterdir()) and not self.path.samefile(".")
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # Whoever works in the current folder would not see one that took its place.
+        if os.path.lexists(path) and (not path.is_dir() or any(path.iterdir()) or path.samefile(".")):
+            raise InputError(f"{path} already exists. Choose a new folder, or remove that one.")
+        if not path.parent.is_dir():
+            raise InputError(f"There is no folder {path.parent} to make {path.name} in.")
 
     def write(self, tables: Iterable[tuple[str, pd.DataFrame]]) -> None:
         """Each table with its file's path inside the folder. They are made one at a time."""
@@ -205,7 +189,7 @@ class TableFolder:
                 for name, frame in tables:
                     (draft / name).parent.mkdir(parents=True, exist_ok=True)
                     with replacing(draft / name) as stream:
-                        pq.write_table(_arrow_table(frame), stream)
+                        pq.write_table(pa.table({key: _typed(column) for key, column in frame.items()}), stream)
                 if target.exists():
                     draft.chmod(target.stat().st_mode)
                     target.rmdir()  # which fails if anything has come into it
@@ -214,9 +198,6 @@ class TableFolder:
             raise InputError(f"Cannot write {self.path}: {error.strerror or error}.") from error
 
 
-def _arrow_table(frame: pd.DataFrame) -> pa.Table:
-    columns = {}
-    for name, column in frame.items():
-        may_mix_types = column.dtype == object and pd.api.types.infer_dtype(column) != "string"
-        columns[name] = arrow_column(column.map(native)) if may_mix_types else pa.array(column)
-    return pa.table(columns)
+def _typed(column: pd.Series) -> pa.Array:
+    may_mix_types = column.dtype == object and pd.api.types.infer_dtype(column) != "string"
+    return arrow_column(column.map(native)) if may_mix_types else pa.array(column)

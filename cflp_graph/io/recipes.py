@@ -47,10 +47,7 @@ class Recipe:
         paths: dict[str, list[Path]] = {}
         for file in self.files:
             paths.setdefault(file["for"], []).append(self._found(file, folder) if folder else self._downloaded(file))
-        options = dict(self.load)
-        for option, found in paths.items():
-            options[option] = found[0] if len(found) == 1 else found
-        return options
+        return self.load | {option: found[0] if len(found) == 1 else found for option, found in paths.items()}
 
     def _downloaded(self, file: dict[str, str]) -> Path:
         if "url" not in file:

@@ -22,8 +22,7 @@ from ..network.identities import canonical_ids
 from ..network.nodes import read_id_list
 from ..network.times import read_cutoff
 from ..tables.vocabulary import BOOKKEEPING, CUTOFF_COLUMN, ROLE_COLUMN, RULES_COLUMN
-from .checks import checked_for_width, note_what_was_found, recorded_among
-from .recorded import find_recorded, newly_recorded
+from .recorded import checked_for_width, find_recorded, newly_recorded, note_what_was_found, recorded_among
 
 
 @dataclass(frozen=True)
@@ -70,12 +69,6 @@ class CoreRule:
         """A pattern or an attribute tells who belongs, which need not be who was recorded."""
         return not self.recorded and (self.match is not None or self.where is not None)
 
-    @property
-    def checked_option(self) -> str:
-        if self.match is not None:
-            return "--core-match"
-        return "--core-label" if self.by_label else "--core-where"
-
     @staticmethod
     def of(rules: Rules) -> "CoreRule":
         return CoreRule(
@@ -86,6 +79,18 @@ class CoreRule:
             everyone=rules.everyone,
             recorded=rules.core_recorded,
             all_recorded=rules.all_recorded,
+        )
+
+    def kept_in(self, rules: Rules) -> Rules:
+        return replace(
+            rules,
+            everyone=self.everyone,
+            core_match=self.match,
+            core_where=self.test.dumps() if self.test else None,
+            core_top=self.top,
+            cutoff=self.cutoff,
+            core_recorded=self.recorded and self.listed is None,  # a list is complete, so an append adds no one
+            all_recorded=self.all_recorded,
         )
 
 
@@ -102,8 +107,8 @@ def choose_core(network: Network, rule: CoreRule, *, has_roles: bool) -> Network
     if rule.recorded:
         core = recorded_among(network, core)
     elif rule.is_checked and not rule.all_recorded:
-        owner = checked_for_width(network, core, rule.checked_option)
-        if owner:
+        option = "--core-label" if rule.by_label else "--core-where" if rule.match is None else "--core-match"
+        if owner := checked_for_width(network, core, option):
             core = owner.members
             rule = replace(rule, recorded=True)
     return _with_core(network, rule, core)
@@ -115,8 +120,9 @@ def continue_core(network: Network, rule: CoreRule, old: Network) -> Network:
     if rule.choices and not _repeats(rule, kept):
         vouched = rule.all_recorded or (kept.all_recorded and rule.is_checked)
         return choose_core(network, replace(rule, all_recorded=vouched), has_roles=True)
-    if rule.recorded and not kept.recorded:
-        return choose_core(network, _narrowed(kept, old), has_roles=True)
+    if rule.recorded and not kept.recorded:  # it looks within the dataset's own choice
+        choice = kept if kept.given else CoreRule(old.ids[old.roles == Role.CORE])
+        return choose_core(network, replace(choice, everyone=False, recorded=True, all_recorded=False), has_roles=True)
     if rule.all_recorded:
         kept = replace(kept, recorded=False, all_recorded=True)
         _refuse_idle_options(network, kept, has_roles=True)
@@ -131,7 +137,10 @@ def continue_core(network: Network, rule: CoreRule, old: Network) -> Network:
         # Someone's first contacts may come in the same append as the news that they have left.
         core = core | is_one_of(network.ids, old.ids[_passing(old, kept.test) & ~old.linked])
     if kept.recorded:
-        core = members | (core & newly_recorded(network, old, members | _recorded_outside(network, old, kept)))
+        # Another option may have kept recorded people out of the core. Their messages are no sign of a new mailbox.
+        found = find_recorded(old) if kept.choices else None
+        known = members | is_one_of(network.ids, old.ids[found.members]) if found else members
+        core = members | (core & newly_recorded(network, old, known))
     elif kept.test is not None:
         core = core | members  # a leaver's mail was recorded
     return _with_core(network, kept, core)
@@ -140,19 +149,6 @@ def continue_core(network: Network, rule: CoreRule, old: Network) -> Network:
 def _repeats(rule: CoreRule, kept: CoreRule) -> bool:
     alike = replace(rule, where=rule.test, recorded=kept.recorded, all_recorded=kept.all_recorded)
     return rule.listed is None and alike == kept
-
-
-def _narrowed(kept: CoreRule, old: Network) -> CoreRule:
-    """`--core-recorded` on an append looks within the dataset's own choice."""
-    if not kept.given:
-        return CoreRule(old.ids[old.roles == Role.CORE], recorded=True)
-    return replace(kept, everyone=False, recorded=True, all_recorded=False)
-
-
-def _recorded_outside(network: Network, old: Network, rule: CoreRule) -> Mask:
-    """Those whom another option kept out of the core. Their new messages are no sign of a new mailbox."""
-    found = find_recorded(old) if rule.choices else None
-    return is_one_of(network.ids, old.ids[found.members] if found else old.ids[:0])
 
 
 def _refuse_idle_options(network: Network, rule: CoreRule, *, has_roles: bool) -> None:
@@ -172,7 +168,8 @@ def _selected(network: Network, rule: CoreRule) -> tuple[Network, Mask]:
     if rule.listed is not None:
         network, core = _listed(network, rule.listed)
     elif rule.match is not None:
-        core = _matching(network, rule.match)
+        exact, any_case = compile_pattern(rule.match), compile_pattern(rule.match, re.IGNORECASE)
+        core = np.array([bool((any_case if "@" in id else exact).search(id)) for id in network.ids.tolist()], bool)
     elif rule.test is not None:
         core = having(network.attributes, len(network.ids), rule.test)
     elif rule.top is not None:
@@ -188,17 +185,7 @@ def _selected(network: Network, rule: CoreRule) -> tuple[Network, Mask]:
 def _with_core(network: Network, rule: CoreRule, core: Mask) -> Network:
     present = network.roles != Role.UNLINKED
     roles = np.where(present, np.where(core, Role.CORE, Role.FRINGE), Role.UNLINKED).astype(np.int8)
-    rules = replace(
-        network.rules,
-        everyone=rule.everyone,
-        core_match=rule.match,
-        core_where=rule.test.dumps() if rule.test else None,
-        core_top=rule.top,
-        cutoff=rule.cutoff,
-        core_recorded=rule.recorded and rule.listed is None,  # a list is complete, so an append adds no one
-        all_recorded=rule.all_recorded,
-    )
-    return replace(network, roles=roles, rules=rules)
+    return replace(network, roles=roles, rules=rule.kept_in(network.rules))
 
 
 def _passing(network: Network, test: Filter) -> Mask:
@@ -235,12 +222,6 @@ def _listed(network: Network, source: str | Path | Iterable[Any]) -> tuple[Netwo
             examples += ", …"
         note(f"{plural(len(absent), 'listed core member')} without any link: {examples}")
     return replace(network, roles=np.where(core, Role.CORE, network.roles)), core
-
-
-def _matching(network: Network, pattern: str) -> Mask:
-    exact = compile_pattern(pattern)
-    any_case = compile_pattern(pattern, re.IGNORECASE)
-    return np.array([bool((any_case if "@" in id else exact).search(id)) for id in network.ids.tolist()], bool)
 
 
 def _most_active(network: Network, count: int, given_cutoff: object) -> tuple[Mask, float | None]:

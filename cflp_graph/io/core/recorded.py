@@ -1,6 +1,10 @@
-"""Who was recorded: the owners of the mailboxes, or else the few people who touch nearly every message."""
+"""Who was recorded, and what that says of a chosen core.
+
+They are the owners of the mailboxes, or else the few people who touch nearly every message.
+"""
 
 import heapq
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,6 +15,9 @@ from scipy.sparse import csr_array, vstack
 from ...data.arrays import Array, Ints, Mask
 from ...data.links import Links
 from ...data.network import Network, is_one_of, text_index
+from ...errors import InputError
+from ...messages import note
+from ..tables.cells import matches
 from ..tables.vocabulary import MAILING_LIST
 
 STRAY_MESSAGES = 2
@@ -24,6 +31,10 @@ PLAIN_SHARE = 0.1
 """Of the nodes. A group up to this size is evidence enough to speak up unasked."""
 PLAIN_SIZE = 10
 """How many times as many messages as a stray pick a mailbox plainly has."""
+WIDER_FACTOR = 3
+"""A core with this many members for each recorded one is plainly too wide: near half its pairs cannot be seen."""
+FEWEST_UNRECORDED = 10
+"""Fewer could be chance, in a file of a few rows."""
 
 
 @dataclass(frozen=True)
@@ -37,18 +48,13 @@ class Recorded:
     def size(self) -> int:
         return int(self.members.sum())
 
-    @property
-    def evidence(self) -> str:
-        if self.by_owners:
-            return "own the mailboxes" if self.size > 1 else "owns the mailbox"
-        return f"{'are' if self.size > 1 else 'is'} in {int(self.covered * 100)}% of the messages"
-
 
 def find_recorded(network: Network, largest_share: float = LARGEST_SHARE) -> Recorded | None:
     """None where the data shows no recorded group of at most this share of the nodes."""
-    messages = _personal_messages(network)
-    if owners := _owners(network, messages):
-        return owners
+    messages, owners = _messages_and_owners(network)
+    # Owners who are in under half of the messages are not the whole story.
+    if owners.any() and (covered := float(touched(messages, owners).mean())) >= 0.5:
+        return Recorded(owners, covered, by_owners=True)
     most = int(largest_share * network.linked.sum())
     members = np.zeros(len(network.ids), bool)
     total = left = messages.shape[0]
@@ -74,11 +80,10 @@ def find_recorded(network: Network, largest_share: float = LARGEST_SHARE) -> Rec
 
 def newly_recorded(network: Network, old: Network, members: Mask) -> Mask:
     """Whose mail an append brought: new owners, or whoever accounts for new messages that have no member."""
-    messages = _personal_messages(network)
+    messages, owners = _messages_and_owners(network)
     usual = np.count_nonzero(touched(messages, members)) / max(members.sum(), 1)
     before = signatures(messages_of(old.links, len(old.ids)), network.ids.get_indexer(old.ids))
     new = messages[~pd.Index(signatures(messages, np.arange(len(network.ids)))).isin(before)]
-    owners = _owner_mask(network)
     unexplained = ~touched(new, members | owners)
     if owners.any() and unexplained.sum() <= len(unexplained) / 2:
         return owners
@@ -90,30 +95,19 @@ def newly_recorded(network: Network, old: Network, members: Mask) -> Mask:
     return joining
 
 
-def _personal_messages(network: Network) -> csr_array:
-    """Posts reach a mailbox without naming its owner, and would make their list look recorded."""
+def _messages_and_owners(network: Network) -> tuple[csr_array, Mask]:
+    """Without the posts that reach a mailbox and do not name its owner, which would make their list look recorded."""
     messages = messages_of(network.links, len(network.ids))
-    owners = _owner_mask(network)
+    owners = is_one_of(network.ids, text_index(list(network.rules.owners))) & network.linked
     if MAILING_LIST not in network.attributes or not owners.any():
-        return messages
+        return messages, owners
     lists = np.zeros(len(network.ids), bool)
     lists[network.attributes.index[network.attributes[MAILING_LIST] == "yes"]] = True
-    return messages[touched(messages, owners) | ~touched(messages, lists)]
+    return messages[touched(messages, owners) | ~touched(messages, lists)], owners
 
 
 def _is_stray(gain: int, usual: float) -> bool:
     return gain <= STRAY_MESSAGES or gain < STRAY_SHARE * usual
-
-
-def _owner_mask(network: Network) -> Mask:
-    return is_one_of(network.ids, text_index(list(network.rules.owners))) & network.linked
-
-
-def _owners(network: Network, messages: csr_array) -> Recorded | None:
-    """Owners who are in under half of the messages are not the whole story."""
-    owners = _owner_mask(network)
-    covered = float(touched(messages, owners).mean()) if owners.any() else 0.0
-    return Recorded(owners, covered, by_owners=True) if covered >= 0.5 else None
 
 
 def _without_needless(messages: csr_array, members: Mask) -> Mask:
@@ -214,3 +208,91 @@ def greedy_cover(messages: csr_array) -> Iterator[tuple[int, int]]:
             yield node, gain
         elif gain:
             heapq.heappush(queue, (-gain, node))
+
+
+def recorded_among(network: Network, chosen: Mask) -> Mask:
+    found = find_recorded(network)
+    if found is None:
+        raise InputError(
+            "--core-recorded finds no recorded group: no few people stand out as being in nearly every message. "
+            "If everyone was recorded, leave the option out. If you know who was, list them with --core."
+        )
+    core = chosen & found.members
+    if not core.any():
+        raise InputError(f"{_finding(network, found)} The other core option chooses none of them.")
+    within = f"the {core.sum():,} of them that the other option chooses" if core.sum() < found.size else "those alone"
+    note(f"{_finding(network, found)} The core is {within}.")
+    _note_core_of_one(core)
+    return core
+
+
+def checked_for_width(network: Network, core: Mask, option: str) -> Recorded | None:
+    """Refuse a core that is plainly wider than the record. In one person's mailbox, return that person instead."""
+    size = int(np.sum(core & network.linked))
+    if size <= FEWEST_UNRECORDED:
+        return None
+    # No larger group could meet the conditions below, and the bound lets the search give up early.
+    found = find_recorded(network, min(PLAIN_SHARE, 2 * size / WIDER_FACTOR / network.linked.sum()))
+    if found is None:
+        return None
+    inside = int(np.sum(core & found.members))
+    # A cover that lies mostly outside the core may be no more than popular outsiders.
+    if inside <= found.size / 2 and not found.by_owners:
+        return None
+    if size < WIDER_FACTOR * inside or size - inside < FEWEST_UNRECORDED:
+        return None
+    finding = f"{option} chooses {size:,} nodes, but far fewer seem to have been recorded. {_finding(network, found)}"
+    if inside == found.size == 1 and "@" in network.ids[found.members][0]:
+        note(f"{finding} The core is that person alone. If all {size:,} were recorded, give --all-recorded.")
+        _note_core_of_one(found.members)
+        return found
+    advice = f"Add --core-recorded to keep the {inside:,} recorded"
+    if not inside:
+        advice = f"{option} chooses no owner. Give --core-recorded in its place"
+    raise InputError(
+        f"{finding} Two people who were not recorded cannot be seen to link, so every accuracy would be flattered. "
+        f"{advice}, or --all-recorded if all {size:,} really were."
+    )
+
+
+def _finding(network: Network, found: Recorded) -> str:
+    share = f"in {int(found.covered * 100)}% of the messages"
+    if found.size == 1:
+        evidence = "owns the mailbox" if found.by_owners else f"is {share}"
+        return f"This is one person's record: {network.ids[found.members][0]!r} {evidence}."
+    evidence = "own the mailboxes" if found.by_owners else f"are {share}"
+    return f"{found.size:,} of the {network.linked.sum():,} nodes {evidence}."
+
+
+def _note_core_of_one(core: Mask) -> None:
+    if core.sum() == 1:
+        note(
+            "A core of one has no pairs of its own. For who will be in touch again, run: "
+            "cflp predict NAME --pairs existing. For ties that may lapse, use --pairs fading."
+        )
+
+
+def note_what_was_found(network: Network) -> None:
+    found = find_recorded(network, PLAIN_SHARE)
+    if found and (found.by_owners or network.linked.sum() - found.size >= FEWEST_UNRECORDED):
+        note(
+            f"{_finding(network, found)} If no one else was recorded, with every node as core "
+            "every accuracy will be flattered: load again with --replace --core-recorded"
+        )
+        if network.linked.sum() - found.size >= FEWEST_UNRECORDED:
+            return  # the commonest domain would be too wide a core, or the wrong one
+    _suggest_domains(network)
+
+
+def _suggest_domains(network: Network) -> None:
+    ids = pd.Series(network.ids[network.linked])
+    mail = ids[matches(ids, r"\S+@\S+")]
+    if len(mail) > len(ids) / 2:
+        domains = mail.str.replace(r".*@", "", regex=True).value_counts().head(5)
+        # The name of a domain is the sender's text, and this line gets pasted into a shell.
+        pattern = "@" + re.sub(r"[^\w-]", lambda mark: r"\." if mark[0] == "." else ".", domains.index[0]) + "$"
+        note(
+            f"No core was given, so every address is core. The commonest domains: "
+            f"{', '.join(f'{name} ({count:,})' for name, count in domains.items())}. "
+            f"To choose one, load again with --replace --core-match '{pattern}'"
+        )
