@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain, islice, takewhile
 from pathlib import Path
@@ -212,7 +212,9 @@ def _quoted_rows(lines: pa.Array, starts: Ints, name: str, delimiter: str, used:
     for start, line in zip(starts.tolist(), lines.take(starts).to_pylist(), strict=True):
         if used[start]:
             continue
-        record = csv.reader(chain([line], _from(lines, start + 1)), delimiter=delimiter, skipinitialspace=True)
+        later = (lines[index].as_py() for index in range(start + 1, len(lines)))
+        # With one more line, a quote left open on the last also runs on.
+        record = csv.reader(chain([line], later, [""]), delimiter=delimiter, skipinitialspace=True)
         cells = next(record)
         end = start + record.line_num
         # Several lines are either one long cell, or rows that a stray quote has swallowed.
@@ -221,12 +223,6 @@ def _quoted_rows(lines: pa.Array, starts: Ints, name: str, delimiter: str, used:
         used[start:end] = True
         rows[start + 1] = cells[:-1] if delimiter == SPACE and cells[-1] == "" else cells
     return rows
-
-
-def _from(lines: pa.Array, start: int) -> Iterator[str]:
-    for index in range(start, len(lines)):
-        yield lines[index].as_py()
-    yield ""  # so that a quote left open on the last line also runs on
 
 
 def _is_well_quoted(lines: Iterable[str], delimiter: str) -> bool:
@@ -244,11 +240,19 @@ def _cells(line: str, delimiter: str) -> list[str]:
 def _with_comments(grid: Grid, marked: Marked, delimiter: str, ids: pd.Index | None) -> Grid:
     """Sort the marked lines into comments, a header, and rows whose first id opens with the mark."""
     header = _commented_header(grid, marked, delimiter)
-    lookalikes = _row_lookalikes(grid, marked, delimiter, header)
+    # A line such as `#python,#rust` looks like a row: it has no space after the mark, and a cell for each column.
+    split = {number: _cells(line, delimiter) for number, line in marked.items() if re.match(_MARKED_ID, line)}
+    width = grid.width
+    lookalikes = {
+        number: cells
+        for number, cells in split.items()
+        if width in (0, len(cells)) and not (header and vocabulary.names_both_ends(cells))
+    }
     if ids is not None:
         rows = {number: cells for number, cells in lookalikes.items() if cells[0].strip() in ids}
     else:
-        rows = lookalikes if _targets_have_marks(grid) or len(lookalikes) > len(grid.rows) else {}
+        targets_have_marks = containing(pc.list_slice(grid.rows, 1, 2).flatten(), "^" + _MARKED_ID).any()
+        rows = lookalikes if targets_have_marks or len(lookalikes) > len(grid.rows) else {}
     remarks = [plural(len(marked) - len(rows), "comment line")] if len(marked) > len(rows) else []
     if lookalikes and not rows:
         remarks[0] += f" (line {min(lookalikes)} looks like a row: if it is one, put its first id in quotes)"
@@ -265,21 +269,6 @@ def _commented_header(grid: Grid, marked: Marked, delimiter: str) -> list[str] |
             if len(names) == grid.width and vocabulary.names_both_ends(names):
                 return [name.strip() for name in names]
     return None
-
-
-def _row_lookalikes(grid: Grid, marked: Marked, delimiter: str, header: list[str] | None) -> dict[int, list[str]]:
-    """Marked lines such as `#python,#rust`, with no space after the mark and a cell for each column."""
-    split = {number: _cells(line, delimiter) for number, line in marked.items() if re.match(_MARKED_ID, line)}
-    width = grid.width
-    return {
-        number: cells
-        for number, cells in split.items()
-        if width in (0, len(cells)) and not (header and vocabulary.names_both_ends(cells))
-    }
-
-
-def _targets_have_marks(grid: Grid) -> bool:
-    return bool(containing(pc.list_slice(grid.rows, 1, 2).flatten(), "^" + _MARKED_ID).any())
 
 
 def _as_konect(grid: Grid, structure: str, weights: str) -> Grid:

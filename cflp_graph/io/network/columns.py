@@ -65,9 +65,7 @@ def choose_columns(table: Table, source: Column | None, target: Column | None, t
     if chosen is None:
         return Columns(first, targets, [])
     beside = _times_of_day(table, clocks, chosen)
-    if beside and _has_only_days(table, chosen):
-        return Columns(first, targets, [chosen, beside[0]])
-    return Columns(first, targets, [chosen])
+    return Columns(first, targets, [chosen, beside[0]] if beside and _has_only_days(table, chosen) else [chosen])
 
 
 def _refuse_rounded_ids(table: Table, ends: tuple[int, int]) -> None:
@@ -123,9 +121,8 @@ def _may_be_end(table: Table, index: int) -> bool:
 
 def _ends(table: Table, source: Column | None, target: Column | None, time: int | None) -> tuple[int, int]:
     ends: list[int | None] = []
-    for given, usual, option in zip(
-        (source, target), _named_ends(table.header or []), ("--source", "--target"), strict=True
-    ):
+    sources, targets = _named_ends(table.header or [])
+    for given, usual, option in ((source, sources, "--source"), (target, targets, "--target")):
         found = usual if given is None else [table.find(given)]
         if len(found) > 1:
             raise InputError(f"{table.name} has {listed(map(table.label, found))}. Choose one with {option}.")
@@ -232,15 +229,12 @@ def _ends_seem_elsewhere(table: Table, free: list[int]) -> bool:
 
     # Rising numbers that are never a target, before two columns that share ids, are times: SocioPatterns' `t i j`.
     shares_ids = bool(second & third) and 3 * len(third) > len(second)
-    if shares_ids and first.isdisjoint(second) and _rises(_numbers(_sample_of(table, free[0]))):
-        return True
+    if shares_ids and first.isdisjoint(second):
+        steps = np.diff(_numbers(_sample_of(table, free[0])))
+        if (steps >= 0).all() and np.count_nonzero(steps) > 1:
+            return True
     bar = max(2 * overlap(first, second), 0.25)
     return any(len(end & third) > 2 and overlap(end, third) > bar for end in (first, second))
-
-
-def _rises(values: Array) -> bool:
-    steps = np.diff(values)
-    return bool((steps >= 0).all() and np.count_nonzero(steps) > 1)
 
 
 def _time(table: Table, samples: dict[int, pd.Series]) -> int | None:
@@ -250,11 +244,14 @@ def _time(table: Table, samples: dict[int, pd.Series]) -> int | None:
     weights = vocabulary.positions(table.header, vocabulary.WEIGHT)
     numbers = {index: _numbers(sample) for index, sample in samples.items() if index not in (*dated, *weights)}
     numbers = {index: values for index, values in numbers.items() if len(values)}
-    large = [index for index, values in numbers.items() if np.quantile(values, 0.05) >= SMALLEST_CLOCK_READING]
-    clock_like = [] if table.header else [index for index in large if _is_narrow(numbers[index])]
+    spans = {index: np.quantile(values, [0.05, 0.95]) for index, values in numbers.items()}
+    large = {index: high / low for index, (low, high) in spans.items() if low >= SMALLEST_CLOCK_READING}
+    clock_like = [] if table.header else [index for index, ratio in large.items() if ratio < WIDEST_CLOCK_RATIO]
     likely = named or dated + clock_like
-    if len(likely) > 1 and table.header:
-        likely = _start_of_call({index: simplified(table.header[index]) for index in likely})
+    if len(likely) > 1 and table.header:  # a call's start is its time, beside those of its answer and its end
+        names = {index: simplified(table.header[index]).removeprefix("call") for index in likely}
+        others = [index for index in likely if not _END_OF_CALL.match(names[index])]
+        likely = others if len(others) == 1 and "start" in names[others[0]] else likely
     if len(likely) > 1:
         raise InputError(f"{table.name} has times in {listed(map(table.label, likely))}. Choose one with --time.")
     if likely:
@@ -263,7 +260,7 @@ def _time(table: Table, samples: dict[int, pd.Series]) -> int | None:
     doubtful = []
     if table.header:
         # A spreadsheet's serial numbers are small, but their column is still called a date.
-        doubtful = large or [
+        doubtful = list(large) or [
             index for index in numbers if re.search(r"(?i:[\W_]date)$|[a-z]Date$", table.header[index])
         ]
     elif len(table.columns) <= MOST_UNNAMED_COLUMNS:
@@ -274,17 +271,6 @@ def _time(table: Table, samples: dict[int, pd.Series]) -> int | None:
             f"Give --time {doubtful[-1] + 1} if it is a time, or --time none."
         )
     return None
-
-
-def _start_of_call(names: dict[int, str]) -> list[int]:
-    """The start alone, if the other times are those of the answer and the end."""
-    others = [index for index, name in names.items() if not _END_OF_CALL.match(name.removeprefix("call"))]
-    return others if len(others) == 1 and "start" in names[others[0]] else list(names)
-
-
-def _is_narrow(values: Array) -> bool:
-    low, high = np.quantile(values, [0.05, 0.95])
-    return bool(high < WIDEST_CLOCK_RATIO * low)
 
 
 def _numbers(sample: pd.Series) -> Array:

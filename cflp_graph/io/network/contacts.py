@@ -1,7 +1,7 @@
 """A table of contacts to a network, with an account of every row."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -73,19 +73,34 @@ class Reading:
         return Expected(vocabulary.EDGE | named, header, layout=layout, two_mode=self.two_mode)
 
 
-@dataclass(frozen=True)
 class _Ends:
-    """Who is at each end of a table's rows, as places in `ids`."""
+    """Who is at each end of a table's rows, as places in `ids`.
 
-    ids: pd.Index
-    sender: Ints
-    """For each row. It may be `NO_SENDER` or `SEVERAL_SENDERS`."""
-    recipient_count: Ints
-    """For each row."""
-    row: Ints
-    """For each contact."""
-    recipient: Ints
-    """For each contact."""
+    Each row has a `sender`, which may be `NO_SENDER` or `SEVERAL_SENDERS`, and a `recipient_count`.
+    Each contact has a `row` and a `recipient`.
+    """
+
+    def __init__(self, table: Table, columns: Columns, kinds: Sequence[str]) -> None:
+        sender_rows, sender_codes, sender_ids = read_ids(table, columns.source)
+        parts = [(sender_rows, sender_codes, sender_ids)]
+        # Names with a comma ("Lee, Ann") show in the source column, where there is never a list.
+        separators = "".join(mark for mark in ";," if not containing(pd.Series(sender_ids), mark).any())
+        lists = vocabulary.positions(table.header, vocabulary.RECIPIENT_LISTS)
+        parts += [read_ids(table, index, separators=separators if index in lists else "") for index in columns.targets]
+        if kinds and not all(has_kind(names, kinds).all() for _, _, names in parts):  # as an export's have
+            sides = [kinds[0], *[kinds[1]] * len(columns.targets)]
+            parts = [(*part[:2], with_kind(part[2], kind)) for part, kind in zip(parts, sides, strict=True)]
+        places, ids = parts[0][2].append([names for _, _, names in parts[1:]]).factorize(sort=True)
+        starts = np.cumsum([0, *(len(names) for _, _, names in parts[:-1])])
+        numbers = [places[start + codes] for start, (_, codes, _) in zip(starts, parts, strict=True)]
+        self.ids = text_index(ids)
+        self.sender = np.full(len(table), NO_SENDER)
+        self.sender[sender_rows] = numbers[0]
+        self.sender[np.bincount(sender_rows, minlength=len(table)) > 1] = SEVERAL_SENDERS
+        rows = np.concatenate([rows for rows, _, _ in parts[1:]])
+        sent = distinct(rows * len(ids) + np.concatenate(numbers[1:]))  # once, though in both To and Cc
+        self.row, self.recipient = np.divmod(sent, max(len(ids), 1))
+        self.recipient_count = np.bincount(self.row, minlength=len(table))
 
 
 def read_contacts(table: Table, reading: Reading) -> Network:
@@ -97,7 +112,7 @@ def read_contacts(table: Table, reading: Reading) -> Network:
     columns = choose_columns(table, reading.source, reading.target, reading.time)
     two_mode = is_two_mode(table, columns, reading.two_mode)
     kinds = kinds_of(table, columns, reading.kinds) if two_mode else ()
-    ends = _ends(_without_needless_points(table, columns), columns, kinds)
+    ends = _Ends(_without_needless_points(table, columns), columns, kinds)
     times = _times(table, columns, reading)
     kept_rows, left_out, examples = _select_rows(table, columns, ends, times, reading)
 
@@ -220,43 +235,18 @@ def _without_needless_points(table: Table, columns: Columns) -> Table:
     """pandas saves a column of whole numbers with a gap as 7.0, beside a column that says 7."""
     if not table.written:
         return table
-    cells = list(table.columns)
     ends = (columns.source, columns.targets[0])
     for pointed, whole in (ends, ends[::-1]):
         if _all_match(table, pointed, WHOLE_WITH_POINT) and _all_match(table, whole, r"-?\d+"):
-            cells[pointed] = cells[pointed].str.removesuffix(".0")
+            table = table.with_column(pointed, table.columns[pointed].str.removesuffix(".0"))
             note(f"Every id in {table.label(pointed)} ends in .0, and was read without it.")
-    return replace(table, columns=cells)
+    return table
 
 
 def _all_match(table: Table, index: int, pattern: str) -> bool:
     column = table.columns[index]
     pattern = f"{pattern}|"
     return bool(matches(column.head(10).dropna(), pattern).all() and matches(column.dropna(), pattern).all())
-
-
-def _ends(table: Table, columns: Columns, kinds: Sequence[str]) -> _Ends:
-    sender_rows, sender_codes, sender_ids = read_ids(table, columns.source)
-    parts = [(sender_rows, sender_codes, sender_ids)]
-    # Names with a comma ("Lee, Ann") show in the source column, where there is never a list.
-    separators = "".join(mark for mark in ";," if not containing(pd.Series(sender_ids), mark).any())
-    list_columns = vocabulary.positions(table.header, vocabulary.RECIPIENT_LISTS)
-    parts += [
-        read_ids(table, index, separators=separators if index in list_columns else "") for index in columns.targets
-    ]
-    if kinds and not all(has_kind(names, kinds).all() for _, _, names in parts):  # as an export's have
-        sides = [kinds[0], *[kinds[1]] * len(columns.targets)]
-        parts = [(rows, codes, with_kind(names, kind)) for (rows, codes, names), kind in zip(parts, sides, strict=True)]
-    places, ids = parts[0][2].append([names for _, _, names in parts[1:]]).factorize(sort=True)
-    starts = np.cumsum([0, *(len(names) for _, _, names in parts[:-1])])
-    numbers = [places[start + codes] for start, (_, codes, _) in zip(starts, parts, strict=True)]
-    sender = np.full(len(table), NO_SENDER)
-    sender[sender_rows] = numbers[0]
-    sender[np.bincount(sender_rows, minlength=len(table)) > 1] = SEVERAL_SENDERS
-    rows = np.concatenate([rows for rows, _, _ in parts[1:]])
-    sent = distinct(rows * len(ids) + np.concatenate(numbers[1:]))  # once, though in both To and Cc
-    row, recipient = np.divmod(sent, max(len(ids), 1))
-    return _Ends(text_index(ids), sender, np.bincount(row, minlength=len(table)), row, recipient)
 
 
 def _faults(table: Table, columns: Columns, ends: _Ends, times: Times | None) -> dict[str, Mask]:

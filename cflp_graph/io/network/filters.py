@@ -15,7 +15,7 @@ from ...data.vectors import plain_values
 from ...errors import InputError
 from ..tables.cells import NUMBER, text_of
 from ..tables.table import Table
-from .times import Times, read_cutoff, read_time, read_times
+from .times import read_cutoff, read_time, read_times
 
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -40,7 +40,10 @@ def passing(table: Table, text: str, day_first: bool | None, epoch: str | None =
         cells = read_times(table.columns[index], table.label(index), day_first)
         if not cells.known.any():
             raise InputError(f"--where {text!r}: {table.label(index)} holds neither numbers nor dates.")
-        bound = _bound(value, cells, day_first, epoch)
+        if cells.dates or re.fullmatch(NUMBER, value):
+            bound = read_time(value, dates=cells.dates, day_first=day_first)
+        else:  # a date, which is put in the cells' own unit
+            bound = read_cutoff(value, Clock.of(cells.values[cells.known], dates=False, epoch=epoch), day_first)
         return np.array(cells.known & _COMPARE[sign](cells.values, bound))
     texts = table.text(index).fillna("")
     if sign == "~":
@@ -50,13 +53,6 @@ def passing(table: Table, text: str, day_first: bool | None, epoch: str | None =
     if re.fullmatch(NUMBER, value):  # 5 is also 5.0, but not the id 005
         equal |= np.array(texts.str.replace(r"[.,]0+$", "", regex=True) == re.sub(r"\.0+$", "", value), bool)
     return ~equal if sign == "!=" else equal
-
-
-def _bound(value: str, cells: Times, day_first: bool | None, epoch: str | None) -> float:
-    """What the cells are compared with. A date is put in their own unit."""
-    if cells.dates or re.fullmatch(NUMBER, value):
-        return read_time(value, dates=cells.dates, day_first=day_first)
-    return read_cutoff(value, Clock.of(cells.values[cells.known], dates=False, epoch=epoch), day_first)
 
 
 def having(attributes: pd.DataFrame, nodes: int, test: Filter) -> Mask:

@@ -179,16 +179,13 @@ def on_clock_of(base: Network, network: Network) -> Network:
         if not (base.dates or network.dates):
             _refuse_other_scale(base.links.times, network.links.times)
         return network
-    times = network.links.times
+    links = network.links
     if network.clock != clock:
-        times = converted(times, network.clock, clock)
+        times = converted(network.links.times, network.clock, clock)
+        links = Links.from_contacts(*links.contacts()[:2], times, links.ways)
         note("The new times are in another unit or calendar than the earlier ones, and were converted.")
     elif base.rules.epoch and not network.dates:  # an append takes the dataset's epoch unasked
-        _refuse_other_scale(base.links.times, times)
-    source, target, _ = network.links.contacts()
-    links = network.links
-    if times is not links.times:
-        links = Links.from_contacts(source, target, times, links.ways)
+        _refuse_other_scale(base.links.times, network.links.times)
     return replace(network, links=links, dates=base.dates, rules=replace(network.rules, epoch=base.rules.epoch))
 
 

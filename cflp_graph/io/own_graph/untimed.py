@@ -40,32 +40,29 @@ def with_untimed_settled(table: Table, reading: Reading, choice: str | None, sto
     blank = cells.isna().to_numpy(bool)
     if not blank.any():
         return table
-    wanted = np.logical_and.reduce(
-        [as_text(table.columns[end]).notna() for end in (columns.source, *columns.targets[:1])]
-    )
+    ends = (columns.source, columns.targets[0])
+    wanted = np.logical_and.reduce([as_text(table.columns[end]).notna() for end in ends])
     for test in reading.where:
         wanted &= passing(table, test, reading.day_first, reading.epoch)
     untimed = blank & wanted
     if not untimed.any():
         return table
     found = f"The query has {plural(int(untimed.sum()), 'row')} without a time{_types(table, untimed)}."
-    if columns.time and (others := _other_times(table, columns, untimed)):
+    others = _other_times(table, columns, untimed) if columns.time else []
+    if others:
         names = [table.header[index] for index in (columns.time[0], *others) if table.header]
         found += (
             f" Such rows seem to have one in {listed(map(table.label, others))}. To keep it, return all the times in "
             f"one column and of one type, as in RETURN a, b, coalesce({', '.join(f'r.{name}' for name in names)}) "
             "AS time."
         )
-        if choice is None and reading.keys is not None:
-            raise InputError(f"{found} If it is not when the link began, give --untimed earliest or --untimed skip.")
-        if choice is None:
-            note(found)
-            return table
-    if choice is None:
-        if reading.keys is not None:
-            raise InputError(f"{found} {_WAYS} Or give --time none to ignore all times.")
-        note(f"{found} {_WAYS}")  # among plain values they are unusable, as a file's are
+    if choice is None and reading.keys is None:
+        note(found if others else f"{found} {_WAYS}")  # among plain values they are unusable, as a file's are
         return table
+    if choice is None and others:
+        raise InputError(f"{found} If it is not when the link began, give --untimed earliest or --untimed skip.")
+    if choice is None:
+        raise InputError(f"{found} {_WAYS} Or give --time none to ignore all times.")
     if choice == "skip":
         note(f"{found} They were left out.")
         return table.keeping(~untimed)
@@ -74,9 +71,7 @@ def with_untimed_settled(table: Table, reading: Reading, choice: str | None, sto
     note(f"{found} They count as there from the start. Any that came later can flatter an evaluation.")
     if not columns.time:
         return replace(table, header=[*(table.header or []), "time"], columns=[*table.columns, times])
-    filled = list(table.columns)
-    filled[columns.time[0]] = times
-    return replace(table, columns=filled)
+    return table.with_column(columns.time[0], times)
 
 
 def _other_times(table: Table, columns: Columns, rows: Mask) -> list[int]:

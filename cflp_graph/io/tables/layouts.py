@@ -1,4 +1,4 @@
-"""Decide whether a grid's rows are links, an adjacency matrix or an adjacency list, and give the table of links."""
+"""The table of links in a grid whose rows are links, a log's events, an adjacency matrix or an adjacency list."""
 
 from dataclasses import replace
 
@@ -8,9 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ... import limits
+from ...data.arrays import Mask
 from ...data.names import simplified
 from ...errors import InputError
-from . import logs, vocabulary
+from ...messages import plural
+from . import vocabulary
 from .cells import TEXT, containing, matches
 from .grid import ROWS_TYPE, Grid
 from .header import TOP_ROWS, table_of
@@ -18,6 +20,8 @@ from .matrices import evident_matrix, links_of_matrix
 from .table import Expected, Table
 
 ROWS_TO_JUDGE = 20_000
+_SQL_TYPE = r"INTEGER|UNIQUEIDENTIFIER|VARCHAR\(\d+\)"
+_CONFERENCE_BRIDGE = r"b\d{7,}"
 
 
 def laid_out(grid: Grid, expected: Expected) -> Table:
@@ -25,23 +29,19 @@ def laid_out(grid: Grid, expected: Expected) -> Table:
     if expected.ids is not None or not len(grid):
         return table_of(grid, expected)
     if expected.layout == "adjacency":
-        return links_of_list(grid, expected)
+        return _links_of_list(grid, expected)
     if expected.layout == "matrix":
         return links_of_matrix(grid, expected)
     grid = _without_feature_list(grid)
     user_named_columns = bool(set(expected.names) - vocabulary.EDGE)
     if expected.layout is None and not grid.header and not user_named_columns:
-        has_usual_header = _has_usual_header(grid)
+        top = pc.list_slice(grid.rows[:TOP_ROWS], 0, limits.COLUMNS.most).to_pylist()
+        has_usual_header = any(len(vocabulary.positions(row, vocabulary.EDGE)) > 1 for row in top)
         if evident_matrix(grid, expected, has_usual_header=has_usual_header):
             return links_of_matrix(grid, expected)
         if not has_usual_header:
-            refuse_lookalike(grid)
-    return logs.as_contacts(table_of(grid, expected), expected)
-
-
-def _has_usual_header(grid: Grid) -> bool:
-    rows = pc.list_slice(grid.rows[:TOP_ROWS], 0, limits.COLUMNS.most).to_pylist()
-    return any(len(vocabulary.positions(row, vocabulary.EDGE)) > 1 for row in rows)
+            _refuse_lookalike(grid)
+    return _contacts_of_log(table_of(grid, expected), expected)
 
 
 def _without_feature_list(grid: Grid) -> Grid:
@@ -53,7 +53,7 @@ def _without_feature_list(grid: Grid) -> Grid:
     return replace(grid, rows=rows)
 
 
-def links_of_list(grid: Grid, expected: Expected) -> Table:
+def _links_of_list(grid: Grid, expected: Expected) -> Table:
     has_header = _opens_with_header(grid) if expected.header is None else expected.header
     if has_header:
         grid = grid[1:]
@@ -78,7 +78,7 @@ def links_of_list(grid: Grid, expected: Expected) -> Table:
     )
 
 
-def refuse_lookalike(grid: Grid) -> None:
+def _refuse_lookalike(grid: Grid) -> None:
     """Read as links, an adjacency list would silently lose all but each node's first neighbour."""
     top = grid[:ROWS_TO_JUDGE]
     if top.sizes.max() <= 2 or top.column(0).duplicated().mean() > 0.01:
@@ -113,3 +113,54 @@ def _opens_with_header(grid: Grid) -> bool:
         return not _cells(grid[1:], 0).isin([first]).any()
     is_number = matches(grid.column(0), r"\d+:?")
     return len(grid) > 2 and not is_number[0] and bool(is_number[1:].all())
+
+
+def _contacts_of_log(table: Table, expected: Expected) -> Table:
+    """Without what phone systems and mail servers write besides one row for each contact."""
+    if not table.header:
+        return table
+    names = list(map(simplified, table.header))
+    ends = vocabulary.ends_of_known_log(names)
+    if "cdrrecordtype" in names:
+        table = _cisco_calls(table, names.index("cdrrecordtype"), ends or ())
+    if "recipientstatus" in names:  # Microsoft 365's trace writes `bo@example.com##Receive, Deliver`
+        index = names.index("recipientstatus")
+        table = table.with_column(index, table.columns[index].str.replace("##[^;]*", "", regex=True))
+    user_chooses_events = "eventid" in expected.names
+    if ends and {"eventid", "messageid"} <= set(names) and not user_chooses_events:
+        table = _one_row_for_each_message(table, names.index("messageid"), *ends)
+    return table
+
+
+def _cisco_calls(table: Table, record_type: int, ends: tuple[int, ...]) -> Table:
+    """Cisco's second row gives each column's type. It escapes a plus, and writes a conference as a party."""
+    table = _without(table, matches(table.columns[record_type], _SQL_TYPE), "row", "of column types")
+    is_conference = np.zeros(len(table), bool)
+    for end in ends:
+        numbers = table.text(end).str.removeprefix("\\")
+        is_conference |= matches(numbers, _CONFERENCE_BRIDGE)
+        table = table.with_column(end, numbers)
+    return _without(table, is_conference, "call", "with a conference bridge")
+
+
+def _one_row_for_each_message(table: Table, message: int, sender: int, recipients: int) -> Table:
+    """Exchange logs each step of a message's route, and a step may name only some of the recipients."""
+    events = pd.DataFrame({"message": table.text(message), "sender": table.text(sender).str.lower()})
+    events["recipients"] = table.text(recipients)
+    if times := vocabulary.positions(table.header, vocabulary.TIME):
+        events = events.loc[table.text(times[0]).sort_values(kind="stable").index]
+    events = events.dropna()
+    by_message = events.groupby(["message", "sender"], sort=False)["recipients"]
+    is_first = (by_message.cumcount() == 0).to_numpy()
+    everyone = by_message.agg(lambda cells: ";".join(dict.fromkeys(cells)))
+    column = table.columns[recipients].astype(TEXT).copy()
+    column[events.index[is_first]] = everyone.to_numpy()
+    later = np.zeros(len(table), bool)
+    later[events.index[~is_first]] = True
+    return _without(table.with_column(recipients, column), later, "further event", "of the same messages")
+
+
+def _without(table: Table, rows: Mask, noun: str, description: str) -> Table:
+    if not rows.any():
+        return table
+    return replace(table.keeping(~rows), remarks=[*table.remarks, f"{plural(int(rows.sum()), noun)} {description}"])

@@ -87,6 +87,9 @@ class Table:
             places=list(compress(self.places, rows)),
         )
 
+    def with_column(self, index: int, column: pd.Series) -> "Table":
+        return replace(self, columns=[*self.columns[:index], column, *self.columns[index + 1 :]])
+
     def label(self, index: int) -> str:
         return repr(self.header[index]) if self.header and self.header[index] else f"column {index + 1}"
 
