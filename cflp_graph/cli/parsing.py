@@ -105,7 +105,7 @@ def refuse(context: Context, *options: str, without: str) -> None:
 
 def _choices(mark: re.Match[str]) -> str:
     """What stands in a help text in place of `{scores}`, `{orders}` or `{formats}`."""
-    from ..io.formats import registry as formats
+    from ..io.formats import reader as formats
     from ..scores import registry as scores
     from ..store.orderings import built_in
 

@@ -11,7 +11,7 @@ from cflp_graph.data.network import Role
 from cflp_graph.errors import InputError
 from cflp_graph.io import formats
 from cflp_graph.io.core.choosing import CoreRule
-from cflp_graph.io.formats.registry import registered
+from cflp_graph.io.formats.reader import registered
 
 NEW_FORMAT = """
 import json

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.io import savemat
 
 from cflp_graph.errors import InputError, LimitError
-from cflp_graph.io.formats.registry import reader_for
+from cflp_graph.io.formats.reader import reader_for
 from cflp_graph.io.network.contacts import Reading
 from cflp_graph.io.tables.graphs import from_matrix, from_networkx
 

@@ -19,9 +19,8 @@ from ..mail.files import Place, files_at, is_collection, size_on_disk
 from ..mail.filing import UNWANTED, Filed, by_headers, by_place
 from ..mail.headers import ENDINGS, OUTLOOK_ENDINGS, Kind, headers_in, kind_of, start_of
 from ..mail.lists import as_replies, subscribed_lists
-from ..mail.message import Message, bulk_senders, display_names
+from ..mail.message import Message, Person, addresses_of_stand_ins, bulk_senders, display_names
 from ..mail.owners import owners_of
-from ..mail.people import Person, addresses_of_stand_ins
 from ..tables import vocabulary
 from ..tables.cells import TEXT
 from ..tables.files import ending, parsing

@@ -1,11 +1,15 @@
-"""What a file format declares about itself."""
+"""What a file format declares about itself, and which format reads a file."""
 
+import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 
-from ..tables.files import parsing
+from ..tables.files import parsing, suffix
 from ..tables.table import Expected, Table, Tables
+from . import unread
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,3 +51,24 @@ class Reader:
     def tables(self, path: Path, expected: Expected) -> Tables:
         with parsing(path, self.title):
             return self.read(path, expected)
+
+
+@cache
+def registered() -> tuple[Reader, ...]:
+    """Each `Reader` that a module in this folder defines, in order of module name."""
+    package = import_module(__name__.rpartition(".")[0])
+    names = sorted(module.name for module in pkgutil.iter_modules(package.__path__))
+    modules = [import_module(f"{package.__name__}.{name}") for name in names]
+    return tuple(value for module in modules for value in vars(module).values() if isinstance(value, Reader))
+
+
+def reader_for(path: Path) -> Reader:
+    """The reader that recognises the content, or else the ending. Any other file is delimited text."""
+    unread.refuse_by_log(path)
+    for reader in registered():
+        if reader.recognises and reader.recognises(path):
+            return reader
+    by_ending = {ending: reader for reader in registered() for ending in reader.endings}
+    if suffix(path) not in by_ending:
+        unread.refuse_by_ending(path)
+    return by_ending.get(suffix(path), by_ending[".txt"])

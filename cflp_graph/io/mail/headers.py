@@ -58,10 +58,9 @@ def fields_of(head: bytes) -> Fields:
 def message_fields(start: bytes, rest: IO[bytes]) -> Fields:
     """The headers of a file of one message, of which `start` has been read."""
     text = b"\n" + start
-    while not (end := _HEAD_END.search(text, 1)) and len(text) < MOST_HEADER_BYTES:
-        if not (piece := rest.read(PIECE_BYTES)):
-            break
-        text += piece
+    if not (end := _HEAD_END.search(text, 1)):
+        text += rest.read(MOST_HEADER_BYTES)
+        end = _HEAD_END.search(text, 1)
     return fields_of(text[: end.start()] if end else text)
 
 

@@ -49,26 +49,22 @@ def subscribed_lists(messages: list[Message], owners: set[str]) -> list[str]:
     """The lists in people's mailboxes: those that headers declare, and addresses that stand in for the owners."""
     if not owners:
         return []
-    declared = {message.list_address for message in messages if message.list_address}
-    without_owner: Counter[str] = Counter()
-    beside_owner: Counter[str] = Counter()
+    excess: Counter[str] = Counter()  # of each recipient's messages without an owner, over those with one
     for message in messages:
-        tally = without_owner if owners.isdisjoint(message.people) else beside_owner
-        tally.update(set(message.recipients))
-    standing_in = {address for address, excess in (without_owner - beside_owner).items() if excess >= FEWEST_POSTS}
+        excess.update(dict.fromkeys(message.recipients, 1 if owners.isdisjoint(message.people) else -1))
+    standing_in = {address for address, count in excess.items() if count >= FEWEST_POSTS}
     silent = standing_in - {message.sender for message in messages}
-    recipients = without_owner.keys() | beside_owner.keys()
-    return sorted(((declared & recipients) | silent) - owners)
+    declared = {message.list_address for message in messages if message.list_address}
+    return sorted(((declared & excess.keys()) | silent) - owners)
 
 
 def _list_addresses(messages: list[Message], replies: list[tuple[Message, Message]]) -> set[str]:
     """Those that headers declare, and those that never write but get the replies in the author's stead."""
     declared = {message.list_address for message in messages if message.list_address}
     senders = {message.sender for message in messages}
-    instead_of_author: Counter[str] = Counter()
-    beside_author: Counter[str] = Counter()
+    excess: Counter[str] = Counter()
     for reply, answered in replies:
         if reply.sender != answered.sender:
-            tally = beside_author if answered.sender in reply.recipients else instead_of_author
-            tally.update(set(reply.recipients) - senders)
-    return declared | set(instead_of_author - beside_author)
+            is_beside_author = answered.sender in reply.recipients
+            excess.update(dict.fromkeys(set(reply.recipients) - senders, -1 if is_beside_author else 1))
+    return declared | {address for address, count in excess.items() if count > 0}

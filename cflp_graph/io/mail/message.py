@@ -1,14 +1,19 @@
-"""The little that is kept of a message."""
+"""The little that is kept of a message: who wrote it, to whom and when.
+
+Where a list, an archive or readpst took someone's address away, a name, an Exchange address or a masked address stands
+in for it.
+"""
 
 import datetime
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Hashable
 from email.utils import parsedate_to_datetime
 
+from ..tables.addresses import addresses, decoded, masked, named_addresses, words_of
 from ..tables.vocabulary import ZONES
 from .files import Place
 from .headers import ENVELOPE, Fields
-from .people import Person, first_address, recipients_of, sender_of
 
 FIRST_YEAR = 1971
 
@@ -18,6 +23,14 @@ _LOOSE_OFFSET = re.compile(r"(?<=:\d\d) +(?:GMT|UTC)?([+-])(\d\d?):?(\d\d)?\b")
 _ENVELOPE_DATE = re.compile(
     r"([A-Z][a-z]{2}) +(\d\d?) (\d\d?:\d\d(?::\d\d)?)( [+-]\d{4}| [A-Z]{3,4})? (\d{4})( [+-]\d{4})?"
 )
+Person = tuple[str, str]
+"""An id and a display name, which may be empty."""
+
+# List archives hide addresses from harvesters: "ada at example.com (Ada)", or "ad...@example.com".
+_AT = r" at | en |\(a\)| [^\s<>@A-Z]{1,5} (?=\S+ \()"  # Mailman translates the word, and then gives a name
+_HIDDEN_AT = re.compile(rf"(?:^|(?<=<))([^\s<>@]+)(?:{_AT})([^\s<>@]+\.[^\s<>@]+)(?=$|>| \()")
+_CUT_SHORT = re.compile(r"(?:\.\.\.|…|\*\*\*)(?:@| at )|@\S*(?:\.\.\.|…|xxxx)(?:[>\s]|$)")
+_VIA = re.compile(r"(.+) via (.+)")
 
 
 class Message:
@@ -26,8 +39,8 @@ class Message:
     def __init__(
         self, fields: Fields, file: Place, number: int | None, names: set[Person], *, in_sent_folder: bool
     ) -> None:
-        recipients = recipients_of(fields)
-        sender = sender_of(fields, recipients)
+        recipients = _recipients_of(fields)
+        sender = _sender_of(fields, recipients)
         names.update(recipients, [sender] if sender else [])
         ids = _MESSAGE_ID.findall(fields.get("message-id", ""))
         answered = _MESSAGE_ID.findall(fields.get("in-reply-to", ""))[:1]
@@ -38,11 +51,11 @@ class Message:
         self.recipients = [address for address, _ in recipients]
         self.date = _date(fields)
         self.in_sent_folder = in_sent_folder
-        self.delivered_to = first_address(fields.get("delivered-to"))
+        self.delivered_to = _first_address(fields.get("delivered-to"))
         self.id: str | None = ids[0] if ids else None
         self.answers: str | None = answered[0] if answered else None  # the id of the message that it replies to
         self.has_list_header = "list-id" in fields or "list-post" in fields
-        self.list_address = first_address(fields.get("list-post"))
+        self.list_address = _first_address(fields.get("list-post"))
         self.is_bulk = _is_bulk(fields)
 
     @property
@@ -105,3 +118,85 @@ def _parsed(text: str) -> datetime.datetime | None:
         return date.astimezone(datetime.UTC) if date.tzinfo else date.replace(tzinfo=datetime.UTC)
     except (ValueError, OverflowError):
         return None
+
+
+def _first_address(text: str | None) -> str | None:
+    return next(iter(addresses(text)), None) if text else None
+
+
+def _recipients_of(fields: Fields) -> list[Person]:
+    text = fields.get("to", "")
+    if not _is_from_readpst(fields):
+        return named_addresses(text)
+    parts = re.findall(r'(?:"[^"]*"|[^;])+', text)
+    return [person for part in parts for person in named_addresses(part) or _shown_by_outlook(part)]
+
+
+def _sender_of(fields: Fields, recipients: list[Person]) -> Person | None:
+    origin = fields.get("from", "")
+    senders = named_addresses(origin) or named_addresses(_HIDDEN_AT.sub(r"\1@\2", origin))
+    if not senders and _is_from_readpst(fields):
+        name = decoded(origin.partition("<")[0].strip('" '))
+        sender = _first_address(fields.get("x-libpst-forensic-sender")) or name
+        return (sender, name) if sender else None
+    if not senders:
+        return None
+    address, name = senders[0]
+    via = _VIA.fullmatch(name)
+    is_list = via and ("list-id" in fields or words_of(via[2]) == words_of(address.partition("@")[0]))
+    if is_list or address == _first_address(fields.get("list-post")):
+        author = via[1].strip("'\"") if via else name
+        return _author(fields, recipients, address, author) or (author if via else address, author)
+    if name and _CUT_SHORT.search(origin):  # many people share what is left
+        return f"{'-'.join(words_of(name))}+{address}", name
+    return address, name
+
+
+def _author(fields: Fields, recipients: list[Person], mailing_list: str, name: str) -> Person | None:
+    """A list that puts its own address in From moves the author's to Reply-To or Cc."""
+    if original := _first_address(fields.get("x-original-from")):
+        return original, name
+    reply_to = named_addresses(fields.get("reply-to", ""))
+    for address, shown in reply_to + recipients:
+        is_namesake = words_of(name) in (words_of(shown), words_of(address.partition("@")[0]))
+        if name and is_namesake and address != mailing_list:
+            return address, shown
+    domain = mailing_list.partition("@")[2]
+    return next((person for person in reply_to if person[0].partition("@")[2] != domain), None)
+
+
+def _is_from_readpst(fields: Fields) -> bool:
+    return "x-libpst-forensic-sender" in fields or "boundary-LibPST" in fields.get("content-type", "")
+
+
+def _shown_by_outlook(text: str) -> list[Person]:
+    """Of mail that never left Exchange, readpst has only what Outlook shows: `Bo Chen; Cy (cy@example.com)`."""
+    people = []
+    for part in decoded(text).split(";"):
+        name = part.strip("'\" \t")
+        if named := named_addresses(re.sub(r"\((\S+@\S+)\)", r"<\1>", name)):
+            people += named
+        elif words_of(name) and ":" not in name:
+            people.append((name, name))
+    return people
+
+
+def addresses_of_stand_ins(people: set[Person]) -> dict[str, str]:
+    """For each stand-in, the better id of that person, if the mail shows exactly one."""
+    stand_ins = {id for id, _ in people if "@" not in id or "*" in id}
+    if not stand_ins:
+        return {}
+    bearers: defaultdict[Hashable, set[str]] = defaultdict(set)
+    for id, name in people:
+        if id not in stand_ins:
+            bearers[masked(id)].add(id)
+        if name and (id not in stand_ins or id.startswith("/o=")):
+            bearers[frozenset(words_of(name))].add(id)
+    better = {}
+    for id, name in sorted(people):
+        if id in stand_ins:
+            found = bearers[id if "@" in id else frozenset(words_of(name))]
+            internet = found - stand_ins
+            if len(internet or found) == 1 and len(found - internet) <= 1:
+                (better[id],) = internet or found
+    return better

@@ -7,8 +7,7 @@ from itertools import takewhile
 from ..tables.addresses import words_of
 from .files import Place
 from .filing import folder_named
-from .message import Message
-from .people import Person
+from .message import Message, Person
 
 NEARLY_ALL = 0.8
 """The share of a mailbox's messages that an owner must be on, if nothing else shows who they are."""

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ...data.names import listed, simplified
 from ...errors import InputError
-from ..formats.registry import reader_for
+from ..formats.reader import reader_for
 from ..tables.table import Expected, Table, table_of_data_frame
 from .ids import read_ids
 

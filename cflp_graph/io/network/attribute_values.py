@@ -21,44 +21,35 @@ _LONG_VECTOR = rf"\[{_ITEM}(?:,{_ITEM}){{{SHORTEST_ARRAY - 1},}}\]"
 _COMMA_MAY_MARK_THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
 
 
-def column_values(table: Table, columns: dict[str, int], rows: Any) -> dict[str, Any]:
-    """The values of these columns in these rows. Other rows have no say in a column's type."""
+def column_values(table: Table, columns: dict[str, int], rows: Any) -> dict[str, pd.Series]:
+    """The values of these columns, by place among these rows. Other rows have no say in a column's type."""
     if not table.written:
         cells = {name: table.columns[index].iloc[rows].tolist() for name, index in columns.items()}
-        return {name: _objects([storable(cell) for cell in column]) for name, column in cells.items()}
-    texts = {name: table.text(index).iloc[rows].reset_index(drop=True) for name, index in columns.items()}
-    decimal_comma = any(_shows_decimal_comma(_numerals(text.dropna())) for text in texts.values())
-    values = {}
-    for name, text in texts.items():
-        present = text.dropna()
-        typed = _exported(present) if table.is_export else _typed(present, decimal_comma)
-        values[name] = np.full(len(text), None, object)
-        values[name][present.index] = _objects(typed)
-    return values
+        return {name: pd.Series(list(map(storable, column)), dtype=object) for name, column in cells.items()}
+    texts = {name: table.text(index).iloc[rows].reset_index(drop=True).dropna() for name, index in columns.items()}
+    decimal_comma = any(_shows_decimal_comma(_numerals(text)) for text in texts.values())
+    return {name: _exported(text) if table.is_export else _typed(text, decimal_comma) for name, text in texts.items()}
 
 
-def _objects(values: list[Any]) -> Any:
-    return pd.Series(values, dtype=object).to_numpy()
-
-
-def _exported(text: pd.Series) -> list[Any]:
+def _exported(text: pd.Series) -> pd.Series:
     """An export escapes text that looks like anything else, so each cell has its own type."""
     cells = zip(text.tolist(), is_escaped(text, attribute=True), strict=True)
-    return [cell[1:] if escaped else storable(exported_value(cell)) for cell, escaped in cells]
+    values = [cell[1:] if escaped else storable(exported_value(cell)) for cell, escaped in cells]
+    return pd.Series(values, text.index, dtype=object)
 
 
-def _typed(text: pd.Series, decimal_comma: bool) -> list[Any]:
+def _typed(text: pd.Series, decimal_comma: bool) -> pd.Series:
     """Text becomes numbers only if the whole column is numbers (not 007)."""
     if matches(text, _LONG_VECTOR).all():
-        return [np.array(cell[1:-1].split(","), float) for cell in text.tolist()]
-    numerals = _numerals(text)
-    if numbers := _numbers(_in_plain_notation(numerals, decimal_comma)):
-        column = np.full(len(text), None, object)
-        column[text.index.get_indexer(numerals.index)] = numbers
-        return list(column)
+        return pd.Series([np.array(cell[1:-1].split(","), float) for cell in text.tolist()], text.index, dtype=object)
+    numerals = _in_plain_notation(_numerals(text), decimal_comma)
+    is_whole = matches(numerals, r"0|-?[1-9]\d{0,17}").all()
+    is_decimal = matches(numerals, NUMBER).all() and not matches(numerals, r"\+.*|-?0\d.*|\d{16,}").any()
+    if len(numerals) and (is_whole or is_decimal):
+        return pd.Series(list(map(int if is_whole else float, numerals.tolist())), numerals.index, dtype=object)
     if matches(text, "(?i:true|false)").all():
-        return [cell.lower() == "true" for cell in text.tolist()]
-    return list(unescaped(text).tolist())
+        return (text.str.lower() == "true").astype(object)
+    return unescaped(text).astype(object)
 
 
 def _numerals(text: pd.Series) -> pd.Series:
@@ -77,14 +68,6 @@ def _in_plain_notation(text: pd.Series, decimal_comma: bool) -> pd.Series:
     if matches(text, rf".*[,{_GAP}].*\..*").any() and matches(text, _WITH_DECIMAL_POINT).all():
         return text.str.replace(f"[,{_GAP}]", "", regex=True)
     return text
-
-
-def _numbers(text: pd.Series) -> list[int] | list[float] | None:
-    if matches(text, r"0|-?[1-9]\d{0,17}").all():
-        return list(map(int, text.tolist()))
-    if matches(text, NUMBER).all() and not matches(text, r"\+.*|-?0\d.*|\d{16,}").any():
-        return list(map(float, text.tolist()))
-    return None
 
 
 def storable(value: Any) -> Any:

@@ -14,7 +14,7 @@ from ...data.network import Network, Role, is_one_of, text_index
 from ...data.vectors import check_vectors, is_vector, unpacked
 from ...errors import InputError
 from ...messages import note, plural
-from ..formats.registry import reader_for
+from ..formats.reader import reader_for
 from ..tables import vocabulary
 from ..tables.cells import TEXT, as_text, matches, unescaped
 from ..tables.files import parsing
@@ -140,7 +140,8 @@ def attributes_of(table: Table) -> pd.DataFrame:
 
 
 def _by_id(table: Table, columns: dict[str, int], rows: Ints, ids: pd.Index) -> pd.DataFrame:
-    frame = pd.DataFrame(column_values(table, columns, rows), index=ids, dtype=object).dropna(axis=1, how="all")
+    frame = pd.DataFrame(column_values(table, columns, rows), range(len(rows)), dtype=object)
+    frame = frame.set_axis(ids).dropna(axis=1, how="all")
     if frame.index.has_duplicates:
         repeated = frame[frame.index.duplicated(keep=False)].map(lambda value: repr(unpacked(value)))
         differing = repeated[repeated.index.duplicated() & ~repeated.reset_index().duplicated().to_numpy()]

@@ -15,7 +15,7 @@ from ...data.network import Network, Role
 from ...errors import InputError, NoContactsError
 from ...messages import note
 from ..formats import mail
-from ..formats.registry import reader_for
+from ..formats.reader import reader_for
 from ..tables import graphs
 from ..tables.table import Table, Tables, table_of_data_frame
 from ..tables.vocabulary import ROLE_COLUMN

@@ -24,19 +24,12 @@ class KeyOptions:
     core_label: str | None = None
 
 
-def by_label(nodes: Sequence[OwnNode]) -> dict[str, list[OwnNode]]:
-    groups = defaultdict(list)
-    for node in nodes:
-        if not node.labels:
-            raise InputError("--cypher returns a node with no label, which could not be found again. Give it one.")
-        for label in node.labels:
-            groups[label].append(node)
-    return dict(sorted(groups.items()))
-
-
 def origins_of(nodes: Sequence[OwnNode], options: KeyOptions, stored: Mapping[str, str]) -> dict[OwnNode, Origin]:
     """Of a node's labels, one with a key of its own comes first, and then the commonest in which the key is unique."""
-    groups = by_label(nodes)
+    if not all(node.labels for node in nodes):
+        raise InputError("--cypher returns a node with no label, which could not be found again. Give it one.")
+    labels = sorted({label for node in nodes for label in node.labels})
+    groups = {label: [node for node in nodes if label in node.labels] for label in labels}
     named, general = _parsed(options.given, groups, stored)
     for label, key in stored.items():
         asked = [named[label]] if label in named else general

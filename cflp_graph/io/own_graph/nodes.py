@@ -107,9 +107,8 @@ def _ways(table: Table, source: int, target: int) -> Array:
     """As the columns' names say, or else the relationships that join the two ends themselves."""
     ways = np.full(len(table), named_way(table, source, target), np.uint8)
     for index in () if ways.any() else _columns_of(table, OwnRelationship):
-        for row, (one, other, link) in enumerate(
-            zip(*(table.columns[at] for at in (source, target, index)), strict=True)
-        ):
+        rows = zip(table.columns[source], table.columns[target], table.columns[index], strict=True)
+        for row, (one, other, link) in enumerate(rows):
             if isinstance(link, OwnRelationship) and link.ends:
                 ways[row] |= {(one, other): FORWARD, (other, one): BACKWARD}.get(link.ends, UNKNOWN)
     return ways
