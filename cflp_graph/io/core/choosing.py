@@ -117,7 +117,8 @@ def choose_core(network: Network, rule: CoreRule, *, has_roles: bool) -> Network
 def continue_core(network: Network, rule: CoreRule, old: Network) -> Network:
     """The core after an append to `old`, whose roles and rules `network` has. `rule` is the append's own options."""
     kept = CoreRule.of(old.rules)
-    if rule.choices and not _repeats(rule, kept):
+    alike = replace(rule, where=rule.test, recorded=kept.recorded, all_recorded=kept.all_recorded)
+    if rule.listed is not None or (rule.choices and alike != kept):
         vouched = rule.all_recorded or (kept.all_recorded and rule.is_checked)
         return choose_core(network, replace(rule, all_recorded=vouched), has_roles=True)
     if rule.recorded and not kept.recorded:  # it looks within the dataset's own choice
@@ -144,11 +145,6 @@ def continue_core(network: Network, rule: CoreRule, old: Network) -> Network:
     elif kept.test is not None:
         core = core | members  # a leaver's mail was recorded
     return _with_core(network, kept, core)
-
-
-def _repeats(rule: CoreRule, kept: CoreRule) -> bool:
-    alike = replace(rule, where=rule.test, recorded=kept.recorded, all_recorded=kept.all_recorded)
-    return rule.listed is None and alike == kept
 
 
 def _refuse_idle_options(network: Network, rule: CoreRule, *, has_roles: bool) -> None:

@@ -20,8 +20,7 @@ from ...messages import plural, progress
 from ..tables import vocabulary
 from ..tables.cells import NO_BREAK_SPACE, TEXT, containing
 from ..tables.files import read_text, suffix
-from ..tables.grid import Grid, has_text, trimmed
-from ..tables.header import table_of
+from ..tables.grid import Grid, has_text, table_of, trimmed
 from ..tables.layouts import laid_out
 from ..tables.table import Expected, Table, Tables
 from .reader import Reader

@@ -17,7 +17,7 @@ from ...errors import InputError, NoContactsError
 from ...messages import note, plural, progress
 from ..mail.files import Place, files_at, is_collection, size_on_disk
 from ..mail.filing import UNWANTED, Filed, by_headers, by_place
-from ..mail.headers import ENDINGS, OUTLOOK_ENDINGS, Kind, headers_in, kind_of, start_of
+from ..mail.headers import ENDINGS, ENVELOPE, OUTLOOK_ENDINGS, is_outlook, scanner_for, start_of
 from ..mail.lists import as_replies, subscribed_lists
 from ..mail.message import Message, Person, addresses_of_stand_ins, bulk_senders, display_names
 from ..mail.owners import owners_of
@@ -50,17 +50,17 @@ class _Mail:
 
     def add_file(self, place: Place, stream: IO[bytes], file_filed: set[Filed]) -> None:
         start = start_of(stream)
-        kind = kind_of(place, start)
-        if kind is Kind.OUTLOOK:
+        if is_outlook(place, start):
             self.outlook_files.append("/".join(place))
             return
         number = 0
-        for number, fields in enumerate(headers_in(kind, start, stream), 1):
+        scan = scanner_for(place, start)
+        for number, fields in enumerate(scan(start, stream) if scan else (), 1):
             filed = file_filed | by_headers(fields)
             if reason := next((reason for reason in UNWANTED if reason in filed), None):
                 self.unwanted[reason] += 1
                 continue
-            position = number if kind is Kind.MBOX else None
+            position = number if ENVELOPE in fields else None
             self.messages.append(Message(fields, place, position, self.names, in_sent_folder=Filed.SENT in filed))
             limits.MESSAGES.check(len(self.messages), "The mail")
         if start and not number:
@@ -94,7 +94,7 @@ def is_mail(path: Path) -> bool:
         # In an archive from Google Takeout, any number of documents may come before the mail.
         for place, stream in islice(files, FILES_LOOKED_AT if path.is_dir() else None):
             start = start_of(stream)
-            if kind_of(place, start):
+            if is_outlook(place, start) or scanner_for(place, start):
                 return True
             has_parquet |= start.startswith(b"PAR1") or ending(place[-1]) == ".parquet"
     return path.is_dir() and not has_parquet
@@ -131,7 +131,7 @@ def in_cells(table: Table) -> Tables | None:
 
 
 def _is_message(cell: str) -> bool:
-    return "\n" in cell and kind_of(("",), cell.lstrip().encode(errors="replace")) is not None
+    return "\n" in cell and scanner_for(("",), cell.lstrip().encode(errors="replace")) is not None
 
 
 def _tables(mail: _Mail, title: str) -> Tables:

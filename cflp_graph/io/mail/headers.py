@@ -3,8 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
-from enum import Enum, auto
+from collections.abc import Callable, Iterator
 from typing import IO
 
 from ..tables.files import ending
@@ -55,13 +54,26 @@ def fields_of(head: bytes) -> Fields:
     return fields
 
 
-def message_fields(start: bytes, rest: IO[bytes]) -> Fields:
+def _message_fields(start: bytes, rest: IO[bytes]) -> Iterator[Fields]:
     """The headers of a file of one message, of which `start` has been read."""
     text = b"\n" + start
     if not (end := _HEAD_END.search(text, 1)):
         text += rest.read(MOST_HEADER_BYTES)
         end = _HEAD_END.search(text, 1)
-    return fields_of(text[: end.start()] if end else text)
+    yield fields_of(text[: end.start()] if end else text)
+
+
+def _apple_fields(start: bytes, rest: IO[bytes]) -> Iterator[Fields]:
+    """An .emlx file is a line with the message's length, the message, and a property list."""
+    start += rest.read(MOST_HEADER_BYTES)
+    tail = start
+    while piece := rest.read(START_BYTES):
+        tail = tail[-START_BYTES:] + piece
+    (fields,) = _message_fields(start.partition(b"\n")[2], io.BytesIO())
+    properties = tail[tail.rfind(b"<plist") :]
+    if flags := re.search(rb"<key>flags</key>\s*<integer>(\d{1,20})<", properties):
+        fields[APPLE_FLAGS] = flags[1].decode()
+    yield fields
 
 
 def mbox_fields(start: bytes, rest: IO[bytes]) -> Iterator[Fields]:
@@ -119,14 +131,7 @@ def _heads(start: bytes, rest: IO[bytes]) -> Iterator[bytes]:
         position = 0
 
 
-class Kind(Enum):
-    MBOX = auto()
-    MESSAGE = auto()
-    APPLE_MESSAGE = auto()
-    OUTLOOK = auto()
-
-
-_BY_ENDING = {".mbox": Kind.MBOX, ".mbx": Kind.MBOX, ".eml": Kind.MESSAGE, ".emlx": Kind.APPLE_MESSAGE}
+_BY_ENDING = {".mbox": mbox_fields, ".mbx": mbox_fields, ".eml": _message_fields, ".emlx": _apple_fields}
 ENDINGS = tuple(_BY_ENDING)
 
 
@@ -134,43 +139,22 @@ def start_of(stream: IO[bytes]) -> bytes:
     return stream.read(START_BYTES).removeprefix(codecs.BOM_UTF8).lstrip(b"\r\n")
 
 
-def kind_of(place: Place, start: bytes) -> Kind | None:
-    """By content where the name does not say: mail programs name a file after its folder, or with a number."""
+def is_outlook(place: Place, start: bytes) -> bool:
+    return start.startswith(b"!BDN") or ending(place[-1]) in OUTLOOK_ENDINGS
+
+
+def scanner_for(place: Place, start: bytes) -> Callable[[bytes, IO[bytes]], Iterator[Fields]] | None:
+    """What reads this file's headers, if it is mail. Programs name a file after its folder, so content counts too."""
     name = place[-1]
-    if start.startswith(b"!BDN") or ending(name) in OUTLOOK_ENDINGS:
-        return Kind.OUTLOOK
     if not start or name.startswith("._"):
         return None
     if start.startswith(b"From ") and next(mbox_fields(start, io.BytesIO()), None):
-        return Kind.MBOX
+        return mbox_fields
     if ending(name) in _BY_ENDING:
         return _BY_ENDING[ending(name)]
-    if re.match(FIELD_NAME, start):
-        fields = fields_of(b"\n" + re.split(rb"\n\r?\n", start, maxsplit=1)[0])
-        if "from" in fields and fields.keys() & {"date", "to", "message-id"}:
-            return Kind.MESSAGE
-        if "date" in fields and "message-id" in fields:  # its sender may follow a very long list of recipients
-            return Kind.MESSAGE
-    return None
-
-
-def headers_in(kind: Kind | None, start: bytes, rest: IO[bytes]) -> Iterator[Fields]:
-    if kind is Kind.MBOX:
-        yield from mbox_fields(start, rest)
-    elif kind is Kind.MESSAGE:
-        yield message_fields(start, rest)
-    elif kind is Kind.APPLE_MESSAGE:
-        yield _apple_fields(start, rest)
-
-
-def _apple_fields(start: bytes, rest: IO[bytes]) -> Fields:
-    """An .emlx file is a line with the message's length, the message, and a property list."""
-    start += rest.read(MOST_HEADER_BYTES)
-    tail = start
-    while piece := rest.read(START_BYTES):
-        tail = tail[-START_BYTES:] + piece
-    fields = message_fields(start.partition(b"\n")[2], io.BytesIO())
-    properties = tail[tail.rfind(b"<plist") :]
-    if flags := re.search(rb"<key>flags</key>\s*<integer>(\d{1,20})<", properties):
-        fields[APPLE_FLAGS] = flags[1].decode()
-    return fields
+    if not re.match(FIELD_NAME, start):
+        return None
+    found = fields_of(b"\n" + re.split(rb"\n\r?\n", start, maxsplit=1)[0]).keys()
+    has_sender = "from" in found and found & {"date", "to", "message-id"}
+    # A sender may also follow a very long list of recipients.
+    return _message_fields if has_sender or found >= {"date", "message-id"} else None

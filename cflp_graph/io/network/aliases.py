@@ -31,7 +31,8 @@ def read_aliases(source: Any, known: pd.Index) -> list[tuple[str, str]]:
         raise InputError(f"--aliases has no effect: {table.name} has no rows.")
     header = table.header or [str(table.text(index).fillna("")[0]) for index in range(len(table.columns))]
     names = [simplified(name) for name in header]
-    has_header_row = table.header is None and _is_header(header, known)
+    is_named = any(_ALIAS.fullmatch(name) or _NODE.fullmatch(name) for name in names)
+    has_header_row = table.header is None and is_named and not any(cell in known or "@" in cell for cell in header)
     others, main = _columns(names if table.header or has_header_row else [""] * len(names), table)
     nodes = _ids(table, main, known).rename("node")
     aliases = pd.concat([_ids(table, index, known) for index in others]).rename("alias")
@@ -78,12 +79,6 @@ def _table(source: Any, known: pd.Index) -> Table:
         raise InputError(f"{path} is a folder or mail, and not a table of aliases.")
     # The usual search for a header could take a first row of ids that are yet to come for one.
     return reader.tables(path, Expected((), header=False, ids=known, layout="edges")).rows
-
-
-def _is_header(row: list[str], known: pd.Index) -> bool:
-    names = map(simplified, row)
-    is_named = any(_ALIAS.fullmatch(name) or _NODE.fullmatch(name) for name in names)
-    return is_named and not any(cell in known or "@" in cell for cell in row)
 
 
 def _columns(names: list[str], table: Table) -> tuple[list[int], int]:

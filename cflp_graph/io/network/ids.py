@@ -23,7 +23,8 @@ def read_ids(table: Table, index: int, *, separators: str = "") -> tuple[Ints, I
     """
     column = table.columns[index]
     rows = np.arange(len(table))
-    if _holds_lists(column):
+    holds_objects = column.dtype.kind == "O" and not isinstance(column.dtype, pd.StringDtype)
+    if holds_objects and any(isinstance(cell, list | tuple | set | np.ndarray) for cell in column):
         column = column.astype(object).explode()
         rows = column.index.to_numpy()
         text = as_text(column)
@@ -47,12 +48,6 @@ def read_ids(table: Table, index: int, *, separators: str = "") -> tuple[Ints, I
         rows = np.repeat(rows, repeats)
         codes = np.repeat(offsets_of(sizes)[codes], repeats) + within
     return rows, codes, text_index(ids.array)
-
-
-def _holds_lists(column: pd.Series) -> bool:
-    if column.dtype.kind != "O" or isinstance(column.dtype, pd.StringDtype):
-        return False
-    return any(isinstance(cell, list | tuple | set | np.ndarray) for cell in column)
 
 
 def _tidied(cells: pd.Series, table: Table, separators: str) -> pd.Series:

@@ -14,8 +14,7 @@ from ...errors import InputError
 from ...messages import plural
 from . import vocabulary
 from .cells import TEXT, containing, matches
-from .grid import ROWS_TYPE, Grid
-from .header import TOP_ROWS, table_of
+from .grid import ROWS_TYPE, TOP_ROWS, Grid, table_of
 from .matrices import evident_matrix, links_of_matrix
 from .table import Expected, Table
 

@@ -13,8 +13,7 @@ from ...data.arrays import Array
 from ...data.links import BOTH, FORWARD
 from ...errors import InputError
 from .cells import NUMBER, TEXT, containing, matches
-from .grid import Grid
-from .header import TOP_ROWS
+from .grid import TOP_ROWS, Grid
 from .table import Expected, Table
 
 _NO_LINK = r"|-|\.|(?i:na|nan|false|no)"
