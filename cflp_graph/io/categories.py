@@ -17,11 +17,11 @@ from .tables.vocabulary import BULK
 REASON = "category_reason"
 GIVEN = "given"
 CATEGORY_BY_REASON = {
-    "headers": Category.AUTOMATED,
-    "address": Category.AUTOMATED,
-    "unanswered": Category.AUTOMATED,
-    "own domain": Category.COLLEAGUE,
-    "other domain": Category.EXTERNAL,
+    "headers": Category.AUTOMATED.value,
+    "address": Category.AUTOMATED.value,
+    "unanswered": Category.AUTOMATED.value,
+    "own domain": Category.COLLEAGUE.value,
+    "other domain": Category.EXTERNAL.value,
 }
 OWN_SHARE = 0.1
 """Of the members, for a domain to be the organisation's. One contractor does not bring in a whole supplier."""
@@ -67,7 +67,7 @@ def categorised(network: Network, rest: tuple[Mapping[str, int], Mask] | None = 
     }
     reasons = np.select([np.array(sign, bool) for sign in signs.values()], list(signs), "other domain")
     found = pd.DataFrame({REASON: reasons}, known.index, dtype=object)
-    found[CATEGORY] = found[REASON].map({reason: each.value for reason, each in CATEGORY_BY_REASON.items()})
+    found[CATEGORY] = found[REASON].map(CATEGORY_BY_REASON)
     is_given = known[CATEGORY].notna() & (known[CATEGORY] != known[REASON].map(CATEGORY_BY_REASON))
     found.loc[is_given, [CATEGORY, REASON]] = [None, GIVEN]
     network = network.described(domains.astype(object).to_frame(DOMAIN)).updated(found.astype(object))
@@ -91,9 +91,8 @@ def as_known_then(past: Snapshot) -> pd.DataFrame:
     )
     changed = then[is_open & ((then == "unanswered") != (reasons == "unanswered"))]
     attributes = attributes.copy()
-    attributes.loc[changed.index, [REASON, CATEGORY]] = np.column_stack(
-        [changed, [CATEGORY_BY_REASON[each].value for each in changed]]
-    )
+    attributes.loc[changed.index, REASON] = changed
+    attributes.loc[changed.index, CATEGORY] = changed.map(CATEGORY_BY_REASON)
     return attributes
 
 

@@ -57,17 +57,14 @@ def _nodes(network: Network) -> pd.DataFrame:
         frame[CUTOFF_COLUMN] = network.cutoff
     if network.rules != Rules():  # said once, on a row that every format keeps
         frame[RULES_COLUMN] = pd.Series({network.roles.argmin(): network.rules.dumps()}, dtype=object)
-    attributes = {
-        name: pd.Series([native(value) for value in column.tolist()], column.index, dtype=object)
-        for name, column in network.attributes.items()
-    }
-    return frame.join(pd.DataFrame(attributes, dtype=object)) if attributes else frame
+    values = np.frompyfunc(_native, 1, 1)(network.attributes.to_numpy(object))  # DataFrame.map would change their types
+    return frame.join(pd.DataFrame(values, network.attributes.index, network.attributes.columns, dtype=object))
 
 
-def native(value: Any) -> Any:
+def _native(value: Any) -> Any:
     """An attribute with Neo4j's dates and times as Python's."""
     if isinstance(value, list):
-        return [native(item) for item in value]
+        return [_native(item) for item in value]
     return value.to_native() if hasattr(value, "to_native") else value
 
 
@@ -103,7 +100,7 @@ def _node_csv(network: Network, file: BinaryIO) -> None:
     file.write(text.encode())
 
 
-def arrow_column(column: pd.Series) -> pa.Array:
+def _arrow_column(column: pd.Series) -> pa.Array:
     """The column in its own type or, where one type would alter a value (1 beside 2.5), as text."""
     values = column.astype(object).where(column.notna(), None).tolist()
     if (known := column.dropna()).size and all(map(is_long, known)):
@@ -120,7 +117,7 @@ def arrow_column(column: pd.Series) -> pa.Array:
 
 
 def _parquet(network: Network, links: BinaryIO, nodes: BinaryIO) -> None:
-    columns = {name: arrow_column(column) for name, column in _nodes(network).items()}
+    columns = {name: _arrow_column(column) for name, column in _nodes(network).items()}
     for table, file in ((_contacts(network, network.ids), links), (pa.table(columns), nodes)):
         pq.write_table(table.replace_schema_metadata({EXPORT_MARK: "1"}), file)
 
@@ -200,4 +197,4 @@ class TableFolder:
 
 def _typed(column: pd.Series) -> pa.Array:
     may_mix_types = column.dtype == object and pd.api.types.infer_dtype(column) != "string"
-    return arrow_column(column.map(native)) if may_mix_types else pa.array(column)
+    return _arrow_column(column.map(_native)) if may_mix_types else pa.array(column)

@@ -101,7 +101,8 @@ def _owners(box: list[Message], names: Names, people: list[Person], folder: str)
     usual = {address for address, count in received_by.items() if count >= LEAST_SHARE_OF_AN_ADDRESS * len(box)}
     # Any other folder may be named after a correspondent.
     is_mailbox = any(_above_usual_folder(message.file) is not None for message in box)
-    named = {address for address in usual | _frequent(sent_from) if is_mailbox and is_named_by(address, folder)}
+    words = {word for word in words_of(folder) if is_mailbox and len(word) > MOST_INITIALS}  # `lee`, of `lee-a`
+    named = {address for address in usual | _frequent(sent_from) if words.intersection(_local_words(address))}
     delivered = _frequent(delivered_to) & appearances.keys()
     if not (candidates := named | (_frequent(sent_from) or set(sent_from) or delivered)):
         return _on_nearly_all(box, people)
@@ -168,11 +169,6 @@ def _on_nearly_all(box: list[Message], people: list[Person]) -> list[list[str]]:
             bearers[name.casefold()].add(address)
     found = {frozenset(addresses) for addresses in bearers.values() if _share_with(addresses, box) >= NEARLY_ALL}
     return [sorted(found.pop(), key=lambda address: (-appearances[address], address))] if len(found) == 1 else []
-
-
-def is_named_by(address: str, folder: str) -> bool:
-    """As ada.lee@example.com is by `lee-a`."""
-    return any(len(word) > MOST_INITIALS and word in _local_words(address) for word in words_of(folder))
 
 
 def _local_words(address: str) -> list[str]:

@@ -47,7 +47,10 @@ def with_untimed_settled(table: Table, reading: Reading, choice: str | None, sto
     untimed = blank & wanted
     if not untimed.any():
         return table
-    found = f"The query has {plural(int(untimed.sum()), 'row')} without a time{_types(table, untimed)}."
+    types = ""
+    if TYPE in (table.header or []):
+        types = f" ({listed(sorted(table.text(table.find(TYPE))[untimed].dropna().unique()))})"
+    found = f"The query has {plural(int(untimed.sum()), 'row')} without a time{types}."
     others = _other_times(table, columns, untimed) if columns.time else []
     if others:
         names = [table.header[index] for index in (columns.time[0], *others) if table.header]
@@ -83,12 +86,6 @@ def _other_times(table: Table, columns: Columns, rows: Mask) -> list[int]:
         for index, text in cells.items()
         if len(text) and (looks_like_dates(text) or matches(text, _YEAR_OR_UNIX_TIME).all())
     ]
-
-
-def _types(table: Table, rows: Mask) -> str:
-    if TYPE not in (table.header or []):
-        return ""
-    return f" ({listed(sorted(table.text(table.find(TYPE))[rows].dropna().unique()))})"
 
 
 def _from_the_start(times: Times, untimed: Mask, wanted: Mask, stored: Network | None, epoch: str | None) -> pd.Series:

@@ -1,4 +1,4 @@
-"""NetworkX graphs, matrices and files of arrays to a table of links and a table of nodes."""
+"""Graphs and matrices to a table of links and a table of nodes."""
 
 from dataclasses import replace
 from typing import Any

@@ -118,7 +118,8 @@ def _matrix_in(grid: Grid, expected: Expected) -> _Matrix:
     if has_header is None:
         lacks_corner = len(grid) > 1 and len(first) == grid.sizes[1] - 1  # as R writes it
         has_empty_corner = first[0] == "" and all(first[1:]) and "0" not in first[2:]
-        has_header = lacks_corner or has_empty_corner or _are_names(first[1:]) or _repeats_first_column(grid)
+        repeats_labels = _are_names(first[:1]) and len(first) == len(grid) and first == grid.column(0).tolist()
+        has_header = lacks_corner or has_empty_corner or _are_names(first[1:]) or repeats_labels
     if not has_header:
         labels = grid.column(0).tolist() if _are_names(first[:1]) else None
         width = int(grid.sizes.max())
@@ -137,19 +138,11 @@ def _below_title(grid: Grid) -> Grid:
     rows = grid.rows[:TOP_ROWS].to_pylist()
     for index, (row, following) in enumerate(pairwise(rows)):
         is_title = _are_names(row[:1]) and not any(row[1:]) and len(row) != len(following)
-        if not is_title and not _are_labels(following[1:]):
+        # One name among the entries may be a slip.
+        is_above_labels = sum(not re.fullmatch(_ENTRY, cell) for cell in following[1:]) > 1
+        if not is_title and not is_above_labels:
             return grid[index:]
     return grid
-
-
-def _are_labels(cells: list[str]) -> bool:
-    """More names than one mistyped entry would make."""
-    return sum(not re.fullmatch(_ENTRY, cell) for cell in cells) > 1
-
-
-def _repeats_first_column(grid: Grid) -> bool:
-    corner, *labels = grid.rows[0].as_py()
-    return _are_names([corner]) and len(labels) == len(grid) - 1 and labels == grid[1:].column(0).tolist()
 
 
 def _are_names(cells: list[str]) -> bool:
