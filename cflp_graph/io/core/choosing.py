@@ -51,10 +51,7 @@ class CoreRule:
 
     @property
     def test(self) -> Filter | None:
-        if not isinstance(self.where, str):
-            return self.where
-        # A label is no typed filter, and may hold any character.
-        return Filter.loads(self.where) if self.by_label else Filter.parse(self.where, "--core-where")
+        return Filter.parse(self.where, "--core-where") if isinstance(self.where, str) else self.where
 
     @property
     def choices(self) -> int:

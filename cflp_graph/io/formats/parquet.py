@@ -23,20 +23,19 @@ def is_folder_of_parts(path: Path) -> bool:
 
 
 def read(path: Path, _: Expected) -> Tables:
-    table = _read_folder(path) if path.is_dir() else _read_file(path)
+    import pyarrow.parquet as pq
+
+    if path.is_dir():
+        table = _read_folder(path)
+    else:
+        file = pq.ParquetFile(pa.BufferReader(read_bytes(path)))
+        check_width(file.schema_arrow.names, path.name)
+        table = file.read()
     types = {pa.string(): pd.StringDtype("pyarrow"), pa.large_string(): pd.StringDtype("pyarrow")}
     frame = table.to_pandas(types_mapper=types.get, integer_object_nulls=True, ignore_metadata=True)
     frame = frame.drop(columns=[name for name in frame if name.startswith("__index_level_")])
     is_export = EXPORT_MARK in (table.schema.metadata or {})
     return Tables(Table.of_frame(frame, path.name, verbatim=is_export))
-
-
-def _read_file(path: Path) -> pa.Table:
-    import pyarrow.parquet as pq
-
-    file = pq.ParquetFile(pa.BufferReader(read_bytes(path)))
-    check_width(file.schema_arrow.names, path.name)
-    return file.read()
 
 
 def _read_folder(path: Path) -> pa.Table:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from os import PathLike
 from pathlib import Path
@@ -63,6 +63,18 @@ def resolved(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
             )
         ends[alias] = first
     return dict(sorted(ends.items()))
+
+
+def owners_pairs(of_owners: Mapping[str, str], fixed: Container[str]) -> list[tuple[str, str]]:
+    """The aliases that make each mailbox's owner one node. The `fixed` ids stay as they are."""
+    addresses_of = {main: [main] for main in of_owners.values()}
+    for address, main in of_owners.items():
+        addresses_of[main].append(address)
+    pairs = []
+    for main, addresses in addresses_of.items():
+        node = next((address for address in addresses if address in fixed), main)
+        pairs += [(address, node) for address in addresses if address not in fixed and address != node]
+    return pairs
 
 
 def _table(source: Any, known: pd.Index) -> Table:

@@ -14,7 +14,7 @@ from ...errors import InputError
 from ...messages import note, plural
 from ..tables.vocabulary import NAME, ROLE_COLUMN
 from . import phones
-from .aliases import read_aliases, resolved
+from .aliases import owners_pairs, read_aliases, resolved
 from .contacts import Reading
 from .two_mode import on_their_side
 
@@ -45,12 +45,14 @@ def identified(network: Network, reading: Reading, stored: Network | None) -> Ne
         note(f"{apart[0]!r} and {apart[1]!r} stay apart. If the ids are phone numbers, give --phone-region.")
 
     pairs = _pairs(_mapped(named, numbers))
-    # What has just been read can have aliases only from its mailboxes.
-    of_owners = {} if exported else network.rules.aliases
     aliases = resolved([*(before.aliases.items() if exported or stored is not None else ()), *pairs])
     if reading.aliases is not None and stored is None:
         _check_aliases(aliases.items(), network.ids)
-    aliases = _with_owners(aliases, of_owners, settled)
+    if network.rules.aliases and not exported:  # what has just been read can have them only from its mailboxes
+        if pairs := owners_pairs(network.rules.aliases, {*aliases, *aliases.values(), *settled.tolist()}):
+            shown = listed(f"{address} as {node}" for address, node in pairs)
+            note(f"A mailbox's owner is one node, so these addresses are read as one: {shown}.")
+        aliases = resolved([*aliases.items(), *pairs])
     network, changed = _renamed(network, aliases)
     if changed:
         note(f"The aliases replace {plural(changed, 'id')}. {_what_is_left(network)}")
@@ -128,22 +130,6 @@ def _given_aliases(source: Any, network: Network, settled: pd.Index) -> pd.Index
 
 def _pairs(named: pd.Index) -> list[tuple[str, str]]:
     return list(zip(named[::2], named[1::2], strict=True))
-
-
-def _with_owners(aliases: dict[str, str], of_owners: Mapping[str, str], settled: pd.Index) -> dict[str, str]:
-    """Make each mailbox's owner one node. Ids that are stored, or that the user's aliases name, stay as they are."""
-    fixed = {*aliases, *aliases.values()}
-    addresses_of = {main: [main] for main in of_owners.values()}
-    for address, main in of_owners.items():
-        addresses_of[main].append(address)
-    pairs = []
-    for main, addresses in addresses_of.items():
-        kept = [address for address in addresses if address in fixed or address in settled]
-        pairs += [(address, (kept or [main])[0]) for address in addresses if address not in kept]
-    if pairs := [(address, node) for address, node in pairs if address != node]:
-        shown = listed(f"{address} as {node}" for address, node in pairs)
-        note(f"A mailbox's owner is one node, so these addresses are read as one: {shown}.")
-    return resolved([*aliases.items(), *pairs])
 
 
 def _renamed(network: Network, names: Mapping[str, str]) -> tuple[Network, int]:

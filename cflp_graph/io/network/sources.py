@@ -19,6 +19,7 @@ from ..formats.reader import reader_for
 from ..tables import graphs
 from ..tables.table import Table, Tables, table_of_data_frame
 from ..tables.vocabulary import ROLE_COLUMN
+from .aliases import owners_pairs, resolved
 from .contacts import Reading, read_contacts
 from .nodes import attributes_of
 from .times import on_clock_of
@@ -48,14 +49,8 @@ def _joined(first: Network, second: Network) -> Network:
     if first.rules.two_mode != second.rules.two_mode:
         raise InputError("Some of these files have two kinds of node, and others one. Load them apart.")
     # Where two files differ on an owner's main address, the first one's stays.
-    known = {*first.rules.aliases, *first.rules.aliases.values()}
-    aliases = dict(first.rules.aliases)
-    for address, main in second.rules.aliases.items():
-        if address not in known:
-            aliases[address] = aliases.get(main, main)
-        elif main not in known:
-            aliases[main] = aliases.get(address, address)
-            known.add(main)
+    earlier = first.rules.aliases
+    aliases = resolved([*earlier.items(), *owners_pairs(second.rules.aliases, {*earlier, *earlier.values()})])
     network = first.joined(on_clock_of(first, second))
     return replace(network, rules=replace(network.rules, aliases=aliases))
 

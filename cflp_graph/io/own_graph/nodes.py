@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.arrays import Array
+from ...data.filters import Filter
 from ...data.links import BACKWARD, FORWARD, UNKNOWN
 from ...data.names import find_name, listed
 from ...data.network import Network
@@ -57,11 +58,11 @@ def graph_tables(table: Table, reading: Reading, options: KeyOptions, stored: Ne
     return Tables(replace(links, two_mode=bool(reading.two_mode)), attributes), reading
 
 
-def label_test(table: Table, label: str, *, appending: bool) -> str:
+def label_test(table: Table, label: str, *, appending: bool) -> Filter:
     """`--core-label` as a test of an attribute. An append need not bring a node that has the label."""
     if not appending:
         label = find_name(label, sorted({name for node in _nodes_of(table) for name in node.labels}), "label")
-    return f"{_attribute_of(label)}=true"
+    return Filter(_attribute_of(label), "=", "true")
 
 
 def suggest_core_label(table: Table) -> None:

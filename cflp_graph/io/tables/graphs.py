@@ -1,6 +1,5 @@
 """Graphs and matrices to a table of links and a table of nodes."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -43,8 +42,8 @@ def from_links(
         ways = turned(ways, np.array([one not in side for one, *_ in edges], bool))
         edges = [edge if edge[0] in side else (edge[1], edge[0], *edge[2:]) for edge in edges]
     ends = {"source": [ids[edge[0]] for edge in edges], "target": [ids[edge[1]] for edge in edges]}
-    links = _link_table(name, ends, pd.DataFrame([data for *_, data in edges], dtype=object))
-    links = replace(links, two_mode=side is not None, directed=stated != UNKNOWN, ways=ways)
+    attributes = pd.DataFrame([data for *_, data in edges], dtype=object)
+    links = _link_table(name, ends, attributes, two_mode=side is not None, directed=stated != UNKNOWN, ways=ways)
     return Tables(links, _node_table(name, list(ids.values()), pd.DataFrame(list(nodes.values()), dtype=object)))
 
 
@@ -106,8 +105,8 @@ def from_matrix(matrix: Any, name: str = "the matrix", first_id: int = 0, two_mo
     if has_sides:
         ends["target"] = _on_second_side(ends["target"])
         ids = pd.concat([ids.astype(TEXT), _on_second_side(np.arange(matrix.shape[1]) + first_id)], ignore_index=True)
-    links = _link_table(name, ends, pd.DataFrame({"weight": entries.data}))
-    links = replace(links, two_mode=has_sides, ways=BOTH if is_symmetric else FORWARD)
+    weights = pd.DataFrame({"weight": entries.data})
+    links = _link_table(name, ends, weights, two_mode=has_sides, ways=BOTH if is_symmetric else FORWARD)
     return Tables(links, _node_table(name, ids), unlinked_are_core=not has_sides)
 
 
@@ -115,11 +114,11 @@ def _on_second_side(numbers: Any) -> pd.Series:
     return SECOND_SIDE_PREFIX + pd.Series(numbers).astype(TEXT)
 
 
-def _link_table(name: str, ends: dict[str, Any], data: pd.DataFrame) -> Table:
+def _link_table(name: str, ends: dict[str, Any], data: pd.DataFrame, **fields: Any) -> Table:
     # An edge's own attributes must not pass for its ends.
     lookalikes = vocabulary.positions(list(map(str, data)), vocabulary.SOURCE | vocabulary.TARGET | vocabulary.COPIES)
     edges = pd.concat([pd.DataFrame(ends).astype(TEXT), data.drop(columns=data.columns[lookalikes])], axis=1)
-    return Table.of_frame(edges, name, unit="edge", verbatim=True)
+    return Table.of_frame(edges, name, unit="edge", verbatim=True, **fields)
 
 
 def _node_table(name: str, ids: Any, attributes: pd.DataFrame | None = None) -> Table:

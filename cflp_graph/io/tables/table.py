@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -51,12 +52,10 @@ class Table:
     """How the rows read if they have one."""
 
     @staticmethod
-    def of_frame(frame: pd.DataFrame, name: str, *, unit: str = "row", verbatim: bool = False) -> "Table":
-        header = (
-            None if all(isinstance(label, int | np.integer) for label in frame) else [str(label) for label in frame]
-        )
+    def of_frame(frame: pd.DataFrame, name: str, *, unit: str = "row", **fields: Any) -> "Table":
+        header = None if all(isinstance(label, int | np.integer) for label in frame) else list(map(str, frame))
         columns = [frame.iloc[:, index].reset_index(drop=True) for index in range(frame.shape[1])]
-        return Table(name, header, columns, np.arange(1, len(frame) + 1), unit, verbatim=verbatim)
+        return Table(name, header, columns, np.arange(1, len(frame) + 1), unit, **fields)
 
     def __len__(self) -> int:
         return len(self.lines)
