@@ -33,8 +33,8 @@ from .tables.cells import text_of
 from .tables.table import Table
 from .tables.vocabulary import BULK, NAME
 
-_EPOCH_WITHOUT_NUMBERS = "--epoch is for times that are numbers of seconds, and these are not."
 CHANGES_NAMED = 3
+_EPOCH_WITHOUT_NUMBERS = "--epoch is for times that are numbers of seconds, and these are not."
 
 
 class Incoming:

@@ -53,6 +53,7 @@ class Table:
 
     @staticmethod
     def of_frame(frame: pd.DataFrame, name: str, *, unit: str = "row", **fields: Any) -> "Table":
+        """`fields` are any others of the table, such as `verbatim`."""
         header = None if all(isinstance(label, int | np.integer) for label in frame) else list(map(str, frame))
         columns = [frame.iloc[:, index].reset_index(drop=True) for index in range(frame.shape[1])]
         return Table(name, header, columns, np.arange(1, len(frame) + 1), unit, **fields)
