@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .. import workers
 from ..data.arrays import Array, Floats, Ints, offsets_of
+from ..data.clock import Clock
 from ..data.ordering import Ordering, spread_points
 from ..errors import InputError
 from ..scores.score import Score
 from ..splits.seeds import Purpose, Trial
 from ..splits.split import Split
 from .curves import is_affordable, whole_curve
-from .experiment import Experiment, spread
+from .experiment import Basis, Experiment, spread
 from .points import curve_at
 from .ranking import Ranking
 from .verdict import Evidence, Shape, Verdict, examine, shape
@@ -58,6 +60,29 @@ class Curve:
     @property
     def complete(self) -> bool:
         return bool(len(self.d) == self.d[-1] + 1)
+
+
+@dataclass(frozen=True)
+class SweptWindow:
+    """One window of a sweep, and what its own curves rest on."""
+
+    number: int
+    """From 1, counting those that were left out."""
+    start: float
+    end: float
+    basis: Basis
+
+
+@dataclass(frozen=True)
+class DatasetSweep:
+    """One dataset's curves, and what they rest on."""
+
+    name: str
+    clock: Clock
+    by: str | None
+    basis: Basis
+    curves: list[Curve]
+    windows: tuple[SweptWindow, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -213,3 +238,32 @@ def _mean_curve(request: _Request, trials: list[_TrialCurve]) -> Curve:
         verdict=Verdict.pooled(verdicts) if verdicts else None,
         test_links=len(request.experiment.splits[0].test_keys),
     )
+
+
+class Step(NamedTuple):
+    d: int
+    added: str
+    change: float
+
+
+def influential_steps(curve: Curve, count: int) -> list[Step]:
+    """The `count` steps that raised the accuracy most, and then those that lowered it most."""
+    if any(own.added is None or not own.complete for own in curve.windows or [curve]):
+        return []
+    d, added, changes = _pooled_changes(curve) if curve.windows else (curve.d[1:], curve.added, np.diff(curve.accuracy))
+    assert added is not None
+    highest = np.argsort(-changes, kind="stable")[:count]
+    lowest = np.argsort(changes, kind="stable")[:count]
+    helped = highest[changes[highest] > 0]
+    hurt = lowest[changes[lowest] < 0]
+    return [Step(int(d[place]), added[place], float(changes[place])) for place in (*helped, *hurt)]
+
+
+def _pooled_changes(curve: Curve) -> tuple[Ints, pd.Index, Floats]:
+    """Each node or group's latest step, its name, and its part of the pooled gain, at whichever steps it came."""
+    steps = pd.concat(
+        pd.DataFrame({"d": own.d[1:], "change": np.diff(own.accuracy) * own.test_links / curve.test_links}, own.added)
+        for own in curve.windows
+    )
+    totals = steps.groupby(level=0, sort=False, dropna=False).agg({"d": "last", "change": "sum"})
+    return totals["d"].to_numpy(), totals.index, totals["change"].to_numpy()

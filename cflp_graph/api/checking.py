@@ -80,11 +80,7 @@ def _checked(run: Run, rows: pd.DataFrame, now: Snapshot, rules: Rules, unchange
         score=run["score"],
         **vars(lists),
         is_filtered=any(Filter.loads(test) != Filter.parse(NO_ROBOTS, "--only") for test in only),
-        listed=len(rows),
-        stored=rows,
-        start=stored.start,
-        new_links=stored.new_links,
-        candidates=stored.candidates,
+        stored=stored,
         clock=runs.clock_of(run),
         outcome=untested(stored) if has_no_news else outcome_of(stored, now, _choice(run["dataset"], only, lists, now)),
     )

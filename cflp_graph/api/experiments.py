@@ -4,9 +4,9 @@ from ..analysis.evaluation import MetricOptions, backtest
 from ..analysis.experiment import Basis, rankable
 from ..analysis.method import D
 from ..analysis.next_contact import evaluate_next
-from ..analysis.sweep import sweep_windows
+from ..analysis.sweep import DatasetSweep, SweptWindow, sweep_windows
 from ..results.evaluation import Evaluation, Framing
-from ..results.sweep import DatasetSweep, Sweep, SweptWindow
+from ..results.sweep import Sweep
 from ..store import runs
 from ..store.bolt import Database
 from .forecasting import framing_of

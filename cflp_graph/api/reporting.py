@@ -14,7 +14,7 @@ from ..analysis.distributions import distributions
 from ..analysis.evaluation import MetricOptions, evaluate, is_small
 from ..analysis.experiment import Experiment
 from ..analysis.method import MOST_CONNECTED, Method
-from ..analysis.sweep import sweep_windows
+from ..analysis.sweep import DatasetSweep, sweep_windows
 from ..data.addresses import NOT_EXTERNAL, ONLY_EXTERNAL, Category, display_names, in_category
 from ..data.clock import DAY, HOUR, Clock
 from ..data.filters import Filter
@@ -28,7 +28,6 @@ from ..report.groups import found_groups
 from ..report.sections import Layout, Section, write_sections
 from ..results import Evaluation, Pnr, Sweep
 from ..results.evaluation import Framing
-from ..results.sweep import DatasetSweep
 from ..scores.auto import AUTO
 from ..scores.registry import find_score, find_scores, registered
 from ..splits.horizons import HorizonLike

@@ -108,7 +108,7 @@ def evaluate(
     """Measure scores on held-out links: AUC, precision and more, exactly."""
     with o.opened() as store, o.dask_client(scheduler) as executor:
         from ..results import combine
-        from ..results.wording.evaluation import describe_splits
+        from ..results.evaluation import describe_splits
 
         datasets = [store[name] for name in names]
         result = combine(dataset.evaluate(**options, executor=executor) for dataset in datasets)
@@ -186,7 +186,7 @@ def predict(
     if format == Format.TABLE:
         show(result, format)
     else:
-        from ..results.wording.prediction import horizon, trust
+        from ..results.prediction import horizon, trust
 
         start = None if result.start is None else result.clock.moment(result.start)
         until = None if result.window is None else result.clock.moment(result.window.end)

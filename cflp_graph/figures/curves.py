@@ -1,14 +1,13 @@
 """Accuracy and SNR against the amount of fringe."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from ..analysis.sweep import Curve
+from ..analysis.sweep import Curve, DatasetSweep
 from ..data.arrays import Floats, Ints
 from .canvas import Canvas, colour, panels
 
@@ -18,15 +17,7 @@ WINDOW_WIDTH = 0.7
 WINDOW_ALPHA = 0.35
 
 
-@dataclass(frozen=True)
-class DatasetCurves:
-    name: str
-    by: str | None
-    """The attribute that groups the fringe, if d counts groups."""
-    curves: Sequence[Curve]
-
-
-def plot_sweep(datasets: Sequence[DatasetCurves], snr: bool) -> Canvas:
+def plot_sweep(datasets: Sequence[DatasetSweep], snr: bool) -> Canvas:
     curves = [curve for dataset in datasets for curve in dataset.curves]
     scores = list(dict.fromkeys(curve.score for curve in curves))
     orders = list(dict.fromkeys(curve.order for curve in curves))
@@ -110,7 +101,7 @@ def _draw_accuracy(axes: Axes, name: str, curve: Curve, shade: str) -> None:
     axes.set(title=f"{name}: {curve.score}{pooling}", ylabel="accuracy")
 
 
-def _scale_d(axes: Axes, dataset: DatasetCurves) -> None:
+def _scale_d(axes: Axes, dataset: DatasetSweep) -> None:
     last = max(1, *(int(curve.d[-1]) for curve in dataset.curves))
     ticks = decade_ticks(last)
     unit = f"groups by {dataset.by}" if dataset.by else "nodes"

@@ -10,7 +10,7 @@ from ..analysis.prediction import Predictor
 from ..data.addresses import ONLY_EXTERNAL
 from ..errors import CflpError
 from ..messages import plural
-from ..results.wording.prediction import NAMED_NEIGHBOURS
+from ..results.prediction import NAMED_NEIGHBOURS
 from ..splits.candidates import Choice
 from ..splits.task import PairKind
 from .cells import Cell, about, amounts, moment, shares

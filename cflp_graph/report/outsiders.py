@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..analysis.sweep import influential_steps
 from ..errors import CflpError
 from ..figures.canvas import Canvas
 from ..figures.networks import MOST_CORE, MOST_FRINGE, MOST_LINES, plot_core_fringe
 from ..messages import plural
 from ..results import Sweep
 from ..results.base import signed
-from ..results.sweep import influential_steps
 from ..results.wording.sweep import SMALLEST_NAMED_CHANGE
 from ..splits.splitters import FEWEST_LINKS
 from .answers import Advice

@@ -115,7 +115,7 @@ def _stored(run: CheckedRun, contents: Contents, team: Team | None) -> Record | 
     is_open = outcome.status is Status.OPEN
     if outcome.by_row.empty or run.undecided or (run.group and is_open):
         return None
-    rows = run.stored.drop(columns="contacts", errors="ignore").join(outcome.by_row, how="inner")
+    rows = run.stored.rows.drop(columns="contacts", errors="ignore").join(outcome.by_row, how="inner")
     whose = run.scope or run.owner
     is_own = whose is None if team is None else whose is not None and _is_same(whose, team.test)
     is_whole = team is None or is_own
@@ -131,7 +131,7 @@ def _stored(run: CheckedRun, contents: Contents, team: Team | None) -> Record | 
     has_contacts = kind.are_ties and "expected" in rows
     return Record(
         heading=GROUPS if run.group and kind.are_ties else HEADINGS[kind] + ", by group" * bool(run.group),
-        period=period(run.start, outcome.until, contents),
+        period=period(run.stored.start, outcome.until, contents),
         listed=len(rows),
         hits=int(rows["hit"].eq(True).sum()),
         happened=f"{happened} so far" if is_open else happened,

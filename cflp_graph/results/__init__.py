@@ -1,6 +1,5 @@
 """What the analyses give back: small frozen objects that become frames, text and plots."""
 
-from . import wording
 from .base import Block, Result
 from .check import Check
 from .evaluation import Evaluation
@@ -9,12 +8,11 @@ from .info import Info, Prefix
 from .pnr import Pnr
 from .prediction import Prediction
 from .snr import Snr
-from .sweep import DatasetSweep, Sweep, combine
+from .sweep import Sweep, combine
 
 __all__ = [
     "Block",
     "Check",
-    "DatasetSweep",
     "Evaluation",
     "Health",
     "Info",
@@ -25,5 +23,4 @@ __all__ = [
     "Snr",
     "Sweep",
     "combine",
-    "wording",
 ]

@@ -1,10 +1,9 @@
-"""What all results share: rows for programs, and a way to show the summary that `wording/` writes for people."""
+"""What all results share: rows for programs, and a summary for people."""
 
 import html
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import singledispatch
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -43,12 +42,6 @@ def for_python(text: str) -> str:
     return in_python(text.replace("--format csv", "`to_frame()`"))
 
 
-@singledispatch
-def summarise(result: object, spell: Spelling) -> list[Block]:
-    """A result's summary for a person. Each module of `wording/` registers that of one class."""
-    raise NotImplementedError(f"{type(result).__name__} has no wording.")
-
-
 class Result(ABC):
     """Frozen data that becomes a frame, and shows a summary when printed or in a notebook."""
 
@@ -56,15 +49,19 @@ class Result(ABC):
     def to_frame(self) -> pd.DataFrame:
         """Every row."""
 
+    @abstractmethod
+    def _summary(self, spell: Spelling) -> list[Block]:
+        """For a person."""
+
     def describe(self) -> list[Block]:
         """The summary's paragraphs and tables, with options spelt as on the command line."""
-        return summarise(self, for_command_line)
+        return self._summary(for_command_line)
 
     def __repr__(self) -> str:
-        return "\n\n".join(map(_as_text, summarise(self, for_python)))
+        return "\n\n".join(map(_as_text, self._summary(for_python)))
 
     def _repr_html_(self) -> str:
-        return "".join(map(_as_html, summarise(self, for_python)))
+        return "".join(map(_as_html, self._summary(for_python)))
 
 
 def _as_text(block: Block) -> str:

@@ -1,6 +1,6 @@
 """The metrics of scores on held-out links."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ..analysis.evaluation import Measured
+from ..analysis.leads import among
 from ..data.clock import Clock
 from ..data.health import Stretch
+from ..messages import joined, plural
 from ..splits.stream import NEXT
-from .base import Result, plotting
+from ..splits.task import PairKind
+from .base import Block, Result, Spelling, plotting
 from .comparison import Entry, compare, labels_of
+from .wording.forecast import describe_basis, figure, figures, percent, thin_end
 
 if TYPE_CHECKING:
     from ..figures.canvas import Canvas
@@ -43,6 +47,7 @@ COLUMNS = [
     "loss_caught",
 ]
 NEXT_COLUMNS = ["first_contacts", "mrr_repeated", "mrr_first", "hits_at_k_repeated", "hits_at_k_first"]
+JUDGED = {"auc": "AUC", "precision": "precision"}
 _OVER_SPLITS = ("auc_std", "precision_std", "trials")
 SPLIT_COLUMNS = [*(name for name in COLUMNS if name not in _OVER_SPLITS), "trial", "start", "end"]
 
@@ -61,6 +66,27 @@ class Framing:
     """The end of the record, where a forecast took it to be only partly loaded."""
     features: tuple[str, ...] = ()
     """The node attributes that a score could use."""
+
+    def caveats(self, length: float, clock: Clock, spell: Spelling) -> list[str]:
+        """Sentences on what was decided for the user, for a window of this `length` if there is one."""
+        sentences = []
+        if self.record_end is not None:
+            on = "at time" if clock.per_second is None else "on"
+            ending = f"The record ends {on} {clock.show_briefly(self.record_end, length)}"
+            if self.stray_contacts:
+                verb = "was" if self.stray_contacts == 1 else "were"
+                ending += f"; {plural(self.stray_contacts, 'stray later contact')} {verb} set aside"
+            sentences.append(f"{ending}.")
+        if self.thin_end is not None:
+            sentences.append(thin_end(self.thin_end, clock, spell))
+        if self.default_horizon:
+            sentences.append(spell("The horizon is a round length that suits this history; --horizon sets another."))
+        if self.features:
+            sentences.append(
+                f"auto used node attributes ({', '.join(self.features)}). They carry no date, so they may tell of "
+                "what came later, and flatter these figures."
+            )
+        return sentences
 
 
 @dataclass(frozen=True)
@@ -222,7 +248,114 @@ class Evaluation(Result):
             return plot_evaluation(self.to_frame(), ("mrr_repeated", "mrr_first")).saved(file)
         return plot_evaluation(self.to_frame()).saved(file)
 
+    def _summary(self, spell: Spelling) -> list[Block]:
+        return [block for part in self.parts for block in _describe(part, spell)]
+
 
 def _joined(frames: Sequence[pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:
     frame = pd.concat(frames, ignore_index=True)
     return frame.reindex(columns=[*columns, *(name for name in NEXT_COLUMNS if name in frame)])
+
+
+def _describe(part: DatasetEvaluation, spell: Spelling) -> Iterator[Block]:
+    basis = part.basis
+    sentences = [describe_basis(part.name, basis, part.clock)]
+    if basis.pairs != NEXT:
+        chance = min(part.rows["chance_precision"].iloc[0], 0.99)
+        sentences.append(f"Chance has AUC 0.5 and precision {chance:.2g}.")
+    if basis.windows:
+        sentences.append("Each window is trained on its own past, and the figures are means over the windows.")
+    if part.windows_left_out:
+        sentences.append(f"That leaves out {plural(part.windows_left_out, 'window')} with no hit, or only hits.")
+    length = 0 if basis.end is None or basis.cutoff is None else basis.end - basis.cutoff
+    sentences += part.framing.caveats(length / max(len(basis.windows), 1), part.clock, spell)
+    yield " ".join(sentences)
+    yield _table_of_ranks(part) if basis.pairs == NEXT else _table(part)
+    if len(part.link_metrics) > 1:
+        yield _leads(part)
+    incomplete = part.rows[part.rows["coverage"] < 1].drop_duplicates("score")
+    for row in incomplete.itertuples():
+        covered = percent(row.coverage, 0)
+        yield f"{row.score} scores only likely candidates here, and they cover {covered} of the hits."
+
+
+def describe_splits(result: Evaluation) -> list[Block]:
+    """A table of each dataset's windows and trials."""
+    blocks: list[Block] = []
+    for part in result.parts:
+        rows = part.splits
+        table = pd.DataFrame({"score": labels_of(rows)})
+        if rows["start"].notna().all():
+            length = (rows["end"] - rows["start"]).min()
+            for column in ("start", "end"):
+                table[column] = [part.clock.show_briefly(time, length) for time in rows[column]]
+        if rows["trial"].max() > 1:
+            table["trial"] = rows["trial"]
+        table["test links"] = rows["test_links"]
+        headings = {"auc": "AUC", "precision": "precision", "average_precision": "avg prec", "mrr": "MRR"}
+        headings["recall_at_k"] = f"recall@{rows['k'].iloc[0]}"
+        for metric, heading in headings.items():
+            if metric in rows:
+                table[heading] = figures(rows[metric])
+        blocks += [f"{part.name}, split by split:", table]
+    return blocks
+
+
+def _table(part: DatasetEvaluation) -> pd.DataFrame:
+    rows = part.rows
+    varies = (rows["trials"] > 1) | bool(part.basis.windows)
+    table = pd.DataFrame(
+        {
+            "score": labels_of(rows),
+            "d": rows["d"],
+            "AUC": _with_spread(rows, "auc", varies),
+            "seen": figures(rows["auc_seen"]),
+            "precision": _with_spread(rows, "precision", varies),
+            "avg prec": figures(rows["average_precision"]),
+            f"hits@{rows['k'].iloc[0]}": figures(rows["hits_at_k"]),
+            "MRR": figures(rows["mrr"]),
+            "loss caught": rows["loss_caught"],
+            "distance": rows["mean_distance"],
+        }
+    )
+    if not rows["d"].any():
+        table = table.drop(columns="d")
+    if PairKind(part.basis.pairs).are_ties:  # both ends of a tie have been seen
+        table = table.drop(columns="seen")
+    return table.dropna(axis="columns", how="all")
+
+
+def _table_of_ranks(part: DatasetEvaluation) -> pd.DataFrame:
+    table = pd.DataFrame({"score": part.rows["score"]})
+    for metric, heading in (("mrr", "MRR"), ("hits_at_k", f"hits@{part.rows['k'].iloc[0]}")):
+        table[heading] = figures(part.rows[metric])
+        for contacts in ("repeated", "first"):
+            table[f"{heading}, {contacts}"] = figures(part.rows[f"{metric}_{contacts}"])
+    return table
+
+
+def _with_spread(rows: pd.DataFrame, metric: str, varies: pd.Series) -> pd.Series:
+    means = rows[metric].map(figure)
+    spreads = rows[f"{metric}_std"].map(" ±{:.3f}".format)
+    return means.mask(varies, means + spreads)
+
+
+def _leads(part: DatasetEvaluation) -> str:
+    entries = part.entries
+    judged = {"mrr": "MRR"} if part.basis.pairs == NEXT else JUDGED
+    sentences = [f"In {title}, {_standing(entries, metric)}." for metric, title in judged.items()]
+    allowing = f", allowing for {len(entries)} rows being compared" if len(entries) > 2 else ""
+    return " ".join([*sentences, f"A clear lead is one at 95% confidence on the same test links{allowing}."])
+
+
+def _standing(entries: Sequence[Entry], metric: str) -> str:
+    best, *others = sorted(entries, key=lambda entry: -entry.row[metric])
+    behind: list[str] = []
+    close: list[str] = []
+    for other in others:
+        is_clear = among(best.lead_over(other, metric), len(entries)).sign > 0
+        (behind if is_clear else close).append(other.label)
+    if not behind:
+        return f"{best.label} cannot be told from {joined(close, 'or')}"
+    ahead = f"{best.label} is clearly ahead of {joined(behind, 'and')}"
+    return f"{ahead}, but cannot be told from {joined(close, 'or')}" if close else ahead

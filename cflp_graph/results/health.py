@@ -10,8 +10,11 @@ from ..data.clock import Clock
 from ..data.health import Stretch
 from ..data.snapshot import Snapshot
 from ..messages import plural
-from .base import Result
+from .base import Block, Result, Spelling
+from .wording.forecast import thin_end
 
+SHOWN_OF_EACH_KIND = 10
+MERGE_ALIASES = "Check these likely new addresses, save them as a file, and merge them with load --append --aliases:"
 COLUMNS = ["finding", "who", "start", "end", "detail"]
 Finding = tuple[str, str | None, float, float, str]
 
@@ -84,6 +87,27 @@ class Health(Result):
         A finding is "thin end", "gap", "thin stretch", "mass mail", "went quiet", "stray dates" or "rounded dates".
         """
         return _dated(self.findings, self.clock)
+
+    def _summary(self, spell: Spelling) -> list[Block]:
+        clock = self.clock
+
+        def brief(times: pd.Series) -> list[str]:
+            return [clock.show_briefly(time, self.end - self.start) for time in times]
+
+        start, end = brief(pd.Series([self.start, self.end]))
+        verdict = "Its end is sound." if self.thin_end is None else thin_end(self.thin_end, clock, spell)
+        volume = self.volume.drop(columns="end")
+        volume["start"] = brief(volume["start"].map(clock.time_of_moment))
+        blocks: list[Block] = [f"The record of {self.dataset!r} runs from {start} to {end}. {verdict}", volume]
+        if self.findings.empty:
+            return [*blocks, "There is no gap, thin stretch or mass mail, and no member went quiet."]
+        shown = self.findings.groupby("finding").head(SHOWN_OF_EACH_KIND)
+        blocks.append(shown.assign(start=brief(shown["start"]), end=brief(shown["end"])))
+        if more := len(self.findings) - len(shown):
+            blocks.append(spell(f"--format csv has {plural(more, 'more finding')}."))
+        if len(self.aliases):
+            blocks += [spell(MERGE_ALIASES), self.aliases.to_csv(index=False, lineterminator="\n").strip()]
+        return blocks
 
 
 def _dated(frame: pd.DataFrame, clock: Clock) -> pd.DataFrame:

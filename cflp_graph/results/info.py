@@ -3,15 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import MISSING, dataclass, fields
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 import pandas as pd
+from scipy import sparse
 
 from ..data.arrays import Array
-from .base import Result
-
-if TYPE_CHECKING:
-    from scipy import sparse
+from .base import Block, Result, Spelling
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,6 +64,9 @@ class Info(Result):
         """One row, with a column for each attribute."""
         return pd.DataFrame([vars(self)])
 
+    def _summary(self, spell: Spelling) -> list[Block]:
+        return [self.to_frame()]
+
 
 @dataclass(frozen=True)
 class Prefix:
@@ -91,7 +91,7 @@ class Prefix:
     >>> outsiders = prefix.nodes[prefix.core :]
     """
 
-    matrix: "sparse.csr_array"
+    matrix: sparse.csr_array
     nodes: Array
     core: int
     d: int

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
+from ..analysis.distributions import Lists
+from ..analysis.pnr import Calibration
 from ..data.arrays import run_starts
-from .base import Result, plotting
+from .base import Block, Result, Spelling, plotting
 
 if TYPE_CHECKING:
-    from ..analysis.distributions import Lists
-    from ..analysis.pnr import Calibration
     from ..figures.canvas import Canvas
 
 
@@ -46,8 +46,8 @@ class Pnr(Result):
 
     dataset: str
     score: str
-    calibration: "Calibration"
-    lists: "Lists | None"
+    calibration: Calibration
+    lists: Lists | None
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each bin of scores.
@@ -113,6 +113,31 @@ class Pnr(Result):
         assert self.lists is not None
         named = {self.score: self.lists.plain, f"{self.score} with PNR": self.lists.reranked}
         return plot_communities(self.lists.core, self.lists.links, named).saved(file)
+
+    def _summary(self, spell: Spelling) -> list[Block]:
+        bins = self.to_frame()
+        filled = bins["links"] + bins["non_links"] > 0
+        highest = bins["high"].iloc[-1]
+        ranges = ", ".join(_range(low, high, highest) for low, high in self.ranges())
+        return [
+            bins.loc[filled, "low":"selected"],
+            f"{self.dataset}, {self.score}: PNR selects the scores {ranges}, and expects a precision of "
+            f"{self.calibration.expected_precision:.3f}. {_verdict(self.calibration)}",
+        ]
+
+
+def _verdict(calibration: Calibration) -> str:
+    if calibration.published:
+        return "This is the published recipe, which scores links that are present and can mislead."
+    if calibration.reranks:
+        return "Re-ranking did clearly better on held-out links, so PNR departs from the plain order."
+    return "Re-ranking did not do clearly better on held-out links, so PNR keeps the plain order."
+
+
+def _range(low: float, high: float, highest: float) -> str:
+    if high == highest:
+        return f"{low:.3g} and above"
+    return f"{low:.3g} to {high:.3g}"
 
 
 def _without_noise(edge: float) -> float:

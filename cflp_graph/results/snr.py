@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from .base import Result, plotting
+from .base import Block, Result, Spelling, plotting
 
 if TYPE_CHECKING:
     from ..figures.canvas import Canvas
+
+SHOWN_ROWS = 15
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,3 +57,10 @@ class Snr(Result):
         from ..figures.curves import plot_snr
 
         return plot_snr({self.model: self.rows}).saved(file)
+
+    def _summary(self, spell: Spelling) -> list[Block]:
+        best = self.best_d
+        spaced = np.linspace(0, len(self.rows) - 1, SHOWN_ROWS).round().astype(int)
+        table = self.rows.iloc[np.union1d(spaced, best)]
+        table = table.drop(columns=["simulated_mean", "simulated_variance"], errors="ignore")
+        return [table, f"{self.model}: the SNR is highest at d = {best:,}, at {self.rows['snr'][best]:.5f}."]

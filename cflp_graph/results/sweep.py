@@ -3,64 +3,27 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from ..analysis.experiment import Basis
 from ..analysis.paired import Gain
-from ..analysis.sweep import Curve
+from ..analysis.sweep import Curve, DatasetSweep, influential_steps
 from ..analysis.verdict import Verdict
-from ..data.arrays import Floats, Ints, run_starts
-from ..data.clock import Clock
+from ..data.arrays import run_starts
 from ..errors import InputError
-from .base import Result
+from .base import Block, Result, Spelling
 from .evaluation import Evaluation
+from .wording.sweep import describe_sweep
 
 if TYPE_CHECKING:
     from ..figures.canvas import Canvas
 
 ORDER_FINDINGS = {1: "beats a random order", 0: "no clear difference", -1: "loses to a random order"}
 MOST_SAVED_POINTS = 2_000
-
-
-@dataclass(frozen=True)
-class SweptWindow:
-    """One window of a sweep, and what its own curves rest on."""
-
-    number: int
-    """From 1, counting those that were left out."""
-    start: float
-    end: float
-    basis: Basis
-
-
-@dataclass(frozen=True)
-class DatasetSweep:
-    """One dataset's curves, and what they rest on."""
-
-    name: str
-    clock: Clock
-    by: str | None
-    basis: Basis
-    curves: list[Curve]
-    windows: tuple[SweptWindow, ...] = ()
-
-    def own_curves(self, curve: Curve) -> list[tuple[SweptWindow, Curve]]:
-        """Each window, with its part of one of the `curves`."""
-        if not self.windows:
-            raise InputError(f"The sweep of {self.name!r} has no windows. Give --windows to have each one's rows.")
-        return list(zip(self.windows, curve.windows or [curve], strict=True))
-
-
-class _Entry(NamedTuple):
-    """A curve of a frame, pooled or a window's own."""
-
-    labels: dict[str, Any]
-    """The leading columns, which say where it is from."""
-    curve: Curve
-    basis: dict[str, Any]
+Columns = dict[str, Any]
 
 
 @dataclass(frozen=True, repr=False)
@@ -108,7 +71,8 @@ class Sweep(Result):
             - `snr`: the empirical signal-to-noise ratio.
             - `two_paths`: the number of 2-paths between ordered pairs of core nodes.
         """
-        return pd.concat([_rows(entry) for entry in self._entries(per_window)], ignore_index=True)
+        frames = [pd.DataFrame(names | _points(curve)) for names, curve, _ in self._entries(per_window)]
+        return pd.concat(frames, ignore_index=True)
 
     def summary(self, *, per_window: bool = False) -> pd.DataFrame:
         """A row for each curve: its landmarks, its verdict, and what they rest on.
@@ -139,7 +103,7 @@ class Sweep(Result):
               accuracy, each with its 95% interval in `_low` and `_high`.
             - Columns with `_seen`: the same among the pairs whose nodes were both seen in training.
         """
-        return pd.DataFrame([_summary(entry) for entry in self._entries(per_window)])
+        return pd.DataFrame([names | _landmarks(curve) | basis for names, curve, basis in self._entries(per_window)])
 
     def influence(self, count: int = 5) -> pd.DataFrame:
         """The nodes or groups whose arrival raised and lowered the accuracy most, in hindsight.
@@ -177,30 +141,36 @@ class Sweep(Result):
         -------
         matplotlib.figure.Figure
         """
-        from ..figures.curves import DatasetCurves, plot_sweep
+        from ..figures.curves import plot_sweep
 
-        datasets = [DatasetCurves(part.name, part.by, part.curves) for part in self.datasets]
-        return plot_sweep(datasets, snr).saved(file)
+        return plot_sweep(self.datasets, snr).saved(file)
 
     def records(self) -> pd.DataFrame:
         """The summary with each curve's turning points, as a saved run keeps them."""
         points = [_turning_points(curve) for _, curve in self._curves()]
         return self.summary().join(pd.DataFrame(points, columns=["curve_d", "curve_accuracy"]))
 
+    def _summary(self, spell: Spelling) -> list[Block]:
+        return describe_sweep(self.datasets, spell)
+
     def _curves(self) -> list[tuple[DatasetSweep, Curve]]:
         return [(part, curve) for part in self.datasets for curve in part.curves]
 
-    def _entries(self, per_window: bool) -> Iterator[_Entry]:
+    def _entries(self, per_window: bool) -> Iterator[tuple[Columns, Curve, Columns]]:
+        """Each curve, pooled or a window's own, between the columns that name it and those of its basis."""
         for part, curve in self._curves():
-            if per_window:
-                for window, own in part.own_curves(curve):
-                    span = {"start": part.clock.moment(window.start), "end": part.clock.moment(window.end)}
-                    basis = _basis_columns(window.basis)
-                    del basis["end"]  # the label says it
-                    yield _Entry({"dataset": part.name, "window": window.number} | span, own, basis)
-            else:
+            dataset, names = {"dataset": part.name}, {"score": curve.score, "order": curve.order}
+            if not per_window:
                 count = {"windows": len(part.windows)} if part.windows else {}
-                yield _Entry({"dataset": part.name}, curve, _basis_columns(part.basis) | count)
+                yield dataset | names, curve, _basis_columns(part.basis) | count
+                continue
+            if not part.windows:
+                raise InputError(f"The sweep of {part.name!r} has no windows. Give --windows to have each one's rows.")
+            for window, own in zip(part.windows, curve.windows or [curve], strict=True):
+                span = {"start": part.clock.moment(window.start), "end": part.clock.moment(window.end)}
+                basis = _basis_columns(window.basis)
+                del basis["end"]  # the span says it
+                yield dataset | {"window": window.number} | span | names, own, basis
 
 
 Combinable = TypeVar("Combinable", Sweep, Evaluation)
@@ -234,47 +204,34 @@ def combine(results: Iterable[Combinable]) -> Combinable:
     """
     given: list[Any] = list(results) if isinstance(results, Iterable) else []
     kinds = {type(result) for result in given}
-    joined: Any
     if kinds == {Sweep}:
-        joined = Sweep(tuple(part for sweep in given for part in sweep.datasets))
-    elif kinds == {Evaluation}:
-        joined = Evaluation.joined(given)
-    else:
-        raise InputError("combine takes a list of one or more sweeps, or of one or more evaluations.")
-    return joined  # type: ignore[no-any-return]
+        return Sweep(tuple(part for sweep in given for part in sweep.datasets))  # type: ignore[return-value]
+    if kinds == {Evaluation}:
+        return Evaluation.joined(given)  # type: ignore[return-value]
+    raise InputError("combine takes a list of one or more sweeps, or of one or more evaluations.")
 
 
-def _basis_columns(basis: Basis) -> dict[str, Any]:
+def _basis_columns(basis: Basis) -> Columns:
     columns = asdict(basis)
     del columns["windows"]  # they have rows of their own
     return columns
 
 
-def _rows(entry: _Entry) -> pd.DataFrame:
-    curve = entry.curve
-    added = None if curve.added is None else curve.added.array.take(curve.d - 1, allow_fill=True)
-    return pd.DataFrame(
-        entry.labels
-        | {
-            "score": curve.score,
-            "order": curve.order,
-            "d": curve.d,
-            "added": added,
-            "accuracy": curve.accuracy,
-            "accuracy_std": curve.accuracy_std,
-            "snr": curve.snr,
-            "two_paths": curve.two_paths,
-        }
-    )
+def _points(curve: Curve) -> Columns:
+    return {
+        "d": curve.d,
+        "added": None if curve.added is None else curve.added.array.take(curve.d - 1, allow_fill=True),
+        "accuracy": curve.accuracy,
+        "accuracy_std": curve.accuracy_std,
+        "snr": curve.snr,
+        "two_paths": curve.two_paths,
+    }
 
 
-def _summary(entry: _Entry) -> dict[str, Any]:
-    curve = entry.curve
+def _landmarks(curve: Curve) -> Columns:
     shape, shape_d = curve.shape
     steps = int(curve.d[-1])
-    row = entry.labels | {
-        "score": curve.score,
-        "order": curve.order,
+    row = {
         "steps": steps,
         "points": len(curve.d),
         "trials": curve.trials,
@@ -285,12 +242,10 @@ def _summary(entry: _Entry) -> dict[str, Any]:
         "shape": shape,
         "shape_d": shape_d,
     }
-    if curve.verdict:
-        row |= _verdict_columns(curve.verdict, steps)
-    return row | entry.basis
+    return row | _verdict_columns(curve.verdict, steps) if curve.verdict else row
 
 
-def _verdict_columns(verdict: Verdict, steps: int) -> dict[str, Any]:
+def _verdict_columns(verdict: Verdict, steps: int) -> Columns:
     row = {
         "recommended_d": verdict.recommended_d,
         "accuracy_recommended": verdict.accuracy["recommended"],
@@ -321,32 +276,3 @@ def _turning_points(curve: Curve) -> tuple[list[int], list[float]]:
     stride = len(changes) // MOST_SAVED_POINTS + 1
     places = np.union1d(changes[::stride], len(curve.d) - 1)
     return curve.d[places].tolist(), curve.accuracy[places].tolist()
-
-
-class Step(NamedTuple):
-    d: int
-    added: str
-    change: float
-
-
-def influential_steps(curve: Curve, count: int) -> list[Step]:
-    """The `count` steps that raised the accuracy most, and then those that lowered it most."""
-    if any(own.added is None or not own.complete for own in curve.windows or [curve]):
-        return []
-    d, added, changes = _pooled_changes(curve) if curve.windows else (curve.d[1:], curve.added, np.diff(curve.accuracy))
-    assert added is not None
-    highest = np.argsort(-changes, kind="stable")[:count]
-    lowest = np.argsort(changes, kind="stable")[:count]
-    helped = highest[changes[highest] > 0]
-    hurt = lowest[changes[lowest] < 0]
-    return [Step(int(d[place]), added[place], float(changes[place])) for place in (*helped, *hurt)]
-
-
-def _pooled_changes(curve: Curve) -> tuple[Ints, pd.Index, Floats]:
-    """Each node or group's latest step, its name, and its part of the pooled gain, at whichever steps it came."""
-    steps = pd.concat(
-        pd.DataFrame({"d": own.d[1:], "change": np.diff(own.accuracy) * own.test_links / curve.test_links}, own.added)
-        for own in curve.windows
-    )
-    totals = steps.groupby(level=0, sort=False, dropna=False).agg({"d": "last", "change": "sum"})
-    return totals["d"].to_numpy(), totals.index, totals["change"].to_numpy()

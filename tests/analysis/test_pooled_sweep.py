@@ -8,9 +8,8 @@ from graphs import analysed, graph_of, rng, slow_accuracy, slow_scores
 
 from cflp_graph import generate
 from cflp_graph.analysis.experiment import Experiment
-from cflp_graph.analysis.sweep import sweep_windows
+from cflp_graph.analysis.sweep import influential_steps, sweep_windows
 from cflp_graph.data.ordering import Ordering
-from cflp_graph.results.sweep import influential_steps
 from cflp_graph.scores.registry import find_score
 from cflp_graph.splits.splitters import PeriodSplit
 

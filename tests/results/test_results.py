@@ -10,10 +10,10 @@ from graphs import analysed, in_order
 import cflp_graph as cflp
 from cflp_graph.analysis.evaluation import MetricOptions, evaluate
 from cflp_graph.analysis.experiment import Experiment
-from cflp_graph.analysis.sweep import sweep_windows
+from cflp_graph.analysis.sweep import DatasetSweep, sweep_windows
 from cflp_graph.analysis.verdict import Finding
-from cflp_graph.results import DatasetSweep, Evaluation, Prediction, Sweep
-from cflp_graph.results.wording.prediction import trust
+from cflp_graph.results import Evaluation, Prediction, Sweep
+from cflp_graph.results.prediction import trust
 from cflp_graph.scores.registry import find_scores
 from cflp_graph.splits.splitters import RandomSplit
 

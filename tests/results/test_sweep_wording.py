@@ -9,11 +9,10 @@ import pytest
 
 from cflp_graph.analysis.experiment import Basis
 from cflp_graph.analysis.paired import Gain
-from cflp_graph.analysis.sweep import Curve
+from cflp_graph.analysis.sweep import Curve, DatasetSweep, SweptWindow
 from cflp_graph.analysis.verdict import CONTRASTS, Verdict
 from cflp_graph.data.clock import DAY, Clock
-from cflp_graph.results import DatasetSweep, Sweep
-from cflp_graph.results.sweep import SweptWindow
+from cflp_graph.results import Sweep
 
 BASIS = Basis("temporal", 19_000 * DAY, core=30, fringe=5, test_links=40, unseen_test_links=0, negatives=300)
 ACCURACY = np.array([0.6, 0.7, 0.70000004, 0.72, 0.8, 0.65])

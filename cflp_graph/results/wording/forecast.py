@@ -1,4 +1,4 @@
-"""The words that results share: each kind's terms, periods, what a test rests on, caveats and figures."""
+"""The words that results share: each kind's terms, periods, what a test rests on, and figures."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,8 @@ from ...messages import plural
 from ...splits.stream import NEXT
 from ...splits.task import PairKind
 from ..base import Spelling, shown
-from ..evaluation import Framing
+
+SHOWN_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -120,31 +121,6 @@ def shortfall(stretch: Stretch, clock: Clock) -> str:
 def thin_end(stretch: Stretch, clock: Clock, spell: Spelling) -> str:
     advice = "That end counts as only partly loaded. Append the rest or, if the fall is real, say so with --as-of."
     return f"{shortfall(stretch, clock)}. {spell(advice)}"
-
-
-def caveats(framing: Framing, length: float, clock: Clock, spell: Spelling) -> list[str]:
-    """Sentences on what was decided for the user, for a window of this `length` if there is one."""
-    sentences = []
-    if framing.record_end is not None:
-        ending = f"The record ends {_on(clock)} {clock.show_briefly(framing.record_end, length)}"
-        if framing.stray_contacts:
-            verb = "was" if framing.stray_contacts == 1 else "were"
-            ending += f"; {plural(framing.stray_contacts, 'stray later contact')} {verb} set aside"
-        sentences.append(f"{ending}.")
-    if framing.thin_end is not None:
-        sentences.append(thin_end(framing.thin_end, clock, spell))
-    if framing.default_horizon:
-        sentences.append(spell("The horizon is a round length that suits this history; --horizon sets another."))
-    if framing.features:
-        sentences.append(
-            f"auto used node attributes ({', '.join(framing.features)}). They carry no date, so they may tell of "
-            "what came later, and flatter these figures."
-        )
-    return sentences
-
-
-def _on(clock: Clock) -> str:
-    return "at time" if clock.per_second is None else "on"
 
 
 def figure(value: float) -> str:

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...analysis.paired import Gain
-from ...analysis.sweep import Curve
+from ...analysis.sweep import Curve, DatasetSweep
 from ...analysis.verdict import NEGLIGIBLE, Finding, Verdict
 from ...messages import plural
 from ...store.orderings import built_in
 from ..base import Spelling, signed
-from ..sweep import DatasetSweep
 
 FIRST_NAMED = 3
 WINDOWS_OF_ALL_TESTED_LINKS = 3

@@ -1,16 +1,15 @@
 """A sweep in words: the answer, how it was tested, a table of landmarks, and an account of each curve."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
 from ...analysis.paired import Gain
-from ...analysis.sweep import Curve
+from ...analysis.sweep import Curve, DatasetSweep, influential_steps
 from ...analysis.verdict import Finding, Verdict
 from ...messages import plural
-from ..base import Block, Spelling, signed, summarise
-from ..sweep import DatasetSweep, Sweep, influential_steps
+from ..base import Block, Spelling, signed
 from .forecast import describe_basis
 from .fringe_advice import TECHNICAL, answer, change, latest, sureness
 
@@ -33,12 +32,11 @@ SHAPES = {
 }
 
 
-@summarise.register
-def _summary(result: Sweep, spell: Spelling) -> list[Block]:
-    blocks: list[Block] = [answer(part, spell) for part in result.datasets]
-    recommends = any(curve.verdict for part in result.datasets for curve in part.curves)
+def describe_sweep(datasets: Sequence[DatasetSweep], spell: Spelling) -> list[Block]:
+    blocks: list[Block] = [answer(part, spell) for part in datasets]
+    recommends = any(curve.verdict for part in datasets for curve in part.curves)
     blocks.append(f"{METHOD} {RECOMMENDED} {HINDSIGHT}" if recommends else f"{METHOD} {HINDSIGHT}")
-    for part in result.datasets:
+    for part in datasets:
         if part.windows:
             blocks.extend([_describe_windows(part), _window_table(part)])
         else:
