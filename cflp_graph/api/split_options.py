@@ -16,7 +16,6 @@ from ..messages import note, plural
 from ..splits.splitters import (
     TEST_FRACTION,
     GivenSplit,
-    PeriodSplit,
     RandomSplit,
     Splitter,
     TemporalSplit,
@@ -110,7 +109,7 @@ class SplitOptions:
             return record.cutoff
         return read_cutoff(self.cutoff, snapshot.clock)
 
-    def periods(self, snapshot: Snapshot, record: Record) -> list[PeriodSplit]:
+    def periods(self, snapshot: Snapshot, record: Record) -> list[TemporalSplit]:
         """The `windows` of a task with no horizon. Only the snapshot's core is looked at."""
         assert self.windows is not None
         times = snapshot.links.first[snapshot.within_core]

@@ -105,12 +105,28 @@ class UnlinkedPairs(Candidates):
         """Which nodes can be the other end."""
 
     @cached_property
+    def _partner_numbers(self) -> Ints:
+        return np.flatnonzero(self.partners)
+
+    @cached_property
     @abstractmethod
     def _links(self) -> Ints:
         """The keys of the links between members and partners."""
 
     def _unlinked(self, keys: Ints) -> Ints:
         return keys[~is_among(keys, self._links)]
+
+    def block(self, start: int, stop: int) -> Pairs:
+        width = self._partner_numbers.max(initial=0) + 1
+        wanted = self.partners[:width] & (np.arange(width) > np.arange(start, stop)[:, None])
+        wanted[self.snapshot.adjacency.matrix[start:stop, :width].nonzero()] = False
+        rows, columns = np.nonzero(wanted)
+        return (rows + start).astype(np.int32), columns.astype(np.int32)
+
+    def of_node(self, node: int) -> Ints:
+        core = self.snapshot.core
+        others = self._partner_numbers if node < core else np.arange(core if self.partners[node] else 0)
+        return self._unlinked(pair_keys(others[others != node], np.array(node)))
 
     def contains(self, first: Ints, second: Ints) -> Mask:
         has_ends = (first < self.snapshot.core) & (first != second) & self.partners[second]
@@ -160,16 +176,6 @@ class UnlinkedCorePairs(UnlinkedPairs):
         limits.ALL_PAIRS.check(pair_count(core), "This core")
         return blocks_of(np.full(core, core), CELLS_IN_A_BLOCK)
 
-    def block(self, start: int, stop: int) -> Pairs:
-        core = self.snapshot.core
-        wanted = np.arange(core) > np.arange(start, stop)[:, None]
-        wanted[self.snapshot.adjacency.matrix[start:stop, :core].nonzero()] = False
-        return pairs_of(wanted, start)
-
-    def of_node(self, node: int) -> Ints:
-        others = np.delete(np.arange(self.snapshot.core), node)
-        return self._unlinked(pair_keys(others, np.array(node)))
-
     def sample(self, count: int, rng: np.random.Generator, allowed: Mask | None = None) -> Pairs:
         members = _those(np.arange(self.snapshot.core), allowed)
         if pair_count(len(members)) <= count + len(self.snapshot.core_keys):
@@ -190,12 +196,6 @@ def places_in_runs(sizes: Ints) -> Ints:
     return np.arange(offsets[-1]) - np.repeat(offsets[:-1], sizes)
 
 
-def pairs_of(cells: Mask, start: int) -> Pairs:
-    """The true cells of a matrix whose first row is member `start`'s."""
-    rows, columns = np.nonzero(cells)
-    return (rows + start).astype(np.int32), columns.astype(np.int32)
-
-
 class UnlinkedFringePairs(UnlinkedPairs):
     """A member and an outsider who has been seen, with no link."""
 
@@ -204,35 +204,20 @@ class UnlinkedFringePairs(UnlinkedPairs):
         return self.snapshot.linked & (np.arange(self.snapshot.nodes) >= self.snapshot.core)
 
     @cached_property
-    def outsiders(self) -> Ints:
-        return np.flatnonzero(self.partners)
-
-    @cached_property
     def _links(self) -> Ints:
         return self.snapshot.links.keys[~self.snapshot.within_core]
 
     def count_among(self, seen: Mask) -> int:
-        return int(seen[: self.snapshot.core].sum()) * len(self.outsiders) - len(self._links)
+        return int(seen[: self.snapshot.core].sum()) * len(self._partner_numbers) - len(self._links)
 
     @cached_property
     def blocks(self) -> list[Block]:
         limits.ALL_PAIRS.check(self.count, "This task")
-        return blocks_of(np.full(self.snapshot.core, len(self.outsiders) + 1), CELLS_IN_A_BLOCK)
-
-    def block(self, start: int, stop: int) -> Pairs:
-        wanted = np.zeros((stop - start, self.snapshot.nodes), bool)
-        wanted[:, self.outsiders] = True
-        wanted[self.snapshot.adjacency.matrix[start:stop].nonzero()] = False
-        return pairs_of(wanted, start)
-
-    def of_node(self, node: int) -> Ints:
-        snapshot = self.snapshot
-        others = self.outsiders if node < snapshot.core else np.arange(snapshot.core if snapshot.linked[node] else 0)
-        return self._unlinked(pair_keys(others, np.array(node)))
+        return blocks_of(np.full(self.snapshot.core, len(self._partner_numbers) + 1), CELLS_IN_A_BLOCK)
 
     def sample(self, count: int, rng: np.random.Generator, allowed: Mask | None = None) -> Pairs:
         members = _those(np.arange(self.snapshot.core), allowed)
-        outsiders = _those(self.outsiders, allowed)
+        outsiders = _those(self._partner_numbers, allowed)
         cells = len(members) * len(outsiders)
         drawn = np.arange(cells) if cells <= count + len(self._links) else distinct(rng.integers(cells, size=count))
         rows, columns = np.divmod(drawn, max(len(outsiders), 1))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Protocol
 
 import numpy as np
 
@@ -23,45 +22,19 @@ FEWEST_LINKS = 5
 """With fewer core links, nothing is learnt, calibrated or recommended."""
 
 
-class Splitter(Protocol):
-    @property
-    def kind(self) -> str:
-        """How results name it."""
-
-    @property
-    def start(self) -> float | None:
-        """The time from which no training data comes, if that is known before splitting."""
-
-    def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
-        """Each division of the snapshot, with the task as it applies there."""
-
-
 @dataclass(frozen=True)
 class TemporalSplit:
-    """Test on the core links from `start` on."""
-
-    kind = "temporal"
-    start: float
-
-    def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
-        first = snapshot.links.first
-        late = snapshot.within_core & (first >= self.start)
-        end = float(first[late].max(initial=self.start))
-        yield Split(snapshot, replace(task, forecast=True), snapshot.links.keys[late], self.start, end)
-
-
-@dataclass(frozen=True)
-class PeriodSplit:
     """Test on the core's new links from `start` up to `end`. A pair that first links later is a negative."""
 
     kind = "temporal"
     start: float
-    end: float
+    end: float = np.inf
 
     def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
         times = snapshot.links.first[snapshot.within_core]
-        keys = snapshot.core_keys[(self.start <= times) & (times < self.end)]
-        yield Split(snapshot, replace(task, forecast=True), keys, self.start, self.end)
+        is_test = (self.start <= times) & (times < self.end)
+        end = self.end if self.end < np.inf else float(times[is_test].max(initial=self.start))
+        yield Split(snapshot, replace(task, forecast=True), snapshot.core_keys[is_test], self.start, end)
 
 
 @dataclass(frozen=True)
@@ -109,59 +82,42 @@ class GivenSplit:
         yield Split(snapshot, replace(task, forecast=self.start is not None), self.keys, self.start, self.end)
 
 
-@dataclass(frozen=True)
-class RepeatedKFold:
-    """The first `count` folds of repeated random partitions of the known links."""
-
-    count: int
-    folds: int
-    rng: np.random.Generator
-
-    def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
-        folds: list[Ints] = []
-        for _ in range(-(-self.count // self.folds)):
-            partition = np.array_split(self.rng.permutation(task.known_keys(snapshot)), self.folds)
-            folds += [fold for fold in partition if len(fold)]
-        for fold in folds[: self.count]:
-            yield _hiding(snapshot, task, np.sort(fold))
+Splitter = TemporalSplit | WindowSplit | RandomSplit | GivenSplit
+"""Results name it by its `kind`. Its `start` is the time from which no training data comes, if there is one."""
 
 
-@dataclass(frozen=True)
-class EarlierCutoffs:
-    """Up to `count` cutoffs, the latest first. After each, the core grows as much as the task asks."""
-
-    count: int
-
-    def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
-        times = snapshot.links.first[snapshot.within_core]
-        latest = 1 / (1 + task.growth)
-        ends: dict[float, float] = {}
-        for share in np.linspace(latest, latest / 2, self.count):
-            start, end = np.quantile(times, [share, min(share / latest, 1)])
-            if times.min() < start:
-                ends[float(start)] = float(end)
-        for start, end in ends.items():
-            keys = snapshot.core_keys[(start <= times) & (times <= end)]
-            if len(keys):
-                yield Split(snapshot, task, keys, start, end)
+def random_folds(snapshot: Snapshot, task: Task, count: int, parts: int, rng: np.random.Generator) -> list[Split]:
+    """The first `count` folds of repeated random partitions of the known links into so many `parts`."""
+    folds: list[Ints] = []
+    for _ in range(-(-count // parts)):
+        partition = np.array_split(rng.permutation(task.known_keys(snapshot)), parts)
+        folds += [fold for fold in partition if len(fold)]
+    return [_hiding(snapshot, task, np.sort(fold)) for fold in folds[:count]]
 
 
-@dataclass(frozen=True)
-class EarlierWindows:
-    """Up to `count` windows as long as the task's, the latest first. Where history is short, they overlap."""
+def cutoff_folds(snapshot: Snapshot, task: Task, count: int) -> list[Split]:
+    """At up to `count` cutoffs, the latest first. After each, the core grows as much as the task asks."""
+    times = snapshot.links.first[snapshot.within_core]
+    latest = 1 / (1 + task.growth)
+    folds = {}
+    for share in np.linspace(latest, latest / 2, count):
+        start, end = np.quantile(times, [share, min(share / latest, 1)]).tolist()
+        if times.min() < start:
+            folds[start] = Split(snapshot, task, snapshot.core_keys[(start <= times) & (times <= end)], start, end)
+    return [fold for fold in folds.values() if len(fold.test_keys)]
 
-    count: int
-    longest_step: float = 1.0
-    """How far apart their starts may be, in horizons. Below 1 they always overlap, and so are more recent."""
 
-    def split(self, snapshot: Snapshot, task: Task) -> Iterator[Split]:
-        for window in earlier_windows(snapshot, task, self.count, self.longest_step):
-            (split,) = WindowSplit(window).split(snapshot, task)
-            if len(split.test_keys):
-                yield split
+def window_folds(snapshot: Snapshot, task: Task, count: int, longest_step: float = 1.0) -> list[Split]:
+    """Those of the `earlier_windows` that have a hit."""
+    windows = earlier_windows(snapshot, task, count, longest_step)
+    return [fold for window in windows for fold in WindowSplit(window).split(snapshot, task) if len(fold.test_keys)]
 
 
 def earlier_windows(snapshot: Snapshot, task: Task, count: int, longest_step: float) -> list[Window]:
+    """Up to `count` windows as long as the task's, the latest first. Where history is short, they overlap.
+
+    Their starts are at most `longest_step` horizons apart. Below 1 they always overlap, and so are more recent.
+    """
     assert task.window is not None
     length = task.window.length
     latest = task.window.earlier(length)
@@ -187,11 +143,11 @@ def validation_folds(
     if len(task.known_keys(snapshot)) < 2:
         return []
     if task.window is not None:
-        windows = EarlierWindows(count).split(snapshot, task)
+        windows = window_folds(snapshot, task, count)
         return [each for each in windows if not snapshot.health.spoiling(each.start or 0, each.end or 0)]
-    if task.forecast and (earlier := list(EarlierCutoffs(count).split(snapshot, task))):
+    if task.forecast and (earlier := cutoff_folds(snapshot, task, count)):
         return earlier
-    return list(RepeatedKFold(count, folds, rng).split(snapshot, task))
+    return random_folds(snapshot, task, count, folds, rng)
 
 
 def hold_out(snapshot: Snapshot, task: Task, fraction: float, rng: np.random.Generator) -> Split:
@@ -248,13 +204,13 @@ def period_of(given: Links, snapshot: Snapshot) -> GivenSplit:
     return GivenSplit(given.keys[new], start, end)
 
 
-def equal_periods(times: Array, start: float, count: int) -> list[PeriodSplit]:
+def equal_periods(times: Array, start: float, count: int) -> list[TemporalSplit]:
     """Consecutive periods from `start` that hold equal shares of the later `times`, as far as ties allow."""
     later = np.sort(times[times >= start]).astype(float)
     if len(later) >= count:
         bounds = [start, *later[np.arange(1, count) * len(later) // count], np.nextafter(later[-1], np.inf)]
         if np.all(np.diff(np.searchsorted(later, bounds)) > 0):
-            return [PeriodSplit(float(one), float(other)) for one, other in pairwise(bounds)]
+            return [TemporalSplit(float(one), float(other)) for one, other in pairwise(bounds)]
     raise InputError(
         f"The core's {plural(len(later), 'latest link')} came at too few different times to fill {count} windows. "
         "Choose fewer --windows, or an earlier --cutoff."

@@ -11,7 +11,7 @@ from cflp_graph.analysis.experiment import Experiment
 from cflp_graph.analysis.sweep import influential_steps, sweep_windows
 from cflp_graph.data.ordering import Ordering
 from cflp_graph.scores.registry import find_score
-from cflp_graph.splits.splitters import PeriodSplit
+from cflp_graph.splits.splitters import TemporalSplit
 
 CN = find_score("cn")
 
@@ -30,7 +30,7 @@ def windows_of(graph, bounds, *, shuffled=False, **options):
         known = np.argsort(-degrees, kind="stable")[: np.count_nonzero(degrees)]
         snapshot = graph.with_nodes(np.arange(graph.core), graph.core + known)
         ordering = Ordering.one_by_one("order", snapshot.ids[graph.core :], shuffled=shuffled)
-        windows.append(Experiment(snapshot, PeriodSplit(start, end), [ordering], **options))
+        windows.append(Experiment(snapshot, TemporalSplit(start, end), [ordering], **options))
     return windows
 
 

@@ -8,7 +8,7 @@ from graphs import graph_of, rng
 
 from cflp_graph import LimitError, limits
 from cflp_graph.scores.registry import find_score
-from cflp_graph.splits.splitters import EarlierWindows
+from cflp_graph.splits.splitters import WindowSplit
 from cflp_graph.splits.task import PairKind, Task, Window
 
 # Two members who are linked, and have each met three outsiders twice.
@@ -32,6 +32,6 @@ def test_auto_works_at_a_limit_and_refuses_past_it(kind, limit, size, monkeypatc
     find_score("auto").scorer(graph, task, rng())
 
     monkeypatch.setattr(limits, limit, replace(stated, most=size - 1))
-    monkeypatch.delattr(EarlierWindows, "split")
+    monkeypatch.delattr(WindowSplit, "split")
     with pytest.raises(LimitError, match=f"limit of {size - 1} {stated.unit}. Use "):
         find_score("auto").scorer(graph, task, rng())

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...data.snapshot import Snapshot
 from ...splits.split import Split
-from ...splits.splitters import FEWEST_LINKS, FOLDS, EarlierCutoffs, EarlierWindows, RepeatedKFold
+from ...splits.splitters import FEWEST_LINKS, FOLDS, cutoff_folds, random_folds, window_folds
 from ...splits.task import PairKind, Task
 
 HITS_IN_ALL_FOLDS = 15_000
@@ -30,7 +30,7 @@ class Windows:
     def of(self, snapshot: Snapshot, task: Task, rng: np.random.Generator) -> list[Split]:
         count = int(np.clip(CONTACTS_IN_ALL_FOLDS // snapshot.links.offsets[-1], 2, self.most))
         task = replace(task, pairs=PairKind.EXISTING) if task.pairs.are_ties else task
-        return list(EarlierWindows(count, self.step).split(_of_seen_members(snapshot), task))
+        return window_folds(_of_seen_members(snapshot), task, count, self.step)
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,9 @@ class Periods:
     def of(self, snapshot: Snapshot, task: Task, rng: np.random.Generator) -> list[Split]:
         count = _enough(snapshot, task, self.most)
         task = replace(task, window=None, growth=self.growth)
-        folds = list(EarlierCutoffs(min(count, self.in_the_later_half)).split(_of_seen_members(snapshot), task))
+        folds = cutoff_folds(_of_seen_members(snapshot), task, min(count, self.in_the_later_half))
         if folds and count > self.in_the_later_half and len(folds[-1].train.core_keys) >= FEWEST_LINKS:
-            folds += EarlierCutoffs(count - self.in_the_later_half).split(folds[-1].train, task)
+            folds += cutoff_folds(folds[-1].train, task, count - self.in_the_later_half)
         return folds
 
 
@@ -59,7 +59,7 @@ class RandomFolds:
     most: int
 
     def of(self, snapshot: Snapshot, task: Task, rng: np.random.Generator) -> list[Split]:
-        folds = RepeatedKFold(_enough(snapshot, task, self.most), FOLDS, rng).split(snapshot, task)
+        folds = random_folds(snapshot, task, _enough(snapshot, task, self.most), FOLDS, rng)
         return [fold for fold in folds if len(fold.test_keys)]
 
 
