@@ -14,7 +14,8 @@ from cflp_graph.data.links import Links
 from cflp_graph.data.network import text_index
 from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.auto import AUTO
-from cflp_graph.scores.ties import DECAY, TieScorer
+from cflp_graph.scores.scorer import ListedScorer
+from cflp_graph.scores.ties import DECAY
 from cflp_graph.splits.candidates import Choice
 from cflp_graph.splits.splitters import WindowSplit
 from cflp_graph.splits.task import PairKind, Task, Window
@@ -40,7 +41,7 @@ def loss(bench):
         for split in _splits(_snapshot(bench, name), days, PairKind.FADING):
             volumes = Volumes(split.train, split.task)
             silence = AUTO.scorer(split.train, split.task, np.random.default_rng(0))
-            busiest = TieScorer(split.train, split.task, split.train.links.keys, volumes.usual)
+            busiest = ListedScorer(split.train, split.task, split.train.links.keys, volumes.usual)
             figures.append([volumes.loss_caught(each, split.whole) for each in (silence, busiest, volumes.by_loss())])
         caught.append(np.mean(figures, axis=0))
         row(f"{name}, {days} days", *(f"{figure:.2f}" for figure in caught[-1]))

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import digamma
 
-from ..data.arrays import Array, Floats, Ints, distinct, key_pairs, offsets_of
+from ..data.arrays import Array, Floats, Ints, distinct, offsets_of, run_starts
 from ..scores.bins import ScoreBins
-from ..scores.graded import Graded
-from ..scores.histogram import ScoreHistogram, histograms
+from ..scores.graded import ClassScores, Graded
 from ..scores.scorer import Scorer
 from ..splits.split import Split
 from .kernels.members import count_for_members
@@ -51,79 +50,51 @@ class MemberRanks:
         return float(share_in_first(k, self.above, self.tied).mean())
 
 
-@dataclass(frozen=True)
-class _MemberBins:
+class MemberBins:
     """A histogram's bins for each member who has a test link: around those links' scores, and up to infinity."""
 
-    indptr: Ints
-    """Where each node's edges start."""
-    edges: Floats
-    """The upper edge of each bin."""
-    places: Ints
-    """The bin of each end that they were made from."""
-
-    @staticmethod
-    def around(members: Ints, bins: Ints, score_bins: ScoreBins, nodes: int) -> "_MemberBins":
-        """For these ends, whose links lie in these of the `score_bins`."""
+    def __init__(self, split: Split, score_bins: ScoreBins, test_bins: Ints, nodes: int) -> None:
+        ends = np.concatenate(split.test)
+        is_member = ends < split.train.core
+        self._members = ends[is_member].astype(np.int64)
+        self._links = np.tile(np.arange(len(test_bins)), 2)[is_member]
         size = len(score_bins)
-        own = members.astype(np.int64) * size + bins
-        last = members.astype(np.int64) * size + size - 1
+        own = self._members * size + test_bins[self._links]
+        last = self._members * size + size - 1
         keys = distinct(np.concatenate([own - 1, own, last]))
-        owners, upper = np.divmod(keys, size)
-        edges = np.append(score_bins.edges, np.inf)[upper]
-        return _MemberBins(offsets_of(np.bincount(owners, minlength=nodes)), edges, np.searchsorted(keys, own))
-
-    @property
-    def owners(self) -> Ints:
-        return np.repeat(np.arange(len(self.indptr) - 1), np.diff(self.indptr))
-
-    def empty(self) -> Ints:
-        return np.zeros(len(self.edges), np.int64)
+        self._owners, upper = np.divmod(keys, size)
+        self.edges: Floats = np.append(score_bins.edges, np.inf)[upper]
+        """The upper edge of each bin."""
+        self._indptr = offsets_of(np.bincount(self._owners, minlength=nodes))
+        """Where each node's edges start."""
+        self._places = np.searchsorted(keys, own)
+        """The bin of each core end of a test link."""
 
     def add(self, counts: Ints, members: Array, scores: Floats, weights: Ints | int = 1) -> None:
         weights = np.atleast_1d(weights).astype(np.int64)
-        count_for_members(members.astype(np.int32, copy=False), scores, weights, self.indptr, self.edges, counts)
+        count_for_members(members.astype(np.int32, copy=False), scores, weights, self._indptr, self.edges, counts)
 
+    def ranks(self, scorer: Scorer, listed: Ints) -> MemberRanks:
+        """From a histogram's counts `by_member`."""
+        rest = self._by_class(scorer.classes) if isinstance(scorer, Graded) else self._unlisted(scorer, listed)
+        negatives = np.maximum(listed + rest - np.bincount(self._places, minlength=len(listed)), 0)
+        before = offsets_of(negatives)
+        above = before[self._indptr[self._members + 1]] - before[self._places + 1]
+        return MemberRanks(self._links, above, negatives[self._places])
 
-def histogram_and_member_ranks(
-    scorer: Scorer, split: Split, score_bins: ScoreBins, test_bins: Ints
-) -> tuple[ScoreHistogram, MemberRanks]:
-    """What `score_histogram` gives, and the test links' ranks for their members."""
-    ends = np.concatenate(split.test)
-    is_member = ends < split.train.core
-    members = ends[is_member]
-    links = np.tile(np.arange(len(test_bins)), 2)[is_member]
-    bins = _MemberBins.around(members, test_bins[links], score_bins, scorer.snapshot.nodes)
-    histogram, candidates = histograms(scorer, score_bins, split.train.linked, bins)
-    if isinstance(scorer, Graded):
-        candidates += _count_by_class(scorer, bins)
-    else:
-        _add_unlisted(scorer, bins, candidates)
-    negatives = np.maximum(candidates - np.bincount(bins.places, minlength=len(candidates)), 0)
-    before = offsets_of(negatives)
-    above = before[bins.indptr[members + 1]] - before[bins.places + 1]
-    return histogram, MemberRanks(links, above, negatives[bins.places])
+    def _unlisted(self, scorer: Scorer, listed: Ints) -> Ints:
+        """The candidates that no batch listed all have one score."""
+        core, counts = scorer.snapshot.core, np.zeros_like(listed)
+        by_member = np.diff(offsets_of(listed)[self._indptr[: core + 1]])
+        unlisted = scorer.candidates.counts_by_member(np.ones(scorer.snapshot.nodes, bool)) - by_member
+        self.add(counts, np.arange(core), np.full(core, scorer.unlisted_score), unlisted)
+        return counts
 
-
-def _add_unlisted(scorer: Scorer, bins: _MemberBins, counts: Ints) -> None:
-    """The candidates that no batch listed all have one score."""
-    core = scorer.snapshot.core
-    listed = np.diff(offsets_of(counts)[bins.indptr[: core + 1]])
-    unlisted = scorer.candidates.counts_by_member(np.ones(scorer.snapshot.nodes, bool)) - listed
-    bins.add(counts, np.arange(core), np.full(core, scorer.unlisted_score), unlisted)
-
-
-def _count_by_class(scorer: Graded, bins: _MemberBins) -> Ints:
-    """Count every outsider by class, and take off the links."""
-    classes = scorer.classes
-    lower = offsets_of(np.bincount(classes.of_node[classes.outsiders], minlength=classes.table.shape[1]))
-    owners = bins.owners
-    below = bins.empty()
-    member_classes = classes.of_node[owners]
-    for member_class, places in pd.Series(member_classes).groupby(member_classes).indices.items():
-        below[places] = lower[np.searchsorted(classes.table[member_class], bins.edges[places])]
-    is_lowest = np.diff(owners, prepend=-1) > 0
-    counts: Ints = np.where(is_lowest, below, np.diff(below, prepend=0))
-    members, outsiders = key_pairs(scorer.task.known_keys(scorer.snapshot))
-    bins.add(counts, members, classes.pairs(members, outsiders), -1)
-    return counts
+    def _by_class(self, classes: ClassScores) -> Ints:
+        """Every outsider, where its class puts it."""
+        lower = offsets_of(classes.outsider_sizes)
+        below = np.zeros(len(self.edges), np.int64)
+        member_classes = classes.of_node[self._owners]
+        for member_class, places in pd.Series(member_classes).groupby(member_classes).indices.items():
+            below[places] = lower[np.searchsorted(classes.table[member_class], self.edges[places])]
+        return np.where(run_starts(self._owners), below, np.diff(below, prepend=0))

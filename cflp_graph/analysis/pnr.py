@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..scores.bins import ScoreBins
 from ..scores.histogram import score_histogram
 from ..scores.score import Score
-from ..scores.scorer import Batch, Scorer
+from ..scores.scorer import Batch, Derived, Scorer
 from ..splits.split import Split
 from ..splits.splitters import validation_folds
 from ..splits.task import PairKind, Task
@@ -115,13 +115,11 @@ def pnr_of(links: Array, non_links: Array) -> Floats:
     return ratio
 
 
-class Reranked(Scorer):
+class Reranked(Derived):
     """Ranks by the worth of a score's bin and then, except in the published recipe, by the score."""
 
     def __init__(self, plain: Scorer, calibration: Calibration) -> None:
-        super().__init__(plain.snapshot, plain.task)
-        self.plain = plain
-        self.threads = plain.threads
+        super().__init__(plain)
         self._calibration = calibration
         order = np.argsort(np.argsort(calibration.worth, kind="stable"))
         # Within a bin the score adds an arctangent, which spans π, so levels 4 apart never overlap.

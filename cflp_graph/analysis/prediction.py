@@ -12,7 +12,7 @@ from ..data.arrays import Array, Floats, Ints, Mask, key_pairs, offsets_of, pair
 from ..data.snapshot import Snapshot
 from ..data.vectors import plain_values
 from ..errors import InputError
-from ..scores.scorer import Scorer
+from ..scores.scorer import HIGHEST_PROBABILITY, Derived, Scorer
 from ..scores.ties import decayed_count
 from ..splits.candidates import Choice, Ties, places_in_runs
 from ..splits.seeds import Purpose, Trial
@@ -25,8 +25,6 @@ from .pnr import Calibration, NoValidationFolds, calibrate
 from .top import Ranked, top_among, top_pairs
 from .volume import Volumes, lists_by_loss
 
-HIGHEST_PROBABILITY = 0.99
-"""No forecast is certain, however well the past bore it out."""
 HORIZONS_OF_MEMORY = 4
 """In so many, a contact comes to count half as much towards knowing someone."""
 
@@ -128,7 +126,7 @@ class Predictor:
         if not isinstance(ties := self.plain.candidates, Ties):
             return self.ranker
         links = self.snapshot.links
-        return _Among(self.ranker, Ties(self.snapshot, ties.chosen & choice.keeps(links.source, links.target)))
+        return Derived(self.ranker, Ties(self.snapshot, ties.chosen & choice.keeps(links.source, links.target)))
 
     def top(self, count: int, choice: Choice, longer: Ranked | None = None) -> Listed:
         """The `count` best pairs of this choice. Of two members, a wanted one is the source.
@@ -247,15 +245,6 @@ class Predictor:
         members = np.bincount(pairs[nodes < graph.core], minlength=len(first))
         via = (names[start:stop] for start, stop in pairwise(offsets_of(sizes).tolist()))
         return {"via": np.fromiter(via, object, len(first)), "via_core": members, "via_fringe": sizes - members}
-
-
-class _Among(Scorer):
-    def __init__(self, scorer: Scorer, candidates: Ties) -> None:
-        super().__init__(scorer.snapshot, scorer.task)
-        self.candidates, self.threads, self._scorer = candidates, scorer.threads, scorer
-
-    def pairs(self, first: Array, second: Array) -> Floats:
-        return self._scorer.pairs(first, second)
 
 
 def _start(whole: Snapshot, task: Task) -> float | None:

@@ -11,7 +11,7 @@ from ..scores.bins import ScoreBins
 from ..scores.histogram import score_histogram
 from ..scores.scorer import Scorer
 from ..splits.split import Split
-from .members import MemberRanks, histogram_and_member_ranks, share_in_first
+from .members import MemberBins, MemberRanks, share_in_first
 
 
 def snr(sums: Array, positives: int, negatives: int) -> Floats:
@@ -73,11 +73,8 @@ class Ranking:
         score_bins = ScoreBins.around(scores)
         test_bins = score_bins.of(scores)
         # The candidates include the test links, which are taken off to leave the negatives.
-        members = None
-        if by_member:
-            candidates, members = histogram_and_member_ranks(scorer, split, score_bins, test_bins)
-        else:
-            candidates = score_histogram(scorer, score_bins, split.train.linked)
+        member_bins = MemberBins(split, score_bins, test_bins, scorer.snapshot.nodes) if by_member else None
+        candidates = score_histogram(scorer, score_bins, split.train.linked, member_bins)
         positives = np.bincount(test_bins, minlength=len(score_bins))
         seen_positives = np.bincount(test_bins[seen], minlength=len(score_bins))
         total = scores.sum()
@@ -89,7 +86,7 @@ class Ranking:
             negatives=np.maximum(candidates.every - positives, 0),
             seen_negatives=np.maximum(candidates.seen - seen_positives, 0),
             sums=np.array([candidates.total - total, total, candidates.squares - squares, squares]),
-            members=members,
+            members=member_bins.ranks(scorer, candidates.by_member) if member_bins else None,
         )
 
     @cached_property

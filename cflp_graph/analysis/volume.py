@@ -10,8 +10,7 @@ from ..data.snapshot import Snapshot
 from ..scores.auto import AUTO
 from ..scores.auto.observed import as_observed, presence
 from ..scores.score import Score
-from ..scores.scorer import Scorer
-from ..scores.ties import TieScorer
+from ..scores.scorer import ListedScorer, Scorer
 from ..splits.splitters import earlier_windows
 from ..splits.task import PairKind, Task, Window
 from ..workers import cached_property
@@ -163,7 +162,7 @@ class Volumes:
         """The largest expected loss first. The ties of members who went quiet come last: one line tells of them."""
         losses = self.usual - self.expected
         losses[self.of_quiet_members] -= np.ptp(losses) + 1
-        return TieScorer(self._snapshot, self._task, self._snapshot.links.keys, losses)
+        return ListedScorer(self._snapshot, self._task, self._snapshot.links.keys, losses)
 
     def loss_caught(self, ranker: Scorer, whole: Snapshot) -> float:
         """The contacts that its first 50 ties lost, over the most that any 50 did. Quiet members' are left out."""

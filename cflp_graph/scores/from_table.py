@@ -1,22 +1,19 @@
 """Judge scores that were computed elsewhere, on the very splits that they were computed from."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import Array, Floats, Ints, blocks_of, is_among, key_pairs, offsets_of, pair_keys, run_starts
+from ..data.arrays import Floats, Ints, key_pairs, pair_keys, run_starts
 from ..data.names import listed
 from ..data.snapshot import Snapshot
 from ..errors import InputError
-from ..splits.candidates import CELLS_IN_A_BLOCK, Block
 from ..splits.task import PairKind, Task
 from ..splits.training_graph import fingerprint, rows_of
 from .custom import check_whole_fringe
-from .scorer import Batch, Scorer
-from .ties import TieScorer
+from .scorer import Batch, ListedScorer, Scorer
 
 KEY_COLUMNS = ["split", "source", "target"]
 
@@ -60,7 +57,7 @@ def fit_table(table: pd.DataFrame, snapshot: Snapshot, task: Task, _rng: np.rand
         raise InputError(f"The table gives {source!r} and {target!r} two different scores. A pair has no direction.")
     if task.pairs is PairKind.FADING:
         scores = -scores
-    return _Listed(snapshot, task, keys[is_first], scores[is_first])
+    return _Table(snapshot, task, keys[is_first], scores[is_first])
 
 
 def _rows_of_split(table: pd.DataFrame, wanted: str) -> pd.DataFrame:
@@ -74,22 +71,13 @@ def _rows_of_split(table: pd.DataFrame, wanted: str) -> pd.DataFrame:
     )
 
 
-class _Listed(TieScorer):
+class _Table(ListedScorer):
     """The candidates that are not among the `keys` tie for last place."""
 
     def __init__(self, snapshot: Snapshot, task: Task, keys: Ints, scores: Floats) -> None:
         super().__init__(snapshot, task, keys, scores)
-        self._offsets = offsets_of(np.bincount(key_pairs(keys)[0], minlength=snapshot.core))
+        self.blocks = self.exception_blocks
         self.unlisted_score = float(scores.min() - (np.abs(scores).max() or 1))
 
-    @cached_property
-    def blocks(self) -> list[Block]:
-        return blocks_of(np.diff(self._offsets) + 1, CELLS_IN_A_BLOCK)
-
     def batches(self, start: int, stop: int) -> Iterator[Batch]:
-        places = slice(self._offsets[start], self._offsets[stop])
-        if places.start < places.stop:
-            yield *key_pairs(self._keys[places]), self._scores[places].copy()
-
-    def coverage(self, first: Array, second: Array) -> float:
-        return float(np.mean(is_among(pair_keys(first, second), self._keys)))
+        yield self.exceptions(start, stop)

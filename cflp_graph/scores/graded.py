@@ -12,7 +12,7 @@ from ..data.arrays import Array, Floats, Ints, Mask, blocks_of, is_among, key_pa
 from ..data.snapshot import Snapshot
 from ..splits.candidates import CELLS_IN_A_BLOCK, Block, Pairs, places_in_runs
 from .bins import TIE_TOLERANCE, ScoreBins
-from .scorer import Batch, Scorer
+from .scorer import Batch, Derived, Scorer
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class ClassScores:
     def sizes(self, members: Mask) -> Ints:
         """For each cell of the table, how many pairs these members make with the outsiders, linked or not."""
         member_sizes = np.bincount(self.of_node[: self.core][members], minlength=len(self.table))
-        return np.outer(member_sizes, self._outsider_sizes)
+        return np.outer(member_sizes, self.outsider_sizes)
 
     def count(self, members: Array, outsiders: Array) -> Ints:
         """For each cell of the table, how many of these pairs it holds."""
@@ -53,7 +53,7 @@ class ClassScores:
 
     def reach(self, floor: float) -> Ints:
         """For each member, how many outsiders score at least this."""
-        by_class: Ints = (self.table >= floor) @ self._outsider_sizes
+        by_class: Ints = (self.table >= floor) @ self.outsider_sizes
         return by_class[self.of_node[: self.core]]
 
     def leading(self, start: int, counts: Ints) -> Pairs:
@@ -62,7 +62,7 @@ class ClassScores:
         return members, self.outsiders[places_in_runs(counts)].astype(np.int32)
 
     @property
-    def _outsider_sizes(self) -> Ints:
+    def outsider_sizes(self) -> Ints:
         return np.bincount(self.of_node[self.outsiders], minlength=self.table.shape[1])
 
 
@@ -115,20 +115,17 @@ def _exceptions(scorer: Graded, block: Block) -> Batch:
     return scorer.exceptions(*block)
 
 
-class _Contenders(Scorer):
+class _Contenders(Derived):
     """Lists the exceptions and, for each member, so many of the highest outsiders."""
 
     unlisted_score = -np.inf
 
     def __init__(self, graded: Graded, classes: ClassScores, reach: Ints) -> None:
-        super().__init__(graded.snapshot, graded.task)
+        super().__init__(graded)
         self._graded = graded
         self._classes = classes
         self._reach = reach
         self._links = self.task.known_keys(self.snapshot)
-
-    def pairs(self, first: Array, second: Array) -> Floats:
-        return self._graded.pairs(first, second)
 
     @cached_property
     def blocks(self) -> list[Block]:

@@ -13,7 +13,7 @@ from ..splits.candidates import CELLS_IN_A_BLOCK
 from ..splits.task import PairKind, Task
 from .score import Score
 from .scorer import Batch, Scorer
-from .two_paths import unlinked_outsiders
+from .two_paths import unlinked_cells
 
 EPSILON = 0.01
 
@@ -62,15 +62,11 @@ class LocalPath(Scorer):
         if self.task.pairs.are_ties:
             yield from super().batches(start, stop)
             return
-        two_steps = self._two_steps(np.arange(start, stop))
-        if self.task.pairs is PairKind.FRINGE:
-            yield unlinked_outsiders(self.adjacency, start, two_steps @ self._step_to_outsiders)
-            return
-        scores = two_steps @ self._last_step
-        linked = self.adjacency.matrix[start:stop, : self.adjacency.core]
-        cells = (scores - scores.multiply(linked)).tocoo()
-        keep = cells.col > cells.row + start
-        yield (cells.row[keep] + start).astype(np.int32), cells.col[keep].astype(np.int32), cells.data[keep]
+        first_end = self.snapshot.core if self.task.pairs is PairKind.FRINGE else 0
+        cells = self._two_steps(np.arange(start, stop)) @ (self._step_to_outsiders if first_end else self._last_step)
+        first, second, scores = unlinked_cells(self.adjacency, start, first_end, cells)
+        keep = first < second
+        yield first[keep], second[keep], scores[keep]
 
 
 LOCAL_PATH = Score(

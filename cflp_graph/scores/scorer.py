@@ -6,13 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Array, Floats, Ints, Mask
+from ..data.arrays import Array, Floats, Ints, Mask, blocks_of, is_among, key_pairs, offsets_of, pair_keys
 from ..data.snapshot import Snapshot
-from ..splits.candidates import Block
+from ..splits.candidates import CELLS_IN_A_BLOCK, Block, Candidates
 from ..splits.task import Task
 
 Batch = tuple[Ints, Ints, Floats]
 """Pairs `u < v` and their scores. The arrays may be reused for the next batch."""
+HIGHEST_PROBABILITY = 0.99
+"""No forecast is certain, however well the past bore it out."""
 
 
 class Scorer(ABC):
@@ -76,13 +78,52 @@ class MatrixScorer(Scorer):
         return scores
 
 
-class Reversed(Scorer):
-    """Another scorer's order, backwards."""
+class ListedScorer(Scorer):
+    """Scores that were worked out beforehand, for the pairs with these sorted `keys`."""
 
-    def __init__(self, plain: Scorer) -> None:
-        super().__init__(plain.snapshot, plain.task)
-        self._plain = plain
-        self.threads = plain.threads
+    def __init__(self, snapshot: Snapshot, task: Task, keys: Ints, scores: Floats) -> None:
+        super().__init__(snapshot, task)
+        self._keys, self._scores = keys, scores
+        self._offsets = offsets_of(np.bincount(key_pairs(keys)[0], minlength=snapshot.core))
+
+    def _unlisted(self, first: Array, second: Array) -> Floats:
+        return np.full(len(first), self.unlisted_score)
 
     def pairs(self, first: Array, second: Array) -> Floats:
-        return 0.0 - self._plain.pairs(first, second)
+        return self._with_listed(first, second, self._unlisted(first, second))
+
+    def _with_listed(self, first: Array, second: Array, scores: Floats) -> Floats:
+        if len(self._keys):
+            keys = pair_keys(first, second)
+            nearest = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
+            np.copyto(scores, self._scores[nearest], where=self._keys[nearest] == keys)
+        return scores
+
+    @cached_property
+    def exception_blocks(self) -> list[Block]:
+        return blocks_of(np.diff(self._offsets) + 1, CELLS_IN_A_BLOCK)
+
+    def exceptions(self, start: int, stop: int) -> Batch:
+        """These members' listed pairs."""
+        places = slice(self._offsets[start], self._offsets[stop])
+        return *key_pairs(self._keys[places]), self._scores[places]
+
+    def coverage(self, first: Array, second: Array) -> float:
+        return float(np.mean(is_among(pair_keys(first, second), self._keys)))
+
+
+class Derived(Scorer):
+    """Starts from another scorer's scores, for all its candidates or for some."""
+
+    def __init__(self, plain: Scorer, candidates: Candidates | None = None) -> None:
+        super().__init__(plain.snapshot, plain.task)
+        self.plain, self.threads = plain, plain.threads
+        self.candidates = candidates or self.candidates
+
+    def pairs(self, first: Array, second: Array) -> Floats:
+        return self.plain.pairs(first, second)
+
+
+class Reversed(Derived):
+    def pairs(self, first: Array, second: Array) -> Floats:
+        return 0.0 - self.plain.pairs(first, second)

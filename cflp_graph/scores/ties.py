@@ -5,31 +5,17 @@ from functools import partial
 
 import numpy as np
 
-from ..data.arrays import Array, Floats, pair_keys
+from ..data.arrays import Array, Floats
 from ..data.links import Links
 from ..data.snapshot import Snapshot
 from ..splits.task import PairKind, Task, Window
 from .next_target import by_memory, by_popularity, by_recency
 from .score import Score
-from .scorer import Scorer
+from .scorer import ListedScorer, Scorer
 
 TIES = frozenset(kind for kind in PairKind if kind.are_ties)
 LONGEST_DECAY = 500
 """In half-lives. Past this the weight stays as it is, so that it never rounds to 0."""
-
-
-class TieScorer(Scorer):
-    """Scores that were worked out beforehand, for the pairs with these sorted keys. Any other is unlisted."""
-
-    def __init__(self, snapshot: Snapshot, task: Task, keys: Array, scores: Floats) -> None:
-        super().__init__(snapshot, task)
-        self._keys = np.append(keys, np.iinfo(np.int64).max)
-        self._scores = np.append(scores, 0)
-
-    def pairs(self, first: Array, second: Array) -> Floats:
-        keys = pair_keys(first, second)
-        places = np.searchsorted(self._keys, keys)
-        return np.where(self._keys[places] == keys, self._scores[places], self.unlisted_score)
 
 
 def recency(links: Links, window: Window) -> Floats:
@@ -53,7 +39,7 @@ def _fit(
     strength: Callable[[Links, Window], Floats], snapshot: Snapshot, task: Task, _rng: np.random.Generator
 ) -> Scorer:
     assert task.window is not None
-    return TieScorer(snapshot, task, snapshot.links.keys, strength(snapshot.links, task.window))
+    return ListedScorer(snapshot, task, snapshot.links.keys, strength(snapshot.links, task.window))
 
 
 RECENCY = Score(

@@ -133,11 +133,11 @@ class NeighbourhoodScorer(Scorer):
             yield firsts[:count], seconds[:count], scores[:count]
 
 
-def unlinked_outsiders(adjacency: Adjacency, start: int, cells: sparse.csr_array) -> Batch:
-    """The filled cells that are not links, where rows are members from `start` and columns are the outsiders."""
-    linked = adjacency.matrix[start : start + cells.shape[0], adjacency.core :]
+def unlinked_cells(adjacency: Adjacency, start: int, first_end: int, cells: sparse.csr_array) -> Batch:
+    """The filled cells that are not links, where rows are members from `start` and columns nodes from `first_end`."""
+    linked = adjacency.matrix[start : start + cells.shape[0], first_end : first_end + cells.shape[1]]
     unlinked = (cells - cells.multiply(linked)).tocoo()
-    return (unlinked.row + start).astype(np.int32), (unlinked.col + adjacency.core).astype(np.int32), unlinked.data
+    return (unlinked.row + start).astype(np.int32), (unlinked.col + first_end).astype(np.int32), unlinked.data
 
 
 class _ThroughMembers(NeighbourhoodScorer):
@@ -156,7 +156,7 @@ class _ThroughMembers(NeighbourhoodScorer):
 
     def _with_common_neighbours(self, start: int, stop: int) -> Batch:
         sums = self.adjacency.matrix[start:stop, : self.adjacency.core] @ self._last_step
-        members, outsiders, common = unlinked_outsiders(self.adjacency, start, sums)
+        members, outsiders, common = unlinked_cells(self.adjacency, start, self.adjacency.core, sums)
         return members, outsiders, self.kind.score(common, self._degrees[members], self._degrees[outsiders])
 
 

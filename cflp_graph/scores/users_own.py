@@ -16,7 +16,7 @@ from ..splits.training_graph import TrainingGraph, known_outsiders
 from .auto import auto_with
 from .custom import CustomScorer, check_whole_fringe
 from .from_table import fit_table, read_table, score_column
-from .score import Fit, Score
+from .score import Score
 from .scorer import Scorer
 
 
@@ -35,7 +35,7 @@ def users_score(given: Any) -> Score:
         return _of_table(given, "score")
     if callable(given) and not hasattr(given, "fit"):
         name = getattr(given, "__name__", "custom").strip("<>")
-        return Score.of_function(given, name=name, title=name, formula="", source="")
+        return Score.of_function(given, **_named(name))
     if not hasattr(given, "fit") and not hasattr(given, "score"):
         raise InputError(
             "A score is a name, a function of (matrix, pairs), a model with fit(graph) and score(pairs), a "
@@ -44,7 +44,7 @@ def users_score(given: Any) -> Score:
     if _is_classifier(given):
         return auto_with(given, _name_of(given))
     _check_model(given)
-    return _on_all_the_training_data(_name_of(given), partial(_fit_model, given))
+    return Score(**_named(_name_of(given)), fit=partial(_fit_model, given), uses_contacts=True, uses_attributes=True)
 
 
 def _is_classifier(given: Any) -> bool:
@@ -65,20 +65,12 @@ def _name_of(model: Any) -> str:
 def _of_table(table: pd.DataFrame, default_name: str) -> Score:
     column = score_column(table)
     name = default_name if column == "score" else column
-    return _on_all_the_training_data(name, partial(fit_table, table), ranks_hits=True)
+    fit = partial(fit_table, table)
+    return Score(**_named(name), fit=fit, uses_contacts=True, uses_attributes=True, ranks_hits=True)
 
 
-def _on_all_the_training_data(name: str, fit: Fit, *, ranks_hits: bool = False) -> Score:
-    return Score(
-        name=name,
-        title=name,
-        formula="",
-        source="",
-        fit=fit,
-        uses_contacts=True,
-        uses_attributes=True,
-        ranks_hits=ranks_hits,
-    )
+def _named(name: str) -> dict[str, Any]:
+    return {"name": name, "title": name, "formula": "", "source": ""}
 
 
 def _check_model(model: object) -> None:

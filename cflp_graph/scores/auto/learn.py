@@ -15,7 +15,7 @@ from ...splits.split import Split
 from ...splits.splitters import FEWEST_LINKS, FOLDS
 from ...splits.task import PairKind, Task
 from ..graded import ClassScores
-from ..scorer import Scorer
+from ..scorer import HIGHEST_PROBABILITY, Scorer
 from .calibration import CalibratedModel, Caution
 from .features.moment import Moment
 from .features.table import Features
@@ -28,8 +28,6 @@ from .sample import Sample
 from .scorers import Background, EveryPair, Listed, ListedMembers, ListedOutsiders
 from .shortlist import MemberPairs, Shortlist
 
-HIGHEST_PROBABILITY = 0.99
-"""Anyone can leave, so no history makes a hit certain."""
 MOST_CONTACTS_FOR_FOLDS_AT_ONCE = 5_000_000
 """With more, a fold's features take gigabytes, so one machine works on one fold at a time."""
 Samples = tuple[Sample, Sample | None]

@@ -14,12 +14,12 @@ from ...splits.stream import Messages, Queries, Stream
 from ...splits.task import Task
 from ..events import ordered_keys
 from ..next_target import Listing, TargetRanker, by_recency, ranks_within
+from ..scorer import HIGHEST_PROBABILITY
 from .calibration import CalibratedModel
 from .features.attributes import Attributes
 from .features.moment import Moment
 from .features.stream import StreamFeatures
 from .features.table import Feature, FeatureTable
-from .learn import HIGHEST_PROBABILITY
 from .models import Estimator
 from .recipes import NEXT_CONTACT
 from .sample import Sample

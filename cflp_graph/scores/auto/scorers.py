@@ -6,13 +6,13 @@ from itertools import chain
 
 import numpy as np
 
-from ...data.arrays import Array, Floats, Ints, blocks_of, is_among, key_pairs, offsets_of, pair_keys
+from ...data.arrays import Array, Floats, Ints
 from ...data.snapshot import Snapshot
-from ...splits.candidates import CELLS_IN_A_BLOCK, Block
+from ...splits.candidates import Block
 from ...splits.task import Task
 from ...workers import cached_property
 from ..graded import ClassScores, Graded
-from ..scorer import Batch, Scorer
+from ..scorer import Batch, ListedScorer, Scorer
 from ..two_paths import Neighbourhood, NeighbourhoodScorer
 from .calibration import CalibratedModel
 from .features.table import FeatureTable, rising
@@ -55,32 +55,8 @@ class Background:
         return probabilities
 
 
-class Listed(Scorer):
-    """A score is a probability. The listed pairs have these sorted `keys`, and any other has 0."""
-
-    def __init__(self, snapshot: Snapshot, task: Task, keys: Ints, probabilities: Floats) -> None:
-        super().__init__(snapshot, task)
-        self._keys, self._probabilities = keys, probabilities
-        self._offsets = offsets_of(np.bincount(key_pairs(keys)[0], minlength=snapshot.core))
-
-    def _unlisted(self, first: Array, second: Array) -> Floats:
-        return np.zeros(len(first))
-
-    def pairs(self, first: Array, second: Array) -> Floats:
-        return self._with_listed(first, second, self._unlisted(first, second))
-
-    def _with_listed(self, first: Array, second: Array, scores: Floats) -> Floats:
-        keys = pair_keys(first, second)
-        listed = is_among(keys, self._keys)
-        scores[listed] = self._probabilities[np.searchsorted(self._keys, keys[listed])]
-        return scores
-
-    def exceptions(self, start: int, stop: int) -> Batch:
-        places = slice(self._offsets[start], self._offsets[stop])
-        return *key_pairs(self._keys[places]), self._probabilities[places]
-
-    def coverage(self, first: Array, second: Array) -> float:
-        return float(np.mean(is_among(pair_keys(first, second), self._keys)))
+class Listed(ListedScorer):
+    """A score is a probability, and a pair that is not listed has 0."""
 
     def probabilities(self, scores: Floats) -> Floats:
         return scores
@@ -93,10 +69,6 @@ class ListedOutsiders(Listed, Graded):
 
     def _unlisted(self, first: Array, second: Array) -> Floats:
         return self.classes.pairs(first, second)
-
-    @cached_property
-    def exception_blocks(self) -> list[Block]:
-        return blocks_of(np.diff(self._offsets) + 1, CELLS_IN_A_BLOCK)
 
 
 class ListedMembers(Listed):
