@@ -1,6 +1,7 @@
 """How well a sender's next target is ranked."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 from harness import command, header, row, run
@@ -12,6 +13,12 @@ from cflp_graph.splits.task import PairKind, Task
 
 SCORES = ("auto", "recency", "popularity", "edgebank")
 BATCH = 200
+
+
+def in_batches(messages):
+    """As if the contacts arrived so many at a time, and none could see another of its batch."""
+    known = messages.queries.known
+    return replace(messages, queries=replace(messages.queries, known=known - (known - known[0]) % BATCH))
 
 
 def wiki(bench):
@@ -29,9 +36,7 @@ def next_contact(bench):
         ranker = experiment.ranker(find_score(name))
         test = np.mean(1 / ranker.ranks(experiment.messages)[0])
         spent = time.process_time() - start
-        before, batched = (
-            np.mean(1 / ranker.ranks(each)[0]) for each in (validation, experiment.messages.in_batches(BATCH))
-        )
+        before, batched = (np.mean(1 / ranker.ranks(each)[0]) for each in (validation, in_batches(experiment.messages)))
         row(name, f"{before:.4f}", f"{test:.4f}", f"{batched:.4f}", spent)
 
 

@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 import torch
-from accuracy_next import BATCH, wiki
+from accuracy_next import BATCH, in_batches, wiki
 from harness import header, row
 from tgb.linkproppred.evaluate import Evaluator
 from tgm.nn.encoder.tpnet import RandomProjectionModule, TPNet
@@ -79,7 +79,7 @@ def compare(bench):
     stream, snapshot = experiment.stream, experiment.stream.snapshot
     ours, our_seconds = _ours(experiment)
     drawn = np.sort(np.random.default_rng(0).choice(len(ours), TESTED_CONTACTS, replace=False))
-    batched = 1 / experiment.ranker(AUTO).ranks(experiment.messages.in_batches(BATCH))[0]
+    batched = 1 / experiment.ranker(AUTO).ranks(in_batches(experiment.messages))[0]
     header("method", f"MRR of {TESTED_CONTACTS} test contacts, in batches", "CPU s to train", "CPU s to test them all")
     row("auto", f"{batched[drawn].mean():.3f}", f"{our_seconds:.0f}, with the test", "")
 

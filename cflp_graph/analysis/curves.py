@@ -1,6 +1,5 @@
 """The accuracy after every fringe node, each step costing only what that node changes."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -91,38 +90,31 @@ class _PairsByNode(NamedTuple):
     pairs: Ints
 
 
-@dataclass(frozen=True)
 class _Listing:
     """The unlinked pairs that have a common neighbour at some d. All others score 0 throughout."""
 
-    graph: Adjacency
-    kind: Neighbourhood
-    pairs: Ints
-    """A row for each: its two ends, and whether it is POSITIVE or NEGATIVE."""
-    through: _PairsByNode
-    """By common neighbour."""
-    touching: _PairsByNode
-    """By end. Empty where the ends' degrees do not enter the score."""
-    unlisted: tuple[int, int]
-    """How many negatives and positives are left out."""
-    costs: Ints
-    """The most changes that each fringe node can make."""
+    def __init__(self, graph: Adjacency, split: Split, kind: Neighbourhood) -> None:
+        core = graph.core
+        self.graph, self.kind = graph, kind
+        self.pairs, self.through = _number_pairs(graph, split)
+        degrees_count = kind.formula != formulas.OVERLAP
+        self.touching = _by_end(self.pairs if degrees_count else self.pairs[:0], core)
 
+        changed_by_a_link = np.zeros(graph.nodes)
+        changed_by_a_link[:core] = np.diff(self.touching.starts)
+        if kind.weight:
+            changed_by_a_link[:core] += np.diff(self.through.starts)[:core]
+        self.costs = ((graph.matrix @ changed_by_a_link).astype(np.int64) + np.diff(self.through.starts) + 1)[core:]
+        """The most changes that each fringe node can make."""
 
-@dataclass(frozen=True)
-class _Changes:
-    """The listed pairs' scores before a block of fringe nodes, and each new score as those nodes join."""
-
-    opening: Floats
-    pairs: Ints
-    scores: Floats
-    ends: Ints
-    """Where each node's changes end in `pairs` and `scores`."""
+        positives = int(np.count_nonzero(self.pairs[:, 2] == POSITIVE))
+        negatives = len(self.pairs) - positives
+        self.unlisted = (split.negatives - negatives, len(split.test_keys) - positives)
 
 
 def _listed(graph: Adjacency, split: Split, kind: Neighbourhood) -> Floats:
     """The totals for any other score, from a list of the changes that each fringe node makes."""
-    listing = _list_pairs(graph, split, kind)
+    listing = _Listing(graph, split, kind)
     # Each block starts afresh, so blocks are independent, and each has few distinct scores to rank among.
     cost_of_starting = 3 * len(listing.through.pairs) + 8 * len(listing.pairs)
     blocks = blocks_of(listing.costs, max(CHANGES_IN_A_BLOCK, cost_of_starting))
@@ -133,26 +125,8 @@ def _listed(graph: Adjacency, split: Split, kind: Neighbourhood) -> Floats:
     return np.vstack([without_fringe, *(part[1:] for part in parts)])
 
 
-def _list_pairs(graph: Adjacency, split: Split, kind: Neighbourhood) -> _Listing:
-    core = graph.core
-    pairs, through = _number_pairs(graph, split)
-    degrees_count = kind.formula != formulas.OVERLAP
-    touching = _by_end(pairs if degrees_count else pairs[:0], core)
-
-    changed_by_a_link = np.zeros(graph.nodes)
-    changed_by_a_link[:core] = np.diff(touching.starts)
-    if kind.weight:
-        changed_by_a_link[:core] += np.diff(through.starts)[:core]
-    costs = (graph.matrix @ changed_by_a_link).astype(np.int64) + np.diff(through.starts) + 1
-
-    positives = int(np.count_nonzero(pairs[:, 2] == POSITIVE))
-    negatives = len(pairs) - positives
-    unlisted = (split.negatives - negatives, len(split.test_keys) - positives)
-    return _Listing(graph, kind, pairs, through, touching, unlisted, costs[core:])
-
-
 def _number_pairs(graph: Adjacency, split: Split) -> tuple[Ints, _PairsByNode]:
-    """The `pairs` and `through` of a listing."""
+    """A row for each pair, with its two ends and its kind, POSITIVE or NEGATIVE; and the pairs by common neighbour."""
     path_starts = offsets_of(graph.paths_through)
     path_pairs = np.empty(path_starts[-1], np.int32)
     pairs = np.empty((path_starts[-1], 3), np.int32)
@@ -172,10 +146,7 @@ def _by_end(pairs: Ints, core: int) -> _PairsByNode:
 
 def _listed_block(listing: _Listing, block: tuple[int, int]) -> Floats:
     """The totals before this range of fringe nodes, and after each of them."""
-    return _rank_changes(listing, _changes_of_block(listing, *block))
-
-
-def _changes_of_block(listing: _Listing, start: int, stop: int) -> _Changes:
+    start, stop = block
     graph = listing.graph
     first_node = graph.core + start
     links_to_come = np.bincount(graph.indices[graph.indptr[first_node] :], minlength=graph.nodes)
@@ -193,15 +164,15 @@ def _changes_of_block(listing: _Listing, start: int, stop: int) -> _Changes:
         degrees, common, opening, ends, changed, scores,
     )  # fmt: skip
     count = ends[-1] if len(ends) else 0
-    return _Changes(opening, changed[:count], scores[:count], ends)
+    del common  # to spare its memory
+    return _rank_changes(listing, opening, changed[:count], scores[:count], ends)
 
 
-def _rank_changes(listing: _Listing, changes: _Changes) -> Floats:
-    """Make a histogram of the opening scores, and move each pair in it as its score changes."""
+def _rank_changes(listing: _Listing, current: Floats, changed: Ints, scores: Floats, ends: Ints) -> Floats:
+    """Make a histogram of the `current` scores, and move each `changed` pair in it, node by node up to its `ends`."""
     kinds = np.ascontiguousarray(listing.pairs[:, 2])
     positive = kinds == POSITIVE
-    current = changes.opening
-    later_positive_scores = changes.scores[positive.take(changes.pairs)]
+    later_positive_scores = scores[positive.take(changed)]
     score_bins = ScoreBins.around(np.concatenate([[0.0], current[positive], later_positive_scores]))
 
     places = score_bins.of(current)
@@ -213,9 +184,9 @@ def _rank_changes(listing: _Listing, changes: _Changes) -> Floats:
     standing = (2 * beaten(counts[POSITIVE])).astype(np.int64)
     page_negatives = np.add.reduceat(negatives, np.arange(0, len(score_bins), PAGE))
     page_standing = np.zeros_like(page_negatives)
-    by_node = np.empty((len(changes.ends), TOTALS))
+    by_node = np.empty((len(ends), TOTALS))
     replay_changes(
-        changes.ends, changes.pairs, changes.scores, changes.scores.view(np.int64), kinds, *score_bins.lookup,
+        ends, changed, scores, scores.view(np.int64), kinds, *score_bins.lookup,
         current, places, negatives, standing, page_negatives, page_standing, by_node,
     )  # fmt: skip
     return _totals(counts[NEGATIVE], counts[POSITIVE], sums, by_node)

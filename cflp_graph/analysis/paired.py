@@ -81,6 +81,3 @@ class Gain:
         if self.high < 0:
             return -1
         return 0
-
-    def __str__(self) -> str:
-        return "too few links" if np.isinf(self.margin) else f"{self.mean:+z.3f} [{self.low:+z.3f}, {self.high:+z.3f}]"

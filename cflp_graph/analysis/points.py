@@ -1,6 +1,5 @@
 """A neighbourhood score's accuracy at chosen prefixes, for graphs where every d would cost too much."""
 
-from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
@@ -9,7 +8,7 @@ from scipy import sparse
 from .. import workers
 from ..data.adjacency import Adjacency
 from ..data.arrays import Floats, Ints
-from ..scores.bins import Lookup, ScoreBins
+from ..scores.bins import ScoreBins
 from ..scores.two_paths import Neighbourhood, path_blocks
 from ..splits.split import Split
 from .kernels.points import add_losses, score_at_points
@@ -19,19 +18,18 @@ MOST_POINTS_IN_A_WALK = 16  # bounds the table of degrees
 PAIRS_IN_A_BATCH = 20_000  # so many that a point's bins, once in the cache, are used many times
 
 
-@dataclass(frozen=True)
 class _Walk:
     """What one walk over the 2-paths needs to evaluate several prefixes, its points, at once."""
 
-    graph: Adjacency
-    degrees: Ints
-    """By node and point."""
-    weight_of: Floats
-    formula: int
-    lookups: list[Lookup]
-    """For each point, the bins around the test links' scores."""
-    losses: list[Floats]
-    """For each point and bin, how many test links a pair there beats."""
+    def __init__(self, graph: Adjacency, split: Split, kind: Neighbourhood, sizes: Ints) -> None:
+        self.graph, self.formula = graph, kind.formula
+        self.degrees = _degrees(graph, sizes)
+        self.weight_of = kind.weight_table(graph)
+        self.scores = _test_scores(graph, split, kind, self.degrees, self.weight_of)
+        self.bins = [ScoreBins.around(row) for row in self.scores]
+        self.lookups = [each.lookup for each in self.bins]
+        # A pair's loss is the positives that it beats. Counted so, the many pairs that score 0 cost little precision.
+        self.losses = [beaten(each.count(row)) for each, row in zip(self.bins, self.scores, strict=True)]
 
 
 def curve_at(graph: Adjacency, split: Split, kind: Neighbourhood, sizes: Ints) -> tuple[Floats, Floats]:
@@ -70,27 +68,20 @@ def _test_scores(graph: Adjacency, split: Split, kind: Neighbourhood, degrees: I
 
 def _walk(graph: Adjacency, split: Split, kind: Neighbourhood, sizes: Ints) -> tuple[Floats, Floats]:
     positives = len(split.test_keys)
-    degrees = _degrees(graph, sizes)
-    weight_of = kind.weight_table(graph)
-    scores = _test_scores(graph, split, kind, degrees, weight_of)
-    score_bins = [ScoreBins.around(row) for row in scores]
-    # A pair's loss is the positives that it beats. Counted so, the many pairs that score 0 cost little precision.
-    losses = [beaten(each.count(row)) for each, row in zip(score_bins, scores, strict=True)]
-
-    walk = _Walk(graph, degrees, weight_of, kind.formula, [each.lookup for each in score_bins], losses)
+    walk = _Walk(graph, split, kind, sizes)
     parts = list(workers.each(_walk_block, walk, path_blocks(graph, len(sizes)), "Evaluating prefixes"))
     lost, total, squares = np.sum([totals for totals, _ in parts], axis=0)
 
     # The walk never met the pairs with no common neighbour, which score 0.
     unlisted = split.negatives + positives - sum(count for _, count in parts)
-    loss_at_zero = np.array([loss[each.of(0.0)] for loss, each in zip(losses, score_bins, strict=True)])
+    loss_at_zero = np.array([loss[each.of(0.0)] for loss, each in zip(walk.losses, walk.bins, strict=True)])
     lost += unlisted * loss_at_zero
     # The test links were counted too, and between them they beat half of each other.
     lost -= positives**2 / 2
     accuracy = 1 - lost / positives / split.negatives
 
-    positive_total = scores.sum(axis=1)
-    positive_squares = np.square(scores).sum(axis=1)
+    positive_total = walk.scores.sum(axis=1)
+    positive_squares = np.square(walk.scores).sum(axis=1)
     sums = np.column_stack([total - positive_total, positive_total, squares - positive_squares, positive_squares])
     return accuracy, snr(sums, positives, split.negatives)
 

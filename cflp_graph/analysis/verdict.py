@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from statistics import median_low
+from typing import Literal
 
 import numpy as np
 
 from ..data.arrays import Floats, Ints
 from ..data.ordering import Ordering, spread_points
 from ..scores.score import Score
+from ..splits.candidates import Pairs
 from ..splits.seeds import Purpose, Trial
 from ..splits.split import Split
 from .paired import Differences, Gain
@@ -30,8 +32,8 @@ MARGIN_POINTS = 20
 
 Gains = dict[tuple[str, str], Gain]
 """For each of the CONTRASTS, the first's gain over the second."""
-Contrasts = dict[tuple[str, str], Differences]
-"""The same for each test link."""
+Shape = Literal["flat", "none", "intermediate", "enough", "saturates", "all"]
+"""How much fringe was best on one curve, in hindsight. With "enough", a little hurts and enough of it helps."""
 
 
 class Finding(StrEnum):
@@ -43,29 +45,25 @@ class Finding(StrEnum):
     UNCLEAR = "no clear difference"
 
 
-class Shape(StrEnum):
-    """How much fringe was best on one curve, in hindsight."""
-
-    FLAT = "flat"
-    NONE = "none"
-    INTERMEDIATE = "intermediate"
-    ENOUGH = "enough"
-    """A little hurts, and enough of it helps."""
-    SATURATES = "saturates"
-    ALL = "all"
-
-
 @dataclass(frozen=True)
 class Evidence:
     """What one split's test links show, link by link, so that several windows' can be judged together."""
 
     recommended_d: int
-    accuracy: dict[str, float]
-    seen_accuracy: dict[str, float]
-    differences: Contrasts
-    seen_differences: Contrasts
+    links: Pairs
+    rankings: dict[str, Ranking]
+    """By the amount of fringe."""
     over_random: Differences | None
     margins: dict[int, float]
+
+    def changes(self, one: str, other: str) -> Differences:
+        ours, theirs = self.rankings[one], self.rankings[other]
+        return Differences(ours.placements - theirs.placements, *self.links, int(ours.negatives.sum()))
+
+    def seen_changes(self, one: str, other: str) -> Differences:
+        ours, theirs = self.rankings[one], self.rankings[other]
+        first, second = (ends[ours.seen] for ends in self.links)
+        return Differences(ours.seen_placements - theirs.seen_placements, first, second, int(ours.seen_negatives.sum()))
 
 
 @dataclass(frozen=True)
@@ -88,15 +86,18 @@ class Verdict:
     def of(windows: Sequence[Evidence]) -> "Verdict":
         """From the test links of all the windows, earliest first, each link at its own window's recommendation."""
         latest = windows[-1]
-        links = [len(window.differences["all", "none"].values) for window in windows]
-        seen_links = [len(window.seen_differences["all", "none"].values) for window in windows]
+        accuracy, seen_accuracy = {}, {}
+        for amount in latest.rankings:
+            rankings = [window.rankings[amount] for window in windows]
+            accuracy[amount] = _weighted([(each.auc, len(each.placements)) for each in rankings])
+            seen_accuracy[amount] = _weighted([(each.auc_seen, len(each.seen_placements)) for each in rankings])
         leads = [window.over_random for window in windows if window.over_random]
         return Verdict(
             recommended_d=latest.recommended_d,
-            accuracy=_weighted([window.accuracy for window in windows], links),
-            seen_accuracy=_weighted([window.seen_accuracy for window in windows], seen_links),
-            gains={pair: Gain.across([window.differences[pair] for window in windows]) for pair in CONTRASTS},
-            seen_gains={pair: Gain.across([window.seen_differences[pair] for window in windows]) for pair in CONTRASTS},
+            accuracy=accuracy,
+            seen_accuracy=seen_accuracy,
+            gains={pair: Gain.across([window.changes(*pair) for window in windows]) for pair in CONTRASTS},
+            seen_gains={pair: Gain.across([window.seen_changes(*pair) for window in windows]) for pair in CONTRASTS},
             over_random=Gain.across(leads) if leads else None,
             margins=latest.margins if len(windows) == 1 else {},
         )
@@ -134,12 +135,10 @@ class Verdict:
         return _finding(self.seen_gains)
 
 
-def _weighted(accuracies: Sequence[dict[str, float]], links: Sequence[int]) -> dict[str, float]:
+def _weighted(windows: Sequence[tuple[float, int]]) -> float:
     """The mean of the windows' accuracies by their numbers of links. One with no link has no accuracy."""
-    shares = [(accuracy, count / sum(links)) for accuracy, count in zip(accuracies, links, strict=True) if count]
-    if not shares:
-        return dict.fromkeys(accuracies[0], np.nan)
-    return {name: sum(share * accuracy[name] for accuracy, share in shares) for name in accuracies[0]}
+    total = sum(links for _, links in windows)
+    return sum(links / total * accuracy for accuracy, links in windows if links) if total else np.nan
 
 
 def _finding(gains: Gains) -> Finding:
@@ -168,7 +167,6 @@ def examine(split: Split, score: Score, ordering: Ordering, trial: Trial, points
         prefix = graph.with_fringe(order.prefix(graph.core, d))
         by_d[d] = Ranking.of(score.fit(prefix, split.task, trial.rng(Purpose.SCORE)), split)
     rankings = {name: by_d[d] for name, d in amounts.items()}
-    differences, seen_differences = _contrasts(rankings, split)
 
     lead = None
     margins = {}
@@ -181,30 +179,7 @@ def examine(split: Split, score: Score, ordering: Ordering, trial: Trial, points
         else:
             rival_points = int(np.clip(points // 4, 1, MOST_COSTLY_RIVAL_POINTS))
             lead = _lead_over_random(probe, graph.core, order, COSTLY_RIVAL_ORDERS, rival_points, rng)
-    return Evidence(
-        recommended_d=chosen,
-        accuracy={name: ranking.auc for name, ranking in rankings.items()},
-        seen_accuracy={name: ranking.auc_seen for name, ranking in rankings.items()},
-        differences=differences,
-        seen_differences=seen_differences,
-        over_random=lead,
-        margins=margins,
-    )
-
-
-def _contrasts(rankings: dict[str, Ranking], split: Split) -> tuple[Contrasts, Contrasts]:
-    """The differences on all pairs, and on the seen ones."""
-    first, second = split.test
-    seen_ends = first[split.test_seen], second[split.test_seen]
-    seen_negatives = int(rankings["all"].seen_negatives.sum())
-    on_all = {}
-    on_seen = {}
-    for one, other in CONTRASTS:
-        changes = rankings[one].placements - rankings[other].placements
-        on_all[one, other] = Differences(changes, first, second, split.negatives)
-        seen_changes = rankings[one].seen_placements - rankings[other].seen_placements
-        on_seen[one, other] = Differences(seen_changes, *seen_ends, seen_negatives)
-    return on_all, on_seen
+    return Evidence(chosen, split.test, rankings, lead, margins)
 
 
 def _lead_over_random(
@@ -236,17 +211,17 @@ def shape(d: Ints, accuracy: Floats) -> tuple[Shape, int]:
     best = accuracy.max()
     start = accuracy[0]
     if best - accuracy.min() <= NEGLIGIBLE:
-        return Shape.FLAT, 0
+        return "flat", 0
     if start >= best - NEGLIGIBLE:
-        return Shape.NONE, 0
+        return "none", 0
     if accuracy[-1] < best - NEGLIGIBLE:
-        return Shape.INTERMEDIATE, int(d[accuracy.argmax()])
+        return "intermediate", int(d[accuracy.argmax()])
     dips = np.flatnonzero(accuracy < start - NEGLIGIBLE)
     if len(dips):
         recovered = dips[-1] + np.argmax(accuracy[dips[-1] :] >= start)
-        return Shape.ENOUGH, int(d[recovered])
+        return "enough", int(d[recovered])
     short_of_best = np.flatnonzero(accuracy < best - NEGLIGIBLE)
     settled = int(d[short_of_best[-1] + 1])
     if 2 * settled <= d[-1]:
-        return Shape.SATURATES, settled
-    return Shape.ALL, int(d[-1])
+        return "saturates", settled
+    return "all", int(d[-1])

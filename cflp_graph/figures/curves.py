@@ -1,5 +1,6 @@
 """Accuracy and SNR against the amount of fringe."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -8,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from ..analysis.sweep import Curve, DatasetSweep
-from ..data.arrays import Floats, Ints
 from .canvas import Canvas, colour, panels
 
 MOST_COLUMNS = 4
@@ -21,19 +21,22 @@ def plot_sweep(datasets: Sequence[DatasetSweep], snr: bool) -> Canvas:
     curves = [curve for dataset in datasets for curve in dataset.curves]
     scores = list(dict.fromkeys(curve.score for curve in curves))
     orders = list(dict.fromkeys(curve.order for curve in curves))
-    cells = _cells(len(datasets), len(scores))
-    rows = 1 + max(row for row, _ in cells.values())
-    columns = 1 + max(column for _, column in cells.values())
+    # Several datasets have a column each, as in the paper. One alone has its scores side by side.
+    across, down = (len(datasets), len(scores)) if len(datasets) > 1 else (len(scores), 1)
+    rows, columns = down * math.ceil(across / MOST_COLUMNS), min(across, MOST_COLUMNS)
     depth = 2 if snr else 1
     with panels(depth * rows, columns, width=4.4 if columns < 3 else 3.6) as (figure, grid):
         for number, dataset in enumerate(datasets):
             for curve in dataset.curves:
-                row, column = cells[number, scores.index(curve.score)]
+                place = scores.index(curve.score)
+                block, column = divmod(number if len(datasets) > 1 else place, MOST_COLUMNS)
+                row = block * down + place % down
                 stack = grid[depth * row : depth * (row + 1), column]
                 shade = colour(orders.index(curve.order))
                 _draw_accuracy(stack[0], dataset.name, curve, shade)
                 if snr:
-                    _draw_snr(stack[1], curve, shade)
+                    _draw_curve(stack[1], curve, "snr", shade)
+                    stack[1].set_ylabel("empirical SNR")
                 for axes in stack:
                     _scale_d(axes, dataset)
         _explain_marks(figure.axes[0], curves)
@@ -49,42 +52,17 @@ def decade_ticks(last: int) -> dict[int, str]:
     return ticks
 
 
-def _cells(datasets: int, scores: int) -> dict[tuple[int, int], tuple[int, int]]:
-    """The row and column of each dataset and score, by their numbers."""
-    if datasets == 1:
-        return {(0, score): divmod(score, MOST_COLUMNS) for score in range(scores)}
-    # Several datasets have a column each, as in the paper.
-    cells = {}
-    for dataset in range(datasets):
-        block, column = divmod(dataset, MOST_COLUMNS)
-        for score in range(scores):
-            cells[dataset, score] = (block * scores + score, column)
-    return cells
-
-
-def _marker(curve: Curve) -> str | None:
-    return None if curve.complete else "."
-
-
-def _width(curve: Curve) -> float:
-    return 2.2 if curve.windows else 1.4
-
-
-def _draw_window(axes: Axes, d: Ints, values: Floats, shade: str) -> None:
-    axes.plot(d, values, color=shade, lw=WINDOW_WIDTH, alpha=WINDOW_ALPHA, zorder=1.5)
-
-
-def _draw_snr(axes: Axes, curve: Curve, shade: str) -> None:
-    for window in curve.windows:
-        _draw_window(axes, window.d, window.snr, shade)
-    axes.plot(curve.d, curve.snr, color=shade, lw=_width(curve), marker=_marker(curve))
-    axes.set_ylabel("empirical SNR")
+def _draw_curve(axes: Axes, curve: Curve, quantity: str, shade: str, label: str | None = None) -> None:
+    """Over its windows' own."""
+    for own in curve.windows:
+        axes.plot(own.d, getattr(own, quantity), color=shade, lw=WINDOW_WIDTH, alpha=WINDOW_ALPHA, zorder=1.5)
+    width = 2.2 if curve.windows else 1.4
+    marker = None if curve.complete else "."
+    axes.plot(curve.d, getattr(curve, quantity), color=shade, lw=width, marker=marker, label=label)
 
 
 def _draw_accuracy(axes: Axes, name: str, curve: Curve, shade: str) -> None:
-    for window in curve.windows:
-        _draw_window(axes, window.d, window.accuracy, shade)
-    axes.plot(curve.d, curve.accuracy, color=shade, lw=_width(curve), marker=_marker(curve), label=curve.order)
+    _draw_curve(axes, curve, "accuracy", shade, curve.order)
     if curve.trials > 1:
         places = np.unique(np.geomspace(1, len(curve.d), MOST_BAND_POINTS).round().astype(int) - 1)
         middle = curve.accuracy[places]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -54,10 +55,9 @@ def _through_time(axes: Axes, rows: pd.DataFrame, metric: str, scores: list[str]
     rows = rows.assign(middle=rows["start"] + (rows["end"] - rows["start"]) / 2)
     for (score, calibration), own in rows.groupby(["score", "calibration"], sort=False):
         windows = own.groupby(["middle", "start", "end"], as_index=False)[[metric]].mean()
-        shade = colour(scores.index(score))
-        label = _label(score, calibration)
-        axes.plot(windows["middle"], windows[metric], label=label, ls=LINES[calibration], marker="o", ms=3, color=shade)
-        axes.hlines(windows[metric], windows["start"], windows["end"], color=shade, lw=0.8, alpha=0.3)
+        line = _line(score, calibration, scores)
+        axes.plot(windows["middle"], windows[metric], **line)
+        axes.hlines(windows[metric], windows["start"], windows["end"], color=line["color"], lw=0.8, alpha=0.3)
     if metric == "auc":
         axes.axhline(0.5, color="black", lw=0.8, ls=":", label="chance")
     else:
@@ -73,8 +73,9 @@ def _through_time(axes: Axes, rows: pd.DataFrame, metric: str, scores: list[str]
         axes.set_xlabel("time")
 
 
-def _label(score: str, calibration: str) -> str:
-    return score if calibration == "none" else f"{score}, {LABELS[calibration]}"
+def _line(score: str, calibration: str, scores: list[str]) -> dict[str, Any]:
+    label = score if calibration == "none" else f"{score}, {LABELS[calibration]}"
+    return {"label": label, "ls": LINES[calibration], "marker": "o", "ms": 3, "color": colour(scores.index(score))}
 
 
 def _by_score(axes: Axes, rows: pd.DataFrame, metric: str) -> None:
@@ -104,15 +105,6 @@ def _against_fraction(axes: Axes, rows: pd.DataFrame, metric: str) -> None:
     scores = list(dict.fromkeys(rows["score"]))
     in_order = rows.sort_values("test_fraction", kind="stable")
     for (score, calibration), own in in_order.groupby(["score", "calibration"], sort=False):
-        axes.errorbar(
-            own["test_fraction"],
-            own[metric],
-            yerr=own.get(f"{metric}_std"),
-            elinewidth=0.6,
-            label=_label(score, calibration),
-            ls=LINES[calibration],
-            marker="o",
-            ms=3,
-            color=colour(scores.index(score)),
-        )
+        line = _line(score, calibration, scores)
+        axes.errorbar(own["test_fraction"], own[metric], yerr=own.get(f"{metric}_std"), elinewidth=0.6, **line)
     axes.set_xlabel("test fraction")

@@ -1,6 +1,6 @@
 """The contacts in the order of time, for the task of ranking each sender's next target."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -36,11 +36,6 @@ class Messages:
     queries: Queries
     of_contact: Ints
     targets: Ints
-
-    def in_batches(self, size: int) -> "Messages":
-        """As if the contacts arrived so many at a time, and none could see another of its batch."""
-        known = self.queries.known
-        return replace(self, queries=replace(self.queries, known=known - (known - known[0]) % size))
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,9 @@ PLAIN = {
 def test_a_rank_is_among_every_target_but_the_messages_others(name, two_mode, batch):
     stream = stream_of(*drawn(batch, two_mode), two_mode)
     experiment = StreamExperiment(stream, TASK, 0, *stream.parts())
-    messages, ranker = experiment.messages.in_batches(batch), experiment.ranker(find_score(name))
+    messages, ranker = experiment.messages, experiment.ranker(find_score(name))
+    known = messages.queries.known
+    messages = replace(messages, queries=replace(messages.queries, known=known - (known - known[0]) % batch))
     assert ranker.gives_probabilities == (name == "auto")
     expected = []
     for number in range(len(messages.queries)):
