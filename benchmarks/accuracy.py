@@ -16,7 +16,8 @@ from harness import header, row, run
 
 from cflp_graph.analysis.ranking import Ranking
 from cflp_graph.analysis.top import top_pairs
-from cflp_graph.reproduction.exhibit import CORE_FRINGE, PNR_NETWORKS, SEAL
+from cflp_graph.reproduction.core_fringe import CORE_FRINGE
+from cflp_graph.reproduction.pnr import PNR_NETWORKS, SEAL
 from cflp_graph.scores.auto import AUTO
 from cflp_graph.splits.seeds import Purpose
 

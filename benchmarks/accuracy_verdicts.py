@@ -2,7 +2,7 @@
 
 from harness import header, row, run
 
-from cflp_graph.reproduction.exhibit import CORE_FRINGE
+from cflp_graph.reproduction.core_fringe import CORE_FRINGE
 
 WINDOWS = 6
 SCORES = ["cn", "jaccard"]

@@ -178,7 +178,7 @@ def _within(window: Window, stored: StoredList, now: Snapshot, elapsed: float, c
 
     if stored.pairs is PairKind.FADING and len(past.links):
         window = Window.after(past, window.end)
-    pool = _Pool.of(stored, past, Task(pairs=stored.pairs, window=window), now, choice)
+    pool = _Pool(stored, past, Task(pairs=stored.pairs, window=window), now, choice)
     owners = sources[judged] if stored.owned else None
     candidates = pool.count(None if owners is None or stored.per_node else owners[:1])
     is_the_runs = len(past.links) and kept_links and _is_near(candidates, stored.candidates)
@@ -252,16 +252,10 @@ def _undated_chance(stored: StoredList, now: Snapshot) -> float:
     return 1 - left / stored.candidates if left <= stored.candidates else np.nan
 
 
-@dataclass(frozen=True)
 class _Pool:
-    """The candidates at a window's start, counted and not listed, and those of them that hit."""
+    """For each node, how many of the candidates at a window's start it is an end of, and how many of those hit."""
 
-    candidates_of: Ints
-    """For each node, how many it is an end of."""
-    hits_of: Ints
-
-    @staticmethod
-    def of(stored: StoredList, past: Snapshot, task: Task, now: Snapshot, choice: Choice) -> "_Pool":
+    def __init__(self, stored: StoredList, past: Snapshot, task: Task, now: Snapshot, choice: Choice) -> None:
         known = past.linked.copy()  # whoever joined since was in no candidate
         if stored.counts is not None and stored.counts.core == now.core:
             known[: now.core] = True
@@ -271,18 +265,17 @@ class _Pool:
             both = known[first] & known[second] & choice.keeps(first, second)
             return np.bincount(np.concatenate([first[both], second[both]]), minlength=now.nodes)
 
-        hits = partners(task.hits(now))
-        if isinstance(candidates := task.candidates(past), Ties):
-            return _Pool(partners(candidates.keys), hits)
-        is_member = np.arange(now.nodes) < now.core
-
         def possible(allowed: Mask) -> Ints:
             members, outsiders = allowed[: now.core].sum(), allowed[now.core :].sum()
             of_member, of_outsider = (members - 1, 0) if task.pairs is PairKind.CORE else (outsiders, members)
-            return np.where(is_member, of_member, of_outsider) * allowed
+            return np.where(np.arange(now.nodes) < now.core, of_member, of_outsider) * allowed
 
-        chosen = sum(sign * possible(nodes & known) for sign, nodes in choice.terms)
-        return _Pool(chosen - partners(task.known_keys(past)), hits)
+        self.hits_of = partners(task.hits(now))
+        if isinstance(candidates := task.candidates(past), Ties):
+            self.candidates_of = partners(candidates.keys)
+        else:  # too many to list
+            chosen = sum(sign * possible(nodes & known) for sign, nodes in choice.terms)
+            self.candidates_of = chosen - partners(task.known_keys(past))
 
     def count(self, owners: Ints | None) -> int:
         if owners is None:
@@ -305,8 +298,7 @@ def _ends(stored: StoredList, now: Snapshot) -> tuple[Ints, Ints]:
 def _are_recorded(sources: Ints, targets: Ints, now: Snapshot) -> Mask:
     """A pair's contacts are recorded while both are in the dataset, and one is a member."""
     lower = np.minimum(sources, targets)
-    recorded: Mask = (lower >= 0) & (lower < now.core)
-    return recorded
+    return (lower >= 0) & (lower < now.core)
 
 
 def _total(rows: pd.DataFrame, column: str) -> float:

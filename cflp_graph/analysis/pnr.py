@@ -111,8 +111,7 @@ def pnr_of(links: Array, non_links: Array) -> Floats:
     """Each bin's share of the links over its share of the non-links, or 0 where it has no non-link."""
     link_shares = links / max(links.sum(), 1)
     non_link_shares = non_links / max(non_links.sum(), 1)
-    ratio: Floats = np.divide(link_shares, non_link_shares, out=np.zeros(len(links)), where=non_link_shares > 0)
-    return ratio
+    return np.divide(link_shares, non_link_shares, out=np.zeros(len(links)), where=non_link_shares > 0)
 
 
 class Reranked(Derived):
@@ -130,8 +129,7 @@ class Reranked(Derived):
     def _adjusted(self, scores: Floats) -> Floats:
         bins = ScoreBins(self._calibration.edges).of(scores)
         within = 0 if self._calibration.published else np.arctan(scores / self._scales[bins])
-        adjusted: Floats = self._levels[bins] + within
-        return adjusted
+        return self._levels[bins] + within
 
     def pairs(self, first: Array, second: Array) -> Floats:
         return self._adjusted(self.plain.pairs(first, second))

@@ -11,7 +11,7 @@ import pandas as pd
 from .. import workers
 from ..data.arrays import Array, Floats, Ints, offsets_of
 from ..data.clock import Clock
-from ..data.ordering import Ordering, spread_points
+from ..data.ordering import spread_points
 from ..errors import InputError
 from ..scores.score import Score
 from ..splits.seeds import Purpose, Trial
@@ -85,18 +85,16 @@ class DatasetSweep:
     windows: tuple[SweptWindow, ...] = ()
 
 
-@dataclass(frozen=True)
 class _Request:
-    """One curve to compute, in one window."""
+    """One curve to compute in one window, at those `points` that its fringe reaches, and with all of it."""
 
-    experiment: Experiment
-    score: Score
-    ordering: Ordering
-    points: Ints
-    """The values of d."""
-    incremental: bool
-    """Whether to follow the score through every fringe node, which is then quicker than scoring each prefix."""
-    trials: int
+    def __init__(self, experiment: Experiment, score: Score, order: int, points: Ints, incremental: bool) -> None:
+        self.experiment, self.score = experiment, score
+        self.ordering = experiment.orderings[order]
+        self.points = np.append(points[points < len(self.ordering)], len(self.ordering))
+        self.incremental = incremental
+        """Whether to follow the score through every fringe node, which is then quicker than scoring each prefix."""
+        self.trials = experiment.trial_count(self.ordering, score)
 
 
 @dataclass(frozen=True)
@@ -127,24 +125,13 @@ def sweep_windows(
 def _requests(windows: Sequence[Experiment], score: Score, order: int, steps: int | None) -> list[_Request]:
     """One for each window. To pool exactly, they share their values of d as far as each one's fringe goes."""
     kind = score.neighbourhood
-    orderings = [window.orderings[order] for window in windows]
-    longest = max(map(len, orderings))
+    longest = max(len(window.orderings[order]) for window in windows)
     incremental = [kind is not None and is_affordable(window.splits[0].train.adjacency, kind) for window in windows]
     if steps is None:
         every_step = all(incremental) or (kind is not None and longest <= FEW_STEPS)
         steps = longest + 1 if every_step else DEFAULT_POINTS
     points = spread_points(longest, steps)
-    return [
-        _Request(
-            experiment=window,
-            score=score,
-            ordering=ordering,
-            points=np.append(points[points < len(ordering)], len(ordering)),
-            incremental=is_incremental,
-            trials=window.trial_count(ordering, score),
-        )
-        for window, ordering, is_incremental in zip(windows, orderings, incremental, strict=True)
-    ]
+    return [_Request(window, score, order, points, own) for window, own in zip(windows, incremental, strict=True)]
 
 
 def _run_trial(shared: tuple[list[_Request], bool], job: tuple[int, int]) -> _TrialCurve:
@@ -248,22 +235,15 @@ class Step(NamedTuple):
 
 def influential_steps(curve: Curve, count: int) -> list[Step]:
     """The `count` steps that raised the accuracy most, and then those that lowered it most."""
-    if any(own.added is None or not own.complete for own in curve.windows or [curve]):
+    windows = curve.windows or [curve]
+    if any(own.added is None or not own.complete for own in windows):
         return []
-    d, added, changes = _pooled_changes(curve) if curve.windows else (curve.d[1:], curve.added, np.diff(curve.accuracy))
-    assert added is not None
-    highest = np.argsort(-changes, kind="stable")[:count]
-    lowest = np.argsort(changes, kind="stable")[:count]
-    helped = highest[changes[highest] > 0]
-    hurt = lowest[changes[lowest] < 0]
-    return [Step(int(d[place]), added[place], float(changes[place])) for place in (*helped, *hurt)]
-
-
-def _pooled_changes(curve: Curve) -> tuple[Ints, pd.Index, Floats]:
-    """Each node or group's latest step, its name, and its part of the pooled gain, at whichever steps it came."""
     steps = pd.concat(
-        pd.DataFrame({"d": own.d[1:], "change": np.diff(own.accuracy) * own.test_links / curve.test_links}, own.added)
-        for own in curve.windows
+        pd.DataFrame({"d": own.d[1:], "change": np.diff(own.accuracy) * (own.test_links / curve.test_links)}, own.added)
+        for own in windows
     )
-    totals = steps.groupby(level=0, sort=False, dropna=False).agg({"d": "last", "change": "sum"})
-    return totals["d"].to_numpy(), totals.index, totals["change"].to_numpy()
+    if curve.windows:  # each node or group's latest step, and its part of the pooled gain, at whichever steps it came
+        steps = steps.groupby(level=0, sort=False, dropna=False).agg({"d": "last", "change": "sum"})
+    helped = steps[steps["change"] > 0].sort_values("change", ascending=False, kind="stable").head(count)
+    hurt = steps[steps["change"] < 0].sort_values("change", kind="stable").head(count)
+    return [Step(d, added, change) for added, d, change in (*helped.itertuples(), *hurt.itertuples())]

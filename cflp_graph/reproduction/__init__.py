@@ -11,8 +11,7 @@ from ..messages import note
 from ..report.page import write_page
 from ..writing import write_text
 from . import core_fringe, pnr
-from .datasets import PublicDatasets
-from .exhibit import Exhibit
+from .datasets import Exhibit, PublicDatasets
 
 PAPERS = {
     "Link Prediction in Networks with Core-Fringe Data (Benson and Kleinberg 2019)": core_fringe.exhibits,

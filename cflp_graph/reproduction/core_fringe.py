@@ -8,8 +8,26 @@ from ..api import snr
 from ..figures.curves import plot_snr
 from ..figures.networks import plot_core_fringe
 from ..results import Sweep
-from .datasets import PublicDatasets
-from .exhibit import BEST_D, CORE_FRINGE, Exhibit
+from .datasets import Exhibit, PublicDatasets
+
+# Benson and Kleinberg 2019, Tables 1 and 2: core, fringe, core-core links, core-fringe links.
+CORE_FRINGE = {
+    "email-Enron": (148, 18_444, 1_344, 41_883),
+    "email-W3C": (1_995, 18_086, 1_777, 30_097),
+    "email-Enron-1": (37, 7_511, 86, 11_862),
+    "email-Enron-2": (37, 6_440, 81, 10_648),
+    "email-Enron-3": (37, 6_379, 80, 10_390),
+    "email-Enron-4": (37, 6_587, 95, 10_987),
+    "call-Reality": (91, 8_927, 127, 10_512),
+    "text-Reality": (91, 1_087, 32, 1_920),
+}
+# Where the core-fringe paper's text puts the best amount of fringe.
+BEST_D = {
+    (f"email-Enron-{part}", score): "mostly 10 to a few hundred" for part in range(1, 5) for score in ("cn", "jaccard")
+}
+BEST_D["call-Reality", "cn"] = "about 100"
+BEST_D["call-Reality", "jaccard"] = "about half"
+BEST_D["text-Reality", "cn"] = "about 10"
 
 COUNTS = ("core", "fringe", "core_core", "core_fringe")
 NODE_ORDERS = ["most-connected", "random"]

@@ -1,8 +1,8 @@
-"""Scratch copies of the public datasets, and what is made from them."""
+"""Scratch copies of the public datasets, and the exhibits that are made from them."""
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,8 +10,21 @@ import pandas as pd
 
 from ..api.dataset import Dataset
 from ..api.store import Store
+from ..figures.canvas import Canvas
 from ..io.recipes import Recipe
 from ..results import Info, Sweep
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """One figure or table of a paper, as we redraw it."""
+
+    file: str
+    """The name of its picture and its CSV file, without their endings."""
+    title: str
+    text: str
+    figure: Canvas | None = None
+    table: pd.DataFrame | None = None
 
 
 class PublicDatasets:

@@ -7,9 +7,33 @@ import pandas as pd
 
 from ..errors import InputError
 from ..figures.metrics import LABELS, plot_evaluation
-from .datasets import PublicDatasets
-from .exhibit import PNR_NETWORKS, PRECISION, SEAL, SEAL_BASELINES, Exhibit
+from .datasets import Exhibit, PublicDatasets
 
+PNR_NETWORKS = ("arenas-email", "pdzbase", "euroroad", "celegans-neural", "us-airports", "celegans-metabolic")
+# Zhang and Chen 2018, Table 1: AUC × 100 with 10% held out.
+SEAL = {
+    "USAir": 96.62,
+    "NS": 98.85,
+    "PB": 94.72,
+    "Yeast": 97.91,
+    "Celegans": 90.30,
+    "Power": 87.61,
+    "Router": 96.38,
+    "Ecoli": 97.64,
+}
+SEAL_BASELINES = {
+    "cn": (93.80, 94.42, 92.04, 89.37, 85.13, 58.80, 56.43, 93.71),
+    "jaccard": (89.79, 94.43, 87.41, 89.32, 80.19, 58.79, 56.40, 81.31),
+    "aa": (95.06, 94.45, 92.36, 89.43, 86.95, 58.79, 56.43, 95.36),
+    "ra": (95.77, 94.45, 92.46, 89.45, 87.49, 58.79, 56.43, 95.95),
+}
+# Scientific Reports 6:38938: precision at L with 10% held out.
+PRECISION = {
+    ("celegans-neural", "cn"): 0.095,
+    ("celegans-neural", "spm"): 0.171,
+    ("arenas-email", "cn"): 0.139,
+    ("arenas-email", "spm"): 0.144,
+}
 SCORES = ["cn", "jaccard", "ra", "lp", "spm"]
 AIRPORTS = "us-airports"
 

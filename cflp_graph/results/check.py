@@ -71,29 +71,18 @@ class CheckedRun:
         outcome = self.outcome
         hits = None if self.undecided else outcome.hits
         has_precision = self.judged and outcome.status is not Status.WAITING
-        return {
-            "run": self.run,
-            "made": self.made,
+        derived = {
             "until": None if outcome.until is None else self.clock.moment(outcome.until),
-            "elapsed": outcome.elapsed,
             "listed": len(self.stored.rows),
-            "expected": outcome.expected,
             "hits": hits,
             "precision": hits / self.judged if hits is not None and has_precision else np.nan,
             "chance_precision": np.nan if self.undecided else outcome.chance,
-            "pairs": self.pairs,
-            "score": self.score,
-            "owner": self.owner,
-            "per_node": self.per_node,
             "status": outcome.status.name.lower().replace("_", " "),
-            "left_out": outcome.left_out,
             "silent": outcome.hits if self.undecided and outcome.status is Status.OPEN else None,
-            "scope": self.scope,
             "group": ",".join(self.group) or None,
-            "expected_contacts": outcome.expected_contacts,
-            "contacts": outcome.contacts,
-            "ranges_held": outcome.ranges_held,
         }
+        values = vars(self) | vars(outcome) | derived
+        return {name: values[name] for name in COLUMNS}
 
     def rows(self) -> pd.DataFrame:
         """This run's part of `Check.rows`."""

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ..analysis.evaluation import Measured
-from ..analysis.leads import among
+from ..analysis.leads import Entry, among, compare, labels_of
 from ..data.clock import Clock
 from ..data.health import Stretch
 from ..messages import joined, plural
 from ..splits.stream import NEXT
 from ..splits.task import PairKind
 from .base import Block, Result, Spelling, plotting
-from .comparison import Entry, compare, labels_of
 from .wording.forecast import describe_basis, figure, figures, percent, thin_end
 
 if TYPE_CHECKING:

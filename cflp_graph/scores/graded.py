@@ -38,8 +38,7 @@ class ClassScores:
         return ClassScores(np.concatenate([member_classes, outsider_classes]), table, core, outsiders)
 
     def pairs(self, members: Array, outsiders: Array) -> Floats:
-        scores: Floats = self.table[self.of_node[members], self.of_node[outsiders]]
-        return scores
+        return self.table[self.of_node[members], self.of_node[outsiders]]
 
     def sizes(self, members: Mask) -> Ints:
         """For each cell of the table, how many pairs these members make with the outsiders, linked or not."""

@@ -74,8 +74,7 @@ class MatrixScorer(Scorer):
         self._scores = scores
 
     def pairs(self, first: Array, second: Array) -> Floats:
-        scores: Floats = self._scores[first, second]
-        return scores
+        return self._scores[first, second]
 
 
 class ListedScorer(Scorer):

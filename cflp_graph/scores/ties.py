@@ -19,20 +19,17 @@ LONGEST_DECAY = 500
 
 
 def recency(links: Links, window: Window) -> Floats:
-    scores: Floats = 1 / (1 + _ages(links.last, window))
-    return scores
+    return 1 / (1 + _ages(links.last, window))
 
 
 def decayed_count(links: Links, window: Window, half_life: float = 0.5) -> Floats:
     assert links.times is not None
     weights = np.exp2(-np.minimum(_ages(links.times, window) / half_life, LONGEST_DECAY))
-    counts: Floats = np.add.reduceat(weights, links.offsets[:-1])
-    return counts
+    return np.add.reduceat(weights, links.offsets[:-1])
 
 
 def _ages(times: Array, window: Window) -> Floats:
-    ages: Floats = (float(window.start) - times) / window.length
-    return ages
+    return (float(window.start) - times) / window.length
 
 
 def _fit(
@@ -50,7 +47,6 @@ RECENCY = Score(
     fit=partial(_fit, recency),
     fit_next=by_recency,
     uses_contacts=True,
-    in_report=False,
     pairs=TIES,
 )
 DECAY = Score(
@@ -60,7 +56,6 @@ DECAY = Score(
     source="This toolkit",
     fit=partial(_fit, decayed_count),
     uses_contacts=True,
-    in_report=False,
     pairs=TIES,
 )
 POPULARITY = Score(

@@ -136,8 +136,7 @@ class UnlinkedPairs(Candidates):
     def counts_by_member(self, allowed: Mask) -> Ints:
         core = self.snapshot.core
         partners = self.partners & allowed
-        counts: Ints = np.where(allowed[:core], partners.sum() - self._ruled_out(partners), 0)
-        return counts
+        return np.where(allowed[:core], partners.sum() - self._ruled_out(partners), 0)
 
     def first_partners(self, members: Ints, count: int, allowed: Mask) -> tuple[Ints, Ints]:
         partners = self.partners & allowed

@@ -49,8 +49,7 @@ class Split:
     def test_seen(self) -> Mask:
         """Which test links have a training link at both ends."""
         first, second = self.test
-        seen: Mask = self.train.linked[first] & self.train.linked[second]
-        return seen
+        return self.train.linked[first] & self.train.linked[second]
 
     @cached_property
     def negatives(self) -> int:

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from cflp_graph.io.recipes import Recipe
-from cflp_graph.reproduction.exhibit import CORE_FRINGE, PRECISION, SEAL, SEAL_BASELINES
+from cflp_graph.reproduction.core_fringe import CORE_FRINGE
+from cflp_graph.reproduction.pnr import PRECISION, SEAL, SEAL_BASELINES
 
 SCORES = ["cn", "jaccard", "ra", "aa"]
 
