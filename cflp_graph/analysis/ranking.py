@@ -8,10 +8,9 @@ from scipy.special import digamma
 
 from ..data.arrays import Array, Floats, Ints, Mask
 from ..scores.bins import ScoreBins
-from ..scores.histogram import score_histogram
+from ..scores.histogram import MemberBins, score_histogram
 from ..scores.scorer import Scorer
 from ..splits.split import Split
-from .members import MemberBins, MemberRanks, share_in_first
 
 
 def snr(sums: Array, positives: int, negatives: int) -> Floats:
@@ -42,6 +41,42 @@ def shares_in_top(sizes: Array, length: float) -> Floats:
     ahead = np.cumsum(sizes[::-1])[::-1] - sizes
     shares: Floats = np.clip(length - ahead, 0, sizes) / np.maximum(sizes, 1)
     return shares
+
+
+def share_in_first(k: int, above: Array, tied: Array) -> Floats:
+    """The chance of a place among the first `k`, with so many negatives above and tied."""
+    shares: Floats = np.clip((k - above) / (tied + 1), 0, 1)
+    return shares
+
+
+@dataclass(frozen=True)
+class MemberRanks:
+    """An entry for each core end of each test link."""
+
+    links: Ints
+    """Which test link it is."""
+    above: Ints
+    """How many of that end's negatives outscore it."""
+    tied: Ints
+    """How many tie with it."""
+
+    @property
+    def reciprocals(self) -> Floats:
+        harmonic: Floats = digamma(self.above + self.tied + 2) - digamma(self.above + 1)
+        return harmonic / (self.tied + 1)
+
+    @property
+    def mrr(self) -> float:
+        return float(self.reciprocals.mean())
+
+    @property
+    def mrr_by_link(self) -> Floats:
+        """Each test link's part, scaled so that their mean is `mrr`."""
+        sums: Floats = np.bincount(self.links, self.reciprocals).astype(float)
+        return sums * len(sums) / len(self.links)
+
+    def recall_at(self, k: int) -> float:
+        return float(share_in_first(k, self.above, self.tied).mean())
 
 
 @dataclass(frozen=True)
@@ -85,8 +120,8 @@ class Ranking:
             seen=seen,
             negatives=np.maximum(candidates.every - positives, 0),
             seen_negatives=np.maximum(candidates.seen - seen_positives, 0),
-            sums=np.array([candidates.total - total, total, candidates.squares - squares, squares]),
-            members=member_bins.ranks(scorer, candidates.by_member) if member_bins else None,
+            sums=np.array([candidates.sums[0] - total, total, candidates.sums[1] - squares, squares]),
+            members=MemberRanks(*member_bins.ranks(scorer, candidates.by_member)) if member_bins else None,
         )
 
     @cached_property

@@ -17,7 +17,7 @@ from ..splits.task import PairKind, Task
 from .graded import ClassScores, Graded
 from .kernels import formulas
 from .kernels.walks import score_rows
-from .scorer import Batch, Scorer
+from .scorer import Batch, Derived, Scorer
 
 PAIRS_IN_A_BATCH = 32_768  # stays in a core's cache between scoring and counting
 FEWEST_PATHS_IN_A_BLOCK = 300_000
@@ -56,10 +56,11 @@ class Neighbourhood:
         """The weights by degree. Degree 0 stands for a node that has not joined, and weighs nothing."""
         return np.append(0, self.weights(np.arange(1.0, adjacency.degrees.max() + 1)))
 
-    def fit(self, snapshot: Snapshot, task: Task, _rng: np.random.Generator) -> "NeighbourhoodScorer":
-        if task.pairs is PairKind.FRINGE:
-            return _ByDegrees(snapshot, task, self) if self.everywhere else _Across(snapshot, task, self)
-        return NeighbourhoodScorer(snapshot, task, self)
+    def fit(self, snapshot: Snapshot, task: Task, _rng: np.random.Generator) -> Scorer:
+        if task.pairs is not PairKind.FRINGE:
+            return NeighbourhoodScorer(snapshot, task, self)
+        across = _Across(snapshot, task, self)
+        return _ByDegrees(across) if self.everywhere else across
 
     def score(self, common: Floats, left: Array, right: Array) -> Floats:
         scores = np.empty(len(common))
@@ -80,17 +81,17 @@ class NeighbourhoodScorer(Scorer):
     def __init__(self, snapshot: Snapshot, task: Task, kind: Neighbourhood, weights: Floats | None = None) -> None:
         super().__init__(snapshot, task)
         self.kind = kind
-        self._degrees = self.adjacency.degrees.astype(float)
+        self.degrees = self.adjacency.degrees.astype(float)
         is_evidence = task.is_evidence(snapshot)
         if task.evidence is not None:
-            self._degrees = self.adjacency.matrix @ is_evidence.astype(float)
-        self._weights = (kind.weights(self._degrees) if weights is None else weights) * is_evidence
+            self.degrees = self.adjacency.matrix @ is_evidence.astype(float)
+        self._weights = (kind.weights(self.degrees) if weights is None else weights) * is_evidence
 
     def pairs(self, first: Array, second: Array) -> Floats:
         common = np.empty(len(first))
         for positions, neighbours in self.adjacency.common_neighbours(first, second):
             common[positions] = neighbours @ self._weights
-        return self.kind.score(common, self._degrees[first], self._degrees[second])
+        return self.kind.score(common, self.degrees[first], self.degrees[second])
 
     @cached_property
     def blocks(self) -> list[tuple[int, int]]:
@@ -125,7 +126,7 @@ class NeighbourhoodScorer(Scorer):
         ends, middles = graph.scratch(start, stop)
         while start < stop:
             start, count = score_rows(
-                *graph.rows, self._weights, self._degrees, self.kind.formula, self.kind.everywhere, self._row_paths,
+                *graph.rows, self._weights, self.degrees, self.kind.formula, self.kind.everywhere, self._row_paths,
                 start, stop, PAIRS_IN_A_BATCH,
                 common, ends, middles,
                 firsts, seconds, scores,
@@ -140,51 +141,43 @@ def unlinked_cells(adjacency: Adjacency, start: int, first_end: int, cells: spar
     return (unlinked.row + start).astype(np.int32), (unlinked.col + first_end).astype(np.int32), unlinked.data
 
 
-class _ThroughMembers(NeighbourhoodScorer):
-    """For pairs of a member and an outsider, whose common neighbours are all members."""
+class _Across(NeighbourhoodScorer):
+    """For pairs of a member and an outsider, whose common neighbours are all members. It lists those that have any."""
 
     @cached_property
     def _last_step(self) -> sparse.csr_array:
         core = self.adjacency.core
         return sparse.diags_array(self._weights[:core], format="csr") @ self.adjacency.matrix[:core, core:]
 
-    def _path_blocks(self) -> list[Block]:
+    @cached_property
+    def blocks(self) -> list[Block]:
         core = self.adjacency.core
         paths = self.adjacency.matrix[:core, :core] @ np.diff(self._last_step.indptr)
         limits.TWO_PATHS.check(paths.sum(), "This graph")
         return blocks_of(paths + 1, max(CELLS_IN_A_BLOCK, self.adjacency.nodes))
 
-    def _with_common_neighbours(self, start: int, stop: int) -> Batch:
+    def batches(self, start: int, stop: int) -> Iterator[Batch]:
         sums = self.adjacency.matrix[start:stop, : self.adjacency.core] @ self._last_step
         members, outsiders, common = unlinked_cells(self.adjacency, start, self.adjacency.core, sums)
-        return members, outsiders, self.kind.score(common, self._degrees[members], self._degrees[outsiders])
+        yield members, outsiders, self.kind.score(common, self.degrees[members], self.degrees[outsiders])
 
 
-class _Across(_ThroughMembers):
-    """Only the pairs with a common neighbour score."""
+class _ByDegrees(Graded, Derived):
+    """The pairs that `across` does not list score by their degrees."""
 
-    @cached_property
-    def blocks(self) -> list[Block]:
-        return self._path_blocks()
-
-    def batches(self, start: int, stop: int) -> Iterator[Batch]:
-        yield self._with_common_neighbours(start, stop)
-
-
-class _ByDegrees(Graded, _ThroughMembers):
-    """The pairs with no common neighbour score by their degrees."""
-
-    def __init__(self, snapshot: Snapshot, task: Task, kind: Neighbourhood) -> None:
-        super().__init__(snapshot, task, kind)
+    def __init__(self, across: _Across) -> None:
+        super().__init__(across)
+        kind = across.kind
+        self._has_exceptions = kind.formula != formulas.ATTACHMENT
         self.classes = ClassScores.of(
-            snapshot, self._degrees, lambda left, right: kind.score(np.zeros(len(left)), left, right)
+            self.snapshot, across.degrees, lambda left, right: kind.score(np.zeros(len(left)), left, right)
         )
 
     @cached_property
     def exception_blocks(self) -> list[Block]:
-        return [(0, self.adjacency.core)] if self.kind.formula == formulas.ATTACHMENT else self._path_blocks()
+        return self.plain.blocks if self._has_exceptions else [(0, self.adjacency.core)]
 
     def exceptions(self, start: int, stop: int) -> Batch:
-        if self.kind.formula == formulas.ATTACHMENT:
-            return np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0)
-        return self._with_common_neighbours(start, stop)
+        if self._has_exceptions:
+            return next(self.plain.batches(start, stop))
+        return np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0)

@@ -47,7 +47,7 @@ def check_against_every_pair(scorer):
     histogram = score_histogram(scorer, bins, graph.linked)
     assert histogram.every.tolist() == bins.count(scores).tolist()
     assert histogram.seen.tolist() == bins.count(scores[graph.linked[first]]).tolist()
-    assert [histogram.total, histogram.squares] == pytest.approx([scores.sum(), scores @ scores])
+    assert histogram.sums == pytest.approx([scores.sum(), scores @ scores])
     for count in (1, 7, 1000):
         best = np.sort(scores)[::-1][:count]
         assert top_pairs(scorer, count).scores == pytest.approx(best)

@@ -1,6 +1,6 @@
 """Place scores among sorted edges in nearly constant time."""
 
-from ...data.arrays import Floats, Ints, Mask
+from ...data.arrays import Array, Floats, Ints, Mask
 from ...data.kernels import compiled, index, inlined
 
 
@@ -43,3 +43,21 @@ def count_bins(
         total += score
         squares += score * score
     return total, squares
+
+
+@compiled
+def count_for_members(members: Array, scores: Floats, weights: Ints, indptr: Ints, edges: Floats, counts: Ints) -> None:
+    """Add each score's weight at the first of its member's edges that is above it. One weight may serve for all."""
+    for pair in range(len(scores)):
+        low = indptr[index(members[pair])]
+        high = indptr[index(members[pair] + 1)] - 1
+        if high < low:
+            continue
+        score = scores[pair]
+        while low < high:
+            middle = (low + high) >> 1
+            if edges[index(middle)] <= score:
+                low = middle + 1
+            else:
+                high = middle
+        counts[index(low)] += weights[index(min(pair, len(weights) - 1))]
