@@ -227,7 +227,7 @@ def _undated(stored: StoredList, now: Snapshot, choice: Choice | None) -> Outcom
     sources, targets = _ends(stored, now)
     judged = _are_recorded(sources, targets, now)
     is_hit = is_among(pair_keys(sources, targets), now.links.keys)
-    chance = _undated_chance(stored, now) if choice is None else np.nan
+    chance = _undated_chance(stored, now, int(sources[0])) if choice is None and judged.all() else np.nan
     outcome = Outcome(status=Status.UNDATED, hits=int(np.sum(is_hit & judged)), chance=chance)
     outcome = _with_rows(outcome, stored, judged, None, is_hit)
     if stored.known_links is None or stored.new_links is None:
@@ -238,17 +238,14 @@ def _undated(stored: StoredList, now: Snapshot, choice: Choice | None) -> Outcom
     return replace(outcome, elapsed=min(come / stored.new_links, 1), new_links=come)
 
 
-def _undated_chance(stored: StoredList, now: Snapshot) -> float:
+def _undated_chance(stored: StoredList, now: Snapshot, first_source: int) -> float:
     """The share of the candidates that are linked now. Without times, only the same nodes as then can show it."""
     if stored.counts is None or not stored.candidates or stored.per_node or now.core != stored.counts.core:
         return np.nan
     if stored.pairs is PairKind.FRINGE and now.nodes - now.core != stored.counts.fringe:
         return np.nan
-    sources, targets = _ends(stored, now)
-    if not _are_recorded(sources, targets, now).all():
-        return np.nan
     candidates = Task(pairs=stored.pairs).candidates(now)
-    left = len(candidates.of_node(int(sources[0]))) if stored.owned else candidates.count
+    left = len(candidates.of_node(first_source)) if stored.owned else candidates.count
     return 1 - left / stored.candidates if left <= stored.candidates else np.nan
 
 

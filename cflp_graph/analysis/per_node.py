@@ -8,7 +8,7 @@ from .. import limits, workers
 from ..data.arrays import Array, Floats, Ints, Mask, is_among, offsets_of
 from ..scores.events import ordered_keys
 from ..scores.scorer import Scorer
-from ..splits.candidates import Block, Candidates
+from ..splits.candidates import Block, Candidates, UnlinkedPairs
 from .kernels.heaps import offer, sort_heaps
 from .top import loosened
 
@@ -94,12 +94,13 @@ def _top_of_piece(shared: tuple[Scorer, Ints, Mask], blocks: list[Block]) -> tup
 
 def _offer_unlisted(heaps: _Heaps, scorer: Scorer, lengths: Ints, allowed: Mask) -> None:
     """The pairs that a scorer leaves out all tie, so only a member's first few by node number can make its list."""
-    core = len(lengths)
-    totals = scorer.candidates.counts_by_member(allowed)
+    core, candidates = len(lengths), scorer.candidates
+    assert isinstance(candidates, UnlinkedPairs)  # every tie is listed
+    totals = candidates.counts_by_member(allowed)
     members = np.flatnonzero(heaps.floors[:core] <= scorer.unlisted_score)
     count = int(lengths.max(initial=0))
     while len(members):
-        owners, partners = scorer.candidates.first_partners(members, count, allowed)
+        owners, partners = candidates.first_partners(members, count, allowed)
         scores = scorer.pairs(np.minimum(owners, partners), np.maximum(owners, partners))
         held = heaps.held()
         is_new = ~is_among(ordered_keys(owners, partners), np.sort(ordered_keys(held.owners, held.partners)))

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ..data.arrays import Floats, Ints, distinct, is_among, key_pairs, pair_keys
+from ..data.ordering import Ordering
 from ..data.snapshot import Snapshot
 from ..scores.bins import ScoreBins
 from ..scores.score import Score
@@ -31,6 +32,11 @@ class Probe:
     """The number of non-links."""
     placements: Callable[[Ints], Floats]
     """With these fringe nodes, the share of the non-links that each link beats."""
+    core: int
+
+    def along(self, ordering: Ordering, points: Ints) -> Floats:
+        """A row of placements for each of these values of d."""
+        return np.array([self.placements(ordering.prefix(self.core, d)) for d in points])
 
 
 def probe_test(split: Split, score: Score, rng: np.random.Generator) -> Probe:
@@ -46,7 +52,7 @@ def probe_test(split: Split, score: Score, rng: np.random.Generator) -> Probe:
         scorer = score.fit(graph.with_fringe(fringe), split.task, np.random.default_rng(seed))
         return Ranking.of(scorer, split).placements
 
-    return Probe(*split.test, split.negatives, placements)
+    return Probe(*split.test, split.negatives, placements, graph.core)
 
 
 def probe_training(graph: Snapshot, kind: Neighbourhood, rng: np.random.Generator) -> Probe:
@@ -90,7 +96,7 @@ def _sampled(
         negatives[score_bins.of(0.0)] += zeros
         return beaten(negatives)[score_bins.of(link_scores)] / max(len(non_links), 1)
 
-    return Probe(first[:count], second[:count], len(non_links), placements)
+    return Probe(first[:count], second[:count], len(non_links), placements, graph.core)
 
 
 def _scoring(

@@ -21,20 +21,17 @@ def recommend(
     """All the fringe, unless some prefix ranks the training links clearly better."""
     if not len(ordering) or len(graph.core_keys) < FEWEST_LINKS:
         return len(ordering)
-    seen = np.flatnonzero(graph.seen)
     if score.neighbourhood:
         probe = probe_training(graph, score.neighbourhood, rng)
-        core = graph.core
         count = POINTS
     else:  # such a score cannot forget one link at a time, so some are held out together
-        split = hold_out(graph.with_core(seen), task, TEST_FRACTION, rng)
+        split = hold_out(graph.with_core(np.flatnonzero(graph.seen)), task, TEST_FRACTION, rng)
         if split.negatives < 1:
             return len(ordering)
         probe = probe_test(split, score, rng)
-        core = len(seen)
         count = min(COSTLY_POINTS, most_points)
     points = spread_points(len(ordering), count)
-    placements = np.array([probe.placements(ordering.prefix(core, d)) for d in points])
+    placements = probe.along(ordering, points)
     gains, errors = _gains_over(placements, -1)
     clear = np.flatnonzero(gains > STANDARD_ERRORS * errors)
     if not len(clear):

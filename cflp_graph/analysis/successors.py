@@ -8,7 +8,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import Array, Ints, offsets_of
+from ..data.arrays import Array, Ints
+from ..data.links import Links
 from ..data.snapshot import Snapshot
 
 LEAST_COSINE = 0.15
@@ -32,12 +33,13 @@ def successors(snapshot: Snapshot, addresses: pd.Series) -> dict[int, int]:
     for node, own_words in words.items():
         for word in set(own_words):
             bearers[word].append(node)
-    contacts = _Contacts(snapshot)
+    surnames = {name[-1] for each in snapshot.health.quiet_members if (name := words.get(each.member))}
+    contacts = _contacts_of([node for surname in surnames for node in bearers[surname]], snapshot.links)
 
     @cache
     def in_use(node: int) -> tuple[float, float]:
         """The latest times before which it was hardly used, and from which it was used enough."""
-        times = np.sort(contacts.of(node)[1])
+        times = np.sort(contacts[node][1])
         is_used = len(times) >= FEWEST_CONTACTS
         return (times[int(OVERLAP * len(times))], times[-FEWEST_CONTACTS]) if is_used else (-np.inf, -np.inf)
 
@@ -45,7 +47,7 @@ def successors(snapshot: Snapshot, addresses: pd.Series) -> dict[int, int]:
     for quiet in snapshot.health.quiet_members:
         if not (name := words.get(quiet.member)):
             continue
-        partners, times = contacts.of(quiet.member)
+        partners, times = contacts[quiet.member]
         change = min(quiet.since, np.quantile(times, 1 - OVERLAP))
         margins = {}
         for node in bearers[name[-1]]:
@@ -53,7 +55,7 @@ def successors(snapshot: Snapshot, addresses: pd.Series) -> dict[int, int]:
             if node != quiet.member and begun >= change and used >= quiet.since and _may_be_one_name(name, words[node]):
                 domains = {addresses[each].partition("@")[2].casefold() for each in (quiet.member, node)}
                 least = LEAST_COSINE if len(domains) == 1 else LEAST_COSINE_ELSEWHERE
-                margins[node] = _cosine(partners, contacts.of(node)[0], snapshot.core) - least
+                margins[node] = _cosine(partners, contacts[node][0], snapshot.core) - least
         if max(margins.values(), default=0) > 0:
             found[quiet.member] = max(margins, key=margins.__getitem__)
     return found
@@ -73,22 +75,13 @@ def _may_be_one_name(old: list[str], new: list[str]) -> bool:
     return len(old[-1]) > 1 and (not all(first_names) or bool(first_names[0] & first_names[1]))
 
 
-class _Contacts:
-    """Thousands of addresses may share a word, so a node's contacts are found without a pass over all."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._links = snapshot.links
-        ends = np.append(self._links.source, self._links.target)
-        self._by_node = np.argsort(ends) % len(self._links)
-        self._starts = offsets_of(np.bincount(ends, minlength=snapshot.nodes))
-
-    def of(self, node: int) -> tuple[Ints, Array]:
-        """The other end and the time of each."""
-        links, own = self._links, self._by_node[self._starts[node] : self._starts[node + 1]]
-        assert links.times is not None
-        sizes = links.offsets[own + 1] - links.offsets[own]
-        places = np.arange(sizes.sum()) + np.repeat(links.offsets[own] - offsets_of(sizes)[:-1], sizes)
-        return np.repeat(links.source[own] + links.target[own] - node, sizes), links.times[places]
+def _contacts_of(nodes: list[int], links: Links) -> dict[int, tuple[Ints, Array]]:
+    """The other end and the time of each one's contacts. Thousands of addresses may share a word, so it is one pass."""
+    source, target, times = links.where(np.isin(links.source, nodes) | np.isin(links.target, nodes)).contacts()
+    assert times is not None
+    others, times = np.append(target, source), np.tile(times, 2)
+    places = defaultdict(list, pd.Series(others).groupby(np.append(source, target)).indices)
+    return {node: (others[places[node]], times[places[node]]) for node in nodes}
 
 
 def _cosine(partners: Ints, other_partners: Ints, core: int) -> float:

@@ -191,19 +191,12 @@ def _curve(requests: list[_Request], by_window: list[list[_TrialCurve]]) -> Curv
 def _pooled_trial(curves: Sequence[Curve], windows: Sequence[_TrialCurve], points: int) -> _TrialCurve:
     """Means by the number of test links. A window that has run out of fringe stays at its last value."""
     links = np.array([curve.test_links for curve in curves])
-
-    def mean(by_window: list[Array]) -> Floats:
-        total = np.zeros(points)
-        for values, share in zip(by_window, links / links.sum(), strict=True):
-            total += share * np.pad(values, (0, points - len(values)), mode="edge")
-        return total
-
-    return _TrialCurve(
-        accuracy=mean([window.accuracy for window in windows]),
-        snr=mean([window.snr for window in windows]),
-        two_paths=mean([window.two_paths for window in windows]),
-        evidence=[evidence for window in windows for evidence in window.evidence],
-    )
+    means = np.zeros((3, points))
+    for window, share in zip(windows, links / links.sum(), strict=True):
+        rows = np.array([window.accuracy, window.snr, window.two_paths])
+        means += share * np.pad(rows, [(0, 0), (0, points - rows.shape[1])], mode="edge")
+    accuracy, snr, two_paths = means
+    return _TrialCurve(accuracy, snr, two_paths, [evidence for window in windows for evidence in window.evidence])
 
 
 def _mean_curve(request: _Request, trials: list[_TrialCurve]) -> Curve:

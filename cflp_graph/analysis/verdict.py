@@ -174,36 +174,26 @@ def examine(split: Split, score: Score, ordering: Ordering, trial: Trial, points
         rng = trial.rng(Purpose.VERDICT)
         probe = probe_test(split, score, rng)
         if score.neighbourhood:
-            lead = _lead_over_random(probe, graph.core, order, RIVAL_ORDERS, RIVAL_POINTS, rng)
-            margins = _margins(probe, graph.core, order)
+            lead = _lead_over_random(probe, order, RIVAL_ORDERS, RIVAL_POINTS, rng)
+            margins = _margins(probe, order)
         else:
             rival_points = int(np.clip(points // 4, 1, MOST_COSTLY_RIVAL_POINTS))
-            lead = _lead_over_random(probe, graph.core, order, COSTLY_RIVAL_ORDERS, rival_points, rng)
+            lead = _lead_over_random(probe, order, COSTLY_RIVAL_ORDERS, rival_points, rng)
     return Evidence(chosen, split.test, rankings, lead, margins)
 
 
-def _lead_over_random(
-    probe: Probe, core: int, ordering: Ordering, rivals: int, points: int, rng: np.random.Generator
-) -> Differences:
-    inside = spread_points(len(ordering), points + 2)[1:-1]
-
-    def level(order: Ordering) -> Floats:
-        mean: Floats = np.mean([probe.placements(order.prefix(core, d)) for d in inside], axis=0)
-        return mean
-
-    random_levels = [level(ordering.shuffle(rng)) for _ in range(rivals)]
-    leads = level(ordering) - np.mean(random_levels, axis=0)
+def _lead_over_random(probe: Probe, order: Ordering, rivals: int, points: int, rng: np.random.Generator) -> Differences:
+    inside = spread_points(len(order), points + 2)[1:-1]
+    random_levels = [probe.along(order.shuffle(rng), inside).mean(axis=0) for _ in range(rivals)]
+    leads = probe.along(order, inside).mean(axis=0) - np.mean(random_levels, axis=0)
     return Differences(leads, probe.first, probe.second, probe.negatives)
 
 
-def _margins(probe: Probe, core: int, ordering: Ordering) -> dict[int, float]:
-    start, *later = spread_points(len(ordering), MARGIN_POINTS).tolist()
-    without = probe.placements(ordering.prefix(core, start))
-    margins = {start: 0.0}
-    for d in later:
-        changes = probe.placements(ordering.prefix(core, d)) - without
-        margins[d] = Gain.of(changes, probe.first, probe.second, max(probe.negatives, 1)).margin
-    return margins
+def _margins(probe: Probe, order: Ordering) -> dict[int, float]:
+    points = spread_points(len(order), MARGIN_POINTS)
+    without, *later = probe.along(order, points)
+    margins = [Gain.of(each - without, probe.first, probe.second, max(probe.negatives, 1)).margin for each in later]
+    return dict(zip(points.tolist(), [0.0, *margins], strict=True))
 
 
 def shape(d: Ints, accuracy: Floats) -> tuple[Shape, int]:

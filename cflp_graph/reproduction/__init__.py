@@ -1,5 +1,6 @@
 """Redraw both papers from public data, into a folder with an index page."""
 
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
@@ -27,7 +28,7 @@ def reproduce(store: Store, folder: str | Path, from_: str | Path | None = None,
     except OSError as error:
         raise InputError(f"Cannot create {folder}: {error.strerror}.") from error
     papers: dict[str, list[Exhibit]] = {}
-    with PublicDatasets(store, None if from_ is None else Path(from_), trials) as public:
+    with closing(PublicDatasets(store, None if from_ is None else Path(from_), trials)) as public:
         for paper, exhibits in PAPERS.items():
             papers[paper] = []
             for exhibit in exhibits(public):

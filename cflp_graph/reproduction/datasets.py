@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import pandas as pd
 
@@ -28,7 +28,7 @@ class Exhibit:
 
 
 class PublicDatasets:
-    """Loads each on first use, under a scratch name, and drops them all on leaving."""
+    """Loads each on first use, under a scratch name, and drops them all when it is closed."""
 
     def __init__(self, store: Store, folder: Path | None, trials: int) -> None:
         self.store = store
@@ -37,10 +37,7 @@ class PublicDatasets:
         self.recipes: list[Recipe] = []
         self._prefix = f"reproduce-{uuid.uuid4().hex[:6]}-"
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         for name in list(self.store):
             if name.startswith(self._prefix):
                 self.store.drop(name)

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.experiment import Basis
-from ..analysis.paired import Gain
 from ..analysis.sweep import Curve, DatasetSweep, influential_steps
 from ..analysis.verdict import Verdict
 from ..data.arrays import run_starts
@@ -255,19 +254,14 @@ def _verdict_columns(verdict: Verdict, steps: int) -> Columns:
     }
     for amount, accuracy in verdict.seen_accuracy.items():
         row[f"accuracy_{amount}_seen"] = accuracy
+    gains = {f"{one}_vs_{other}": gain for (one, other), gain in verdict.gains.items()}
+    gains |= {f"{one}_vs_{other}_seen": gain for (one, other), gain in verdict.seen_gains.items()}
     if verdict.over_random:
         row["order_verdict"] = ORDER_FINDINGS[verdict.over_random.sign]
-    for (one, other), gain in verdict.gains.items():
-        row |= _gain_columns(f"{one}_vs_{other}", gain)
-    for (one, other), gain in verdict.seen_gains.items():
-        row |= _gain_columns(f"{one}_vs_{other}_seen", gain)
-    if verdict.over_random:
-        row |= _gain_columns("order_vs_random", verdict.over_random)
+        gains["order_vs_random"] = verdict.over_random
+    for name, gain in gains.items():
+        row |= {name: gain.mean, f"{name}_low": gain.low, f"{name}_high": gain.high}
     return row
-
-
-def _gain_columns(name: str, gain: Gain) -> dict[str, float]:
-    return {name: gain.mean, f"{name}_low": gain.low, f"{name}_high": gain.high}
 
 
 def _turning_points(curve: Curve) -> tuple[list[int], list[float]]:

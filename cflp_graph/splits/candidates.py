@@ -84,10 +84,6 @@ class Candidates(ABC):
     def counts_by_member(self, allowed: Mask) -> Ints:
         """How many each member has with both ends `allowed`."""
 
-    @abstractmethod
-    def first_partners(self, members: Ints, count: int, allowed: Mask) -> tuple[Ints, Ints]:
-        """These members, repeated, and at least the `count` lowest `allowed` other ends of each, if it has so many."""
-
     def count_allowed(self, allowed: Mask) -> int:
         """How many have both ends `allowed`."""
         members = allowed.copy()
@@ -139,6 +135,7 @@ class UnlinkedPairs(Candidates):
         return np.where(allowed[:core], partners.sum() - self._ruled_out(partners), 0)
 
     def first_partners(self, members: Ints, count: int, allowed: Mask) -> tuple[Ints, Ints]:
+        """These members, repeated, and at least the `count` lowest `allowed` other ends of each, if it has so many."""
         partners = self.partners & allowed
         sizes = np.minimum(count + self._ruled_out(partners)[members], partners.sum())
         owners = np.repeat(members, sizes).astype(np.int32)
@@ -255,15 +252,6 @@ class Ties(Candidates):
         return is_among(pair_keys(first, second), self.keys)
 
     def counts_by_member(self, allowed: Mask) -> Ints:
-        owners, _ = self._both_ways(allowed)
-        return np.bincount(owners, minlength=self.snapshot.core)[: self.snapshot.core]
-
-    def first_partners(self, members: Ints, count: int, allowed: Mask) -> tuple[Ints, Ints]:
-        owners, others = self._both_ways(allowed)
-        keep = np.isin(owners, members)
-        return owners[keep], others[keep]
-
-    def _both_ways(self, allowed: Mask) -> tuple[Ints, Ints]:
         keep = allowed[self._first] & allowed[self._second]
-        first, second = self._first[keep], self._second[keep]
-        return np.concatenate([first, second]), np.concatenate([second, first])
+        ends = np.concatenate([self._first[keep], self._second[keep]])
+        return np.bincount(ends, minlength=self.snapshot.core)[: self.snapshot.core]
