@@ -8,13 +8,12 @@ from .. import limits, workers
 from ..data.arrays import Array, Floats, Ints, Mask, is_among, offsets_of
 from ..scores.events import ordered_keys
 from ..scores.scorer import Scorer
-from ..splits.candidates import Block, Candidates, UnlinkedPairs
+from ..splits.candidates import Block, Candidates, UnlinkedPairs, places_in_runs
 from .kernels.heaps import offer, sort_heaps
 from .top import loosened
 
 MOST_PIECES = 16
 """Each piece of work fills heaps of its own, so there are few."""
-NOBODY = np.iinfo(np.int32).max
 
 
 class Owned(NamedTuple):
@@ -30,8 +29,9 @@ class _Heaps:
 
     def __init__(self, lengths: Ints, nodes: int) -> None:
         self._starts = offsets_of(lengths)
-        self._partners = np.full(self._starts[-1], NOBODY, np.int32)
-        self._scores = np.full(self._starts[-1], -np.inf)
+        self._sizes = np.zeros(len(lengths), np.int64)
+        self._partners = np.empty(self._starts[-1], np.int32)
+        self._scores = np.empty(self._starts[-1])
         self.floors = np.full(nodes, np.inf)
         self.floors[np.flatnonzero(lengths)] = -np.inf
 
@@ -40,16 +40,16 @@ class _Heaps:
             np.ascontiguousarray(owners, np.int32),
             np.ascontiguousarray(partners, np.int32),
             np.ascontiguousarray(scores, float),
-            self.floors, self._starts, self._partners, self._scores,
+            self.floors, self._starts, self._sizes, self._partners, self._scores,
         )  # fmt: skip
 
     def held(self) -> Owned:
-        owners = np.repeat(np.arange(len(self._starts) - 1, dtype=np.int32), np.diff(self._starts))
-        is_taken = self._partners != NOBODY
-        return Owned(owners[is_taken], self._partners[is_taken], self._scores[is_taken])
+        owners = np.repeat(np.arange(len(self._sizes), dtype=np.int32), self._sizes)
+        places = self._starts[owners] + places_in_runs(self._sizes)
+        return Owned(owners, self._partners[places], self._scores[places])
 
     def into_lists(self) -> Owned:
-        sort_heaps(self._starts, self._partners, self._scores)
+        sort_heaps(self._starts, self._sizes, self._partners, self._scores)
         return self.held()
 
 

@@ -1,7 +1,6 @@
 """A heap of its best partners for each member, with the worst at the root.
 
-Member `m` has the places from `starts[m]` up to `starts[m + 1]` of `partners` and `scores`.
-A free place holds a partner that is worse than any other.
+Member `m` has the places from `starts[m]` up to `starts[m + 1]` of `partners` and `scores`, and fills `sizes[m]`.
 """
 
 from ...data.arrays import Floats, Ints
@@ -34,9 +33,30 @@ def sink(partners: Ints, scores: Floats, root: int, size: int, partner: int, sco
     scores[root + place] = score
 
 
+@inlined
+def rise(partners: Ints, scores: Floats, root: int, place: int, partner: int, score: float) -> None:
+    """Put a partner in the first free place, and move it up to where it belongs."""
+    while place > 0:
+        parent = root + (place - 1) // 2
+        if not is_worse(score, partner, scores[parent], partners[parent]):
+            break
+        partners[root + place] = partners[parent]
+        scores[root + place] = scores[parent]
+        place = parent - root
+    partners[root + place] = partner
+    scores[root + place] = score
+
+
 @compiled
 def offer(
-    owners: Ints, offered: Ints, offered_scores: Floats, floors: Floats, starts: Ints, partners: Ints, scores: Floats
+    owners: Ints,
+    offered: Ints,
+    offered_scores: Floats,
+    floors: Floats,
+    starts: Ints,
+    sizes: Ints,
+    partners: Ints,
+    scores: Floats,
 ) -> None:
     """Offer each owner a partner. No score under a node's floor can enter its heap, which spares most a look."""
     for pair in range(len(owners)):
@@ -44,18 +64,24 @@ def offer(
         score = offered_scores[pair]
         if score < floors[owner]:
             continue
+        partner = offered[pair]
         root = starts[owner]
-        if is_worse(scores[root], partners[root], score, offered[pair]):
-            sink(partners, scores, root, starts[owners[pair] + 1] - root, offered[pair], score)
+        room = starts[owners[pair] + 1] - root
+        if sizes[owner] < room:
+            rise(partners, scores, root, sizes[owner], partner, score)
+            sizes[owner] += 1
+        elif is_worse(scores[root], partners[root], score, partner):
+            sink(partners, scores, root, room, partner, score)
+        if sizes[owner] == room:
             floors[owner] = scores[root] - 3 * TIE_TOLERANCE * abs(scores[root])
 
 
 @compiled
-def sort_heaps(starts: Ints, partners: Ints, scores: Floats) -> None:
+def sort_heaps(starts: Ints, sizes: Ints, partners: Ints, scores: Floats) -> None:
     """Turn each heap into a list, the best first."""
-    for member in range(len(starts) - 1):
+    for member in range(len(sizes)):
         root = starts[member]
-        for size in range(starts[member + 1] - root - 1, 0, -1):
+        for size in range(sizes[member] - 1, 0, -1):
             partner = partners[root + size]
             score = scores[root + size]
             partners[root + size] = partners[root]
