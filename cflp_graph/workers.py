@@ -120,8 +120,7 @@ def fills_cores(jobs: int) -> bool:
 
 
 @cache
-def blas() -> Any:
-    """The controller of its threads. Finding it must not overlap another thread's loading of a library."""
+def _blas() -> Any:
     import scipy.linalg  # noqa: F401 (loaded now, so that its BLAS is found as well as numpy's)
     from threadpoolctl import ThreadpoolController
 
@@ -139,9 +138,9 @@ class _OneBlasThread:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._limit = blas().limit(limits=1)
+                self._limit = _blas().limit(limits=1)
                 # From 3.8, threadpoolctl lets no other thread lift it until this one has left a `with`.
-                with blas().limit():
+                with _blas().limit():
                     pass
             self._users += 1
 

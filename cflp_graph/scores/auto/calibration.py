@@ -9,7 +9,7 @@ from scipy.special import logit
 from ... import workers
 from ...data.arrays import Floats, Mask, key_pairs
 from .features.table import FeatureTable
-from .models import Estimator, LogOdds, import_sklearn, mean_of
+from .models import Estimator, LogOdds, mean_of
 from .sample import Sample
 
 LEAST_SLOPE = 0.05
@@ -78,7 +78,6 @@ class CalibratedModel:
 
         With `refit`, they are then fitted again on all the rows.
         """
-        import_sklearn()
         estimators = [each for each in estimators if sample.hit.sum() >= each.fewest_hits]
         in_first = _first_half(sample)
         halves = [sample.where(in_first), sample.where(~in_first)]

@@ -3,7 +3,6 @@
 The libraries are imported on first use: that is slow, and the other scores do without them.
 """
 
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -24,7 +23,6 @@ LogOdds = Callable[[FeatureTable], Floats]
 PAIRS_IN_A_BATCH = 2_048
 """So few stay in a core's cache."""
 ROWS_FOR_BINS = 4_000
-_importing = threading.Lock()
 
 
 class Estimator(ABC):
@@ -34,12 +32,6 @@ class Estimator(ABC):
     @abstractmethod
     def fit(self, features: FeatureTable, hit: Mask, weights: Floats, seed: int) -> LogOdds:
         """`weights` have a mean of 1 in each class."""
-
-
-def import_sklearn() -> None:
-    """Call this before importing any part of it. Threads that enter a package by different parts can deadlock."""
-    with _importing:
-        import sklearn.linear_model  # noqa: F401
 
 
 @cache

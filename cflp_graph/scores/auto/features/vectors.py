@@ -5,7 +5,6 @@ import pandas as pd
 from scipy import sparse
 
 from ....data.arrays import Floats, Ints, Mask
-from ..models import import_sklearn
 from .moment import Moment
 from .table import Columns, Feature, falling, rising
 
@@ -78,7 +77,6 @@ def _lengths(vectors: Floats) -> Floats:
 
 def _standardised(values: pd.Series, is_known: Mask) -> Floats:
     """About the mean of the known ones, whose typical length is 1. Rare words and small units are given more say."""
-    import_sklearn()
     from sklearn.utils.extmath import randomized_svd
 
     vectors = np.array(values.tolist(), float)
