@@ -14,6 +14,7 @@ from ..data.ordering import Ordering
 from ..data.snapshot import Snapshot
 from ..scores.auto import AUTO
 from ..scores.registry import find_scores
+from ..splits.candidates import Choice
 from ..splits.seeds import Trial
 from ..splits.splitters import RandomSplit
 from ..splits.task import PairKind, Task
@@ -44,7 +45,8 @@ def _rehearsal() -> Iterator[object]:
     yield sweep_windows([experiment], find_scores(SWEPT_SCORES), None, True)
     for kind in (PairKind.CORE, PairKind.FRINGE, PairKind.FADING):
         task = Task(forecast=True, pairs=kind, window=TaskOptions().next_window(snapshot, kind))
-        yield Predictor.fit(snapshot, task, Method(AUTO, ordering), Trial(0))
+        predictor = Predictor.fit(snapshot, task, Method(AUTO, ordering), Trial(0))
+        yield predictor.top_per_member(1, Choice(snapshot.linked))
 
 
 def store_demo(store: Store, seed: int = 0) -> Dataset:

@@ -14,6 +14,8 @@ PREFERRED_PORTS = (17687, 17474)
 ANY_PORTS = (0, 0)
 MEGABYTE = 2**20
 QUICK_COMPILER = "-XX:TieredStopAtLevel=1"  # the optimising one does not repay a short life
+# Ten times the defaults, with which optimising code that only starts the server takes as long as starting it.
+OPTIMISING_THRESHOLDS = {"Invocation": 50_000, "MinInvocation": 6_000, "Compile": 150_000, "BackEdge": 400_000}
 OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
 # Left alone, Browser captions a node with a property called name, title or label, or else with whichever comes first.
 # It breaks a caption only at spaces, so a node must be as wide as most of an address.
@@ -71,6 +73,7 @@ def java_options() -> list[str]:
     return [
         f"-Xmx{max(_megabytes() // 4, 512)}m",
         "-XX:+UseParallelGC",
+        *(f"-XX:Tier4{name}Threshold={count}" for name, count in OPTIMISING_THRESHOLDS.items()),
         "-Dfile.encoding=UTF-8",
         *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
     ]
