@@ -106,7 +106,7 @@ def environment(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
         patch.setenv("CFLP_HOME", str(tmp_path_factory.mktemp("home")))
-        add_java_option(patch, QUICK_COMPILER)
+        add_java_option(patch, f"{QUICK_COMPILER} -Xverify:none")  # the jars' checksums are checked already
         yield patch
         PrivateServer().stop()
 

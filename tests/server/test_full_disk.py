@@ -43,7 +43,8 @@ def fail_a_load(server):
 
 
 @needs_linux
-def test_the_old_data_is_back_at_the_next_command(own_server, cli):
+def test_the_old_data_is_back_at_the_next_command(own_server, cli, monkeypatch):
+    monkeypatch.setattr("cflp_graph.store.bolt.SECONDS_TO_RETRY_A_BATCH", 2)
     links = fail_a_load(own_server)
     assert json.loads(cli("db", "status", "--format", "json", status=3).stdout)["running"] is False
     assert "before" in cli("list").stdout

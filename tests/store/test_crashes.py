@@ -15,6 +15,7 @@ import pytest
 from graphs import contacts
 
 import cflp_graph as cflp
+from cflp_graph.store import bolt
 from cflp_graph.store.bolt import Database
 from cflp_graph.store.writer import Writer
 
@@ -57,6 +58,8 @@ def state():
 def die_after(change, writes, environment, victim=None):
     """Make the change, but kill this process or the server after so many transactions."""
     os.environ.update(environment)
+    if victim:
+        bolt.SECONDS_TO_RETRY_A_BATCH = 1  # no server comes back
     done, transact = count(1), Database._transact
 
     def counting(self, work, write, *patience):
