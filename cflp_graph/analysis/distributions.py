@@ -25,16 +25,10 @@ class Lists:
     reranked: Pairs
 
 
-@dataclass(frozen=True)
-class Distributions:
-    calibration: Calibration
-    lists: Lists | None
-    """None where the core is too large to draw."""
-
-
 def distributions(
     whole: Snapshot, task: Task, method: Method, trial: Trial, bins: int | None, published: bool
-) -> Distributions:
+) -> tuple[Calibration, Lists | None]:
+    """There are no lists where the core is too large to draw."""
     _, snapshot, task = method.prefix(whole, task, trial)
     scorer = method.score.fit(snapshot, task, trial.rng(Purpose.SCORE))
     if published:
@@ -42,8 +36,8 @@ def distributions(
     else:
         calibration = calibrate(snapshot, task, method.score, trial.rng(Purpose.CALIBRATION), bins)
     if len(snapshot.core_keys) > limits.DRAWN_LINKS.most:
-        return Distributions(calibration, None)
+        return calibration, None
     count = max(len(snapshot.core_keys) // LINKS_FOR_EACH_PREDICTION, 1)
     plain = top_pairs(scorer, count, fair=True).pairs
     reranked = top_pairs(calibration.rerank(scorer), count, fair=True).pairs if calibration.reranks else plain
-    return Distributions(calibration, Lists(snapshot.core, key_pairs(snapshot.core_keys), plain, reranked))
+    return calibration, Lists(snapshot.core, key_pairs(snapshot.core_keys), plain, reranked)

@@ -1,8 +1,10 @@
 """Measure scores, plain and re-ranked, on held-out links."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import partial
+from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,7 +31,8 @@ from .volume import Volumes, lists_by_loss
 
 HITS_K = 20
 MOST_CONTACTS_SIDE_BY_SIDE, MOST_LINKS_SIDE_BY_SIDE = 5_000_000, 2_000_000
-Metrics = dict[str, float]
+Job = tuple[int, int, int]
+"""The numbers of a window, a score and a trial."""
 SEARCH_BUDGET = 200_000_000  # links visited
 
 
@@ -72,47 +75,36 @@ class Measured:
 class _Outcome:
     """Of one method in one trial."""
 
-    metrics: Metrics
+    metrics: dict[str, float]
     parts: Array | None
 
 
-class _Job(NamedTuple):
-    window: int
-    score: int
-    trial: int
-
-
-def evaluate(experiment: Experiment, scores: Sequence[Score], d: D, metric_options: MetricOptions) -> Measured:
-    """Each score on the first `d` steps of the experiment's ordering."""
-    return backtest([experiment], scores, d, metric_options)
-
-
-def backtest(windows: Sequence[Experiment], scores: Sequence[Score], d: D, metric_options: MetricOptions) -> Measured:
-    """The same in each of these windows, which weigh the same in the means."""
+def evaluate(windows: Sequence[Experiment], scores: Sequence[Score], d: D, metric_options: MetricOptions) -> Measured:
+    """Each score on the first `d` steps of the ordering, in each of these windows. They weigh the same in the means."""
     basis = Basis.over(windows)
     counts = [windows[0].trial_count(windows[0].orderings[0], score) for score in scores]
     windows[0].note_if_trials_agree(counts)
-    jobs = [
-        _Job(window, index, trial)
-        for window in range(len(windows))
-        for index, count in enumerate(counts)
-        for trial in range(count)
-    ]
+    runs = [(score, trial) for score, count in enumerate(counts) for trial in range(count)]
+    numbers = range(len(windows))
+    jobs = [(window, *run) for window in numbers for run in runs]
     shared = (windows, scores, d, metric_options)
     if AUTO in scores and all(score.neighbourhood or score is AUTO for score in scores):
         threads = nested = is_small(windows[-1].snapshot)
     else:
         threads, nested = workers.fills_cores(len(jobs)) and all(score.neighbourhood for score in scores), False
-    results = iter(list(workers.each(_trial, shared, jobs, "Evaluating", threads=threads, nested=nested)))
-    by_window = [list(_in_window(window, scores, counts, results, metric_options)) for window in windows]
-    rows = []
-    splits = []
-    link_metrics = []
-    for own in zip(*by_window, strict=True):
-        splits.append(pd.concat([trials for trials, _ in own], ignore_index=True))
-        rows.append(_means(splits[-1]) | {"trials": len(own[0][0]), "test_links": basis.test_links})
+    results = workers.each(_trial, shared, jobs, "Evaluating", threads=threads, nested=nested)
+    outcomes = dict(zip(jobs, results, strict=True))
+    compared = windows if metric_options.lists else []
+    held_out = [[HeldOut.of(each.split(trial)) for trial in range(len(each.splits))] for each in compared]
+    rows, splits, link_metrics = [], [], []
+    for (score, count), calibration in product(enumerate(counts), metric_options.calibrations):
+        names = {"score": scores[score].name, "calibration": calibration}
+        own = [[outcomes[window, score, trial][calibration] for trial in range(count)] for window in numbers]
+        splits.append(pd.concat(map(partial(_by_trial, names), windows, own), ignore_index=True))
+        rows.append(_means(names, splits[-1]) | {"trials": count, "test_links": basis.test_links})
         if metric_options.lists:
-            link_metrics.append(LinkMetrics.joined([by_link for _, by_link in own if by_link]))
+            parts = [[outcome.parts for outcome in trials if outcome.parts is not None] for trials in own]
+            link_metrics.append(LinkMetrics.joined(list(map(LinkMetrics.of, held_out, parts))))
     return Measured(
         basis,
         pd.DataFrame(rows).assign(k=metric_options.k),
@@ -127,37 +119,14 @@ def is_small(snapshot: Snapshot) -> bool:
     return bool(links.offsets[-1] <= MOST_CONTACTS_SIDE_BY_SIDE and len(links) <= MOST_LINKS_SIDE_BY_SIDE)
 
 
-def _in_window(
-    experiment: Experiment,
-    scores: Sequence[Score],
-    counts: Sequence[int],
-    results: Iterator[dict[str, _Outcome]],
-    metric_options: MetricOptions,
-) -> Iterator[tuple[pd.DataFrame, LinkMetrics | None]]:
-    """For each score and calibration, a row for each trial, and how it did on each test link. It uses up `results`."""
-    held_out = []
-    if metric_options.lists:
-        held_out = [HeldOut.of(experiment.split(trial)) for trial in range(len(experiment.splits))]
-    start, end = experiment.period
-    for score, count in zip(scores, counts, strict=True):
-        by_trial = [next(results) for _ in range(count)]
-        for calibration in metric_options.calibrations:
-            outcomes = [each[calibration] for each in by_trial]
-            trials = pd.DataFrame([outcome.metrics for outcome in outcomes]).assign(
-                score=score.name,
-                calibration=calibration,
-                test_fraction=experiment.test_fraction,
-                trial=np.arange(1, count + 1),
-                start=start,
-                end=end,
-            )
-            parts = [outcome.parts for outcome in outcomes if outcome.parts is not None]
-            yield trials, LinkMetrics.of(held_out, parts) if parts else None
+def _by_trial(names: dict[str, str], window: Experiment, outcomes: list[_Outcome]) -> pd.DataFrame:
+    start, end = window.period
+    rows = pd.DataFrame([outcome.metrics for outcome in outcomes])
+    return rows.assign(**names, test_fraction=window.test_fraction, trial=rows.index + 1, start=start, end=end)
 
 
-def _means(splits: pd.DataFrame) -> dict[str, Any]:
+def _means(names: dict[str, str], splits: pd.DataFrame) -> dict[str, Any]:
     """One method's row, from those of its splits."""
-    names = {"score": splits["score"][0], "calibration": splits["calibration"][0]}
     means = splits.drop(columns=[*names, "trial", "start", "end"]).mean().to_dict()
     if splits["test_fraction"].nunique() == 1:  # a mean of equal numbers can differ from them in the last digit
         means["test_fraction"] = splits["test_fraction"][0]
@@ -165,13 +134,14 @@ def _means(splits: pd.DataFrame) -> dict[str, Any]:
     return {**names, **means, **spreads}
 
 
-def _trial(shared: tuple[Sequence[Experiment], Sequence[Score], D, MetricOptions], job: _Job) -> dict[str, _Outcome]:
+def _trial(shared: tuple[Sequence[Experiment], Sequence[Score], D, MetricOptions], job: Job) -> dict[str, _Outcome]:
     """One method's metrics in one trial, by calibration."""
     windows, scores, steps, metric_options = shared
-    experiment = windows[job.window]
-    method = Method(scores[job.score], experiment.orderings[0], steps)
-    split = experiment.split(job.trial)
-    trial = experiment.trial(job.trial)
+    window, score, number = job
+    experiment = windows[window]
+    method = Method(scores[score], experiment.orderings[0], steps)
+    split = experiment.split(number)
+    trial = experiment.trial(number)
     d, snapshot, task = method.prefix(split.train, split.task, trial)
     plain = method.score.scorer(snapshot, task, trial.rng(Purpose.SCORE))
     measured: dict[Scorer, _Outcome] = {}

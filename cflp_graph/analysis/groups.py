@@ -191,34 +191,30 @@ def _ranges(expected: Floats, sizes: Floats, errors: Floats) -> tuple[Floats, Fl
 
 def _new_links(predictor: Predictor, groups: Groups, choice: Choice) -> pd.Series:
     """By the key of two groups, the sum of their candidates' probabilities. Most are counted by class, not listed."""
-    scorer, snapshot = predictor.plain, predictor.snapshot
-    shape = int(groups.of_node[: snapshot.core].max(initial=-1)) + 1, len(groups.names)
-    limits.GROUP_PAIRS.check(shape[0] * shape[1], "This forecast")
-    if isinstance(scorer, Graded):
-        class_of, scores, blocks = scorer.classes.of_node, scorer.classes.table, scorer.exception_blocks
-    else:
-        class_of, scores, blocks = np.zeros(snapshot.nodes, int), np.array([[scorer.unlisted_score]]), scorer.blocks
-    table = predictor.probabilities(scores.ravel()).reshape(scores.shape)
-    summing = _Summing(predictor, groups, choice, shape, class_of, table)
+    summing, threads = _Summing(predictor, groups, choice), predictor.plain.threads
     sums = np.sum([sign * summing.by_class(nodes) for sign, nodes in choice.terms], axis=0)
-    sums += summing.beyond_class(*key_pairs(predictor.task.known_keys(snapshot)), 0.0)
-    for part in workers.each(_Summing.of_block, summing, blocks, "Summing pairs", threads=scorer.threads):
+    sums += summing.beyond_class(*key_pairs(predictor.task.known_keys(predictor.snapshot)), 0.0)
+    for part in workers.each(_Summing.of_block, summing, summing.blocks, "Summing pairs", threads=threads):
         sums += part
     cells = np.nonzero(sums >= LEAST_NEW_LINKS / 10)
     return pd.Series(sums[cells], pair_keys(*cells)).groupby(level=0).sum()
 
 
-@dataclass(frozen=True)
 class _Summing:
     """Its sums are by the group of a pair's first end, and that of its second."""
 
-    predictor: Predictor
-    groups: Groups
-    choice: Choice
-    shape: tuple[int, int]
-    class_of: Ints
-    table: Floats
-    """The probabilities by class."""
+    def __init__(self, predictor: Predictor, groups: Groups, choice: Choice) -> None:
+        self.predictor, self.groups, self.choice = predictor, groups, choice
+        scorer, snapshot = predictor.plain, predictor.snapshot
+        self.shape = int(groups.of_node[: snapshot.core].max(initial=-1)) + 1, len(groups.names)
+        limits.GROUP_PAIRS.check(self.shape[0] * self.shape[1], "This forecast")
+        if isinstance(scorer, Graded):
+            self.class_of, scores, self.blocks = scorer.classes.of_node, scorer.classes.table, scorer.exception_blocks
+        else:
+            self.class_of, self.blocks = np.zeros(snapshot.nodes, int), scorer.blocks
+            scores = np.array([[scorer.unlisted_score]])
+        self.table = predictor.probabilities(scores.ravel()).reshape(scores.shape)
+        """The probabilities by class."""
 
     def by_class(self, allowed: Mask) -> Floats:
         """As if every pair of these nodes were a candidate, with the probability of its class."""

@@ -95,7 +95,7 @@ class Dataset:
         ['finding', 'who', 'start', 'end', 'detail']
         """
         with working():
-            snapshot = read_whole(self._database, self.name, as_of, attributes=True)
+            snapshot = read_whole(self._database, self.name, as_of)
             if not snapshot.timed or not len(snapshot.links):
                 raise InputError(f"Dataset {self.name!r} has no contacts with times, so it has no history to examine.")
             return Health.of(self.name, snapshot)
@@ -313,7 +313,7 @@ class Dataset:
         method = Method(chosen, whole.orderings[0], d)
         with working():
             found = distributions(whole.snapshot, task, method, Trial(seed), bins, published)
-        return Pnr(self.name, chosen.name, found.calibration, found.lists)
+        return Pnr(self.name, chosen.name, *found)
 
     @explained
     def fit(

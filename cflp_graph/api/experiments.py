@@ -1,6 +1,6 @@
 """Sweep a stored dataset or evaluate scores on it, and save the run."""
 
-from ..analysis.evaluation import MetricOptions, backtest
+from ..analysis.evaluation import MetricOptions, evaluate
 from ..analysis.experiment import Basis, rankable
 from ..analysis.method import D
 from ..analysis.next_contact import evaluate_next
@@ -44,7 +44,7 @@ def evaluate_dataset(
     else:
         source, experiments = read_experiments(database, name, request, options)
         windows = rankable(experiments)
-        measured = backtest(windows, request.scores, d, metric_options)
+        measured = evaluate(windows, request.scores, d, metric_options)
         framing = framing_of(source, request.task, windows[0].task.features, measured.basis.end)
         left_out = len(experiments) - len(windows)
         result = Evaluation.of(name, measured, windows[0].snapshot.clock, framing, left_out)

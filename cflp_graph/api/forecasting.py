@@ -1,6 +1,5 @@
 """From a stored dataset to a model, to its lists, and to their trial on the past."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -28,13 +27,12 @@ from ..store import runs
 from ..store.bolt import Database
 from ..store.predictions import Lists
 from ..store.reading import attribute_names
-from ..store.records import Record
 from ..store.snapshots import Order
 from ..store.write_back import check_possible
 from .list_options import Directory, ListOptions
-from .model import Model
+from .model import Model, Save
 from .next_contact import refuse, stream_experiment, stream_of, task_with_evidence
-from .reading import Ordered, Request, Result, Source, from_one_version
+from .reading import Ordered, Request, Source, from_one_version, or_why_not
 from .split_options import SplitOptions
 from .task_options import TaskOptions
 
@@ -92,9 +90,7 @@ class Fitting:
             del experiment
             listed = fit()._list(lists)
         result = _with_trial(listed, trial)
-        if write:
-            return self._save(database, source.record_as_read, source.fingerprint, result, lists, write_back)
-        return result
+        return self._saver(database, source)(result, lists, write_back) if write else result
 
     def _fit(self, database: Database, source: Source, whole: Ordered, task: Task) -> Model:
         method = Method(self.score, whole.orderings[0], self.d)
@@ -102,30 +98,29 @@ class Fitting:
         framing = framing_of(source, self.task, task.features, task.window.start if task.window else None)
         if task.window is not None and source.as_of is None:
             framing = replace(framing, thin_end=whole.snapshot.health.thin_end)
-        save = partial(self._save, database, source.record_as_read, source.fingerprint)
-        return Model(source.record.name, self.score.name, predictor, framing, save)
+        return Model(source.record.name, self.score.name, predictor, framing, self._saver(database, source))
 
     def _next_model(self, database: Database, name: str, *, check: bool) -> tuple[Model, Measured | InputError | None]:
         refuse(pnr=self.pnr, test_fraction=self.split.test_fraction)
 
         def read(source: Source) -> tuple[Stream, int, Task, StreamExperiment | InputError | None]:
             stream = stream_of(source, source.without_strays().snapshot)
-            experiment = _or_error(stream_experiment, source, stream, self.split, self.d) if check else None
-            return stream, *task_with_evidence(source, stream, self.split, self.d, None), experiment
+            trial = or_why_not(InputError, stream_experiment, source, stream, self.split, self.d) if check else None
+            return stream, *task_with_evidence(source, stream, self.split, self.d, None), trial
 
         request = self._request(attributes=True, is_saved=False)
-        stream, d, task, trial = from_one_version(database, name, request, read)
-        tried = _or_error(evaluate_next, trial, [self.score], 1) if isinstance(trial, StreamExperiment) else trial
+        stream, d, task, experiment = from_one_version(database, name, request, read)
+        tried = self._tried(experiment) if isinstance(experiment, StreamExperiment) else experiment
         ranker = self.score.target_ranker(stream, task, len(stream), Trial(self.split.seed).rng(Purpose.SCORE))
         framing = Framing(features=task.features, record_end=stream.snapshot.history.end)
-        return Model(name, self.score.name, NextPredictor(ranker, task, d), framing, _refuse_to_store), tried
+        return Model(name, self.score.name, NextPredictor(ranker, task, d), framing, None), tried
 
     def _experiment(self, source: Source, only: tuple[str, ...]) -> Experiment | InputError:
         """The split on which to try the method, or why there is none."""
         options = self.split
         if source.record.cutoff is not None:  # a core chosen by activity can be tested only from its own cutoff
             options = replace(options, test_fraction=None)
-        experiment = _or_error(source.experiment, options)
+        experiment = or_why_not(InputError, source.experiment, options)
         if isinstance(experiment, InputError) or NO_ROBOTS not in only:
             return experiment
         snapshot = experiment.snapshot
@@ -134,57 +129,35 @@ class Fitting:
         links = snapshot.links.where(~is_left_out[snapshot.links.source] & ~is_left_out[snapshot.links.target])
         return replace(experiment, snapshot=snapshot.with_links(links))
 
-    def _tried(self, experiment: Experiment) -> Measured | InputError:
+    def _tried(self, experiment: Experiment | StreamExperiment) -> Measured | InputError:
+        if isinstance(experiment, StreamExperiment):
+            return or_why_not(InputError, evaluate_next, experiment, [self.score], 1)
         metric_options = MetricOptions(["pnr" if self.pnr else "none"], lists=False)
-        return _or_error(evaluate, experiment, [self.score], self.d, metric_options)
+        return or_why_not(InputError, evaluate, [experiment], [self.score], self.d, metric_options)
 
-    def _save(
-        self,
-        database: Database,
-        record: Record,
-        fingerprint: str | None,
-        result: Prediction,
-        lists: ListOptions,
-        write_back: bool,
-    ) -> Prediction:
-        if write_back:
-            check_possible(record, lists.group)
+    def _saver(self, database: Database, source: Source) -> Save:
+        """It keeps none of the source's data."""
+        record = source.record_as_read
+        save_run = partial(runs.save, database, record, source.fingerprint, "predict")
         method = {"pnr": self.pnr, "d": self.d, "order": self.order, "by": self.by, "as_of": self.as_of}
-        parameters = replace(lists, only=result.only).parameters() | method | vars(self.task) | vars(self.split)
-        test = Filter.parse(result.scope.lower(), "--for") if result.scope else None
-        scope = None if test is None else f"{test.name}{test.sign}{test.value}"
-        replaced = Lists(result.pairs, result.owner, result.per_node, scope, result.group)
-        run = runs.save(
-            database,
-            record,
-            fingerprint,
-            "predict",
-            parameters,
-            result.record(),
-            result.rows,
-            replaced,
-            to_own_graph=write_back,
-        )
-        return replace(result, run=run)
 
+        def save(result: Prediction, lists: ListOptions, write_back: bool) -> Prediction:
+            if write_back:
+                check_possible(record, lists.group)
+            parameters = replace(lists, only=result.only).parameters() | method | vars(self.task) | vars(self.split)
+            test = Filter.parse(result.scope.lower(), "--for") if result.scope else None
+            scope = None if test is None else f"{test.name}{test.sign}{test.value}"
+            replaced = Lists(result.pairs, result.owner, result.per_node, scope, result.group)
+            run = save_run(parameters, result.record(), result.rows, replaced, to_own_graph=write_back)
+            return replace(result, run=run)
 
-def _or_error(work: Callable[..., Result], *arguments: object) -> Result | InputError:
-    """A list is still given where its method cannot be tried."""
-    try:
-        return work(*arguments)
-    except InputError as error:
-        return error
+        return save
 
 
 def _with_trial(result: Prediction, trial: Measured | InputError | None) -> Prediction:
     if isinstance(trial, Measured):
         return replace(result, check=Evaluation.of(result.dataset, trial, result.clock, result.framing))
     return replace(result, check_error=trial)
-
-
-def _refuse_to_store(result: Prediction, _lists: ListOptions, _write_back: bool) -> Prediction:
-    refuse(write=True)
-    return result
 
 
 def _checked_tests(name: str, whole: Ordered, task: Task, lists: ListOptions) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations  # so that help() shows the types as they are written
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from concurrent.futures import Executor
 
 import numpy as np
 import pandas as pd
@@ -19,10 +19,11 @@ from ..results.prediction import Prediction
 from ..splits.stream import NEXT
 from .help import explained
 from .list_options import Directory, ListOptions
+from .next_contact import refuse
 from .working import working
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+Save = Callable[[Prediction, ListOptions, bool], Prediction]
+"""Stores a list, and writes it back too if the flag is set."""
 
 
 class Model:
@@ -44,12 +45,7 @@ class Model:
     """
 
     def __init__(
-        self,
-        dataset: str,
-        score: str,
-        predictor: Predictor | NextPredictor,
-        framing: Framing,
-        save: Callable[[Prediction, ListOptions, bool], Prediction],
+        self, dataset: str, score: str, predictor: Predictor | NextPredictor, framing: Framing, save: Save | None
     ) -> None:
         self.dataset = dataset
         self._score = score
@@ -90,7 +86,10 @@ class Model:
         lists = ListOptions.asked(top, for_, per_node, only, show, group)
         with working(executor):
             result = self._list(lists)
-        return self._save(result, lists, write_back) if write or write_back else result
+        if self._save and (write or write_back):
+            return self._save(result, lists, write_back)
+        refuse(write=write or write_back)  # a model of the next contact has no way to save
+        return result
 
     def score(self, pairs: Iterable[Sequence[str]] | pd.DataFrame) -> pd.DataFrame:
         """Score pairs of your own choice.

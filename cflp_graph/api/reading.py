@@ -14,7 +14,7 @@ from ..data.names import find_name
 from ..data.ordering import BY_ID, Ordering
 from ..data.snapshot import Snapshot
 from ..data.vectors import check_vectors
-from ..errors import InputError
+from ..errors import CflpError, InputError
 from ..io.categories import as_known_then
 from ..io.network.times import read_cutoff
 from ..scores.score import Score
@@ -32,6 +32,7 @@ from .task_options import TaskOptions
 from .working import warming_up
 
 Result = TypeVar("Result")
+Error = TypeVar("Error", bound=CflpError)
 
 
 @dataclass(frozen=True)
@@ -210,11 +211,11 @@ def known_at(time: float, snapshot: Snapshot, record: Record) -> Snapshot:
     return past.with_core(np.flatnonzero(past.seen)) if core_can_grow else past
 
 
-def read_whole(database: Database, name: str, as_of: Any, *, attributes: bool = False) -> Snapshot:
+def read_whole(database: Database, name: str, as_of: Any) -> Snapshot:
     """Every contact that has a core end, up to `as_of` if that is given."""
 
     def read(record: Record) -> Snapshot:
-        reader = SnapshotReader(database, record, contacts=True, attributes=attributes)
+        reader = SnapshotReader(database, record, contacts=True, attributes=True)
         time = read_as_of(as_of, record, reader.core)
         snapshot = reader.with_fringe(reader.fringe(time, None).nodes, time)
         return snapshot if time is None else known_at(time, snapshot, record)
@@ -236,6 +237,16 @@ def _check_suits_two_modes(scores: Sequence[Score]) -> None:
                 f"{score.name} is 0 for every pair of two-mode data, which has no common neighbours. "
                 "Use lp, pa or auto."
             )
+
+
+def or_why_not(
+    errors: type[Error] | tuple[type[Error], ...], work: Callable[..., Result], *args: Any
+) -> Result | Error:
+    """For a part of an analysis that the rest can do without."""
+    try:
+        return work(*args)
+    except errors as error:
+        return error.with_traceback(None)  # which would keep the graph in memory
 
 
 def from_one_version(database: Database, name: str, request: Request, read: Callable[[Source], Result]) -> Result:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from ..analysis.sweep import Curve, DatasetSweep
+from ..data.arrays import Ints
 from .canvas import Canvas, colour, panels
 
 MOST_COLUMNS = 4
@@ -52,6 +53,10 @@ def decade_ticks(last: int) -> dict[int, str]:
     return ticks
 
 
+def log_spaced(length: int, most: int) -> Ints:
+    return np.unique(np.geomspace(1, length, most).round().astype(int) - 1)
+
+
 def _draw_curve(axes: Axes, curve: Curve, quantity: str, shade: str, label: str | None = None) -> None:
     """Over its windows' own."""
     for own in curve.windows:
@@ -64,7 +69,7 @@ def _draw_curve(axes: Axes, curve: Curve, quantity: str, shade: str, label: str 
 def _draw_accuracy(axes: Axes, name: str, curve: Curve, shade: str) -> None:
     _draw_curve(axes, curve, "accuracy", shade, curve.order)
     if curve.trials > 1:
-        places = np.unique(np.geomspace(1, len(curve.d), MOST_BAND_POINTS).round().astype(int) - 1)
+        places = log_spaced(len(curve.d), MOST_BAND_POINTS)
         middle = curve.accuracy[places]
         spread = curve.gain_std[places]
         axes.fill_between(curve.d[places], middle - spread, middle + spread, color=shade, alpha=0.15, lw=0)

@@ -1,7 +1,6 @@
-"""A curve's landmarks, and its verdict as the report's questions and answers."""
+"""A curve's landmarks, and its verdict as the answers to the report's questions."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,23 +12,14 @@ from ..results.base import signed
 from ..results.wording.fringe_advice import EVERYDAY, NO_HARM, interval, needs_more_data
 
 
-class Answer(NamedTuple):
-    question: str
-    reply: str
-
-
 @dataclass(frozen=True)
 class Advice:
     """What one curve says. Every figure that the page gives for its landmarks comes from here."""
 
     curve: Curve
+    verdict: Verdict
     unit: str
     """What one step of d adds."""
-
-    @property
-    def verdict(self) -> Verdict:
-        assert self.curve.verdict is not None
-        return self.curve.verdict
 
     @property
     def steps(self) -> int:
@@ -62,19 +52,15 @@ class Advice:
             return "all the outsiders"
         return f"the {plural(d, f'best-connected {self.unit}')}"
 
-    def answers(self) -> list[Answer]:
-        return [
-            Answer("Do they help?", f"{EVERYDAY.finding(self.verdict.finding).capitalize()}."),
-            Answer("What should you do?", self._action()),
-            Answer("How sure is that?", self._certainty()),
-        ]
+    def finding(self) -> str:
+        return f"{EVERYDAY.finding(self.verdict.finding).capitalize()}."
 
     def accuracies(self) -> str:
         landmarks = sorted(self.landmarks.items())
         accuracies = [f"{accuracy:.3f} with {self.amount(d)}" for d, (accuracy, _) in landmarks]
         return f"The accuracy is {joined(accuracies, 'and')}."
 
-    def _action(self) -> str:
+    def action(self) -> str:
         action = f"Keep {self.amount(self.keep)}" if self.keep else "Leave the outsiders out"
         action += " when you count common neighbours"
         if self.verdict.finding is not Finding.UNCLEAR:
@@ -83,7 +69,7 @@ class Advice:
             return f"{action}: {NO_HARM}."
         return f"{action}. That did clearly better than keeping them all."
 
-    def _certainty(self) -> str:
+    def certainty(self) -> str:
         hidden = plural(self.curve.test_links, "hidden tie")
         if np.isinf(self.gain.margin):
             return f"Not sure at all, with only {hidden}. Load more data, and look again."

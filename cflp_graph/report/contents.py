@@ -1,19 +1,22 @@
 """What a report asks of each dataset, what it is handed, and the part of that which a page shows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ..analysis.experiment import Basis
 from ..analysis.prediction import Listed, Predictor
+from ..analysis.sweep import Curve
 from ..analysis.top import Ranked
 from ..data.addresses import display_names
 from ..data.arrays import Array, Ints, Mask
 from ..data.health import QuietMember
 from ..data.snapshot import Snapshot
 from ..errors import CflpError
-from ..results import Check, Evaluation, Pnr, Sweep
+from ..results import Check, Pnr
 from ..splits.candidates import Choice
 from ..splits.horizons import HorizonLike
 from ..splits.task import PairKind, Window
@@ -23,9 +26,6 @@ from .cells import Name
 SWEPT_SCORES = ("cn", "jaccard")
 """The first is the one that the answer speaks of."""
 PNR_SCORE = "jaccard"
-PAST_WINDOWS = 3
-PAIRS_RANKED_AT_ONCE = 20_000
-"""Most teams find their rows among so many, which spares each a pass over all the candidates."""
 
 MOST_ROWS = 100
 MOST_ROWS_IN_ALL = 300
@@ -96,11 +96,13 @@ class Forecast:
 class Study:
     """What one set of hidden links between members says about the fringe and the scores."""
 
-    sweep: Sweep | None
-    """None without a fringe."""
-    evaluation: Evaluation
-    too_large_for: tuple[str, ...]
-    """The scores that are missing from the evaluation, because the dataset is past their limit of size."""
+    basis: Basis
+    curves: Sequence[Curve]
+    """There are none without a fringe."""
+    metrics: pd.DataFrame
+    """A row for each score."""
+    too_large_for: list[str]
+    """The scores that are missing from those, because the dataset is past their limit of size."""
     pnr: Pnr
 
 

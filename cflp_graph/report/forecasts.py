@@ -1,11 +1,13 @@
 """What will happen to each kind of pairs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from ..analysis.experiment import NothingToRankError
 from ..analysis.prediction import Predictor
 from ..data.addresses import ONLY_EXTERNAL
 from ..errors import CflpError
@@ -15,7 +17,7 @@ from ..splits.candidates import Choice
 from ..splits.task import PairKind
 from .cells import Cell, about, amounts, moment, shares
 from .contents import Contents, Forecast, Team, for_team
-from .records import HEADINGS, Record, tried, why_untried
+from .records import HEADINGS, Record, tried
 
 SHARE_FOR_REASONS = 0.12
 """Of the page's bytes, for one table."""
@@ -26,6 +28,7 @@ CANDIDATES = {
     PairKind.FADING: "ties that had a contact in each of the last two periods",
 }
 EVENTS = {PairKind.EXISTING: "have another contact", PairKind.FADING: "have no contact"}
+NOTHING_TO_RANK = "A test needs some pairs to which it happened and some to which it did not, and there were not both."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,17 +43,14 @@ class ForecastSection:
     untried: str = ""
 
 
-def forecast_sections(contents: Contents, team: Team | None) -> list[ForecastSection]:
-    sections = []
+def forecast_sections(contents: Contents, team: Team | None) -> Iterator[ForecastSection]:
     for kind, forecast in contents.forecasts.items():
         if isinstance(forecast, CflpError):
-            sections.append(
-                ForecastSection(heading=HEADINGS[kind], outlook=f"There is no forecast. {forecast.message}")
-            )
+            yield ForecastSection(heading=HEADINGS[kind], outlook=f"There is no forecast. {forecast.message}")
             continue
         choice = for_team(forecast.choice, team)
         if not forecast.parts:
-            sections.append(_section(HEADINGS[kind], forecast, choice, contents, team))
+            yield _section(HEADINGS[kind], forecast, choice, contents, team)
         for test, part in forecast.parts.items():
             colleagues = "colleagues" if kind.are_ties else "colleagues who are not members"
             who = "external people" if test == ONLY_EXTERNAL else colleagues
@@ -60,8 +60,7 @@ def forecast_sections(contents: Contents, team: Team | None) -> list[ForecastSec
                 max(choice.least_second, part.least_second),
             )
             heading = f"{HEADINGS[kind].removesuffix(' with outsiders')} with {who}"
-            sections.append(_section(heading, forecast, narrowed, contents, team))
-    return sections
+            yield _section(heading, forecast, narrowed, contents, team)
 
 
 def _section(
@@ -85,8 +84,10 @@ def _section(
         meaning=f"These are {which} {CANDIDATES[kind]}. {meaning(predictor, rows['probability'])}",
         rows=_table(rows, kind, contents, team),
     )
+    if isinstance(forecast.trials, NothingToRankError):
+        return replace(section, untried=NOTHING_TO_RANK)
     if isinstance(forecast.trials, CflpError):
-        return replace(section, untried=why_untried(forecast.trials))
+        return replace(section, untried=forecast.trials.message)
     records = (tried(heading, trial, count, choice, contents) for trial in forecast.trials)
     return replace(section, records=tuple(record for record in records if record.listed))
 

@@ -1,6 +1,6 @@
 """The teams and customers whose contact is changing, each with a small chart of its past and its forecast."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from ..splits.task import PairKind
 from ..workers import cached_property
 from .cells import Cell, Name, about, amounts, moment
 from .contents import Contents, Fit, Forecast, Team, for_team
-from .records import GROUPS, SHARE_WITHIN_RANGE, Record, period
+from .records import Record, judged, period
 
 TEAM_ATTRIBUTES = ("team", "dept", "department", "division", "unit")
 SMALLEST_MEAN_TEAM = 3
@@ -42,19 +42,6 @@ def found_groups(snapshot: Snapshot) -> tuple[str, ...]:
     in_words = [name for name in dividing if all(isinstance(value, str) for value in members[name].dropna())]
     teams = named[:1] or in_words * (len(in_words) == 1)
     return (*teams, *[DOMAIN] * (DOMAIN in attributes))
-
-
-@dataclass(frozen=True, kw_only=True)
-class GroupSection:
-    watched: list[dict[str, object]]
-    rows: dict[str, list[object]]
-    count: int
-    """Of all the pairs of groups."""
-    more_rows: dict[str, list[object]]
-    """Out of sight, for the groups' own views."""
-    teams: list[str]
-    others: list[str]
-    record: Record | None
 
 
 class _Sums:
@@ -104,7 +91,8 @@ class GroupForecasts:
         self._trial = None if isinstance(forecast.trials, CflpError) else forecast.trials[-1]
         self._last = self._trial and _Sums(self._trial, forecast.choice, contents)
 
-    def section(self, team: Team | None) -> GroupSection | None:
+    def section(self, team: Team | None) -> dict[str, Any] | None:
+        """`count` is of all the pairs of groups. `more_rows` are out of sight, for the groups' own views."""
         rows, most = self._next.rows(team), self._contents.options.rows
         if rows.empty:
             return None
@@ -121,32 +109,22 @@ class GroupForecasts:
         matters = (shown["weight"] >= LEAST_WEIGHT) & (shown["change"].abs() >= LEAST_CHANGE * shown["usual"])
         if len(of_members) == 1:  # contact within the whole organisation is no team's and no customer's
             matters &= shown["source"] != shown["target"]
-        return GroupSection(
-            watched=[self._card(row, team) for row in shown[matters].head(WATCHED).itertuples()],
-            rows=self._table(shown),
-            count=len(rows),
-            more_rows=self._table(more),
-            teams=teams,
-            others=others,
-            record=self._record(team, len(shown)),
-        )
+        return {
+            "watched": [self._card(row, team) for row in shown[matters].head(WATCHED).itertuples()],
+            "rows": self._table(shown),
+            "count": len(rows),
+            "more_rows": self._table(more),
+            "teams": teams,
+            "others": others,
+            "record": self._record(team, len(shown)),
+        }
 
     def _record(self, team: Team | None, count: int) -> Record | None:
         if not self._trial or not self._last or not (window := self._trial.predictor.task.window):
             return None
         rows = self._last.rows(team).head(count).dropna(subset="hit")
-        if rows.empty:
-            return None
-        return Record(
-            heading=GROUPS,
-            period=period(window.start, window.end, self._contents),
-            listed=len(rows),
-            hits=int(rows["hit"].sum()),
-            happened="were within their range",
-            expected=SHARE_WITHIN_RANGE * len(rows),
-            contacts=rows["contacts"].sum(),
-            expected_contacts=rows["expected"].sum(),
-        )
+        when = period(window.start, window.end, self._contents)
+        return None if rows.empty else judged(rows, PairKind.FADING, when, by_group=True)
 
     def _card(self, row: pd.Series, team: Team | None) -> dict[str, object]:
         window, ids = self._contents.window, self._contents.snapshot.ids

@@ -1,22 +1,24 @@
-"""The section on the outsiders: whether they help, which to keep, and the network's picture."""
+"""The outsiders: whether they help, which to keep, which dataset gains most, and the network's picture."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..analysis.paired import Gain
 from ..analysis.sweep import influential_steps
 from ..errors import CflpError
 from ..figures.canvas import Canvas
 from ..figures.networks import MOST_CORE, MOST_FRINGE, MOST_LINES, plot_core_fringe
-from ..messages import plural
-from ..results import Sweep
+from ..messages import joined, plural
 from ..results.base import signed
+from ..results.wording.fringe_advice import interval, sureness
 from ..results.wording.sweep import SMALLEST_NAMED_CHANGE
 from ..splits.splitters import FEWEST_LINKS
 from .answers import Advice
 from .cells import Cell
-from .chart import Chart, accuracy_chart, value_table
+from .chart import accuracy_chart, gains_chart, value_table
 from .contents import Contents
 
 INFLUENTIAL_STEPS = 5
@@ -24,18 +26,7 @@ KEPT_PER_ROW = 5
 """The list of outsiders to keep may be this many times as long as a forecast, as its rows are short."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class OutsiderSection:
-    advice: Advice
-    kept: pd.DataFrame
-    kept_note: str
-    influence: pd.DataFrame
-    charts: list[Chart]
-    values: dict[str, pd.DataFrame]
-    """Those of each chart, by its title."""
-
-
-def outsider_section(contents: Contents, titles: dict[str, str]) -> OutsiderSection | str:
+def outsider_section(contents: Contents, titles: dict[str, str]) -> dict[str, Any] | str:
     """The section, or why the outsiders could not be tested."""
     study = contents.study
     if not contents.has_outsiders:
@@ -48,8 +39,9 @@ def outsider_section(contents: Contents, titles: dict[str, str]) -> OutsiderSect
         )
     if isinstance(study, CflpError):
         return f"The data cannot tell, so keep all the outsiders. {study.message}"
-    assert study.sweep is not None
-    advices = _advices(study.sweep, contents, titles)
+    unit = f"{contents.options.by} group" if contents.options.by else "outsider"
+    curves = [curve for curve in study.curves if curve.d[-1]]
+    advices = {titles[curve.score]: Advice(curve, curve.verdict, unit) for curve in curves if curve.verdict}
     if not advices:
         return (
             "The data cannot tell, since no outsider had a tie before the ties that were hidden for the test. "
@@ -57,20 +49,14 @@ def outsider_section(contents: Contents, titles: dict[str, str]) -> OutsiderSect
         )
     advice = next(iter(advices.values()))
     kept = _kept(advice, contents)
-    return OutsiderSection(
-        advice=advice,
-        kept=kept,
-        kept_note=_kept_note(advice, len(kept)),
-        influence=_influence(advice, contents),
-        charts=[accuracy_chart(each, title) for title, each in advices.items()],
-        values={title: value_table(each) for title, each in advices.items()},
-    )
-
-
-def _advices(sweep: Sweep, contents: Contents, titles: dict[str, str]) -> dict[str, Advice]:
-    (swept,) = sweep.datasets
-    unit = f"{contents.options.by} group" if contents.options.by else "outsider"
-    return {titles[curve.score]: Advice(curve, unit) for curve in swept.curves if curve.verdict and curve.d[-1]}
+    return {
+        "advice": advice,
+        "kept": kept,
+        "kept_note": _kept_note(advice, len(kept)),
+        "influence": _influence(advice, contents),
+        "charts": [accuracy_chart(each, title) for title, each in advices.items()],
+        "tables": {title: value_table(each) for title, each in advices.items()},
+    }
 
 
 def _kept(advice: Advice, contents: Contents) -> pd.DataFrame:
@@ -108,6 +94,53 @@ def _influence(advice: Advice, contents: Contents) -> pd.DataFrame:
             "Change in accuracy": [Cell(signed(step.change), step.change) for step in steps],
         }
     )
+
+
+def compare(advices: Mapping[str, Advice]) -> dict[str, object] | None:
+    """None unless there are two datasets whose outsiders were tested."""
+    if len(advices) < 2:
+        return None
+    gains = {name: advice.gain for name, advice in advices.items()}
+    reply, evidence = verdict(gains)
+    rows = pd.DataFrame(
+        {
+            "Dataset": name,
+            "Adding": advices[name].amount(advices[name].judged),
+            "Change in accuracy": Cell(signed(gains[name].mean), gains[name].mean),
+            "95% interval": interval(gains[name]),
+        }
+        for name in _ranked(gains)
+    )
+    return {"reply": reply, "evidence": evidence, "rows": rows, "chart": gains_chart(advices)}
+
+
+def verdict(gains: Mapping[str, Gain]) -> tuple[str, str]:
+    """The answer, and how sure it is. A dataset leads only if it is clearly ahead of each other one."""
+    first, *others = _ranked(gains)
+    leads = {name: _lead(gains[first], gains[name]) for name in others}
+    rival = min(others, key=lambda name: leads[name].low)
+    lead = leads[rival]
+    figures = f"{first} is ahead of {rival} by {signed(lead.mean)} in accuracy"
+    luck = f"Allowing for luck, the true difference is {interval(lead)} (the 95% interval)."
+    if close := [name for name in others if leads[name].sign <= 0]:
+        return (
+            f"It is too close to call between {joined([first, *close], 'and')}.",
+            f"{figures}, which could be luck. {luck} Follow each dataset’s own advice below.",
+        )
+    rest = others[0] if len(others) == 1 else "any other dataset"
+    reply = f"{first} gains more from its outsiders than {rest}."
+    if gains[first].sign <= 0:
+        reply = f"{first} does better with its outsiders than {rest}, though it has no clear gain from them."
+    return reply, f"{sureness(lead).capitalize()}. {figures}. {luck}"
+
+
+def _ranked(gains: Mapping[str, Gain]) -> list[str]:
+    return sorted(gains, key=lambda name: -gains[name].mean)
+
+
+def _lead(one: Gain, other: Gain) -> Gain:
+    """Different datasets have different hidden links, so their errors are taken to be independent."""
+    return Gain(one.mean - other.mean, float(np.hypot(one.margin, other.margin)))
 
 
 def network_picture(contents: Contents) -> tuple[Canvas, str]:

@@ -7,11 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..analysis.experiment import NothingToRankError
 from ..analysis.outcomes import Status
 from ..data.arrays import is_among, key_pairs, pair_keys
 from ..data.filters import Filter
-from ..errors import CflpError
 from ..results.check import CheckedRun
 from ..scores.auto import AUTO
 from ..splits.candidates import Choice
@@ -90,10 +88,19 @@ def tried(heading: str, trial: Fit, count: int, choice: Choice, contents: Conten
     )
 
 
-def why_untried(error: CflpError) -> str:
-    if isinstance(error, NothingToRankError):
-        return "A test needs some pairs to which it happened and some to which it did not, and there were not both."
-    return error.message
+def judged(rows: pd.DataFrame, kind: PairKind, period: str, *, by_group: bool) -> Record:
+    """From a list's rows, each with its outcome."""
+    has_contacts = kind.are_ties and "expected" in rows
+    return Record(
+        heading=GROUPS if by_group and kind.are_ties else HEADINGS[kind] + ", by group" * by_group,
+        period=period,
+        listed=len(rows),
+        hits=int(rows["hit"].eq(True).sum()),
+        happened="were within their range" if by_group else HAPPENED.get(kind, "formed"),
+        expected=SHARE_WITHIN_RANGE * len(rows) if by_group else rows["probability"].sum(skipna=False),
+        contacts=rows["contacts"].sum() if has_contacts else np.nan,
+        expected_contacts=rows["expected"].sum() if has_contacts else np.nan,
+    )
 
 
 def stored_records(contents: Contents, team: Team | None) -> list[Record]:
@@ -126,19 +133,12 @@ def _stored(run: CheckedRun, contents: Contents, team: Team | None) -> Record | 
         rows = rows[is_in if run.owner else is_in | team.nodes[contents.numbers(rows["target"])]]
     if rows.empty:
         return None
-    kind = PairKind(run.pairs)
-    happened = "were within their range" if run.group else HAPPENED.get(kind, "formed")
-    has_contacts = kind.are_ties and "expected" in rows
-    return Record(
-        heading=GROUPS if run.group and kind.are_ties else HEADINGS[kind] + ", by group" * bool(run.group),
-        period=period(run.stored.start, outcome.until, contents),
-        listed=len(rows),
-        hits=int(rows["hit"].eq(True).sum()),
-        happened=f"{happened} so far" if is_open else happened,
-        expected=SHARE_WITHIN_RANGE * len(rows) if run.group else rows["probability"].sum(skipna=False),
+    when = period(run.stored.start, outcome.until, contents)
+    record = judged(rows, PairKind(run.pairs), when, by_group=bool(run.group))
+    return replace(
+        record,
+        happened=f"{record.happened} so far" if is_open else record.happened,
         guessing=outcome.chance * len(rows) if is_whole else np.nan,
-        contacts=rows["contacts"].sum() if has_contacts else np.nan,
-        expected_contacts=rows["expected"].sum() if has_contacts else np.nan,
         stored=", ".join(_particulars(run, contents, is_whole)),
         is_like_the_page=is_own and not (run.per_node or run.is_filtered or contents.options.only),
     )

@@ -6,35 +6,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from ..figures.canvas import Canvas
+from ..data.clock import Clock
 from ..messages import plural
-from ..results import Evaluation
 from ..results.wording.forecast import shortfall
 from ..scores.registry import registered
 from ..splits.task import PairKind
 from .answers import Advice
 from .cells import moment, share, shares
-from .comparison import compare
 from .contents import PNR_SCORE, SWEPT_SCORES, Contents, Study, Team
 from .forecasts import deadline, forecast_sections
 from .groups import GroupForecasts
 from .members import MemberLists, Members
-from .outsiders import network_picture, outsider_section
+from .outsiders import compare, network_picture, outsider_section
 from .page import rendered, write_page
 from .records import Record, record_table, stored_records
-
-
-@dataclass(frozen=True, kw_only=True)
-class MethodSection:
-    hidden: str
-    """Which ties were hidden for the test."""
-    scores: pd.DataFrame
-    too_large_for: tuple[str, ...]
-    guessing: str
-    pnr_picture: Canvas
-    pnr_reranks: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,14 +29,13 @@ class Section:
     title: str
     html: str
     members: Members
-    advice: Advice | None
-    untested: str
-    """Why there is no advice on the outsiders."""
+    advice: Advice | str
+    """On the outsiders, or why there is none."""
 
 
 def write_sections(sections: Iterable[Section], file: Path) -> Path:
     sections = list(sections)
-    comparison = compare({section.name: section.advice for section in sections if section.advice})
+    comparison = compare({each.name: each.advice for each in sections if isinstance(each.advice, Advice)})
     return write_page("report.html", file, sections=sections, comparison=comparison)
 
 
@@ -69,8 +54,8 @@ class Layout:
         contents, snapshot = self._contents, self._contents.snapshot
         titles = {score.name: score.title for score in registered().values()}
         groups = self._groups.section(team) if self._groups else None
-        forecasts = forecast_sections(contents, team)
-        tried = [groups.record] if groups and groups.record else []
+        forecasts = list(forecast_sections(contents, team))
+        tried = [groups["record"]] if groups and groups["record"] else []
         tried += [record for forecast in forecasts for record in forecast.records]
         stored = stored_records(contents, team)
         outsiders = "" if team else outsider_section(contents, titles)
@@ -96,7 +81,7 @@ class Layout:
             stored=stored and record_table(stored),
             outsiders=outsiders,
             picture=None if team else network_picture(contents),
-            methods=_methods(contents.study, titles) if isinstance(contents.study, Study) else None,
+            methods=_methods(contents.study, titles, snapshot.clock) if isinstance(contents.study, Study) else None,
             commands=commands(contents, team),
         )
         room = contents.options.bytes - len(html.encode())
@@ -104,9 +89,8 @@ class Layout:
             name=contents.name,
             title=title,
             html=html,
-            members=self._lists.pack(team, [*groups.teams, *groups.others] if groups else [], room),
-            advice=None if isinstance(outsiders, str) else outsiders.advice,
-            untested=outsiders if isinstance(outsiders, str) else "",
+            members=self._lists.pack(team, groups["teams"] + groups["others"] if groups else [], room),
+            advice=outsiders if isinstance(outsiders, str) else outsiders["advice"],
         )
 
 
@@ -153,35 +137,29 @@ def _latest(tried: list[Record], stored: list[Record]) -> dict[str, list[Record]
     return by_period
 
 
-def _methods(study: Study, titles: dict[str, str]) -> MethodSection:
-    metrics = study.evaluation.to_frame()
-    scores = pd.DataFrame(
-        {
-            "Score": metrics["score"].map(titles),
-            "Accuracy": metrics["auc"],
-            "Picks right": shares(metrics["precision"]),
-        }
-    )
+def _methods(study: Study, titles: dict[str, str], clock: Clock) -> dict[str, object]:
+    metrics = study.metrics
+    names, accuracies, precisions = metrics["score"].map(titles), metrics["auc"], shares(metrics["precision"])
     picture = study.pnr.plot()
     picture.axes[0].set_title("")  # the page has the name, in the reader's own fonts
     for axes in picture.axes:
         axes.minorticks_off()  # they take most of the time to draw
-    return MethodSection(
-        hidden=_hidden(study.evaluation),
-        scores=scores,
-        too_large_for=tuple(titles[name] for name in study.too_large_for),
-        guessing=share(metrics["chance_precision"].iloc[0]),
-        pnr_picture=picture,
-        pnr_reranks=study.pnr.calibration.reranks,
-    )
+    return {
+        "hidden": _hidden(study, clock),
+        "scores": {"Score": names, "Accuracy": accuracies, "Picks right": precisions},
+        "too_large_for": [titles[name] for name in study.too_large_for],
+        "guessing": share(metrics["chance_precision"].iloc[0]),
+        "pnr_picture": picture,
+        "pnr_reranks": study.pnr.calibration.reranks,
+    }
 
 
-def _hidden(evaluation: Evaluation) -> str:
-    part = evaluation.parts[0]
-    basis, clock = part.basis, part.clock
+def _hidden(study: Study, clock: Clock) -> str:
+    """Which ties were hidden for the test."""
+    basis = study.basis
     ties = f"{plural(basis.test_links, 'tie')} between members"
     if basis.cutoff is None:
-        return f"{ties}, drawn at random in each of {plural(int(part.rows['trials'].max()), 'trial')},"
+        return f"{ties}, drawn at random in each of {plural(int(study.metrics['trials'].iloc[0]), 'trial')},"
     if clock.has_calendar:
         return f"the newest {ties}, from {clock.show(basis.cutoff).partition(' ')[0]} on,"
     return f"the newest {ties}"
@@ -199,9 +177,9 @@ def commands(contents: Contents, team: Team | None) -> list[str]:
         if group and kind is PairKind.FADING:
             lines += [["predict", "--pairs", each, *task[2:], *group] for each in (kind, PairKind.EXISTING)]
     if isinstance(study := contents.study, Study):
-        if study.sweep:
+        if study.curves:
             lines.append(["sweep", "--score", ",".join(SWEPT_SCORES), *by])
-        lines.append(["evaluate", "--score", ",".join(study.evaluation.to_frame()["score"])])
+        lines.append(["evaluate", "--score", ",".join(study.metrics["score"])])
         lines.append(["pnr", "--score", PNR_SCORE])
     lines.append(["report", *by, *horizon, *chosen, *group])
     lines = [[*line, *_option("--seed", options.seed or None)] for line in lines]

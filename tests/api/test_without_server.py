@@ -51,7 +51,7 @@ def test_evaluation_and_sweep_give_scikit_learns_auc(snapshot, ordering):
     scores, whole = resource_allocation(rows[rows["time"] < CUTOFF]), nx.from_pandas_edgelist(rows)
     auc = pytest.approx(roc_auc_score([whole.has_edge(*pair) for pair in scores], list(scores.values())))
     experiment = Experiment(snapshot, TemporalSplit(CUTOFF), [ordering])
-    assert evaluate(experiment, [SCORE], "all", MetricOptions()).rows["auc"][0] == auc
+    assert evaluate([experiment], [SCORE], "all", MetricOptions()).rows["auc"][0] == auc
     assert sweep_windows([experiment], [SCORE])[0].accuracy[-1] == auc
 
 
@@ -63,6 +63,6 @@ def test_a_prediction_lists_the_highest_scores(snapshot, ordering):
 
 
 def test_the_published_pnr_bins_every_pair_of_members(snapshot, ordering):
-    bins = distributions(snapshot, Task(forecast=True), Method(SCORE, ordering), Trial(), None, True).calibration
+    bins, _ = distributions(snapshot, Task(forecast=True), Method(SCORE, ordering), Trial(), None, True)
     assert bins.non_links.sum() == len(resource_allocation(contacts()))
     assert bins.links.sum() + bins.non_links.sum() == math.comb(snapshot.core, 2)

@@ -6,7 +6,9 @@ from graphs import in_order, rng
 
 from cflp_graph.analysis.method import Method
 from cflp_graph.analysis.prediction import Predictor
+from cflp_graph.analysis.top import top_pairs
 from cflp_graph.api.model import Model
+from cflp_graph.api.report_contents import PAIRS_RANKED_AT_ONCE
 from cflp_graph.data.clock import DAY, Clock
 from cflp_graph.data.links import Links
 from cflp_graph.data.network import text_index
@@ -64,7 +66,8 @@ def contents_of(snapshot, kinds=(PairKind.CORE, PairKind.FRINGE, PairKind.FADING
     forecasts = {}
     for kind in kinds:
         predictor = Predictor.fit(snapshot, Task(forecast=snapshot.timed, pairs=kind, window=window), method, Trial())
-        forecasts[kind] = Forecast(Fit(predictor, np.arange(snapshot.nodes)), everyone, {}, InputError("No trial."))
+        fit = Fit(predictor, np.arange(snapshot.nodes), top_pairs(predictor.ranker, PAIRS_RANKED_AT_ONCE))
+        forecasts[kind] = Forecast(fit, everyone, {}, InputError("No trial."))
     return Contents(
         name="club",
         options=ReportOptions(**options),

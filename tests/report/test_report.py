@@ -10,8 +10,8 @@ from graphs import contacts
 from cflp_graph import limits
 from cflp_graph.analysis.paired import Gain
 from cflp_graph.figures.canvas import INSTALLED_FONTS, WIDER_FONTS, panels
-from cflp_graph.report.comparison import verdict
 from cflp_graph.report.contents import ReportOptions
+from cflp_graph.report.outsiders import verdict
 from cflp_graph.scores.registry import registered
 
 HOSTILE = "<img src=x onerror=\"document.title='run'\">{{ 7*7 }}$x$"

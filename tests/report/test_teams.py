@@ -90,7 +90,7 @@ def test_a_teams_groups_have_the_figures_of_predict(test):
     contents = contents_of(club(), [PairKind.FADING], group=("dept", "domain"))
     model = models_of(contents)[PairKind.FADING]
     team = Team("team", test, model._directory.choice([], test).wanted)
-    table = GroupForecasts(contents, contents.fitted[PairKind.FADING]).section(team).rows
+    table = GroupForecasts(contents, contents.fitted[PairKind.FADING]).section(team)["rows"]
     shown = zip(table["Group"], table["With"], table["Expected"], table["Range"], strict=True)
     assert {(one.text, other.text, expected.number, span.content) for one, other, expected, span in shown} == {
         (row.source, row.target, round(row.expected, 2), f"{row.low:.0f} to {row.high:.0f}")

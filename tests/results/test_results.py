@@ -26,7 +26,7 @@ def experiment():
 
 @pytest.fixture(scope="module")
 def evaluation(experiment):
-    return Evaluation.of("mail", evaluate(experiment, find_scores("cn"), "all", MetricOptions()), False)
+    return Evaluation.of("mail", evaluate([experiment], find_scores("cn"), "all", MetricOptions()), False)
 
 
 def swept(experiment, name="mail", steps=None):

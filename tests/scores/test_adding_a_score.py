@@ -55,7 +55,7 @@ from cflp_graph.splits.splitters import RandomSplit
 
 graph = random_graph(30, 10, 0.2, seed=0)
 experiment = Experiment(graph, RandomSplit(0.2, seed=0), [in_order(graph)])
-rows = evaluate(experiment, find_scores(sys.argv[1:]), "all", MetricOptions()).rows
+rows = evaluate([experiment], find_scores(sys.argv[1:]), "all", MetricOptions()).rows
 print(json.dumps({"registered": list(registered()), "auc": dict(zip(rows["score"], rows["auc"]))}))
 """
 
