@@ -84,6 +84,7 @@ class NextPredictor:
         self.start = self.snapshot.history.end
         self._pairs = Events(self._stream, ordered_keys(self._stream.senders, self._stream.targets))
         self._members = np.arange(self.snapshot.core)
+        self.unfiltered = self.snapshot.core * self._stream.choices
 
     def top(self, count: int, choice: Choice) -> Listed:
         """Probabilities are for a member who writes, so here they are weighed by how often each has done so lately."""

@@ -157,6 +157,7 @@ class Model:
         members = [each.member for each in snapshot.health.quiet_members] if predictor.by_loss else []
         quiet = tuple(snapshot.ids[[member for member in members if choice.wanted is None or choice.wanted[member]]])
         named = [*quiet, *(end for ties in rows.get("ties", ()) for tie in ties for end in tie)]
+        unfiltered = predictor.unfiltered if isinstance(predictor, NextPredictor) else predictor.plain.candidates.count
         return Prediction(
             dataset=self.dataset,
             score=self._score,
@@ -169,7 +170,7 @@ class Model:
             window=predictor.task.window,
             start=predictor.start,
             candidates=candidates,
-            unfiltered=candidates if isinstance(predictor, NextPredictor) else predictor.plain.candidates.count,
+            unfiltered=unfiltered,
             clock=predictor.snapshot.clock,
             framing=self._framing,
             owner=None if node is None else snapshot.ids[node],

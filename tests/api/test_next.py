@@ -80,6 +80,13 @@ def test_lists_agree_and_leave_out_robots_and_leavers(replies):
     assert "had an MRR of" in str(plain)
 
 
+def test_the_unfiltered_count_is_of_every_member_with_every_other_node(replies):
+    model = replies.fit("recency", pairs="next")
+    nodes = mail()[["source", "target"]].stack().nunique()
+    for listed in (model.predict(3), model.predict(3, for_="m4@example.org"), model.predict(per_node=1)):
+        assert listed.candidates < listed.unfiltered == MEMBERS * (nodes - 1)
+
+
 def test_as_of_gives_what_a_load_of_that_time_gives(replies, store, cli):
     rows = mail()
     store.load("then", rows[rows["time"] < "2024-03-01"], core_match="^m", directed=True)
