@@ -137,7 +137,9 @@ class Fitting:
 
     def _saver(self, database: Database, source: Source) -> Save:
         """It keeps none of the source's data."""
-        record = source.record_as_read
+        record = source.record
+        if source.as_of is not None:
+            record = replace(record, counts=source.whole().snapshot.counts())
         save_run = partial(runs.save, database, record, source.fingerprint, "predict")
         method = {"pnr": self.pnr, "d": self.d, "order": self.order, "by": self.by, "as_of": self.as_of}
 

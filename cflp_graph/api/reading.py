@@ -79,11 +79,6 @@ class Source:
         self.as_of = read_as_of(request.as_of, record, self._reader.core)
         self.fingerprint = self._reader.fingerprint() if request.is_saved else None
 
-    @property
-    def record_as_read(self) -> Record:
-        """With the counts as of the time up to which it is read."""
-        return self.record if self.as_of is None else replace(self.record, counts=self.whole().snapshot.counts())
-
     def whole(self) -> Ordered:
         if self._whole is None:
             whole = self._read(self._fringe)
@@ -92,11 +87,6 @@ class Source:
                 whole = replace(whole, snapshot=known_at(self.as_of, whole.snapshot, self.record))
             self._whole = whole
         return self._whole
-
-    @property
-    def _core(self) -> Snapshot:
-        """The members and their links, and perhaps more."""
-        return self._reader.core if self.as_of is None else self.whole().snapshot
 
     def for_prediction(self, options: SplitOptions) -> tuple[Ordered, Task]:
         """All the data, except stray contacts after the end of the record where a window follows that."""
@@ -150,9 +140,10 @@ class Source:
             return [WindowSplit(window) for window in windows]
         if self._kind is PairKind.FRINGE and options.test is not None:
             raise InputError("--test gives links between members, so it is for --pairs core.")
+        core = self._reader.core if self.as_of is None else self.whole().snapshot  # the members' links, at least
         if options.windows is not None:
-            return options.periods(self._core, self.record)
-        return [options.splitter(self._core, self.record)]
+            return options.periods(core, self.record)
+        return [options.splitter(core, self.record)]
 
     def task(self, snapshot: Snapshot, options: SplitOptions) -> Task:
         if self._request.task.feature_names and not any(score.uses_attributes for score in self._request.scores):

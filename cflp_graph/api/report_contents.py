@@ -67,7 +67,8 @@ def gather(database: Database, name: str, options: ReportOptions) -> tuple[Conte
     only = anyone.with_default(options.only, options.for_)
     choices = {kind: directory.choice(only) for kind, directory in directories.items()}
 
-    tests = (ONLY_EXTERNAL, NOT_EXTERNAL) if _has_mixed_fringe(snapshot) else ()
+    in_fringe = (in_category(snapshot, each)[snapshot.core :].any() for each in (Category.COLLEAGUE, Category.EXTERNAL))
+    tests = (ONLY_EXTERNAL, NOT_EXTERNAL) if all(in_fringe) else ()
     has_study = not teams and len(whole.core_keys) >= FEWEST_LINKS
     calls = [
         lambda: or_why_not(REFUSALS, _study, database, source, options) if has_study else None,
@@ -120,10 +121,6 @@ def _teams(directory: Directory, snapshot: Snapshot, options: ReportOptions) -> 
         assert nodes is not None
         teams.append(Team(name, text, nodes))
     return teams
-
-
-def _has_mixed_fringe(snapshot: Snapshot) -> bool:
-    return all(in_category(snapshot, each)[snapshot.core :].any() for each in (Category.COLLEAGUE, Category.EXTERNAL))
 
 
 def _kinds(counts: Counts, timed: bool) -> list[PairKind]:

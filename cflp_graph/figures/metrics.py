@@ -1,6 +1,7 @@
-"""Metrics by score, by test fraction or through time."""
+"""Grids of panels: metrics by score, by test fraction or through time, and the groups' contacts through time."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import MaxNLocator
 
+from ..data.clock import Clock
+from ..splits.task import Window
 from .canvas import Canvas, colour, panels
 
 LINES = {"none": "-", "pnr": "--", "pnr-published": ":"}
@@ -20,7 +23,7 @@ THROUGH_TIME = METRICS | {
     "mrr": "MRR of each member",
     "recall_at_k": "recall at {k} of each member",
 }
-TIME_COLUMNS = 3
+MOST_GROUP_PANELS, PANELS_IN_A_ROW = 12, 3
 BARS_WIDTH = 0.8
 """Of one score's bars together."""
 
@@ -28,7 +31,7 @@ BARS_WIDTH = 0.8
 def plot_evaluation(frame: pd.DataFrame, metrics: tuple[str, ...] = tuple(METRICS)) -> Canvas:
     """A row of panels for each dataset or, with one metric, three datasets to a row."""
     cells = [(name, rows, metric) for name, rows in frame.groupby("dataset", sort=False) for metric in metrics]
-    columns = len(metrics) if len(metrics) > 1 else min(len(cells), 3)
+    columns = len(metrics) if len(metrics) > 1 else min(len(cells), PANELS_IN_A_ROW)
     with panels(math.ceil(len(cells) / columns), columns, height=2.9) as (figure, grid):
         for axes, (name, rows, metric) in zip(grid.flat, cells, strict=False):
             if rows["test_fraction"].nunique() > 1:
@@ -43,10 +46,29 @@ def plot_through_time(datasets: Sequence[pd.DataFrame]) -> Canvas:
     """A panel for each metric of each dataset, from the rows of its splits."""
     cells = [(rows, metric) for rows in datasets for metric in THROUGH_TIME]
     scores = list(dict.fromkeys(score for rows in datasets for score in rows["score"]))
-    with panels(math.ceil(len(cells) / TIME_COLUMNS), TIME_COLUMNS, width=3.8, height=2.6) as (figure, grid):
+    with panels(math.ceil(len(cells) / PANELS_IN_A_ROW), PANELS_IN_A_ROW, width=3.8, height=2.6) as (figure, grid):
         for axes, (rows, metric) in zip(grid.flat, cells, strict=False):
             _through_time(axes, rows, metric, scores)
             axes.set(title=rows["dataset"].iloc[0], ylabel=THROUGH_TIME[metric].format(k=rows["k"].iloc[0]))
+    return figure
+
+
+def plot_groups(rows: pd.DataFrame, past: pd.DataFrame, window: Window, clock: Clock, counted: str) -> Canvas:
+    """Pairs of groups: what they had in the last horizons, and their forecast."""
+    rows, now = rows.head(MOST_GROUP_PANELS), past.shape[1]
+    starts = [clock.show_briefly(start, window.length) for start in (*past.columns, window.start)]
+    ticks = range(now, -1, -max(now // 2, 1))
+    columns = min(len(rows), PANELS_IN_A_ROW)
+    with panels(math.ceil(len(rows) / columns), columns, width=3.6, height=2.3) as (figure, grid):
+        for axes, row, counts in zip(grid.flat, rows.itertuples(), past.to_numpy(), strict=False):
+            axes.plot(counts, "o-", color=colour(1), ms=3.5, label="recorded")
+            axes.vlines(now, row.low, row.high, color=colour(0), alpha=0.3, lw=7, label="80% range")
+            axes.plot(now, row.expected, "o", color=colour(0), label="expected")
+            axes.set_title(textwrap.fill(f"{row.source} – {row.target}", 38))
+            axes.set_xticks(ticks, [starts[tick] for tick in ticks])
+            axes.set_ylim(0, max(axes.get_ylim()[1], 1))
+            axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+        figure.supylabel(f"{counted} in the {clock.show_length(window.length)} from each time", size="medium")
     return figure
 
 

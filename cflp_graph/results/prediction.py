@@ -140,7 +140,7 @@ class Prediction(Result):
     @plotting
     def plot(self, file: str | Path | None = None) -> "Canvas":
         """For the first 12 rows of a forecast for groups: the last horizons, and the next with its range."""
-        from ..figures.groups import plot_groups
+        from ..figures.metrics import plot_groups
 
         if self.past is None or self.window is None:
             raise InputError("Only a forecast for groups has a plot. Give --group.")
