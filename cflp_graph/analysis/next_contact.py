@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
-from ..data.arrays import Array, Floats, Ints
+from ..data.arrays import Array, Floats, Ints, ordered_keys, places_in_runs
 from ..errors import InputError
-from ..scores.events import Events, ordered_keys
+from ..scores.events import Events
 from ..scores.next_target import TargetRanker
 from ..scores.score import Score
-from ..splits.candidates import Choice, places_in_runs
+from ..splits.candidates import Choice
 from ..splits.seeds import Purpose, Trial
 from ..splits.stream import NEXT, Messages, Queries, Stream
 from ..splits.task import Task

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import limits, workers
-from ..data.arrays import Array, Floats, Ints, Mask, is_among, offsets_of
-from ..scores.events import ordered_keys
+from ..data.arrays import Array, Floats, Ints, Mask, is_among, offsets_of, ordered_keys, places_in_runs
 from ..scores.scorer import Scorer
-from ..splits.candidates import Block, Candidates, UnlinkedPairs, places_in_runs
+from ..splits.candidates import Block, Candidates, UnlinkedPairs
 from .kernels.heaps import offer, sort_heaps
 from .top import loosened
 

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ..data.addresses import is_automated
-from ..data.arrays import Array, Floats, Ints, Mask, key_pairs, offsets_of, pair_keys
+from ..data.arrays import Array, Floats, Ints, Mask, key_pairs, offsets_of, pair_keys, places_in_runs
 from ..data.snapshot import Snapshot
 from ..data.vectors import plain_values
 from ..errors import InputError
 from ..scores.scorer import HIGHEST_PROBABILITY, Derived, Scorer
 from ..scores.ties import decayed_count
-from ..splits.candidates import Choice, Ties, places_in_runs
+from ..splits.candidates import Choice, Ties
 from ..splits.seeds import Purpose, Trial
 from ..splits.splitters import FEWEST_LINKS
 from ..splits.task import Task

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from .. import limits
 from ..workers import cached_property
-from .arrays import Array, Ints, blocks_of, key_pairs, offsets_of
+from .arrays import Array, Ints, blocks_of, offsets_of, stable_order
 from .kernels.rows import intersect, scatter, select, survey
 from .links import Links
 
@@ -118,8 +118,7 @@ class Adjacency:
         larger = np.where(swap, second, first)
         smaller = np.where(swap, first, second)
         # Pairs that share their end of larger degree go together, so that its row is marked once.
-        # Sorting keys that carry the positions is quicker than an argsort.
-        _, order = key_pairs(np.sort(larger.astype(np.int64) << 32 | np.arange(len(larger))))
+        order = stable_order(larger)
         larger = larger[order].astype(np.int32)
         smaller = smaller[order].astype(np.int32)
         costs = self.degrees[smaller] + 1

@@ -19,6 +19,13 @@ def offsets_of(sizes: Array) -> Ints:
     return offsets
 
 
+def places_in_runs(sizes: Ints, starts: Array | int = 0) -> Ints:
+    """So many numbers from each of the `starts` up, one run after another."""
+    offsets = offsets_of(sizes)
+    places: Ints = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)
+    return places
+
+
 def run_starts(values: Array) -> Mask:
     """Which values differ from the one before."""
     starts = np.ones(len(values), bool)
@@ -38,6 +45,17 @@ def pair_keys(first: Array, second: Array) -> Ints:
     keys <<= 32
     keys |= np.maximum(first, second)
     return keys
+
+
+def ordered_keys(first: Array, second: Array) -> Ints:
+    """One integer for each ordered pair. It is negative where the first is."""
+    keys: Ints = first.astype(np.int64) << 32 | second
+    return keys
+
+
+def stable_order(nodes: Array) -> Ints:
+    """Sorting keys that carry the positions is quicker than an argsort."""
+    return key_pairs(np.sort(ordered_keys(nodes, np.arange(len(nodes)))))[1]
 
 
 def scrambled(keys: Ints) -> Array:
@@ -64,6 +82,14 @@ def is_among(values: Array, ordered: Array) -> Mask:
     nearest = np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)
     found: Mask = ordered[nearest] == values
     return found
+
+
+def looked_up(keys: Array, ordered: Array, values: Array, otherwise: Array | float) -> Array:
+    """The value of each key, where there are `values` for those in a sorted array."""
+    if not len(ordered):
+        return np.full(len(keys), otherwise)
+    nearest = np.minimum(np.searchsorted(ordered, keys), len(ordered) - 1)
+    return np.where(ordered[nearest] == keys, values[nearest], otherwise)
 
 
 def blocks_of(costs: Array, budget: float) -> list[tuple[int, int]]:

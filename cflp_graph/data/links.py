@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .arrays import Array, Ints, Mask, key_pairs, offsets_of, pair_keys, run_starts
+from .arrays import Array, Ints, Mask, key_pairs, offsets_of, pair_keys, places_in_runs, run_starts
 
 UNKNOWN, FORWARD, BACKWARD, BOTH = 0, 1, 2, 3
 """A contact's way, as bits: from its link's source to the target, the reverse, or both at one instant."""
@@ -145,9 +145,7 @@ class Links:
             return replace(Links.from_contacts(*self.contacts(), self.ways), first_only=self.first_only)
         ways = None if self.ways is None else turned(self.ways, np.repeat(self.source > self.target, self.sizes))
         sizes = self.sizes[order]
-        offsets = offsets_of(sizes)
-        moves = np.repeat(self.offsets[order] - offsets[:-1], sizes)
-        return replace(self, ways=ways)._of_contacts(np.arange(offsets[-1]) + moves, source, target, sizes)
+        return replace(self, ways=ways)._of_contacts(places_in_runs(sizes, self.offsets[order]), source, target, sizes)
 
     def joined(self, other: "Links") -> "Links":
         """The contacts of both, with times only if both have them."""

@@ -10,9 +10,9 @@ from .. import limits
 from ..analysis.groups import Groups
 from ..analysis.prediction import HORIZONS_OF_MEMORY
 from ..data.addresses import is_automated
-from ..data.arrays import Ints, Mask, distinct, key_pairs, pair_keys
+from ..data.arrays import Ints, Mask, distinct, key_pairs, pair_keys, places_in_runs
 from ..scores.ties import decayed_count
-from ..splits.candidates import Choice, places_in_runs
+from ..splits.candidates import Choice
 from ..splits.task import PairKind
 from .cells import about, moment, share
 from .contents import Contents, Fit, Team, for_team

@@ -13,12 +13,6 @@ STEPS_FOR_EACH_PLACE = 8
 """How far back a search for distinct nodes goes."""
 
 
-def ordered_keys(first: Array, second: Array) -> Ints:
-    """One integer for each ordered pair. It is negative where the first is."""
-    keys: Ints = first.astype(np.int64) << 32 | second
-    return keys
-
-
 class Events:
     """Some of a stream's contacts, by key and then by time. Event 0 stands for none."""
 

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from .. import workers
-from ..data.arrays import Array, Floats, Ints, Mask, blocks_of, is_among, key_pairs, pair_keys
+from ..data.arrays import Array, Floats, Ints, Mask, blocks_of, is_among, key_pairs, pair_keys, places_in_runs
 from ..data.snapshot import Snapshot
-from ..splits.candidates import CELLS_IN_A_BLOCK, Block, Pairs, places_in_runs
+from ..splits.candidates import CELLS_IN_A_BLOCK, Block, Pairs
 from .bins import TIE_TOLERANCE, ScoreBins
 from .scorer import Batch, Derived, Scorer
 

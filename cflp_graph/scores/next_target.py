@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ..data.arrays import Array, Floats, Ints, Mask, distinct, run_starts
+from ..data.arrays import Array, Floats, Ints, Mask, distinct, ordered_keys, run_starts
 from ..splits.stream import Messages, Queries, Stream
 from ..splits.task import Task
-from .events import Events, ordered_keys
+from .events import Events
 from .kernels.stream import count_standing
 
 Listing = tuple[Ints, Ints, Floats]

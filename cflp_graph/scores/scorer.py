@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.arrays import Array, Floats, Ints, Mask, blocks_of, is_among, key_pairs, offsets_of, pair_keys
+from ..data.arrays import Array, Floats, Ints, Mask, blocks_of, is_among, key_pairs, looked_up, offsets_of, pair_keys
 from ..data.snapshot import Snapshot
 from ..splits.candidates import CELLS_IN_A_BLOCK, Block, Candidates
 from ..splits.task import Task
@@ -92,11 +92,7 @@ class ListedScorer(Scorer):
         return self._with_listed(first, second, self._unlisted(first, second))
 
     def _with_listed(self, first: Array, second: Array, scores: Floats) -> Floats:
-        if len(self._keys):
-            keys = pair_keys(first, second)
-            nearest = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
-            np.copyto(scores, self._scores[nearest], where=self._keys[nearest] == keys)
-        return scores
+        return looked_up(pair_keys(first, second), self._keys, self._scores, scores)
 
     @cached_property
     def exception_blocks(self) -> list[Block]:

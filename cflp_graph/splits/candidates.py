@@ -7,7 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from .. import limits
-from ..data.arrays import Ints, Mask, blocks_of, distinct, is_among, key_pairs, offsets_of, pair_count, pair_keys
+from ..data.arrays import (
+    Ints,
+    Mask,
+    blocks_of,
+    distinct,
+    is_among,
+    key_pairs,
+    pair_count,
+    pair_keys,
+    places_in_runs,
+)
 from ..data.snapshot import Snapshot
 
 CELLS_IN_A_BLOCK = 500_000
@@ -184,12 +194,6 @@ class UnlinkedCorePairs(UnlinkedPairs):
 
 def _those(nodes: Ints, allowed: Mask | None) -> Ints:
     return nodes if allowed is None else nodes[allowed[nodes]]
-
-
-def places_in_runs(sizes: Ints) -> Ints:
-    """The numbers from 0 up to each of these sizes, one run after another."""
-    offsets = offsets_of(sizes)
-    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], sizes)
 
 
 class UnlinkedFringePairs(UnlinkedPairs):

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..data.arrays import Array, Ints, is_among, key_pairs
+from ..data.arrays import Array, Ints, is_among, key_pairs, looked_up
 from ..data.links import Links
 from ..data.snapshot import Snapshot
 from ..errors import InputError
@@ -183,8 +183,8 @@ def period_of(given: Links, snapshot: Snapshot) -> GivenSplit:
     """The split that tests on the new ones of `given`, and trains on what came before them."""
     stored = snapshot.links.where(snapshot.within_core)
     is_given = is_among(stored.keys, given.keys)
-    stored_first = np.full(len(given), np.inf)  # a link with no time anywhere comes after the data
-    stored_first[is_among(given.keys, stored.keys)] = stored.first[is_given]
+    # A link with no time anywhere comes after the data.
+    stored_first = looked_up(given.keys, stored.keys, stored.first, np.inf)
     first = stored_first if given.times is None else given.first
     start = float(first.min())
     new = stored_first >= start

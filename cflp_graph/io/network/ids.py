@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ... import limits
-from ...data.arrays import Ints, offsets_of
+from ...data.arrays import Ints, offsets_of, places_in_runs
 from ...data.network import text_index
 from ...errors import InputError
 from ..tables.addresses import HOLDS_ADDRESS, addresses
@@ -44,9 +44,8 @@ def read_ids(table: Table, index: int, *, separators: str = "") -> tuple[Ints, I
     if (sizes != 1).any():
         repeats = sizes[codes]
         limits.CONTACTS.check(repeats.sum(), table.name)
-        within = np.arange(repeats.sum()) - np.repeat(offsets_of(repeats)[:-1], repeats)
         rows = np.repeat(rows, repeats)
-        codes = np.repeat(offsets_of(sizes)[codes], repeats) + within
+        codes = places_in_runs(repeats, offsets_of(sizes)[codes])
     return rows, codes, text_index(ids.array)
 
 

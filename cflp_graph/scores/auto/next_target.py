@@ -7,12 +7,11 @@ import pandas as pd
 from scipy.special import expit
 
 from ... import workers
-from ...data.arrays import Floats, Ints, Mask, is_among, key_pairs, pair_keys
+from ...data.arrays import Floats, Ints, Mask, is_among, key_pairs, ordered_keys, pair_keys
 from ...errors import InputError
 from ...messages import note
 from ...splits.stream import Messages, Queries, Stream
 from ...splits.task import Task
-from ..events import ordered_keys
 from ..next_target import Listing, TargetRanker, by_recency, ranks_within
 from ..scorer import HIGHEST_PROBABILITY
 from .calibration import CalibratedModel

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ....data.arrays import Floats, Ints
+from ....data.arrays import Floats, Ints, looked_up, ordered_keys
 from ....data.snapshot import Snapshot
 from ....data.vectors import is_vector
 from ....splits.task import Task
@@ -48,12 +48,11 @@ class _Categories:
         self._codes[values.index.to_numpy(np.int64)] = np.where(codes < 0, missing, codes)
 
         counted = task.is_evidence(snapshot)[snapshot.links.target]
-        source = snapshot.links.source[counted]
-        target = snapshot.links.target[counted]
+        source, target = snapshot.links.source[counted], snapshot.links.target[counted]
         ends = np.concatenate([source, target])
-        other_ends = np.concatenate([target, source])
-        self._links_between = _Tally(self._codes[ends], self._codes[other_ends])
-        self._neighbours_with = _Tally(ends, self._codes[other_ends])
+        of_other_ends = self._codes[np.concatenate([target, source])]
+        self._links_between = np.unique(ordered_keys(self._codes[ends], of_other_ends), return_counts=True)
+        self._neighbours_with = np.unique(ordered_keys(ends, of_other_ends), return_counts=True)
         self._degrees = np.bincount(ends, minlength=snapshot.nodes)
         self._link_ends = np.bincount(self._codes[ends], minlength=missing + 1).astype(float)
         # Only nodes with a link are counted: the others may be here because of what happens later.
@@ -69,12 +68,13 @@ class _Categories:
         own_ends = own_links * np.where(of_first == of_second, 2, 1)
 
         # One imagined link draws the figures of rare values towards those of the whole graph.
-        links = self._links_between.of(of_first, of_second) - own_ends + 1
+        links = looked_up(ordered_keys(of_first, of_second), *self._links_between, 0) - own_ends + 1
         by_size = self._sizes[of_first] * self._sizes[of_second] * self._density + 1
         link_ends = (self._link_ends[of_first] - own_ends) * (self._link_ends[of_second] - own_ends)
         by_degree = link_ends / self._all_link_ends + 1
-        forward = (self._neighbours_with.of(first, of_second) - own_links) / (self._degrees[first] - own_links + 1)
-        backward = (self._neighbours_with.of(second, of_first) - own_links) / (self._degrees[second] - own_links + 1)
+        ends = np.array([first, second])
+        alike = [looked_up(keys, *self._neighbours_with, 0) for keys in ordered_keys(ends, self._codes[ends[::-1]])]
+        forward, backward = (np.array(alike) - own_links) / (self._degrees[ends] - own_links + 1)
         name = self._name
         where_known = {
             Feature(f"{name}:same"): of_first == of_second,
@@ -118,21 +118,3 @@ def _standardised(numbers: Floats, known: Floats) -> Floats:
     distances = np.abs(known[known != median] - median)
     standardised: Floats = (numbers - median) / (np.median(distances) if len(distances) else 1)
     return standardised
-
-
-class _Tally:
-    """How often each ordered pair of numbers occurs. It takes room only for those that do."""
-
-    def __init__(self, rows: Ints, columns: Ints) -> None:
-        keys, counts = np.unique(self._keys_of(rows, columns), return_counts=True)
-        self._keys = np.append(keys, np.iinfo(np.int64).max)  # so that every search lands on an entry
-        self._counts = np.append(counts, 0)
-
-    @staticmethod
-    def _keys_of(rows: Ints, columns: Ints) -> Ints:
-        return rows.astype(np.int64) << 32 | columns
-
-    def of(self, rows: Ints, columns: Ints) -> Ints:
-        keys = self._keys_of(rows, columns)
-        places = np.searchsorted(self._keys, keys)
-        return np.where(self._keys[places] == keys, self._counts[places], 0)

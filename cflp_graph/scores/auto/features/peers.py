@@ -4,8 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....data.arrays import Array, Floats, Ints, Mask, key_pairs, offsets_of, run_starts
-from ....splits.candidates import places_in_runs
+from ....data.arrays import (
+    Array,
+    Floats,
+    Ints,
+    Mask,
+    key_pairs,
+    offsets_of,
+    ordered_keys,
+    places_in_runs,
+    run_starts,
+)
 from ....splits.task import PairKind
 from ...kernels.peers import WEIGHTINGS, RowArrays, fill_rows, find_peers, nominate, tally
 from .moment import LIFETIMES, Moment, decayed
@@ -95,7 +104,7 @@ class Votes(Family):
         kept = ~is_long[nodes]
         contested = np.flatnonzero(~kept)
         falling = np.iinfo(np.int32).max - presence[contested].view(np.int32)  # a float's bits rise with it
-        in_order = contested[np.argsort(nodes[contested].astype(np.int64) << 32 | falling, kind="stable")]
+        in_order = contested[np.argsort(ordered_keys(nodes[contested], falling), kind="stable")]
         kept[in_order[places_in_runs(lengths[is_long]) < self._longest_row]] = True
 
         starts = offsets_of(np.minimum(lengths, self._longest_row)).astype(np.int32)
@@ -132,7 +141,7 @@ class Votes(Family):
         names = [f"log_votes_for_{vote.weight}_by_{vote.likeness}^{vote.power}" for vote in self._votes]
         if not self._is_mutual:
             return dict(zip(map(rising, names), self._tallies(first, second), strict=True))
-        keys = np.concatenate([first, second]).astype(np.int64) << 32 | np.concatenate([second, first])
+        keys = ordered_keys(np.concatenate([first, second]), np.concatenate([second, first]))
         order = np.argsort(keys)
         both_ways = np.empty((len(names), len(keys)), np.float32)
         both_ways[:, order] = self._tallies(*key_pairs(keys[order]))

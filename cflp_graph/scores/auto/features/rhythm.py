@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....data.arrays import Array, Ints, offsets_of, pair_keys, run_starts
+from ....data.arrays import Array, Ints, offsets_of, pair_keys, places_in_runs, run_starts
 from .moment import LIFETIMES, Moment, decayed, log_age, sum_of_runs
 from .table import Columns, Family, Feature, falling, rising
 
@@ -23,9 +23,8 @@ class Rhythm(Family):
         places = np.searchsorted(self._keys, pair_keys(first, second))
         starts = self._links.offsets[places]
         counts = self._links.offsets[places + 1] - starts
-        offsets = offsets_of(counts)
-        contacts = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], counts)
-        columns = _rhythm(self._ages[contacts], self._sizes[contacts], offsets)
+        contacts = places_in_runs(counts, starts)
+        columns = _rhythm(self._ages[contacts], self._sizes[contacts], offsets_of(counts))
         # A tie that shows up as soon as its end does may be older than the record.
         waits = self._node_ages[[first, second]] - self._ages[starts]
         since = np.log1p(self._message_counts[[first, second]] - self._messages_so_far[starts + counts - 1].T)

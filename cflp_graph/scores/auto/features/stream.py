@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ....data.arrays import Array, Ints, Mask
+from ....data.arrays import Array, Ints, Mask, ordered_keys
 from ....splits.stream import Queries, Stream
-from ...events import Events, Latest, ordered_keys
+from ...events import Events, Latest
 from .moment import LONGEST_IDLE_TIME
 
 LIFETIMES = {"instant": 1e-4, "fast": 1e-3, "medium": 1e-2, "slow": 1e-1}
