@@ -9,8 +9,8 @@ from scipy import sparse
 
 from .. import limits
 from ..workers import cached_property
-from .arrays import Array, Ints, blocks_of, offsets_of, stable_order
-from .kernels.rows import intersect, scatter, select, survey
+from .arrays import Array, Ints, blocks_of, stable_order
+from .kernels.rows import intersect, survey
 from .links import Links
 
 NEIGHBOURS_IN_A_BATCH = 4_000_000
@@ -35,10 +35,11 @@ class Adjacency:
 
     @staticmethod
     def of(core: int, nodes: int, links: Links) -> "Adjacency":
-        indptr = offsets_of(links.degrees(nodes))
-        indices = np.empty(indptr[-1], np.int32)
-        scatter(links.source, links.target, indptr[:-1].copy(), indices)
-        return Adjacency(core, indptr, indices)
+        return Adjacency._of_rows(core, links.matrix(nodes, np.ones(len(links), bool)))
+
+    @staticmethod
+    def _of_rows(core: int, matrix: sparse.csr_array) -> "Adjacency":
+        return Adjacency(core, matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False))
 
     @property
     def nodes(self) -> int:
@@ -104,13 +105,8 @@ class Adjacency:
         kept = np.concatenate([np.arange(self.core), fringe])
         if np.array_equal(kept, np.arange(self.nodes)):
             return self
-        numbers = np.full(self.nodes, -1, np.int32)
-        numbers[kept] = np.arange(len(kept))
-        kept_neighbours = self.matrix @ (numbers >= 0).astype(float)
-        indptr = offsets_of(kept_neighbours[kept].astype(np.int64))
-        indices = np.empty(indptr[-1], np.int32)
-        select(self.indptr, self.indices, kept, numbers, indptr[:-1].copy(), indices)
-        return Adjacency(self.core, indptr, indices)
+        # Transposing renumbers the other end, and leaves the rows sorted.
+        return Adjacency._of_rows(self.core, self.matrix[kept].T.tocsr()[kept])
 
     def common_neighbours(self, first: Array, second: Array) -> Iterator[tuple[Ints, sparse.csr_array]]:
         """Batches of the pairs' positions, each with a row of ones at every pair's common neighbours."""

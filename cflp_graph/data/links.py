@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
 from .arrays import Array, Ints, Mask, key_pairs, offsets_of, pair_keys, places_in_runs, run_starts
 
@@ -94,6 +95,11 @@ class Links:
 
     def degrees(self, nodes: int) -> Ints:
         return np.bincount(self.source, minlength=nodes) + np.bincount(self.target, minlength=nodes)
+
+    def matrix(self, nodes: int, by_link: Array) -> sparse.csr_array:
+        """Symmetric, with each link's value. Listing the lower neighbours first spares sorting the rows."""
+        cells = np.append(self.target, self.source), np.append(self.source, self.target)
+        return sparse.csr_array((np.tile(by_link, 2), cells), shape=(nodes, nodes))
 
     def contacts(self) -> tuple[Ints, Ints, Array | None]:
         """The source, target and time of every contact."""

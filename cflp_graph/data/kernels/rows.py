@@ -1,29 +1,7 @@
-"""Build, cut and intersect sorted rows of neighbours. The callers allocate every array."""
+"""Survey and intersect sorted rows of neighbours. The callers allocate every array."""
 
 from ..arrays import Array, Ints, Mask
 from . import compiled, index
-
-
-@compiled
-def scatter(source: Ints, target: Ints, cursor: Ints, indices: Ints) -> None:
-    """Fill the rows that start at `cursor`. Links in order give rows in order."""
-    for link in range(len(source)):
-        u, v = source[link], target[link]
-        indices[cursor[u]] = v
-        indices[cursor[v]] = u
-        cursor[u] += 1
-        cursor[v] += 1
-
-
-@compiled
-def select(indptr: Ints, indices: Ints, kept: Ints, numbers: Ints, cursor: Ints, selected: Ints) -> None:
-    """Fill the rows of the subgraph on `kept`, renumbered in that order."""
-    for new in range(len(kept)):
-        for at in range(indptr[kept[new]], indptr[kept[new] + 1]):
-            other = numbers[indices[at]]
-            if other >= 0:
-                selected[cursor[other]] = new
-                cursor[other] += 1
 
 
 @compiled

@@ -1,6 +1,6 @@
 """The loops behind the learner's features."""
 
-from ...data.arrays import Floats, Ints, Mask
+from ...data.arrays import Array, Floats, Ints, Mask
 from ...data.kernels import compiled, index
 
 
@@ -39,15 +39,6 @@ def two_path_sums(
         if pair + 1 == len(first) or first[pair + 1] != u:
             for entry in range(indptr[u], indptr[u + 1]):
                 place_in_row[indices[entry]] = 0
-
-
-@compiled
-def number_entries(source: Ints, target: Ints, cursor: Ints, link_of_entry: Ints) -> None:
-    """Find the link of each entry of an adjacency's rows, which start at `cursor`."""
-    for link in range(len(source)):
-        for node in (source[link], target[link]):
-            link_of_entry[cursor[node]] = link
-            cursor[node] += 1
 
 
 @compiled
@@ -91,16 +82,6 @@ def sum_neighbours(indptr: Ints, indices: Ints, scales: Floats, values: Floats, 
 
 
 @compiled
-def sum_over_core_neighbours(
-    starts: Ints, core_ends: Ints, indices: Ints, matrix: Floats, rows: Ints, nodes: Ints, sums: Floats
-) -> None:
-    """For each of the `rows` of the matrix, add up its entries at the core neighbours of one of the `nodes`."""
-    for place in range(len(rows)):
-        for entry in range(starts[nodes[place]], core_ends[nodes[place]]):
-            sums[place] += matrix[rows[place], indices[entry]]
-
-
-@compiled
 def sum_shared(
     members: Ints,
     offsets: Ints,
@@ -128,3 +109,29 @@ def sum_shared(
                         sums[kind, slot - 1] += weights[kind, message]
         for pair in range(offsets[row], offsets[row + 1]):
             slots[others[pair]] = 0
+
+
+@compiled
+def find_messages(
+    contacts: Ints, times: Array, ends: Ints, is_evidence: Mask, sizes: Ints, so_far: Ints, found: Ints
+) -> None:
+    """From the `contacts` in order of time, with their `times` and `ends`. `sizes` and `so_far` are zeros by node.
+
+    Each contact's row of `found` gets the size of each end's message, and then how many that end has had.
+    """
+    start = 0
+    for stop in range(1, len(times) + 1):
+        if stop < len(times) and times[stop] == times[start]:
+            continue
+        for at in range(start, stop):
+            for end in range(2):
+                if is_evidence[ends[1 - end, at]]:
+                    so_far[ends[end, at]] += sizes[ends[end, at]] == 0
+                    sizes[ends[end, at]] += 1
+        for at in range(start, stop):
+            for end in range(2):
+                found[contacts[at], end] = sizes[ends[end, at]]
+                found[contacts[at], 2 + end] = so_far[ends[end, at]]
+        for at in range(start, stop):
+            sizes[ends[0, at]] = sizes[ends[1, at]] = 0
+        start = stop

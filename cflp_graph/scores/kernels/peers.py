@@ -9,7 +9,7 @@ sums are zero before and after.
 
 import numpy as np
 
-from ...data.arrays import Floats, Ints, Mask
+from ...data.arrays import Floats, Ints
 from ...data.kernels import compiled, index, inlined
 
 RowArrays = tuple[Ints, Ints, Floats]
@@ -17,20 +17,6 @@ RowArrays = tuple[Ints, Ints, Floats]
 WEIGHTINGS = 4
 """How many weights a step between members has. The innermost loop is much quicker for knowing it."""
 _LAST_SLOT = 2**31 - 1
-
-
-@compiled
-def fill_rows(
-    nodes: Ints, neighbours: Ints, by_entry: Floats, kept: Mask, cursor: Ints, ends: Ints, weights: Floats
-) -> None:
-    """Put each entry that is `kept` in its node's row, which starts at `cursor`."""
-    for entry in range(len(nodes)):
-        if kept[entry]:
-            at = cursor[nodes[entry]]
-            cursor[nodes[entry]] += 1
-            ends[at] = neighbours[entry]
-            for kind in range(len(by_entry)):
-                weights[at, kind] = by_entry[kind, entry]
 
 
 @inlined

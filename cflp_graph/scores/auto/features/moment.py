@@ -5,13 +5,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from cachetools import cached
+from scipy import sparse
 
 from ....data.arrays import Array, Floats, Ints, Mask, run_starts
 from ....data.snapshot import Snapshot
 from ....splits.horizons import HORIZONS_IN_A_HISTORY
 from ....splits.task import PairKind, Task
 from ....workers import cached_property
-from ...kernels.activity import add_to_ends, find_messages, lower_at_ends, sum_runs
+from ...kernels.features import find_messages
 
 LIFETIMES = {"fast": 0.1, "medium": 0.5, "slow": 2.5}
 """The age at which a contact's weight has decayed to 1/e."""
@@ -34,13 +35,6 @@ def decayed(ages: Floats, lifetime: float) -> Floats:
 def log_age(ages: Floats) -> Floats:
     logs: Floats = np.log(ages + LEAST_AGE)
     return logs
-
-
-def sum_of_runs(values: Array, offsets: Ints) -> Floats:
-    """Several times quicker than `numpy.add.reduceat`, where the runs are short."""
-    sums = np.empty(len(offsets) - 1)
-    sum_runs(np.asarray(values, float), offsets, sums)
-    return sums
 
 
 class Messages(NamedTuple):
@@ -170,17 +164,29 @@ class Moment:
     def degrees(self) -> Floats:
         return self.sum_by_node(np.ones(len(self.links)))
 
-    def sum_by_link(self, by_contact: Array) -> Floats:
-        return sum_of_runs(by_contact, self.links.offsets)
+    @cached_property
+    def _link_of_contact(self) -> Ints:
+        return np.repeat(np.arange(len(self.links)), self.links.sizes)
+
+    @cached_property
+    def _incidence(self) -> sparse.csc_array:
+        """Nodes by links, with a 1 where the link counts for the node."""
+        links = self.links
+        counts = np.column_stack([self.is_evidence[links.target], np.ones(len(links))]).ravel()
+        ends, starts = np.column_stack([links.source, links.target]).ravel(), 2 * np.arange(len(links) + 1)
+        return sparse.csc_array((counts, ends, starts.astype(np.int32)), shape=(self.snapshot.nodes, len(links)))
+
+    def sum_by_link(self, by_contact: Array) -> Array:
+        return np.bincount(self._link_of_contact, by_contact)
 
     def sum_by_node(self, by_link: Array) -> Floats:
         """A link to an outsider who is not evidence counts for that outsider alone."""
-        sums = np.zeros(self.snapshot.nodes)
-        add_to_ends(self.links.source, self.links.target, self.is_evidence, np.asarray(by_link, float), sums)
+        sums: Floats = self._incidence @ by_link
         return sums
 
     def least_by_node(self, by_link: Floats, otherwise: float) -> Floats:
         """As `sum_by_node`, for the least value, which is at most `otherwise`."""
         least = np.full(self.snapshot.nodes, otherwise)
-        lower_at_ends(self.links.source, self.links.target, self.is_evidence, by_link, least)
+        np.minimum.at(least, self.links.source, np.where(self.is_evidence[self.links.target], by_link, otherwise))
+        np.minimum.at(least, self.links.target, by_link)
         return least

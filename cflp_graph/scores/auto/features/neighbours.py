@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....data.arrays import Array, Floats, Ints
-from ...kernels.features import number_entries, two_path_sums
+from ...kernels.features import two_path_sums
 from .moment import Moment
 from .table import Columns, Family, rising
 
@@ -19,8 +19,7 @@ class _TwoPaths(Family):
         self._by_node = np.stack([each * moment.is_evidence for each in by_node], axis=1, dtype=np.float32)
         self._by_entry = np.empty((len(graph.indices), 0), np.float32)
         if by_link:
-            links = np.empty(len(graph.indices), np.int32)
-            number_entries(moment.links.source, moment.links.target, graph.indptr[:-1].copy(), links)
+            links = moment.links.matrix(graph.nodes, np.arange(len(moment.links), dtype=np.int32)).data
             self._by_entry = np.stack(by_link, axis=1, dtype=np.float32).take(links, axis=0)
 
     def _sums(self, first: Ints, second: Ints) -> Floats:

@@ -16,7 +16,7 @@ from ....data.arrays import (
     run_starts,
 )
 from ....splits.task import PairKind
-from ...kernels.peers import WEIGHTINGS, RowArrays, fill_rows, find_peers, nominate, tally
+from ...kernels.peers import WEIGHTINGS, RowArrays, find_peers, nominate, tally
 from .moment import LIFETIMES, Moment, decayed
 from .table import Columns, Family, rising
 
@@ -108,9 +108,8 @@ class Votes(Family):
         kept[in_order[places_in_runs(lengths[is_long]) < self._longest_row]] = True
 
         starts = offsets_of(np.minimum(lengths, self._longest_row)).astype(np.int32)
-        ends, weights = np.empty(starts[-1], np.int32), np.empty((starts[-1], len(by_entry)), np.float32)
-        fill_rows(nodes, neighbours, by_entry, kept, starts.copy(), ends, weights)
-        return starts, ends, weights
+        entries = np.flatnonzero(kept)[stable_order(nodes[kept])]
+        return starts, neighbours[entries].astype(np.int32, copy=False), by_entry.take(entries, axis=1).T.copy()
 
     def peers(self, members: Ints) -> tuple[Ints, Floats]:
         """A row of peers for each member, filled up with -1, and each of their `LIKENESSES`."""

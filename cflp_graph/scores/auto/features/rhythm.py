@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....data.arrays import Array, Ints, offsets_of, pair_keys, places_in_runs, run_starts
-from .moment import LIFETIMES, Moment, decayed, log_age, sum_of_runs
+from .moment import LIFETIMES, Moment, decayed, log_age
 from .table import Columns, Family, Feature, falling, rising
 
 PERIODS = {"short": 0.02, "medium": 0.2, "long": 1.0}
@@ -40,9 +40,10 @@ class Rhythm(Family):
 def _rhythm(ages: Array, message_sizes: Ints, offsets: Ints) -> Columns:
     """From each link's contacts, the oldest first."""
     first, last = offsets[:-1], offsets[1:] - 1
+    link = np.repeat(np.arange(len(first)), np.diff(offsets))
 
     def total(by_contact: Array) -> Array:
-        return sum_of_runs(by_contact, offsets).astype(np.float32)
+        return np.bincount(link, by_contact).astype(np.float32)
 
     gaps = -np.diff(ages, prepend=0)
     gaps[first] = 0

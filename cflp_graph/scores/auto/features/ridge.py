@@ -9,7 +9,7 @@ from scipy.linalg import lapack
 
 from ....data.adjacency import Adjacency
 from ....data.arrays import Array, Floats, Ints
-from ...kernels.features import sum_neighbours, sum_over_core_neighbours
+from ...kernels.features import sum_neighbours
 from .moment import Moment
 from .table import Columns, Family, Feature, rising
 
@@ -26,10 +26,8 @@ class Ridge(Family):
         self._penalty = penalty_for(graph)
         self._inverse = _penalised_inverse((links.T @ links).toarray(order="F"), self._penalty)
         self._diagonal = np.diag(self._inverse).copy()
-        among_members = links[: graph.core]
-        self._product = np.empty_like(self._inverse)
-        rows = (among_members.indptr.astype(np.int64), among_members.indices.astype(np.int32))
-        sum_neighbours(*rows, np.ones(graph.core, np.float32), self._inverse, self._product)
+        self._among_members = links[: graph.core]
+        self._product = self._over_neighbours(self._inverse, np.float32)
         self.traits = self._traits(self._diagonal)
 
     def columns(self, first: Ints, second: Ints) -> Columns:
@@ -45,17 +43,17 @@ class Ridge(Family):
         ends = np.column_stack([first, second])
         rows, columns = np.broadcast_arrays(ends[:, :, None], ends[:, None, :])
         product = self._product[rows, columns].astype(float)
-        fitted = self._fitted_rows(rows.ravel(), columns.ravel()).reshape(rows.shape)
+        fitted = self._over_neighbours(self._product.T.copy(), float)[columns, rows]  # of BPBᵀ
         block = np.block([[np.eye(2) - fitted, product], [product.mT, -self._inverse[rows, columns]]])
         block = np.linalg.solve(np.eye(4) - block[:, :, ::-1], block)
         diagonal = -np.array([block[:, 2, 2], block[:, 3, 3]])
         return (_fits(-block[:, 0, 3] / diagonal[1], -block[:, 1, 2] / diagonal[0]), self._traits(diagonal))
 
-    def _fitted_rows(self, rows: Ints, columns: Ints) -> Floats:
-        """These entries of BPBᵀ."""
-        graph = self._graph
-        sums = np.zeros(len(rows))
-        sum_over_core_neighbours(graph.indptr, graph.core_ends, graph.indices, self._product, rows, columns, sums)
+    def _over_neighbours(self, values: Floats, precision: type) -> Floats:
+        """The members' rows of B, times these."""
+        links = self._among_members
+        sums: Floats = np.empty(values.shape, precision)
+        sum_neighbours(links.indptr.astype(np.int64), links.indices, np.ones(len(sums), np.float32), values, sums)
         return sums
 
     def _traits(self, diagonal: Array) -> Columns:
