@@ -59,7 +59,7 @@ def _counted(graph: Adjacency, split: Split) -> Floats:
     path_starts = offsets_of(graph.paths_through[graph.core :])
     events = np.empty(path_starts[-1], np.int32)
     levels = int(graph.degrees[: graph.core].max()) + 2
-    rows = (*graph.rows, split.test_indptr, split.test[1])
+    rows = (graph.rows, split.test_indptr, split.test[1])
 
     def trace(_: None, block: tuple[int, int]) -> Ints:
         histogram = np.zeros(levels * STEP, np.int64)
@@ -132,7 +132,7 @@ def _number_pairs(graph: Adjacency, split: Split) -> tuple[Ints, _PairsByNode]:
     pairs = np.empty((path_starts[-1], 3), np.int32)
     kinds = np.zeros(graph.core, np.int32)
     numbers = np.full(graph.core, -1, np.int32)
-    count = number_pairs(*graph.rows, split.test_indptr, split.test[1], path_starts, kinds, numbers, path_pairs, pairs)
+    count = number_pairs(graph.rows, split.test_indptr, split.test[1], path_starts, kinds, numbers, path_pairs, pairs)
     unlinked = path_pairs >= 0
     return pairs[:count], _PairsByNode(offsets_of(unlinked)[path_starts], path_pairs[unlinked])
 
@@ -186,7 +186,7 @@ def _rank_changes(listing: _Listing, current: Floats, changed: Ints, scores: Flo
     page_standing = np.zeros_like(page_negatives)
     by_node = np.empty((len(ends), TOTALS))
     replay_changes(
-        ends, changed, scores, scores.view(np.int64), kinds, *score_bins.lookup,
+        ends, changed, scores, scores.view(np.int64), kinds, score_bins.lookup,
         current, places, negatives, standing, page_negatives, page_standing, by_node,
     )  # fmt: skip
     return _totals(counts[NEGATIVE], counts[POSITIVE], sums, by_node)

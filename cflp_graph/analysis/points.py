@@ -102,11 +102,11 @@ def _walk_block(walk: _Walk, block: tuple[int, int]) -> tuple[Floats, int]:
     listed = 0
     while start < stop:
         start, count = score_at_points(
-            *graph.rows, walk.degrees, walk.weight_of, walk.formula,
+            graph.rows, walk.degrees, walk.weight_of, walk.formula,
             start, stop, PAIRS_IN_A_BATCH,
             places, ends, middles, common, scores,
         )  # fmt: skip
         listed += count
         for point, (lookup, losses) in enumerate(zip(walk.lookups, walk.losses, strict=True)):
-            add_losses(scores[point], bits[point], count, *lookup, losses, totals[point])
+            add_losses(scores[point], bits[point], count, lookup, losses, totals[point])
     return totals.T, listed

@@ -14,6 +14,7 @@ from .kernels.rows import intersect, survey
 from .links import Links
 
 NEIGHBOURS_IN_A_BATCH = 4_000_000
+Rows = tuple[Ints, Ints, Ints, Array]
 
 
 class _PathIndex(NamedTuple):
@@ -69,8 +70,8 @@ class Adjacency:
         return _PathIndex(core_ends, paths, runs)
 
     @property
-    def rows(self) -> tuple[Ints, Ints, Ints, Array]:
-        """The first arguments of every kernel that walks 2-paths."""
+    def rows(self) -> Rows:
+        """The first argument of every kernel that walks 2-paths."""
         return self.indptr, self.indices, self.core_ends, self._path_index.runs
 
     def scratch(self, start: int, stop: int) -> tuple[Array, Array]:

@@ -139,7 +139,7 @@ class _Counter:
         in_bins, sums = np.zeros((self.bin_count, 2), np.int64), np.zeros(2)
         by_member = np.zeros(0 if self.member_bins is None else len(self.member_bins.edges), np.int64)
         for first, second, scores in batches:
-            sums += count_bins(first, second, scores, scores.view(np.int64), self.seen, *self.lookup, in_bins.ravel())
+            sums += count_bins(first, second, scores, scores.view(np.int64), self.seen, self.lookup, in_bins.ravel())
             if self.member_bins is not None:
                 self.member_bins.add(by_member, first, scores)
                 self.member_bins.add(by_member, second, scores)

@@ -126,7 +126,7 @@ class NeighbourhoodScorer(Scorer):
         ends, middles = graph.scratch(start, stop)
         while start < stop:
             start, count = score_rows(
-                *graph.rows, self._weights, self.degrees, self.kind.formula, self.kind.everywhere, self._row_paths,
+                graph.rows, self._weights, self.degrees, self.kind.formula, self.kind.everywhere, self._row_paths,
                 start, stop, PAIRS_IN_A_BATCH,
                 common, ends, middles,
                 firsts, seconds, scores,

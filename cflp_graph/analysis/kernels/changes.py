@@ -1,7 +1,9 @@
 """Any neighbourhood score's curve: list the scores that each fringe node changes, and rank them in turn."""
 
-from ...data.arrays import Array, Floats, Ints
+from ...data.adjacency import Rows
+from ...data.arrays import Floats, Ints
 from ...data.kernels import compiled, index, inlined
+from ...scores.bins import Lookup
 from ...scores.kernels.bins import bin_of
 from ...scores.kernels.formulas import neighbourhood_score
 from .counting import LINKED, NEGATIVE, POSITIVE, mark_row, place_of_run
@@ -12,10 +14,7 @@ PAGE = 128
 
 @compiled
 def number_pairs(
-    indptr: Ints,
-    indices: Ints,
-    core_ends: Ints,
-    runs: Array,
+    rows: Rows,
     test_indptr: Ints,
     test_targets: Ints,
     path_starts: Ints,
@@ -28,6 +27,7 @@ def number_pairs(
 
     `path_pairs` gets each 2-path's pair, by middle node, or -1 for a linked one. `numbers` starts at -1.
     """
+    indptr, indices, core_ends, runs = rows
     count = 0
     test_ends = test_indptr[1:]
     for row in range(len(kinds)):
@@ -139,10 +139,7 @@ def replay_changes(
     scores: Floats,
     bits: Ints,
     kinds: Ints,
-    edges: Floats,
-    guide: Ints,
-    base: int,
-    shift: int,
+    lookup: Lookup,
     current: Floats,
     score_bins: Ints,
     negatives: Ints,
@@ -164,7 +161,7 @@ def replay_changes(
             pair = index(changed[at])
             score = scores[at]
             old = score_bins[pair]
-            new = bin_of(score, bits[at], edges, guide, base, shift)
+            new = bin_of(score, bits[at], lookup)
             rise = score - current[pair]
             growth = score * score - current[pair] * current[pair]
             current[pair] = score

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...data.adjacency import Rows
 from ...data.arrays import Array, Floats, Ints
 from ...data.kernels import compiled, index, inlined
 from ...scores.kernels.walks import gather
@@ -29,10 +30,7 @@ def place_of_run(runs: Array, at: int) -> int:
 
 @compiled
 def trace_counts(
-    indptr: Ints,
-    indices: Ints,
-    core_ends: Ints,
-    runs: Array,
+    rows: Rows,
     test_indptr: Ints,
     test_targets: Ints,
     first: int,
@@ -49,6 +47,7 @@ def trace_counts(
     Every path has a fixed place in `events`, by fringe node, so blocks run in any order and need no sort.
     `histogram` counts the paths that reach each state, which is the pairs in it or above.
     """
+    indptr, indices, core_ends, runs = rows
     core = len(state)
     test_ends = test_indptr[1:]
     for row in range(first, stop):

@@ -1,7 +1,9 @@
 """Score the pairs at many prefixes in one walk over the 2-paths."""
 
+from ...data.adjacency import Rows
 from ...data.arrays import Array, Floats, Ints
 from ...data.kernels import compiled, index
+from ...scores.bins import Lookup
 from ...scores.kernels.bins import bin_of
 from ...scores.kernels.formulas import OVERLAP, neighbourhood_score
 from ...scores.kernels.walks import gather
@@ -9,10 +11,7 @@ from ...scores.kernels.walks import gather
 
 @compiled
 def score_at_points(
-    indptr: Ints,
-    indices: Ints,
-    core_ends: Ints,
-    runs: Array,
+    rows: Rows,
     degrees: Ints,
     weight_of: Floats,
     formula: int,
@@ -30,6 +29,7 @@ def score_at_points(
     The first row of `common` holds the current middle node's weights. `places` is zero before and after:
     within a row it holds each end's row of `common`, or −1 for a linked end.
     """
+    indptr, indices, core_ends, runs = rows
     listed = 0
     points = index(degrees.shape[1])
     while row < stop and listed < enough:
@@ -70,22 +70,12 @@ def score_at_points(
 
 
 @compiled
-def add_losses(
-    scores: Floats,
-    bits: Ints,
-    count: int,
-    edges: Floats,
-    guide: Ints,
-    base: int,
-    shift: int,
-    losses: Floats,
-    totals: Floats,
-) -> None:
+def add_losses(scores: Floats, bits: Ints, count: int, lookup: Lookup, losses: Floats, totals: Floats) -> None:
     """Add to `totals` the `losses` at the scores' bins, the scores, and their squares."""
     lost = total = squares = loss = 0.0
     for pair in range(index(count)):
         if pair == 0 or bits[pair] != bits[pair - index(1)]:  # pairs through one middle node often score alike
-            loss = losses[index(bin_of(scores[pair], bits[pair], edges, guide, base, shift))]
+            loss = losses[index(bin_of(scores[pair], bits[pair], lookup))]
         lost += loss
         total += scores[pair]
         squares += scores[pair] * scores[pair]

@@ -1,12 +1,16 @@
 """Place scores among sorted edges in nearly constant time."""
 
+import numpy as np
+
 from ...data.arrays import Array, Floats, Ints, Mask
 from ...data.kernels import compiled, index, inlined
+from ..bins import Lookup
 
 
 @inlined
-def bin_of(score: float, bits: int, edges: Floats, guide: Ints, base: int, shift: int) -> int:
+def bin_of(score: float, bits: int, lookup: Lookup) -> int:
     """How many edges are at most `score`. The bits of a positive float rise with it, and index `guide`."""
+    edges, guide, base, shift = lookup
     bucket = min((max(bits, base) - base) >> shift, len(guide) - 2)
     low = guide[index(bucket)]
     high = guide[index(bucket + 1)]
@@ -22,22 +26,13 @@ def bin_of(score: float, bits: int, edges: Floats, guide: Ints, base: int, shift
 
 @compiled
 def count_bins(
-    firsts: Ints,
-    seconds: Ints,
-    scores: Floats,
-    bits: Ints,
-    seen: Mask,
-    edges: Floats,
-    guide: Ints,
-    base: int,
-    shift: int,
-    counts: Ints,
+    firsts: Ints, seconds: Ints, scores: Floats, bits: Ints, seen: Mask, lookup: Lookup, counts: Ints
 ) -> tuple[float, float]:
     """Count each pair under its bin and whether both ends are seen. Gives the sum of scores and of squares."""
     total = squares = 0.0
     for pair in range(index(len(scores))):
         score = scores[pair]
-        score_bin = bin_of(score, bits[pair], edges, guide, base, shift)
+        score_bin = bin_of(score, bits[pair], lookup)
         both_seen = seen[index(firsts[pair])] & seen[index(seconds[pair])]
         counts[index(2 * score_bin + both_seen)] += 1
         total += score
@@ -53,11 +48,5 @@ def count_for_members(members: Array, scores: Floats, weights: Ints, indptr: Int
         high = indptr[index(members[pair] + 1)] - 1
         if high < low:
             continue
-        score = scores[pair]
-        while low < high:
-            middle = (low + high) >> 1
-            if edges[index(middle)] <= score:
-                low = middle + 1
-            else:
-                high = middle
-        counts[index(low)] += weights[index(min(pair, len(weights) - 1))]
+        place = low + np.searchsorted(edges[low:high], scores[pair], side="right")
+        counts[index(place)] += weights[index(min(pair, len(weights) - 1))]

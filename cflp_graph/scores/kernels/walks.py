@@ -6,6 +6,7 @@ A 2-path runs from a row's node, through a middle node, to a later core node: it
 The callers allocate every array, which keeps compilation short.
 """
 
+from ...data.adjacency import Rows
 from ...data.arrays import Array, Floats, Ints
 from ...data.kernels import compiled, index, inlined
 from .formulas import OVERLAP, neighbourhood_score
@@ -28,10 +29,7 @@ def gather(indices: Ints, runs: Array, start: int, stop: int, ends: Array, middl
 
 @compiled
 def score_rows(
-    indptr: Ints,
-    indices: Ints,
-    core_ends: Ints,
-    runs: Array,
+    rows: Rows,
     weights: Floats,
     degrees: Floats,
     formula: int,
@@ -51,6 +49,7 @@ def score_rows(
 
     Only pairs with a common neighbour are listed, unless `everywhere`. `common` is zero before and after.
     """
+    indptr, indices, core_ends, runs = rows
     count = 0
     while row < stop and count < enough:
         if paths[row] == 0 and not everywhere:
