@@ -19,7 +19,7 @@ from ..scorer import HIGHEST_PROBABILITY, Scorer
 from .calibration import CalibratedModel, Caution
 from .features.moment import Moment
 from .features.table import Features
-from .folds import LeftOutLinks, has_earlier_periods
+from .folds import has_earlier_periods, left_out_links
 from .models import Estimator
 from .observed import as_observed, presence
 from .rate import expected_links
@@ -71,10 +71,10 @@ def _train(
     recipe: Recipe, past: Snapshot, task: Task, present: Callable[[], Shortlist], rng: np.random.Generator
 ) -> _Trained | None:
     """None where there is too little to learn from."""
-    folds = recipe.folds.of(past, task, rng) if len(task.known_keys(past)) >= FEWEST_LINKS else []
+    folds = recipe.folds(past, task, rng) if len(task.known_keys(past)) >= FEWEST_LINKS else []
     if not folds:
         return None
-    if isinstance(recipe.folds, LeftOutLinks):  # its one fold is the present graph
+    if recipe.folds is left_out_links:  # its one fold is the present graph
         drawn = [present().sample(folds[0], rng)]
     else:
         jobs = list(enumerate(rng.integers(2**32, size=len(folds)).tolist()))
@@ -100,7 +100,7 @@ def _scorer(
 ) -> Scorer:
     recipe = trained.recipe
     # A random fold holds out a fixed share of the links, and the task may ask about another.
-    folds = 1 if isinstance(recipe.folds, LeftOutLinks) else FOLDS
+    folds = 1 if recipe.folds is left_out_links else FOLDS
     shift = 0.0 if posed.forecast else float(np.log(task.growth * folds))
     caution = recipe.caution if posed.window else Caution()
     fitted = _Fitted(shortlist, trained.model, caution, presence(snapshot, posed), task.pairs, posed.forecast, shift)

@@ -1,7 +1,5 @@
 """The pipeline for the next contact: a sample of earlier messages, their shortlists, and a calibrated model."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from scipy.special import expit
@@ -32,7 +30,7 @@ def learn(
     stream: Stream, task: Task, known: int, rng: np.random.Generator, classifier: Estimator | None = None
 ) -> TargetRanker:
     """From the first `known` contacts. With too few, the ranking is by recency."""
-    recipe = NEXT_CONTACT if classifier is None else replace(NEXT_CONTACT, estimators=(classifier,))
+    recipe = NEXT_CONTACT
     messages = stream.messages(int(recipe.warm_up * known), known)
     if len(messages.queries) < recipe.fewest_hits:
         return _fallback(stream, task, known, rng, classifier)
@@ -43,7 +41,9 @@ def learn(
     sample = Sample.concatenate(list(workers.each(_sample, (describer, messages.queries, hits), blocks, "Learning")))
     if not sample.has_each_outcome(recipe.fewest_hits):
         return _fallback(stream, task, known, rng, classifier)
-    model = CalibratedModel.fit(recipe.estimators, sample, int(rng.integers(2**31)), cross_validated=True)
+    model = CalibratedModel.fit(
+        [classifier or recipe.estimator], sample, int(rng.integers(2**31)), cross_validated=True
+    )
     return _Learnt(stream, describer, model)
 
 

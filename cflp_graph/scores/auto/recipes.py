@@ -21,7 +21,7 @@ from .features.rhythm import Rhythm
 from .features.ridge import Ridge
 from .features.table import Family
 from .features.walks import Connectivity, Walks
-from .folds import Folds, LeftOutLinks, Periods, RandomFolds, Windows
+from .folds import Folds, at_random, left_out_links, periods, windows
 from .models import BoostedTrees, Estimator, LogisticRegression, NeuralNetwork, Prior
 from .shortlist import MemberPairs, Outsiders, Shortlist, Sizes, Ties
 
@@ -62,7 +62,7 @@ class Recipe:
 
 
 NEW_CORE_LINKS = Recipe(
-    folds=Periods(most=12, growth=0.15),
+    folds=partial(periods, most=12, growth=0.15),
     families=(Degrees, CommonNeighbours, Activity, ActiveNeighbours, Votes, Attributes),
     shortlist=MemberPairs,
     sizes=Sizes(hits=20_000, misses=2_500, places=50_000, emphasis=0.3),
@@ -73,7 +73,7 @@ NEW_CORE_LINKS = Recipe(
     fewest_hits=1,
 )
 MISSING_CORE_LINKS = Recipe(
-    folds=LeftOutLinks(),
+    folds=left_out_links,
     families=(Degrees, CommonNeighbours, Connectivity, Walks, Ridge, Attributes),
     shortlist=MemberPairs,
     sizes=Sizes(hits=20_000, misses=40_000, emphasis=0.3),
@@ -83,7 +83,7 @@ MISSING_CORE_LINKS = Recipe(
     fewest_hits=1,
 )
 OUTSIDERS = Recipe(
-    folds=Windows(most=8, step=1.0),
+    folds=partial(windows, most=8, step=1.0),
     families=(Degrees, Activity, MessageSizes, SharedMessages, Votes, Attributes),
     shortlist=Outsiders,
     sizes=Sizes(hits=8_000, misses=8_000, places=200_000),
@@ -95,7 +95,7 @@ OUTSIDERS = Recipe(
 )
 TIES = Recipe(
     # Habits change, so recent windows that overlap teach more than older ones.
-    folds=Windows(most=8, step=0.5),
+    folds=partial(windows, most=8, step=0.5),
     families=(Degrees, Activity, Rhythm, Attributes),
     shortlist=Ties,
     sizes=Sizes(hits=4_000, misses=4_000),
@@ -110,31 +110,22 @@ BACKGROUND = LogisticRegression(penalty=1, monotone=True)
 
 @dataclass(frozen=True, kw_only=True)
 class StreamRecipe:
-    partners: int
-    callers: int
-    followers: int
-    recent: int
+    partners: int = 40
+    callers: int = 12
+    followers: int = 8
+    recent: int = 24
     """The shortlist's places for each of its sources."""
-    messages: int
+    messages: int = 60_000
     """How many are drawn to learn from."""
-    warm_up: float
+    warm_up: float = 0.2
     """The share of the contacts that only builds up a history."""
-    places_in_full: float
+    places_in_full: float = 2
     """Further down a shortlist, a miss is drawn with a probability that falls as its place rises."""
-    estimators: tuple[Estimator, ...]
+    estimator: Estimator = BoostedTrees(fewest_hits=0, trees=120, depth=8, learning_rate=0.12, share_of_features=0.3)
     fewest_hits: int = 50
 
 
-NEXT_CONTACT = StreamRecipe(
-    partners=40,
-    callers=12,
-    followers=8,
-    recent=24,
-    messages=60_000,
-    warm_up=0.2,
-    places_in_full=2,
-    estimators=(BoostedTrees(fewest_hits=0, trees=120, depth=8, learning_rate=0.12, share_of_features=0.3),),
-)
+NEXT_CONTACT = StreamRecipe()
 
 
 def recipe_for(snapshot: Snapshot, task: Task, classifier: Estimator | None) -> Recipe:
@@ -142,7 +133,7 @@ def recipe_for(snapshot: Snapshot, task: Task, classifier: Estimator | None) -> 
     if task.pairs.are_ties:
         recipe = TIES
     elif task.pairs is PairKind.FRINGE:
-        recipe = OUTSIDERS if task.forecast else replace(OUTSIDERS, folds=RandomFolds(most=8))
+        recipe = OUTSIDERS if task.forecast else replace(OUTSIDERS, folds=partial(at_random, most=8))
         if not snapshot.timed:
             recipe = recipe.without(Activity, MessageSizes, SharedMessages)
     elif task.forecast:
@@ -154,7 +145,7 @@ def recipe_for(snapshot: Snapshot, task: Task, classifier: Estimator | None) -> 
     else:
         recipe = _for_missing_links(snapshot)
         if classifier is not None:
-            recipe = replace(recipe, folds=RandomFolds(most=30), sizes=replace(recipe.sizes, misses=1_000))
+            recipe = replace(recipe, folds=partial(at_random, most=30), sizes=replace(recipe.sizes, misses=1_000))
     if task.pairs is PairKind.CORE and snapshot.core > MOST_CORE_FOR_ALL_PAIRS:
         sizes = replace(recipe.sizes, misses=40_000, places=PLACES_ON_A_LARGE_CORE)
         recipe = replace(recipe, sizes=sizes, visits_every_pair=False)
