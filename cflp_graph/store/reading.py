@@ -162,15 +162,8 @@ def _links_in_pages(
 
 def _flattened(times: list[Any]) -> tuple[list[Any], Ints]:
     """All the times, where a link has one or a list of them, and how many each link has."""
-    flat: list[Any] = []
-    sizes = np.ones(len(times), np.int64)
-    for link, each in enumerate(times):
-        if isinstance(each, list):
-            flat += each
-            sizes[link] = len(each)
-        else:
-            flat.append(each)
-    return flat, sizes
+    lists = [each if isinstance(each, list) else (each,) for each in times]
+    return list(chain.from_iterable(lists)), np.fromiter(map(len, lists), np.int64)
 
 
 def _ways(ways: list[list[int]], sizes: Ints) -> Array:

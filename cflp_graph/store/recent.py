@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
 from typing import Any, TypeVar
 
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 
 Part = TypeVar("Part")
 
@@ -18,21 +18,8 @@ class RecentReads:
 
     def __init__(self, last_commit: frozenset[str] = frozenset()) -> None:
         self.last_commit = last_commit
-        self._parts: LRUCache[Hashable, tuple[Any, int]] = LRUCache(MOST_BYTES, getsizeof=lambda entry: entry[1])
-        self._lock = threading.Lock()
-
-    def get(self, key: Hashable, read: Callable[[], Part]) -> Part:
-        with self._lock:
-            entry = self._parts.get(key)
-        if entry is not None:
-            kept: Part = entry[0]
-            return kept
-        part = read()
-        size = _bytes_of(part)
-        if size <= MOST_BYTES:
-            with self._lock:
-                self._parts[key] = (part, size)
-        return part
+        keep = cached(LRUCache(MOST_BYTES, _bytes_of), key=lambda key, _read: key, lock=threading.Lock())
+        self.get: Callable[[Hashable, Callable[[], Part]], Part] = keep(lambda _key, read: read())
 
 
 def _bytes_of(part: Any) -> int:
