@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 from ...data.snapshot import Snapshot
 from ...splits.task import PairKind, Task
@@ -108,8 +109,7 @@ FOR_FEW_LINKS = (LogisticRegression(penalty=10, monotone=True), Prior("log1p_com
 BACKGROUND = LogisticRegression(penalty=1, monotone=True)
 
 
-@dataclass(frozen=True, kw_only=True)
-class StreamRecipe:
+class StreamRecipe(NamedTuple):
     partners: int = 40
     callers: int = 12
     followers: int = 8

@@ -14,6 +14,7 @@ from ....data.arrays import (
     ordered_keys,
     places_in_runs,
     run_starts,
+    stable_order,
 )
 from ....splits.task import PairKind
 from ...kernels.peers import WEIGHTINGS, RowArrays, find_peers, nominate, tally
