@@ -2,28 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from .. import limits
 from ..workers import cached_property
-from .arrays import Array, Ints, blocks_of, stable_order
+from .arrays import Array, Ints, blocks_of, offsets_of, stable_order
 from .kernels.rows import intersect, survey
 from .links import Links
 
 NEIGHBOURS_IN_A_BATCH = 4_000_000
 Rows = tuple[Ints, Ints, Ints, Array]
-
-
-class _PathIndex(NamedTuple):
-    """Where the 2-paths between core nodes lie in the rows."""
-
-    core_ends: Ints
-    row_paths: Ints
-    runs: Array
-    """For each entry of a core node's row, the range of `indices` with that neighbour's later core neighbours."""
 
 
 @dataclass(frozen=True)
@@ -62,38 +52,34 @@ class Adjacency:
         return labels
 
     @cached_property
-    def _path_index(self) -> _PathIndex:
-        core_ends = np.empty(self.nodes, np.int64)
-        paths = np.zeros(self.core, np.int64)
-        runs = np.empty((self.indptr[self.core], 2), np.uint32)
-        survey(self.indptr, self.indices, self.indptr[: self.core].copy(), core_ends, runs, paths)
-        return _PathIndex(core_ends, paths, runs)
-
-    @property
     def rows(self) -> Rows:
-        """The first argument of every kernel that walks 2-paths."""
-        return self.indptr, self.indices, self.core_ends, self._path_index.runs
+        """The first argument of every kernel that walks 2-paths: `indptr`, `indices`, `core_ends` and `runs`.
+
+        For each entry of a core node's row, `runs` has the range of `indices` with that neighbour's later core ones.
+        """
+        core_ends = np.empty(self.nodes, np.int64)
+        runs = np.empty((self.indptr[self.core], 2), np.uint32)
+        survey(self.indptr, self.indices, self.indptr[: self.core].copy(), core_ends, runs)
+        return self.indptr, self.indices, core_ends, runs
 
     def scratch(self, start: int, stop: int) -> tuple[Array, Array]:
         """Room for the ends and the middles of the 2-paths of any of these rows, or for a whole row."""
-        size = int(self._path_index.row_paths[start:stop].max(initial=self.core))
+        size = int(self.row_paths[start:stop].max(initial=self.core))
         return np.empty(size, np.uint32), np.empty(size, np.uint32)
-
-    @property
-    def core_ends(self) -> Ints:
-        """Where each row's core neighbours end."""
-        return self._path_index.core_ends
 
     @cached_property
     def core_degrees(self) -> Ints:
         """How many core neighbours each node has."""
-        return self.core_ends - self.indptr[:-1]
+        _, _, core_ends, _ = self.rows
+        return core_ends - self.indptr[:-1]
 
     @cached_property
     def row_paths(self) -> Ints:
         """The 2-paths from each core node to later ones: the work of scoring its row."""
-        limits.TWO_PATHS.check(2 * self._path_index.row_paths.sum(), "This graph")
-        return self._path_index.row_paths
+        *_, runs = self.rows
+        paths = np.diff(offsets_of(runs[:, 1] - runs[:, 0])[self.indptr[: self.core + 1]])
+        limits.TWO_PATHS.check(2 * paths.sum(), "This graph")
+        return paths
 
     @cached_property
     def paths_through(self) -> Ints:

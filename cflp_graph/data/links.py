@@ -16,6 +16,13 @@ def turned(ways: Array, where: Mask) -> Array:
     return np.where(where, np.array([UNKNOWN, BACKWARD, FORWARD, BOTH], np.uint8)[ways], ways).astype(np.uint8)
 
 
+def incidence(source: Ints, target: Ints, nodes: int) -> sparse.csr_array:
+    """A row for each pair, which marks its source and then its target."""
+    ends = np.column_stack([source, target]).ravel().astype(np.int32, copy=False)
+    starts = np.arange(0, len(ends) + 1, 2, dtype=np.int32)
+    return sparse.csr_array((np.ones(len(ends), bool), ends, starts), shape=(len(source), nodes))
+
+
 @dataclass(frozen=True)
 class Links:
     """Distinct pairs in order, `source < target`. Link `i` has `times[offsets[i]:offsets[i + 1]]`."""

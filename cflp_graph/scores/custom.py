@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from .. import limits
-from ..data.arrays import Array, Floats, Ints, blocks_of, distinct, is_among, key_pairs, pair_keys
+from ..data.arrays import Array, Floats, Ints, blocks_of, distinct, key_pairs, looked_up, pair_keys
 from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..splits.candidates import Block
@@ -109,8 +109,7 @@ class CustomScorer(Scorer):
         for block in distinct(blocks).tolist():
             block_keys, block_scores = self._scored_block(block)
             wanted = np.flatnonzero(blocks == block)
-            wanted = wanted[is_among(keys[wanted], block_keys)]
-            scores[wanted] = block_scores[np.searchsorted(block_keys, keys[wanted])]
+            scores[wanted] = looked_up(keys[wanted], block_keys, block_scores, np.nan)
         others = np.isnan(scores)  # these are no candidates, and so no test links either
         if others.any():
             scores[others] = self._call_with_anchors(first[others], second[others])

@@ -1,7 +1,5 @@
 """A stream's contacts by any key, such as the pair or the target, looked up as of any moment."""
 
-from functools import cached_property
-
 import numpy as np
 import pandas as pd
 
@@ -57,11 +55,6 @@ class Events:
             self._levels[lifetime] = levels
         counts: Floats = self._levels[lifetime][events] * np.exp((self.times[events] - times) / lifetime)
         return counts
-
-    @cached_property
-    def targets(self) -> Ints:
-        targets: Ints = self.stream.targets[self.contacts]
-        return targets
 
 
 class Latest:

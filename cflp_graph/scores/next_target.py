@@ -68,13 +68,14 @@ class _Standing(TargetRanker):
         return self._values[self._events.latest(ordered_keys(self._owners(queries.senders), targets), queries.known)]
 
     def listing(self, queries: Queries, count: int, allowed: Mask) -> Listing:
+        targets = self.stream.targets[self._events.contacts]
         is_last = run_starts(self._events.codes[::-1])[::-1]
-        last = np.flatnonzero(is_last & (self._values > 0) & allowed[self._events.targets])
+        last = np.flatnonzero(is_last & (self._values > 0) & allowed[targets])
         last = last[np.argsort(-self._values[last], kind="stable")]
         standing = pd.DataFrame({"owner": self._owners(self._events.of(self.stream.senders, last)), "event": last})
         asked = pd.DataFrame({"owner": self._owners(queries.senders), "row": np.arange(len(queries))})
         rows, events = asked.merge(standing.groupby("owner").head(count + 1))[["row", "event"]].to_numpy().T
-        return rows, self._events.targets[events], self._values[events]
+        return rows, targets[events], self._values[events]
 
     def standings(self, messages: Messages) -> tuple[Floats, Floats]:
         stream, events, asked = self.stream, self._events, messages.queries[messages.of_contact]

@@ -12,7 +12,7 @@ from cflp_graph.analysis.top import top_pairs
 from cflp_graph.data.links import Links
 from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.auto.calibration import CalibratedModel
-from cflp_graph.scores.auto.learn import Learner, learn
+from cflp_graph.scores.auto.learn import Learner
 from cflp_graph.scores.auto.scorers import resource_allocation
 from cflp_graph.scores.auto.shortlist import _least_allocation
 from cflp_graph.splits.splitters import TemporalSplit, cutoff_of, hold_out
@@ -26,7 +26,7 @@ def split():
 
 
 def test_auto_beats_common_neighbours_and_expects_about_the_hits_that_it_gets(split):
-    scorer = learn(split.train, split.task, rng())
+    scorer = Learner().scorer(split.train, split.task, rng())
     ranking, length = Ranking.of(scorer, split), len(split.test_keys)
     assert ranking.auc > Ranking.of(fitted("cn", split.train), split).auc
     assert 1 / 1.5 < top_pairs(scorer, length).scores.sum() / (ranking.precision * length) < 1.5
@@ -35,7 +35,7 @@ def test_auto_beats_common_neighbours_and_expects_about_the_hits_that_it_gets(sp
 def test_a_large_core_gets_a_shortlist_whose_coverage_is_known(split, monkeypatch):
     with_places(monkeypatch, 10_000)
     graph = split.train
-    scorer = learn(graph, split.task, rng())
+    scorer = Learner().scorer(graph, split.task, rng())
     every = np.sort(scorer.pairs(*unlinked_pairs(graph)))
     listed = scorer.coverage(*unlinked_pairs(graph)) * len(every)
     assert 5_000 < listed <= 10_000
@@ -46,7 +46,7 @@ def test_a_large_core_gets_a_shortlist_whose_coverage_is_known(split, monkeypatc
 
 def test_with_next_to_no_links_auto_is_common_neighbours():
     graph = graph_of(5, 5, [(0, 1), (1, 2), (2, 3)])
-    assert learn(graph, Task(), rng()).pairs(np.array([0, 0]), np.array([2, 3])).tolist() == [1, 0]
+    assert Learner().scorer(graph, Task(), rng()).pairs(np.array([0, 0]), np.array([2, 3])).tolist() == [1, 0]
 
 
 def timed(core, nodes, contacts):
@@ -58,7 +58,7 @@ def test_the_chances_over_a_window_add_up_to_the_links_that_it_brings(length):
     # One new link in each unit of time. The longest window is longer than the history, so no earlier one fits.
     pairs = rng().permutation(np.transpose(np.triu_indices(100, 1)))[:1000]
     graph = timed(100, 100, np.column_stack([pairs, np.arange(1000)]))
-    scorer = learn(graph, Task(forecast=True, window=Window(1000, 1000 + length)), rng())
+    scorer = Learner().scorer(graph, Task(forecast=True, window=Window(1000, 1000 + length)), rng())
     assert scorer.pairs(*unlinked_pairs(graph)).sum() == pytest.approx(length, rel=0.15)
 
 
@@ -70,7 +70,7 @@ def test_small_and_odd_graphs_get_probabilities(seed, horizon):
         times = rng(seed).integers(1 + seed // 2, size=len(graph.links))
         graph = graph.with_links(replace(graph.links, times=times))
     window = horizon and Window(1 + seed // 2, 1 + seed // 2 + horizon)
-    scorer = learn(graph, Task(forecast=graph.timed, window=window), rng())
+    scorer = Learner().scorer(graph, Task(forecast=graph.timed, window=window), rng())
     probabilities = scorer.probabilities(scorer.pairs(*unlinked_pairs(graph)))
     assert len(probabilities) and ((probabilities >= 0) & (probabilities < 1)).all()
 
@@ -117,8 +117,8 @@ def test_members_who_are_yet_to_come_change_no_forecast(large, is_large, monkeyp
     ids = past.ids[:newcomers].map("new-{}".format).append(past.ids)
     with_more = Snapshot(ids, past.core + newcomers, past.links.renumbered(np.arange(past.nodes) + newcomers))
     first, second = unlinked_pairs(past, 20_000)
-    scores = learn(past, Task(forecast=True), rng()).pairs(first, second)
-    later = learn(with_more, Task(forecast=True), rng()).pairs(first + newcomers, second + newcomers)
+    scores = Learner().scorer(past, Task(forecast=True), rng()).pairs(first, second)
+    later = Learner().scorer(with_more, Task(forecast=True), rng()).pairs(first + newcomers, second + newcomers)
     assert later == pytest.approx(scores, rel=1e-5)
 
 
@@ -126,7 +126,7 @@ def test_a_learner_applies_its_first_model_to_a_later_snapshot(split, monkeypatc
     learner, earlier = Learner(), split.train.before(np.quantile(split.train.links.first, 0.8))
     pairs = unlinked_pairs(earlier, 500)
     first = learner.scorer(earlier, split.task, rng()).pairs(*pairs)
-    assert np.array_equal(first, learn(earlier, split.task, rng()).pairs(*pairs))
-    afresh = Ranking.of(learn(split.train, split.task, rng()), split).auc
+    assert np.array_equal(first, Learner().scorer(earlier, split.task, rng()).pairs(*pairs))
+    afresh = Ranking.of(Learner().scorer(split.train, split.task, rng()), split).auc
     monkeypatch.setattr(CalibratedModel, "fit", None)
     assert Ranking.of(learner.scorer(split.train, split.task, rng()), split).auc == pytest.approx(afresh, abs=0.02)

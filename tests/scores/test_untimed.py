@@ -17,7 +17,7 @@ from cflp_graph.scores.auto.features import ridge, walks
 from cflp_graph.scores.auto.features.attributes import Attributes
 from cflp_graph.scores.auto.features.moment import Moment
 from cflp_graph.scores.auto.features.table import Features, FeatureTable
-from cflp_graph.scores.auto.learn import learn
+from cflp_graph.scores.auto.learn import Learner
 from cflp_graph.scores.auto.models import UsersClassifier
 from cflp_graph.splits.splitters import RandomSplit
 from cflp_graph.splits.task import Task
@@ -78,7 +78,8 @@ def test_an_attribute_that_says_nothing_does_not_give_the_left_out_links_away(va
     plain = of_networkx(nx.random_geometric_graph(80, 0.2, seed=0))
     graph = Snapshot(plain.ids, plain.core, plain.links, pd.DataFrame({"team": values}))
     without, with_team = (
-        learn(graph, Task(features=features), rng()).pairs(*unlinked_pairs(graph)) for features in [(), ("team",)]
+        Learner().scorer(graph, Task(features=features), rng()).pairs(*unlinked_pairs(graph))
+        for features in [(), ("team",)]
     )
     assert with_team.sum() == pytest.approx(without.sum(), rel=0.15)
 
@@ -134,14 +135,16 @@ def split():
 
 
 def test_it_beats_resource_allocation_and_expects_about_the_hits_that_it_gets(split):
-    scorer = learn(split.train, split.task, rng())
+    scorer = Learner().scorer(split.train, split.task, rng())
     ranking, length = Ranking.of(scorer, split), len(split.test_keys)
     assert ranking.auc > Ranking.of(fitted("ra", split.train), split).auc
     assert top_pairs(scorer, length).scores.sum() == pytest.approx(ranking.precision * length, rel=0.2)
 
 
 def test_a_users_trees_learn_on_folds_and_expect_about_the_hits_that_they_get(split):
-    scorer = learn(split.train, split.task, rng(), UsersClassifier(RandomForestClassifier(10, min_samples_leaf=10)))
+    scorer = Learner(UsersClassifier(RandomForestClassifier(10, min_samples_leaf=10))).scorer(
+        split.train, split.task, rng()
+    )
     ranking, length = Ranking.of(scorer, split), len(split.test_keys)
     assert ranking.precision > 0.9 * Ranking.of(fitted("ra", split.train), split).precision
     assert top_pairs(scorer, length).scores.sum() == pytest.approx(ranking.precision * length, rel=0.25)
@@ -151,13 +154,13 @@ def test_a_users_trees_learn_on_folds_and_expect_about_the_hits_that_they_get(sp
 def test_with_few_links_pairs_with_two_common_neighbours_come_before_those_with_none(seed):
     graph = of_networkx(nx.gnm_random_graph(6, 7, seed=seed))
     first, second = unlinked_pairs(graph)
-    scores = learn(graph, Task(), rng()).pairs(first, second)
+    scores = Learner().scorer(graph, Task(), rng()).pairs(first, second)
     common = fitted("cn", graph).pairs(first, second)
     assert scores[common >= 2].min(initial=1) > scores[common == 0].max(initial=0)
 
 
 def test_a_pairs_chance_does_not_depend_on_the_others_that_are_asked_for(split):
-    scorer = learn(split.train, split.task, rng())
+    scorer = Learner().scorer(split.train, split.task, rng())
     first, second = unlinked_pairs(split.train)
     some = rng().choice(len(first), 300)
     assert np.array_equal(scorer.pairs(first[some], second[some]), scorer.pairs(first, second)[some])
@@ -169,13 +172,13 @@ def test_a_stray_piece_is_not_given_every_missing_bridge(stray_links):
     core = 301 + len(stray_links)
     graph = graph_of(core, core, [*tree.edges, *stray_links])
     first, second = unlinked_pairs(graph)
-    probabilities = learn(graph, Task(growth=0.25), rng()).pairs(first, second)
+    probabilities = Learner().scorer(graph, Task(growth=0.25), rng()).pairs(first, second)
     assert probabilities[second >= 300].sum() < 3  # a quarter of the known bridges would be 75
 
 
 def test_a_large_core_gets_a_shortlist(split, monkeypatch):
     with_places(monkeypatch, 1_000)
-    scorer = learn(split.train, split.task, rng())
+    scorer = Learner().scorer(split.train, split.task, rng())
     every = np.sort(scorer.pairs(*unlinked_pairs(split.train)))
     assert 0.9 < scorer.coverage(*split.test) < 1
     assert top_pairs(scorer, 50).scores == pytest.approx(every[:-51:-1])
@@ -186,7 +189,7 @@ def test_a_hub_that_knows_everyone_does_not_make_every_pair_off_the_shortlist_li
     with_places(monkeypatch, 1_000)
     hub = [(200, member) for member in range(200)]
     graph = graph_of(201, 201, [*nx.random_geometric_graph(200, 0.15, seed=0).edges, *hub])
-    probabilities = learn(graph, Task(growth=0.25), rng()).pairs(*unlinked_pairs(graph))
+    probabilities = Learner().scorer(graph, Task(growth=0.25), rng()).pairs(*unlinked_pairs(graph))
     assert probabilities.sum() < 0.25 * len(graph.core_keys)
 
 
@@ -195,7 +198,7 @@ def test_the_top_of_a_block_models_list_is_not_taken_in_by_noise():
     for seed in range(8):
         graph = of_networkx(nx.planted_partition_graph(6, 40, 0.3, 0.02, seed=seed))
         split = next(RandomSplit(0.2).split(graph, Task(growth=0.25)))
-        top = top_pairs(learn(split.train, split.task, rng()), 20)
+        top = top_pairs(Learner().scorer(split.train, split.task, rng()), 20)
         expected += top.scores.sum()
         hits += 20 * 0.06 / (0.06 + 0.7)  # every unlinked pair within a block is as likely
     assert expected == pytest.approx(hits, rel=0.5)

@@ -12,7 +12,7 @@ from cflp_graph.data.snapshot import Snapshot
 from cflp_graph.scores.auto.features.attributes import Attributes
 from cflp_graph.scores.auto.features.moment import Moment
 from cflp_graph.scores.auto.features.table import FeatureTable
-from cflp_graph.scores.auto.learn import learn
+from cflp_graph.scores.auto.learn import Learner
 from cflp_graph.splits.task import PairKind, Task
 
 WITH_WORDS = Task(features=("words",))
@@ -68,7 +68,7 @@ def test_places_find_the_links_between_near_nodes_and_noise_does_no_harm():
 
     def auc(vectors, task=WITH_WORDS):
         split = split_of(with_words(graph, vectors))
-        return Ranking.of(learn(split.train, task, rng()), split).auc
+        return Ranking.of(Learner().scorer(split.train, task, rng()), split).auc
 
     alone = auc(places, Task())
     assert auc(places) > 0.95 > alone + 0.05

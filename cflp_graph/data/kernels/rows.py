@@ -5,21 +5,20 @@ from . import compiled, index
 
 
 @compiled
-def survey(indptr: Ints, indices: Ints, cursor: Ints, core_ends: Ints, runs: Array, paths: Ints) -> None:
-    """Where each row's core neighbours end, and each core node's 2-paths to later ones, listed and counted.
+def survey(indptr: Ints, indices: Ints, cursor: Ints, core_ends: Ints, runs: Array) -> None:
+    """Where each row's core neighbours end, and each core node's 2-paths to later ones.
 
     For the entry of core node u that names z, `runs` gets the stretch of z's row that follows u.
     """
     for z in range(len(core_ends)):
         end = indptr[z]
-        while end < indptr[z + 1] and indices[end] < len(paths):
+        while end < indptr[z + 1] and indices[end] < len(cursor):
             end += 1
         core_ends[z] = end
         for at in range(indptr[z], end):
             u = indices[at]
             runs[cursor[u], 0], runs[cursor[u], 1] = at + 1, end
             cursor[u] += 1
-            paths[u] += end - at - 1
 
 
 @compiled

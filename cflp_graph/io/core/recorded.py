@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.sparse import csr_array, vstack
 
 from ...data.arrays import Array, Ints, Mask
-from ...data.links import Links
+from ...data.links import Links, incidence
 from ...data.network import Network, is_one_of, text_index
 from ...errors import InputError
 from ...messages import note
@@ -135,7 +135,7 @@ def _only_person(network: Network, messages: csr_array) -> Recorded | None:
 def messages_of(links: Links, nodes: int) -> csr_array:
     """A row for each distinct set of people in a message. Without times, each link is a message."""
     if links.times is None or links.times.min() == links.times.max():
-        return _pairs(links.source, links.target, nodes)
+        return incidence(links.source, links.target, nodes)
     source, target, _ = links.contacts()
     crowded = np.flatnonzero(_may_share_an_instant(source, target, links.times))
     source, target = source[crowded], target[crowded]
@@ -149,7 +149,7 @@ def messages_of(links: Links, nodes: int) -> csr_array:
     alone = ~in_star | (np.bincount(message[in_star], minlength=len(visits))[message] == 1)
     grouped = np.bincount(np.searchsorted(links.offsets, crowded[~alone], "right") - 1, minlength=len(links))
     paired = grouped < links.sizes
-    pairs = _pairs(links.source[paired], links.target[paired], nodes)
+    pairs = incidence(links.source[paired], links.target[paired], nodes)
 
     if alone.all():
         return pairs
@@ -172,12 +172,6 @@ def _may_share_an_instant(source: Ints, target: Ints, times: Array) -> Mask:
     repeated[ordered[1:][ordered[1:] == ordered[:-1]] & slots] = True
     at_source, at_target = np.split(repeated[(visits & slots).view(np.int64)], 2)
     return np.asarray(at_source | at_target)
-
-
-def _pairs(source: Ints, target: Ints, nodes: int) -> csr_array:
-    ends = np.column_stack([source, target]).ravel().astype(np.int32)
-    starts = np.arange(0, len(ends) + 1, 2, dtype=np.int32)
-    return csr_array((np.ones(len(ends), bool), ends, starts), shape=(len(source), nodes))
 
 
 def signatures(messages: csr_array, numbers: Ints) -> Array:

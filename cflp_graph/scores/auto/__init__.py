@@ -18,9 +18,9 @@ from .models import Estimator, UsersClassifier
 
 
 def _fit(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Estimator | None = None) -> Scorer:
-    from .learn import learn  # its recipes name other scores, which import this one
+    from .learn import Learner  # its recipes name other scores, which import this one
 
-    return learn(snapshot, task, rng, classifier)
+    return Learner(classifier).scorer(snapshot, task, rng)
 
 
 def _fit_next(

@@ -34,10 +34,6 @@ Samples = tuple[Sample, Sample | None]
 """One fold's rows for the model, and for the background."""
 
 
-def learn(snapshot: Snapshot, task: Task, rng: np.random.Generator, classifier: Estimator | None = None) -> Scorer:
-    return Learner(classifier).scorer(snapshot, task, rng)
-
-
 @dataclass(frozen=True)
 class _Trained:
     recipe: Recipe

@@ -8,6 +8,7 @@ from cachetools import cached
 from scipy import sparse
 
 from ....data.arrays import Array, Floats, Ints, Mask, run_starts
+from ....data.links import incidence
 from ....data.snapshot import Snapshot
 from ....splits.horizons import HORIZONS_IN_A_HISTORY
 from ....splits.task import PairKind, Task
@@ -171,10 +172,9 @@ class Moment:
     @cached_property
     def _incidence(self) -> sparse.csc_array:
         """Nodes by links, with a 1 where the link counts for the node."""
-        links = self.links
-        counts = np.column_stack([self.is_evidence[links.target], np.ones(len(links))]).ravel()
-        ends, starts = np.column_stack([links.source, links.target]).ravel(), 2 * np.arange(len(links) + 1)
-        return sparse.csc_array((counts, ends, starts.astype(np.int32)), shape=(self.snapshot.nodes, len(links)))
+        counts = incidence(self.links.source, self.links.target, self.snapshot.nodes).T
+        counts.data = np.column_stack([self.is_evidence[self.links.target], np.ones(len(self.links))]).ravel()
+        return counts
 
     def sum_by_link(self, by_contact: Array) -> Array:
         return np.bincount(self._link_of_contact, by_contact)
