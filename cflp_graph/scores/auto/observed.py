@@ -1,6 +1,7 @@
 """The record as `auto` learns from it, with the findings of `cflp health` allowed for."""
 
 from dataclasses import replace
+from threading import Condition
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -31,7 +32,7 @@ def as_observed(snapshot: Snapshot, task: Task) -> tuple[Snapshot, Task]:
     return observed, task
 
 
-@cached(WeakKeyDictionary(), key=lambda snapshot: snapshot)
+@cached(WeakKeyDictionary(), key=lambda snapshot: snapshot, condition=Condition())
 def _observed(snapshot: Snapshot) -> Snapshot | None:
     """None where that is the snapshot itself."""
     health, links = snapshot.health, snapshot.links

@@ -1,5 +1,6 @@
 """The record at one moment, with the ages, decayed counts and messages that its families of features share."""
 
+from threading import Condition
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -59,7 +60,7 @@ def _find_messages(snapshot: Snapshot, is_evidence: Mask) -> Ints:
     return found
 
 
-@cached(WeakKeyDictionary(), key=lambda snapshot: snapshot)
+@cached(WeakKeyDictionary(), key=lambda snapshot: snapshot, condition=Condition())
 def _all_messages(snapshot: Snapshot) -> Ints:
     """They serve every kind of pairs."""
     return _find_messages(snapshot, np.ones(snapshot.nodes, bool))
