@@ -109,6 +109,7 @@ SCALE_STEPS = {
     "predict --pairs fringe": ["predict", "--pairs", "fringe", "--top", 1000],
     "predict --pairs existing": ["predict", "--pairs", "existing", "--top", 1000],
     "predict --pairs fading --group": ["predict", "--pairs", "fading", "--group", "group"],
+    "pnr": ["pnr"],
     "info": ["info"],
     "health": ["health"],
     # Three rows for each member are the most that the limit allows at ten times.

@@ -31,6 +31,7 @@ def plot_core_fringe(matrix: sparse.csr_array, core: int) -> Canvas:
     linked = np.flatnonzero(np.diff(outward.indptr))
     outward = outward[np.sort(rng.permutation(linked)[:MOST_FRINGE])]
     closeness = (inner + (outward.T @ outward) * 0.1).toarray()
+    np.fill_diagonal(closeness, 0)
     closeness[closeness.argsort(kind="stable").argsort() < len(members) - CLOSEST] = 0
     inside, _ = _community_layout(sparse.csr_array(closeness + closeness.T))
     outside = _fringe_layout(outward, inside, rng)

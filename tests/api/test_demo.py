@@ -6,7 +6,7 @@ from cflp_graph.api.demo import _rehearsal, store_demo
 
 def test_the_rehearsal_of_a_first_start_runs_to_its_end():
     *_, fading = _rehearsal()
-    assert fading.task.pairs == "fading"
+    assert set(fading.ranks) == {1}
 
 
 def test_the_demo_has_its_story(store):
