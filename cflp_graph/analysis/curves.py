@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from .. import workers
 from ..data.adjacency import Adjacency
 from ..data.arrays import Floats, Ints, blocks_of, offsets_of
+from ..data.links import incidence
 from ..scores.bins import ScoreBins
 from ..scores.kernels import formulas
 from ..scores.two_paths import Neighbourhood, path_blocks
@@ -138,10 +138,8 @@ def _number_pairs(graph: Adjacency, split: Split) -> tuple[Ints, _PairsByNode]:
 
 
 def _by_end(pairs: Ints, core: int) -> _PairsByNode:
-    ends = pairs[:, :2].ravel()
-    two_to_a_row = np.arange(0, len(ends) + 1, 2, dtype=np.int32)
-    incidence = sparse.csr_array((np.ones(len(ends), bool), ends, two_to_a_row), shape=(len(pairs), core)).tocsc()
-    return _PairsByNode(incidence.indptr.astype(np.int64), incidence.indices.astype(np.int32, copy=False))
+    by_end = incidence(pairs[:, 0], pairs[:, 1], core).tocsc()
+    return _PairsByNode(by_end.indptr.astype(np.int64), by_end.indices.astype(np.int32, copy=False))
 
 
 def _listed_block(listing: _Listing, block: tuple[int, int]) -> Floats:

@@ -29,7 +29,7 @@ def warming_up(scores: Sequence[Score]) -> Iterator[None]:
     """
     one_link = Links.from_contacts(np.array([0]), np.array([1]))
     with ThreadPoolExecutor(1) as thread:
-        thread.submit(Adjacency.of, 2, 2, one_link)
+        thread.submit(lambda: Adjacency.of(2, 2, one_link).rows)
         if AUTO in scores:
             thread.submit(import_module, "sklearn.linear_model")
             thread.submit(import_module, "..scores.auto.learn", __package__)

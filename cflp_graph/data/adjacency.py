@@ -57,7 +57,7 @@ class Adjacency:
 
         For each entry of a core node's row, `runs` has the range of `indices` with that neighbour's later core ones.
         """
-        core_ends = np.empty(self.nodes, np.int64)
+        core_ends = self.indptr[:-1] + self.core_degrees
         runs = np.empty((self.indptr[self.core], 2), np.uint32)
         survey(self.indptr, self.indices, self.indptr[: self.core].copy(), core_ends, runs)
         return self.indptr, self.indices, core_ends, runs
@@ -70,8 +70,7 @@ class Adjacency:
     @cached_property
     def core_degrees(self) -> Ints:
         """How many core neighbours each node has."""
-        _, _, core_ends, _ = self.rows
-        return core_ends - self.indptr[:-1]
+        return np.bincount(self.indices[: self.indptr[self.core]], minlength=self.nodes)
 
     @cached_property
     def row_paths(self) -> Ints:

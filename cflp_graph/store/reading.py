@@ -120,7 +120,7 @@ def read_links(
 def _links_in_pages(
     database: Database, record: Record, query: str, pages: list[dict[str, Any]], nodes: Nodes, *, contacts: bool
 ) -> Links:
-    if not nodes.ids.is_unique:
+    if len(nodes.ids.array.unique()) < len(nodes):  # `is_unique` would keep a Python string for each
         check_nodes(database, record.name)
     query = cypher(query) + text_of_query("export/link_columns")
     numbers = pd.Index(nodes.refs)

@@ -6,15 +6,11 @@ from . import compiled, index
 
 @compiled
 def survey(indptr: Ints, indices: Ints, cursor: Ints, core_ends: Ints, runs: Array) -> None:
-    """Where each row's core neighbours end, and each core node's 2-paths to later ones.
+    """List each core node's 2-paths to later ones. Each row's core neighbours stop at its place in `core_ends`.
 
     For the entry of core node u that names z, `runs` gets the stretch of z's row that follows u.
     """
-    for z in range(len(core_ends)):
-        end = indptr[z]
-        while end < indptr[z + 1] and indices[end] < len(cursor):
-            end += 1
-        core_ends[z] = end
+    for z, end in enumerate(core_ends):
         for at in range(indptr[z], end):
             u = indices[at]
             runs[cursor[u], 0], runs[cursor[u], 1] = at + 1, end

@@ -112,6 +112,15 @@ def sum_shared(
 
 
 @compiled
+def add_to_ends(source: Ints, target: Ints, is_evidence: Mask, by_link: Floats, sums: Floats) -> None:
+    """A link counts for its source only if its target is evidence."""
+    for link in range(len(source)):
+        if is_evidence[index(target[link])]:
+            sums[index(source[link])] += by_link[link]
+        sums[index(target[link])] += by_link[link]
+
+
+@compiled
 def find_messages(
     contacts: Ints, times: Array, ends: Ints, is_evidence: Mask, sizes: Ints, so_far: Ints, found: Ints
 ) -> None:

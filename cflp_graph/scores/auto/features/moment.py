@@ -6,15 +6,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from cachetools import cached
-from scipy import sparse
 
 from ....data.arrays import Array, Floats, Ints, Mask, run_starts
-from ....data.links import incidence
 from ....data.snapshot import Snapshot
 from ....splits.horizons import HORIZONS_IN_A_HISTORY
 from ....splits.task import PairKind, Task
 from ....workers import cached_property
-from ...kernels.features import find_messages
+from ...kernels.features import add_to_ends, find_messages
 
 LIFETIMES = {"fast": 0.1, "medium": 0.5, "slow": 2.5}
 """The age at which a contact's weight has decayed to 1/e."""
@@ -166,23 +164,14 @@ class Moment:
     def degrees(self) -> Floats:
         return self.sum_by_node(np.ones(len(self.links)))
 
-    @cached_property
-    def _link_of_contact(self) -> Ints:
-        return np.repeat(np.arange(len(self.links)), self.links.sizes)
-
-    @cached_property
-    def _incidence(self) -> sparse.csc_array:
-        """Nodes by links, with a 1 where the link counts for the node."""
-        counts = incidence(self.links.source, self.links.target, self.snapshot.nodes).T
-        counts.data = np.column_stack([self.is_evidence[self.links.target], np.ones(len(self.links))]).ravel()
-        return counts
-
-    def sum_by_link(self, by_contact: Array) -> Array:
-        return np.bincount(self._link_of_contact, by_contact)
+    def sum_by_link(self, by_contact: Array) -> Floats:
+        sums: Floats = np.add.reduceat(by_contact, self.links.offsets[:-1], dtype=float)
+        return sums
 
     def sum_by_node(self, by_link: Array) -> Floats:
         """A link to an outsider who is not evidence counts for that outsider alone."""
-        sums: Floats = self._incidence @ by_link
+        sums = np.zeros(self.snapshot.nodes)
+        add_to_ends(self.links.source, self.links.target, self.is_evidence, np.asarray(by_link, float), sums)
         return sums
 
     def least_by_node(self, by_link: Floats, otherwise: float) -> Floats:

@@ -110,7 +110,10 @@ class Votes(Family):
 
         starts = offsets_of(np.minimum(lengths, self._longest_row)).astype(np.int32)
         entries = np.flatnonzero(kept)[stable_order(nodes[kept])]
-        return starts, neighbours[entries].astype(np.int32, copy=False), by_entry.take(entries, axis=1).T.copy()
+        weights = np.empty((len(entries), len(by_entry)), np.float32)
+        for column, values in zip(weights.T, by_entry, strict=True):  # all at once would take twice the memory
+            column[:] = values[entries]
+        return starts, neighbours[entries].astype(np.int32, copy=False), weights
 
     def peers(self, members: Ints) -> tuple[Ints, Floats]:
         """A row of peers for each member, filled up with -1, and each of their `LIKENESSES`."""
