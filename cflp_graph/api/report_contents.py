@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from .. import workers
-from ..analysis.distributions import distributions
 from ..analysis.evaluation import MetricOptions, evaluate, is_small
 from ..analysis.method import MOST_CONNECTED, Method
 from ..analysis.outcomes import counted_contacts
+from ..analysis.pnr import calibrate
 from ..analysis.prediction import Predictor
 from ..analysis.sweep import sweep_windows
 from ..analysis.top import top_pairs
@@ -171,8 +171,8 @@ def _study(database: Database, source: Source, options: ReportOptions) -> Study:
             if score is AUTO:  # the report's predictions come from it
                 raise
             too_large_for.append(score.name)
-    method = Method(find_score(PNR_SCORE), whole.orderings[0])
-    pnr = Pnr(name, PNR_SCORE, *distributions(whole.snapshot, task, method, Trial(options.seed), None, False))
+    calibration = calibrate(whole.snapshot, task, find_score(PNR_SCORE), Trial(options.seed).rng(Purpose.CALIBRATION))
+    pnr = Pnr(name, PNR_SCORE, calibration, None)
     return Study(basis=experiment.basis, curves=curves, metrics=pd.concat(rows), too_large_for=too_large_for, pnr=pnr)
 
 

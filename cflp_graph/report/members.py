@@ -1,5 +1,6 @@
 """What the views of members and groups hold, packed for the page's script."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,6 +80,7 @@ class MemberLists:
         }
         owners = np.concatenate([~numbers, self._asked[is_in[self._asked]]])
         owners = owners[: max(budget_bytes, 0) // (FEWEST_BYTES_FOR_A_LIST * len(lists))]
+        lists = {kind: self._with_cells(kind, rows[rows["owner"].isin(owners)]) for kind, rows in lists.items()}
         while True:
             kept = {kind: rows[rows["owner"].isin(owners)] for kind, rows in lists.items()}
             members = owners[owners >= 0]
@@ -149,9 +151,9 @@ class MemberLists:
                 keys += [distinct(pair_keys(end[pairs][shown], common.indices[shown])) for end in ends]
         return distinct(np.concatenate(keys))
 
-    def _kind(self, kind: PairKind, rows: pd.DataFrame, numbers: Ints) -> dict[str, object]:
-        """Each owner's list. A row has the two ends and the probability, and for a tie its contacts and their last."""
-        columns = [numbers[rows["member"]].tolist(), numbers[rows["partner"]].tolist(), map(share, rows["probability"])]
+    def _with_cells(self, kind: PairKind, rows: pd.DataFrame) -> pd.DataFrame:
+        """What a row shows after its two ends: the probability, and for a tie its contacts and their last."""
+        columns: list[Iterable[object]] = [map(share, rows["probability"])]
         if kind.are_ties:
             window, clock = self._contents.window, self._snapshot.clock
             assert window is not None
@@ -159,10 +161,15 @@ class MemberLists:
             columns.append([moment(time, window, clock) for time in rows["last"].tolist()])
             if not clock.has_calendar:  # such words do not sort
                 columns.append(rows["last"].rank().astype(int).tolist())
+        return rows.assign(cells=list(zip(*columns, strict=True)))
+
+    def _kind(self, kind: PairKind, rows: pd.DataFrame, numbers: Ints) -> dict[str, object]:
+        """Each owner's list."""
         owners = np.where(rows["owner"] < 0, rows["owner"], numbers[rows["owner"].clip(0)])
-        lists: dict[int, list[list[object]]] = {}
-        for owner, *row in zip(owners.tolist(), *columns, strict=True):
-            lists.setdefault(owner, []).append(row)
+        ends = (numbers[rows[end]].tolist() for end in ("member", "partner"))
+        lists: dict[int, list[tuple[object, ...]]] = {}
+        for owner, member, partner, cells in zip(owners.tolist(), *ends, rows["cells"].tolist(), strict=True):
+            lists.setdefault(owner, []).append((member, partner, *cells))
         words = meaning(self._contents.fitted[kind].fit.predictor, rows["probability"])
         return {"heading": HEADINGS[kind], "meaning": words, "areTies": kind.are_ties, "lists": lists}
 
