@@ -54,8 +54,8 @@ def _no_progress(_label: str, _total: float) -> AbstractContextManager[Callable[
 class _Setting:
     executor: Any = None
     progress: Progress = _no_progress
-    abandoned: threading.Event | None = None
-    """Set inside a worker thread, whose own work then stops after Ctrl-C."""
+    abandoned: tuple[threading.Event, ...] = ()
+    """In a worker thread, one for each pool that it is within. Its own work stops once any is set, as by Ctrl-C."""
     may_spread: bool = True
 
 
@@ -102,7 +102,7 @@ def each(
         results = map(partial(work, shared), items)
     with setting.progress(label, len(items)) as advance:
         for result in results:
-            if setting.abandoned and setting.abandoned.is_set():
+            if any(event.is_set() for event in setting.abandoned):
                 raise CancelledError
             advance(1)
             yield result
@@ -163,7 +163,7 @@ def one_blas_thread() -> AbstractContextManager[None]:
 def _in_threads(work: Callable[[Item], Result], items: Sequence[Item], nested: bool) -> Iterator[Result]:
     abandoned = threading.Event()
     count = min(thread_count(), MOST_SIDE_BY_SIDE) if nested else thread_count()
-    setting = _Setting(abandoned=abandoned, may_spread=nested)
+    setting = _Setting(abandoned=(*_setting.get().abandoned, abandoned), may_spread=nested)
     pool = ThreadPoolExecutor(count, initializer=_setting.set, initargs=(setting,))
     try:
         with one_blas_thread():

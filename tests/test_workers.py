@@ -1,6 +1,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 import scipy.linalg  # noqa: F401 (so that its BLAS is loaded before the limits are set)
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -57,3 +58,28 @@ def test_work_that_runs_side_by_side_still_spreads_its_own(monkeypatch):
         return list(workers.each(lambda _, item: (all_inside.wait(), item)[1], None, "ab", "Waiting"))
 
     assert workers.side_by_side([spread, spread]) == [["a", "b"]] * 2
+
+
+def test_work_within_nested_pools_stops_once_the_caller_has_left(monkeypatch):
+    monkeypatch.setenv("CFLP_THREADS", "2")
+    begun, left, ended, steps = threading.Event(), threading.Event(), threading.Semaphore(0), []
+
+    def step(_, number):
+        begun.set()
+        left.wait(30)
+        steps.append(number)
+
+    def fold(*_):
+        try:
+            list(workers.each(step, None, range(100), "Stepping"))
+        finally:
+            ended.release()
+
+    def interrupted():
+        begun.wait(30)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        workers.side_by_side([interrupted, lambda: list(workers.each(fold, None, "ab", "Folding"))])
+    left.set()
+    assert ended.acquire(timeout=30) and set(steps) == {0}
