@@ -3,7 +3,7 @@
 import inspect
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Any, TypeVar, cast
 
@@ -101,22 +101,24 @@ def explained(function: Function) -> Function:
     return function
 
 
-def passing_on_to(receiver: Callable[..., object]) -> Callable[[Function], Function]:
-    """As `explained`. In place of `**options`, the call takes the keywords of `receiver` that either one explains."""
+def passing_on_to(receiver: Callable[..., object], but: Collection[str] = ()) -> Callable[[Function], Function]:
+    """As `explained`. In place of `**options`, the call takes the keywords of `receiver`, all `but` these."""
 
     def spelt_out(function: Function) -> Function:
         summary, own, ending = _sections(function)
         entries = f"{_sections(receiver)[1]}\n{own}"
-        offered = re.findall(r"(\w+)(?=[\w, ]* : )", entries)
         *named, _ = inspect.signature(function).parameters.values()
         for name, parameter in inspect.signature(receiver).parameters.items():
-            if name in offered and parameter.default is not parameter.empty:
+            if name not in but and parameter.default is not parameter.empty:
                 named.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
         signature = inspect.signature(function).replace(parameters=named)
 
         @wraps(function)
         def call(*arguments: Any, **keywords: Any) -> Any:
-            given = signature.bind(*arguments, **keywords)
+            try:
+                given = signature.bind(*arguments, **keywords)
+            except TypeError as error:
+                raise TypeError(f"{function.__qualname__}() {error}") from None
             given.apply_defaults()
             return function(**given.arguments)
 

@@ -110,7 +110,7 @@ class Store:
         found = [record for record in records.all_records(self._database) if record.exists]
         return Info.frame([Info(record.name, **vars(record.counts), timed=record.timed) for record in found])
 
-    @passing_on_to(Reading)
+    @passing_on_to(Reading, but=("kinds", "directed_before", "exported", "keys", "prefixed"))
     def load(
         self,
         name: str,
