@@ -4,6 +4,8 @@ import dataclasses
 import doctest
 import inspect
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -85,3 +87,9 @@ def test_a_few_everyday_options_come_first(cli, command, everyday, rare):
     options = re.findall(r"^│ +(--[\w-]+)", first, re.MULTILINE)
     assert everyday in options and len(options) < 10
     assert rare in "".join(others) and "--quiet" in others[-1]
+
+
+def test_the_keywords_are_the_same_without_docstrings():
+    code = "import cflp_graph, inspect; print(*inspect.signature(cflp_graph.Store.load).parameters)"
+    stripped = subprocess.run([sys.executable, "-OO", "-c", code], capture_output=True, text=True, check=True)
+    assert stripped.stdout.split() == list(inspect.signature(cflp.Store.load).parameters)

@@ -89,7 +89,7 @@ def _clean_copy(server: PrivateServer, scratch: Path, *, forget_the_absent: bool
             copying.copy(source, target, scratch / "ids")
             size = copying.ask(source, "size")
             _require_size(copying.ask(target, "size"), size)
-        old.close()
+        old.close()  # a kill, since it is thrown away
         new.stop()
     return fresh, size
 

@@ -160,7 +160,6 @@ def _import_the_libraries() -> None:
         import_module("..api.dataset", __package__)
     finally:
         gc.freeze()
-        gc.set_threshold(100_000)  # the learner's libraries are yet to come, and make no garbage either
         gc.enable()
 
 

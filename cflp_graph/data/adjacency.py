@@ -42,7 +42,10 @@ class Adjacency:
 
     @cached_property
     def matrix(self) -> sparse.csr_array:
-        arrays = (np.ones(len(self.indices)), self.indices, self.indptr.astype(np.int32))
+        return self._filled_with(float)
+
+    def _filled_with(self, kind: type) -> sparse.csr_array:
+        arrays = (np.ones(len(self.indices), kind), self.indices, self.indptr.astype(np.int32))
         return sparse.csr_array(arrays, shape=(self.nodes, self.nodes))
 
     @cached_property
@@ -92,7 +95,7 @@ class Adjacency:
         if np.array_equal(kept, np.arange(self.nodes)):
             return self
         # Transposing renumbers the other end, and leaves the rows sorted.
-        return Adjacency._of_rows(self.core, self.matrix[kept].T.tocsr()[kept])
+        return Adjacency._of_rows(self.core, self._filled_with(bool)[kept].T.tocsr()[kept])
 
     def common_neighbours(self, first: Array, second: Array) -> Iterator[tuple[Ints, sparse.csr_array]]:
         """Batches of the pairs' positions, each with a row of ones at every pair's common neighbours."""

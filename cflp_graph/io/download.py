@@ -7,6 +7,7 @@ import shutil
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -96,9 +97,11 @@ def _put_in_place(file: Pinned, session: Any) -> None:
     except OSError as error:
         raise DownloadError(f"Cannot create {file.target.parent}: {error.strerror}.") from error
     # pooch works in the system's temporary folder, so that a kill leaves no partial file among ours.
-    with TemporaryDirectory(prefix="cflp-") as scratch:
-        fetcher = pooch.Pooch(scratch, "", {"copy": file.sha256}, {"copy": str(file.source)}, retry_if_failed=RETRIES)
+    with ExitStack() as stack:
         try:
+            scratch = stack.enter_context(TemporaryDirectory(prefix="cflp-"))
+            retries = 0 if isinstance(file.source, Path) else RETRIES
+            fetcher = pooch.Pooch(scratch, "", {"copy": file.sha256}, {"copy": str(file.source)}, retries)
             copy = Path(fetcher.fetch("copy", downloader=transfer))
         except OSError as error:  # those of HTTP too
             response = getattr(error, "response", None)

@@ -62,8 +62,9 @@ class LocalPath(Scorer):
         if self.task.pairs.are_ties:
             yield from super().batches(start, stop)
             return
-        first_end = self.snapshot.core if self.task.pairs is PairKind.FRINGE else 0
-        cells = self._two_steps(np.arange(start, stop)) @ (self._step_to_outsiders if first_end else self._last_step)
+        to_outsiders = self.task.pairs is PairKind.FRINGE
+        first_end = self.snapshot.core if to_outsiders else 0
+        cells = self._two_steps(np.arange(start, stop)) @ (self._step_to_outsiders if to_outsiders else self._last_step)
         first, second, scores = unlinked_cells(self.adjacency, start, first_end, cells)
         keep = first < second
         yield first[keep], second[keep], scores[keep]

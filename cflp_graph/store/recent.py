@@ -18,6 +18,7 @@ class RecentReads:
 
     def __init__(self, last_commit: frozenset[str] = frozenset()) -> None:
         self.last_commit = last_commit
+        # `get(key, read)` gives what is kept under the key, or else keeps what `read` gives if there is room.
         keep = cached(LRUCache(MOST_BYTES, _bytes_of), key=lambda key, _read: key, lock=threading.Lock())
         self.get: Callable[[Hashable, Callable[[], Part]], Part] = keep(lambda _key, read: read())
 

@@ -41,3 +41,10 @@ def test_a_copy_in_a_folder_is_verified(tmp_path):
     file.source.write_bytes(b"whole")
     download([file], "Fetching")
     assert file.target.read_bytes() == b"whole"
+
+
+def test_an_unusable_temporary_folder_is_a_download_error(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    (tmp_path / "source").touch()
+    with pytest.raises(DownloadError, match="Could not fetch"):
+        download([Pinned(source=tmp_path / "source", sha256="0" * 64, target=tmp_path / "target")], "Fetching")

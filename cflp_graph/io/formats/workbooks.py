@@ -111,14 +111,14 @@ def _variable_integer(stream: io.BytesIO) -> int:
 
 
 def _ods_cells(content: bytes) -> list[list[Filled]]:
-    """Rows and cells have no address, but say how often they repeat."""
+    """Each sheet's, as one at their far corner. Rows and cells have no address, but say how often they repeat."""
     sheets: list[list[Filled]] = []
     row = column = height = 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal row, column, height
         if tag == "table:table":
-            sheets.append([])
+            sheets.append([(0, 0, 0)])
             row = 0
         elif tag == "table:table-row":
             height = int(attributes.get("table:number-rows-repeated", 1))
@@ -128,7 +128,8 @@ def _ods_cells(content: bytes) -> list[list[Filled]]:
             width = int(attributes.get("table:number-columns-repeated", 1))
             column += width
             if "office:value-type" in attributes:
-                sheets[-1].append((row, column, height * width))
+                ((_, columns, filled),) = sheets[-1]
+                sheets[-1] = [(row, max(columns, column), filled + height * width)]
 
     parser = expat.ParserCreate()
     parser.StartElementHandler = start

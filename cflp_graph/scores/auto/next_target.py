@@ -41,9 +41,8 @@ def learn(
     sample = Sample.concatenate(list(workers.each(_sample, (describer, messages.queries, hits), blocks, "Learning")))
     if not sample.has_each_outcome(recipe.fewest_hits):
         return _fallback(stream, task, known, rng, classifier)
-    model = CalibratedModel.fit(
-        [classifier or recipe.estimator], sample, int(rng.integers(2**31)), cross_validated=True
-    )
+    estimators = [classifier or recipe.estimator]
+    model = CalibratedModel.fit(estimators, sample, int(rng.integers(2**31)), cross_validated=True)
     return _Learnt(stream, describer, model)
 
 
