@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,7 @@ from ..splits.seeds import Trial
 from ..splits.split import Split
 from ..splits.splitters import GivenSplit, Splitter
 from ..splits.task import Task, Window
+from ..workers import cached_property
 
 RANDOM_TRIALS = 10
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,7 @@ from ..splits.candidates import Choice
 from ..splits.seeds import Purpose, Trial
 from ..splits.stream import NEXT, Messages, Queries, Stream
 from ..splits.task import Task
+from ..workers import cached_property
 from .evaluation import Measured
 from .experiment import Basis
 from .leads import COMPARED, HeldOut, LinkMetrics

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from math import ceil
 
@@ -20,6 +19,7 @@ from ..scores.scorer import Batch, Derived, Scorer
 from ..splits.split import Split
 from ..splits.splitters import validation_folds
 from ..splits.task import PairKind, Task
+from ..workers import cached_property
 from .ranking import hits_in_top, shares_in_top
 
 BINS = 20

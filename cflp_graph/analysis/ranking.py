@@ -1,7 +1,6 @@
 """Every metric, from one histogram of all the candidates' scores. Ties take their expected value."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import digamma
@@ -11,6 +10,7 @@ from ..scores.bins import ScoreBins
 from ..scores.histogram import MemberBins, score_histogram
 from ..scores.scorer import Scorer
 from ..splits.split import Split
+from ..workers import cached_property
 
 
 def snr(sums: Array, positives: int, negatives: int) -> Floats:

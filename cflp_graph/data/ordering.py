@@ -1,11 +1,11 @@
 """The order in which the fringe joins the core."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from ..workers import cached_property
 from .arrays import Ints, distinct, offsets_of
 
 BY_ID = "by id"

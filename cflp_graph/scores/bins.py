@@ -1,11 +1,11 @@
 """Histogram bins for scores, cut so that those equal on paper tie and all others do not."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..data.arrays import Array, Floats, Ints, distinct
+from ..workers import cached_property
 
 # Relative, so small scores stay apart. The order of a sum moves a score by about 1e-16 for each term.
 TIE_TOLERANCE = 1e-12

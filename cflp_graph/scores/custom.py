@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..data.snapshot import Snapshot
 from ..errors import InputError
 from ..splits.candidates import Block
 from ..splits.task import PairKind, Task
+from ..workers import cached_property
 from .scorer import Batch, MatrixScorer, Scorer
 
 ScoreFunction = Callable[[sparse.csr_array, Ints], Any]

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from .. import workers
 from ..data.arrays import Array, Floats, Ints, Mask, blocks_of, is_among, key_pairs, pair_keys, places_in_runs
 from ..data.snapshot import Snapshot
 from ..splits.candidates import CELLS_IN_A_BLOCK, Block, Pairs
+from ..workers import cached_property
 from .bins import TIE_TOLERANCE, ScoreBins
 from .scorer import Batch, Derived, Scorer
 

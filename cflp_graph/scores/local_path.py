@@ -1,7 +1,6 @@
 """The local path index."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +10,7 @@ from ..data.arrays import Array, Floats, blocks_of, distinct
 from ..data.snapshot import Snapshot
 from ..splits.candidates import CELLS_IN_A_BLOCK
 from ..splits.task import PairKind, Task
+from ..workers import cached_property
 from .score import Score
 from .scorer import Batch, Scorer
 from .two_paths import unlinked_cells

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from ..data.arrays import Array, Floats, Ints, Mask, blocks_of, is_among, key_pa
 from ..data.snapshot import Snapshot
 from ..splits.candidates import CELLS_IN_A_BLOCK, Block, Candidates
 from ..splits.task import Task
+from ..workers import cached_property
 
 Batch = tuple[Ints, Ints, Floats]
 """Pairs `u < v` and their scores. The arrays may be reused for the next batch."""

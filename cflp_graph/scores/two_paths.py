@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +13,7 @@ from ..data.arrays import Array, Floats, Ints, Mask, blocks_of
 from ..data.snapshot import Snapshot
 from ..splits.candidates import CELLS_IN_A_BLOCK, Block
 from ..splits.task import PairKind, Task
+from ..workers import cached_property
 from .graded import ClassScores, Graded
 from .kernels import formulas
 from .kernels.walks import score_rows

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from ..data.arrays import (
     places_in_runs,
 )
 from ..data.snapshot import Snapshot
+from ..workers import cached_property
 
 CELLS_IN_A_BLOCK = 500_000
 TIES_IN_A_BLOCK = 100_000

@@ -1,12 +1,12 @@
 """The contacts in the order of time, for the task of ranking each sender's next target."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..data.arrays import Array, Ints, Mask, run_starts
 from ..data.snapshot import Snapshot
+from ..workers import cached_property
 
 NEXT = "next"
 """Its name among the kinds of pairs."""
