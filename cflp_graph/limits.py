@@ -47,6 +47,7 @@ GROUP_PAIRS = Limit(5_000_000, "pairs of groups", "Choose an attribute with fewe
 GRAPHML_LINKS = Limit(3_000_000, "links for GraphML", "Export Parquet, CSV or MatrixMarket instead.")
 DRAWN_LINKS = Limit(300_000, "links to draw", "Derive a smaller core for the picture.")
 WINDOWS = Limit(100, "windows", "Choose fewer and longer ones.")
+REPORT_LINKS = Limit(4_000_000, "links for a report", "Use predict, which holds one model at a time, or load a part.")
 REPORT_DATASETS = Limit(20, "datasets", "Compare the rest in a second report.")
 
 

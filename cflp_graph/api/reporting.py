@@ -12,6 +12,7 @@ from ..messages import progress
 from ..report.contents import ReportOptions
 from ..report.sections import Layout, Section, write_sections
 from ..store.bolt import Database
+from ..store.records import existing_record
 from .list_options import ListOptions, Names
 from .report_contents import gather, is_for_each
 from .working import working
@@ -22,6 +23,9 @@ def write_report(
 ) -> Path:
     """`others` are the rest of the `ReportOptions`."""
     limits.REPORT_DATASETS.check(len(names), "This report")
+    for name in names:
+        counts = existing_record(database, name).counts
+        limits.REPORT_LINKS.check(counts.core_core + counts.core_fringe, f"Dataset {name!r}")
     lists = ListOptions.asked(None, for_, None, only, None, group)
     options = ReportOptions(for_=lists.for_, only=lists.only, group=lists.group, datasets=len(names), **others)
     if len(names) > 1 and for_ is not None:

@@ -189,6 +189,13 @@ def test_results_show_users_text_as_text_in_a_notebook(store):
         assert "<b>" not in result._repr_html_() and "<i>" not in result._repr_html_()
 
 
+def test_a_report_on_too_many_links_is_refused_before_the_read(net, monkeypatch, tmp_path):
+    monkeypatch.setattr(limits, "REPORT_LINKS", limits.Limit(10, "links for a report", ""))
+    monkeypatch.setattr("cflp_graph.api.reporting.gather", None)
+    with pytest.raises(cflp.LimitError, match="10 links for a report"):
+        net.report(tmp_path / "page.html")
+
+
 def test_too_many_two_paths_are_refused(net, monkeypatch):
     monkeypatch.setattr(limits, "TWO_PATHS", limits.Limit(10, "2-paths", ""))
     for analysis in (net.sweep, net.evaluate, net.predict):
