@@ -72,13 +72,13 @@ By = Annotated[str | None, fringe("Add the fringe in groups, by this attribute."
 
 
 class Core(Group):
+    core_recorded: Annotated[bool, Option("--core-recorded", help="The core is whoever was recorded.")] = False
     core: Annotated[Path | None, Option(metavar="FILE", help="A file of the core's ids.")] = None
     core_match: Annotated[str | None, Option(metavar="REGEX", help="The core is the ids that match this.")] = None
     core_where: Annotated[str | None, _core("Nodes with this value or, with !=, another.", "ATTR=VALUE")] = None
     core_top: Annotated[int | None, _core("The K with most partners before the cutoff.", "K")] = None
     cutoff: Annotated[str | None, _core("When activity stops counting for --core-top.", "TIME")] = None
-    core_recorded: Annotated[bool, _core("Find whose contacts were recorded.", flag="--core-recorded")] = False
-    all_recorded: Annotated[bool, _core("Trust that the whole core was recorded.", flag="--all-recorded")] = False
+    all_recorded: Annotated[bool, _core("Go on even if few seem recorded.", flag="--all-recorded")] = False
 
 
 class Reading(Group):
@@ -87,7 +87,7 @@ class Reading(Group):
     time: Annotated[str | None, _reading("The time's column, or 'none'.", "COL")] = None
     where: Annotated[list[str] | None, _reading("Keep rows such as 'rating>0'. Repeatable.", "TEST")] = None
     max_recipients: Annotated[int | None, _reading("Leave out mail to more people.", "N")] = None
-    header: Annotated[bool | None, _reading("Where the file leaves it open.", flag="--header/--no-header")] = None
+    header: Annotated[bool | None, _reading("Whether row 1 has column names.", flag="--header/--no-header")] = None
     day_first: Annotated[bool | None, _reading("For dates such as 01/02/2024.", flag="--day-first/--month-first")] = (
         None
     )
@@ -123,8 +123,9 @@ class Task(Group):
     pairs: Annotated[
         str | None,
         Option(
-            metavar="core|fringe|existing|fading|next",
-            help="New ties inside or outside, ties that go on or fade, or the next contact.",
+            metavar="KIND",
+            help="New ties: core or fringe. Ties that go on or lapse: existing or fading. Or the next contact: next.",
+            show_default="core",
         ),
     ] = None
     horizon: Horizon = None

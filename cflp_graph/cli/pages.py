@@ -36,7 +36,7 @@ def report(
     names: o.Names,
     for_: Annotated[
         str | None,
-        Option("--for", metavar="ATTR=VALUE", help="One team's page or, with 'ATTR=*', a folder with each team's."),
+        Option("--for", metavar="NODE|ATTR=VALUE", help="A page for one person or team. 'ATTR=*' is each team."),
     ] = None,
     only: Annotated[
         list[str] | None, Option(metavar="ATTR=VALUE", help="List only such nodes, as for predict. Repeatable.")

@@ -45,8 +45,8 @@ class Adjacency:
         return self._filled_with(float)
 
     def _filled_with(self, kind: type) -> sparse.csr_array:
-        arrays = (np.ones(len(self.indices), kind), self.indices, self.indptr.astype(np.int32))
-        return sparse.csr_array(arrays, shape=(self.nodes, self.nodes))
+        values: Array = np.ones(len(self.indices), kind)
+        return sparse.csr_array((values, self.indices, self.indptr.astype(np.int32)), shape=(self.nodes, self.nodes))
 
     @cached_property
     def components(self) -> Ints:

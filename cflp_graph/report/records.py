@@ -52,7 +52,7 @@ class Record:
         if pd.notna(self.expected):
             return f"{text}, where it expected {about(self.expected)}"
         if pd.notna(self.contacts):
-            return f"{text}, to {about(self.contacts)} contacts, where it expected {about(self.expected_contacts)}"
+            return f"{text}, and all had {about(self.contacts)} contacts of an expected {about(self.expected_contacts)}"
         return text
 
 

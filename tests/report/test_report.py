@@ -125,7 +125,7 @@ def test_a_core_of_one_has_its_ties_forecast_and_its_stored_list_checked(store, 
     assert page.locator(".kind").all_inner_texts() == ["Ties that will go on", "Fading ties"]
     assert re.fullmatch(r"What will happen in me by 2026-12-\d\d", page.inner_text("h1"))
     assert f"as stored: {dataset.check().to_frame()['hits'][0]} of 5 went on" in page.inner_text(".latest")
-    assert "Keep all the outsiders" in page.inner_text(".answer")
+    assert "Keep all the outsiders" in page.inner_text(".answer") and "Went quiet" not in page.inner_text(".summary")
 
 
 @pytest.mark.parametrize(

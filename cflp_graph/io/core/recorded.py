@@ -215,7 +215,7 @@ def recorded_among(network: Network, chosen: Mask) -> Mask:
     if not core.any():
         raise InputError(f"{_finding(network, found)} The other core option chooses none of them.")
     within = f"the {core.sum():,} of them that the other option chooses" if core.sum() < found.size else "those alone"
-    note(f"{_finding(network, found)} The core is {within}.")
+    note(f"{_finding(network, found)} The core is {'that one' if found.size == 1 else within}.")
     _note_core_of_one(core)
     return core
 
@@ -261,8 +261,8 @@ def _finding(network: Network, found: Recorded) -> str:
 def _note_core_of_one(core: Mask) -> None:
     if core.sum() == 1:
         note(
-            "A core of one has no pairs of its own. For who will be in touch again, run: "
-            "cflp predict NAME --pairs existing. For ties that may lapse, use --pairs fading."
+            "A core of one has no pairs of its own. For a page on its ties, run cflp report NAME. For who will be "
+            "in touch again, run: cflp predict NAME --pairs existing. For ties that may lapse, use --pairs fading."
         )
 
 
