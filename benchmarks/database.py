@@ -105,7 +105,8 @@ def shapes(bench):
 SCALE_STEPS = {
     "sweep": ["sweep"],
     "evaluate": ["evaluate"],
-    "predict": ["predict", "--top", 1000],
+    "predict": ["predict", "--top", 1000, "--write"],
+    "check": ["check"],
     "predict --pairs fringe": ["predict", "--pairs", "fringe", "--top", 1000],
     "predict --pairs existing": ["predict", "--pairs", "existing", "--top", 1000],
     "predict --pairs fading --group": ["predict", "--pairs", "fading", "--group", "group"],
@@ -139,9 +140,11 @@ def scale(bench):
         name, loading = f"scale-{times}", _load_at_scale(bench, times)
         results[times] = {"load": loading}
         print(f"<!-- load at {times}: {loading} -->", flush=True)
-        steps = SCALE_STEPS | {"export": ["export", bench.scratch / f"{times}.parquet"]}
+        files = {"export": [f"{times}.parquet"], "split": [f"splits-{times}"], "report": ["-o", f"{times}.html"]}
+        steps = SCALE_STEPS | {verb: [verb, *words, bench.scratch / file] for verb, (*words, file) in files.items()}
         for label, (verb, *arguments) in steps.items():
-            results[times][label] = command(verb, name, *arguments)
+            is_refused = verb == "report" and times > 1  # by its limit
+            results[times][label] = command(verb, name, *arguments, statuses=(2,) if is_refused else (0,))
             print(f"<!-- {label} at {times}: {results[times][label]} -->", flush=True)
     _scale_table(results[1], results[10])
 
