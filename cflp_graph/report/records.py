@@ -52,7 +52,8 @@ class Record:
         if pd.notna(self.expected):
             return f"{text}, where it expected {about(self.expected)}"
         if pd.notna(self.contacts):
-            return f"{text}, and all had {about(self.contacts)} contacts of an expected {about(self.expected_contacts)}"
+            total, expected = about(self.contacts), about(self.expected_contacts)
+            return f"{text}; the {self.listed:,} had {total} contacts, where it expected {expected}"
         return text
 
 
