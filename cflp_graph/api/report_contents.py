@@ -223,11 +223,11 @@ def _planned_fits(
 
 
 def _fit_in_turn(jobs: list[Job] | CflpError) -> list[Fit | CflpError]:
-    """The model of the earliest serves them all. Each still has the features of its own moment."""
+    """The last, which the first screen shows, has a model of its own. The others share that of the earliest."""
     if isinstance(jobs, CflpError):
         return [jobs]
-    score = replace(AUTO, fit=Learner().scorer)
-    return [or_why_not(REFUSALS, job, score) for job in jobs]
+    shared = replace(AUTO, fit=Learner().scorer)
+    return [or_why_not(REFUSALS, job, AUTO if job is jobs[-1] else shared) for job in jobs]
 
 
 def _fit(
