@@ -31,10 +31,10 @@ WRITING_SHARE = 0.1
 
 _WORDS = (
     r"(no|do.?not|don.?t).?(reply|respond)\w*|mailer|daemon|postmaster|bounces?|majordomo|listserv|unsubscribe|robot"
-    r"|auto.?(mail|reply|confirm|notify|respon)\w*|notify|alert|announce(ments?)?|digest"
+    r"|auto.?(mail|reply|confirm|notify|respon)\w*|notify|alert|announce(ments?)?|digest|[a-z]*specials"
 )
-_PARTS_OF_WORDS = r"newsletter|notification|noreply|alerts|updates"
-_WHOLE_NAMES = r"e?news|update|offers?|specials|promo(tions?)?|root|cron|nobody|system|administrator|owner-.+"
+_PARTS_OF_WORDS = r"newsletter|notification|noreply|alerts|updates|special.?offer"
+_WHOLE_NAMES = r"e?news|update|offers?|promo(tions?)?|root|cron|nobody|system|administrator|owner-.+"
 _MACHINE_ADDRESS = rf"(([^@]*[._+-])?({_WORDS})([\d._+-][^@]*)?|[^@]*({_PARTS_OF_WORDS})[^@]*|{_WHOLE_NAMES})@.*"
 
 

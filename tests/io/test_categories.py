@@ -43,6 +43,13 @@ def test_each_address_gets_its_category():
         "no-reply@acme.com": "automated",
         "bankalerts@x.org": "automated",
         "shop.newsletter@x.org": "automated",
+        "shopspecialoffers@x.org": "automated",
+        "special-offers-help@x.org": "automated",
+        "mayspecials@x.org": "automated",
+        "specials@x.org": "automated",
+        "specialservices@x.org": "external",
+        "jo.special@x.org": "external",
+        "jo.stoffers@x.org": "external",
     }
     rows = [(ADA, other) for other in [*expected, "me@gmail.com"]]
     assert expected.items() <= categories(load(rows, CoreRule([ADA, "me@gmail.com"]))).items()
